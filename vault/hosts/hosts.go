@@ -1,0 +1,105 @@
+// Package hosts decides where a secret may be sent.
+//
+// A pattern is a host name, an IP address or "*.domain", with an optional
+// port. Without a port it matches any port. An empty list matches everything.
+package hosts
+
+import (
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"hush/vault/hint"
+)
+
+// Max is the most patterns that one secret may have.
+const Max = 64
+
+// Clean returns the patterns in their stored form, sorted and without repeats.
+// It accepts a pasted URL and comma-separated lists.
+func Clean(patterns []string) ([]string, error) {
+	var cleaned []string
+	for pattern := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(patterns, " "), ",", " ")) {
+		if parsed, err := url.Parse(pattern); err == nil && parsed.Host != "" {
+			pattern = parsed.Host
+		}
+		host, port := split(pattern)
+		if !valid(host, port) {
+			// The text is not quoted: it may be a secret pasted into the wrong field.
+			return nil, hint.New(fmt.Sprintf("host %d is not a host name", len(cleaned)+1),
+				"write it like api.example.com, *.example.com or localhost:8080")
+		}
+		if port != "" {
+			host = net.JoinHostPort(host, port)
+		}
+		cleaned = append(cleaned, host)
+	}
+	slices.Sort(cleaned)
+	if cleaned = slices.Compact(cleaned); len(cleaned) > Max {
+		return nil, hint.New(fmt.Sprintf("a secret can have at most %d hosts", Max), "use a pattern such as *.example.com")
+	}
+	return cleaned, nil
+}
+
+// Allow reports whether a secret with these patterns may go to host and port.
+func Allow(patterns []string, host, port string) bool {
+	host = canonical(host)
+	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool {
+		wantHost, wantPort := split(pattern)
+		if wantPort != "" && wantPort != port {
+			return false
+		}
+		if domain, wild := strings.CutPrefix(wantHost, "*"); wild {
+			return strings.HasSuffix(host, domain)
+		}
+		return host == wantHost
+	})
+}
+
+// Widens reports whether after allows a destination that before does not.
+func Widens(before, after []string) bool {
+	if len(after) == 0 {
+		return len(before) > 0
+	}
+	return slices.ContainsFunc(after, func(pattern string) bool {
+		host, port := split(pattern)
+		return !Allow(before, host, port)
+	})
+}
+
+// Loopback reports whether host names this machine, without asking DNS.
+func Loopback(host string) bool {
+	addr, err := netip.ParseAddr(host)
+	return canonical(host) == "localhost" || err == nil && addr.IsLoopback()
+}
+
+func split(pattern string) (host, port string) {
+	host, port, err := net.SplitHostPort(pattern)
+	if err != nil {
+		host, port = strings.Trim(pattern, "[]"), ""
+	}
+	return canonical(host), port
+}
+
+func canonical(host string) string {
+	return strings.TrimSuffix(strings.ToLower(host), ".")
+}
+
+func valid(host, port string) bool {
+	if number, err := strconv.ParseUint(port, 10, 16); port != "" && (err != nil || number == 0) {
+		return false
+	}
+	if addr, err := netip.ParseAddr(host); err == nil {
+		return addr.Zone() == ""
+	}
+	for label := range strings.SplitSeq(strings.TrimPrefix(host, "*."), ".") {
+		if label == "" || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
+			return false
+		}
+	}
+	return len(host) <= 253
+}
