@@ -1,0 +1,114 @@
+package keystore
+
+import (
+	"errors"
+	"os"
+	"time"
+
+	"hush/vault/hint"
+	"hush/vault/identity"
+)
+
+// ErrOtherKey means that this home already has a different key.
+var ErrOtherKey = errors.New("this machine already has a different hush key")
+
+// Ensure is [Store.Identity], and makes the key if there has never been one.
+func (s *Store) Ensure() (*identity.Identity, error) {
+	if id, err := s.Identity(); !errors.Is(err, ErrAbsent) {
+		return id, err
+	}
+	id, err := identity.Generate()
+	if err == nil {
+		err = s.install(id, func() (bool, error) {
+			_, err := s.readRecord()
+			return errors.Is(err, ErrAbsent), nil
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.Identity()
+}
+
+// Adopt makes a restored key this home's own. It returns [ErrOtherKey] if the
+// home has a different one. A damaged record, or one of the same key that no
+// longer opens, is kept beside the new one.
+func (s *Store) Adopt(id *identity.Identity) error {
+	otherKey := func() error {
+		if public, err := s.Public(); err == nil && !id.Owns(public) {
+			return hint.With(ErrOtherKey, "set HUSH_HOME to an empty folder and restore there")
+		}
+		return nil
+	}
+	if err := otherKey(); err != nil {
+		return err
+	}
+	if _, err := s.Identity(); err == nil || s.supplied != "" {
+		return err
+	}
+	return s.install(id, func() (bool, error) {
+		if err := otherKey(); err != nil {
+			return false, err
+		}
+		err := os.Link(s.Path(), s.Path()+".before-"+time.Now().UTC().Format("20060102-150405.000"))
+		if errors.Is(err, os.ErrNotExist) {
+			return true, nil
+		}
+		return true, err
+	})
+}
+
+// install stores id in the best place there is, if vacant says so under the
+// lock. The person is asked before the lock is taken, so nobody waits on them.
+func (s *Store) install(id *identity.Identity, vacant func() (bool, error)) error {
+	s.busy.Lock()
+	defer s.busy.Unlock()
+	if s.held.Load() != nil {
+		return nil
+	}
+	place, err := s.firstPlace()
+	if err != nil {
+		return err
+	}
+	return s.locked(func() error {
+		if ok, err := vacant(); !ok || err != nil {
+			return err
+		}
+		rec, err := s.store(id, place)
+		if err != nil {
+			return err
+		}
+		s.held.Store(id)
+		if rec.kind == File {
+			s.notify("no OS keyring here: your key is in the owner-only file " + s.Path() + " (`hush key lock` adds a passphrase)")
+		}
+		return nil
+	})
+}
+
+func (s *Store) firstPlace() (place, error) {
+	if _, err := findKeyring(); !errors.Is(err, errNoKeyring) {
+		return s.inKeyring, err
+	}
+	if s.Prompt == nil {
+		return inFile, nil
+	}
+	passphrase, err := AskNewPassphrase(s.Prompt, "No OS keyring here. Passphrase for your new hush key (empty for none)")
+	if passphrase == "" {
+		return inFile, err
+	}
+	return underPassphrase(passphrase), err
+}
+
+// AskNewPassphrase asks for a passphrase, and again unless it is empty.
+func AskNewPassphrase(ask func(Question) (string, error), text string) (string, error) {
+	passphrase, err := ask(Question{Text: text, Secret: true})
+	if passphrase == "" || err != nil {
+		return "", err
+	}
+	again, err := ask(Question{Text: "The same passphrase again", Secret: true})
+	if err == nil && again != passphrase {
+		err = hint.New("the two passphrases differ", "nothing was changed; try again")
+	}
+	return passphrase, err
+}

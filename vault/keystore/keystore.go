@@ -1,0 +1,195 @@
+// Package keystore keeps a person's identity: in the OS keyring, in an
+// owner-only file, or sealed under a passphrase or an age plugin.
+package keystore
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+
+	"hush/vault/hint"
+	"hush/vault/identity"
+)
+
+// Variable supplies the key in CI. It wins over any stored key.
+const Variable = "HUSH_IDENTITY"
+
+// Kind says where the key is kept.
+type Kind string
+
+// The places where a key can be.
+const (
+	None        Kind = "none"
+	Keyring     Kind = "keyring"
+	File        Kind = "file"
+	Passphrase  Kind = "passphrase"
+	Plugin      Kind = "plugin"
+	Environment Kind = "environment"
+)
+
+// Sealed reports whether a person has to unlock a key of this kind.
+func (k Kind) Sealed() bool { return k == Passphrase || k == Plugin }
+
+var (
+	// ErrAbsent means that no key was ever made here.
+	ErrAbsent = errors.New("there is no hush key on this machine yet")
+	// ErrLocked means that the key is there, and a person has to unlock it.
+	ErrLocked = errors.New("the hush key is locked")
+	// ErrUnreachable means that the keyring is silent, failing or out of reach.
+	ErrUnreachable = errors.New("the OS keyring cannot be reached")
+	// ErrWrongPassphrase is worth another try.
+	ErrWrongPassphrase = errors.New("wrong passphrase")
+)
+
+// Question is something to ask the person.
+type Question struct {
+	Text   string
+	Secret bool // hide what is typed
+}
+
+// Store is the key of one hush home. It is safe for concurrent use once its
+// fields are set.
+type Store struct {
+	// Prompt asks the person. It is nil where nobody can be asked.
+	Prompt func(Question) (string, error)
+	// Notify shows a one-line notice. It may be nil.
+	Notify func(line string)
+
+	home     string
+	supplied string
+	held     atomic.Pointer[identity.Identity]
+	busy     sync.Mutex // one unlock, and so one prompt, at a time
+}
+
+// Open returns the store of a hush home. It touches no file.
+func Open(home string) *Store {
+	return &Store{home: home, supplied: os.Getenv(Variable)}
+}
+
+// Path returns the file that says where the key is, or holds it.
+func (s *Store) Path() string { return filepath.Join(s.home, "identity") }
+
+// Kind says where the key is kept. It unlocks nothing.
+func (s *Store) Kind() (Kind, error) {
+	if s.supplied != "" {
+		return Environment, nil
+	}
+	rec, err := s.readRecord()
+	if errors.Is(err, ErrAbsent) {
+		return None, nil
+	} else if err != nil {
+		return None, err
+	}
+	return rec.kind, nil
+}
+
+// Public returns the public key. It unlocks nothing.
+func (s *Store) Public() (identity.PublicKey, error) {
+	if s.supplied == "" {
+		rec, err := s.readRecord()
+		return rec.public, err
+	}
+	id, err := s.Identity()
+	if err != nil {
+		return "", err
+	}
+	return id.Public(), nil
+}
+
+// Unlocked reports whether the key can be had without a passphrase or plugin.
+func (s *Store) Unlocked() bool {
+	if s.held.Load() != nil {
+		return true
+	}
+	kind, _ := s.Kind()
+	return !kind.Sealed()
+}
+
+// Identity returns the key, unlocking it on first use. Its error can wrap
+// [ErrAbsent], [ErrLocked] or [ErrUnreachable].
+func (s *Store) Identity() (*identity.Identity, error) {
+	return s.load(s.Prompt)
+}
+
+// Unlock opens a sealed key with a passphrase, or with a plugin's PIN (which
+// may be empty), and holds it until [Store.Forget].
+func (s *Store) Unlock(passphrase string) error {
+	asked := false
+	_, err := s.load(func(Question) (string, error) {
+		if asked {
+			return "", ErrWrongPassphrase
+		}
+		asked = true
+		return passphrase, nil
+	})
+	return err
+}
+
+// Forget drops the key that this process holds.
+func (s *Store) Forget() { s.held.Store(nil) }
+
+type prompt func(Question) (string, error)
+
+func (s *Store) load(ask prompt) (*identity.Identity, error) {
+	if id := s.held.Load(); id != nil {
+		return id, nil
+	}
+	s.busy.Lock()
+	defer s.busy.Unlock()
+	if id := s.held.Load(); id != nil {
+		return id, nil
+	}
+	id, err := s.fetch(ask)
+	if err == nil {
+		s.held.Store(id)
+	}
+	return id, err
+}
+
+func (s *Store) fetch(ask prompt) (*identity.Identity, error) {
+	if s.supplied != "" {
+		id, err := identity.Parse(s.supplied)
+		if err != nil {
+			return nil, hint.With(fmt.Errorf("%s is %w", Variable, err), "set it to the key that `hush team add-ci` printed, or unset it")
+		}
+		return id, nil
+	}
+	rec, err := s.readRecord()
+	if err != nil {
+		return nil, err
+	}
+	return s.open(rec, ask)
+}
+
+// open returns the key that rec holds or points to.
+func (s *Store) open(rec record, ask prompt) (*identity.Identity, error) {
+	text := rec.body
+	var err error
+	switch {
+	case rec.kind == Keyring:
+		text, err = keyringGet(rec.item)
+	case rec.kind.Sealed() && ask == nil:
+		err = hint.With(ErrLocked, "run `hush` in a terminal and unlock it there")
+	case rec.kind == Passphrase:
+		text, err = unsealWithPassphrase(rec.body, ask)
+	case rec.kind == Plugin:
+		text, err = s.unsealWithPlugin(rec, ask)
+	}
+	if err != nil {
+		return nil, err
+	}
+	id, err := identity.Parse(text)
+	if err != nil || !id.Owns(rec.public) {
+		return nil, s.damaged()
+	}
+	return id, nil
+}
+
+func (s *Store) notify(line string) {
+	if s.Notify != nil {
+		s.Notify(line)
+	}
+}
