@@ -4,17 +4,19 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/99designs/keyring"
 
 	"hush/vault/hint"
+	"hush/vault/keystore/bus"
 )
 
 const (
 	answerWait = 3 * time.Second
 	dialogWait = 2 * time.Minute
-	wayOut     = "unlock or restart the keyring from a desktop session; to do without one, run `hush key lock` or `hush key unlock --file` (a key that is already in the keyring has to be read once more)"
+	wayOut     = "unlock or restart the keyring from a desktop session, where `hush key lock` also moves the key out of it; for a first key, " + bus.Switch + "=off does without a keyring"
 )
 
 var errNoKeyring = errors.New("this session has no OS keyring")
@@ -24,6 +26,18 @@ type osKeyring struct {
 	config keyring.Config
 	locked bool
 	dialog bool // it may show a dialog of its own, and so take a person's time
+}
+
+func init() { bus.Restore() }
+
+func findKeyring() (osKeyring, error) {
+	switch os.Getenv(bus.Switch) {
+	case "off":
+		return osKeyring{}, errNoKeyring
+	case bus.Silent:
+		return osKeyring{}, unreachable(errors.New("the session bus gave no answer"))
+	}
+	return systemKeyring()
 }
 
 func (s *Store) inKeyring(secret string) (record, prompt, error) {

@@ -7,7 +7,7 @@ import (
 	"github.com/99designs/keyring"
 )
 
-func findKeyring() (osKeyring, error) {
+func systemKeyring() (osKeyring, error) {
 	if !slices.Contains(keyring.AvailableBackends(), keyring.KeychainBackend) {
 		return osKeyring{}, errNoKeyring // built without cgo
 	}

@@ -12,15 +12,9 @@ import (
 	"github.com/godbus/dbus"
 )
 
-// silentBus is set by ui/early when the session bus did not answer at start-up.
-const silentBus = "HUSH_SILENT_BUS"
-
-// findKeyring asks the Secret Service for its default collection, which the
+// systemKeyring asks the Secret Service for its default collection, which the
 // keyring library can neither name nor tell from a missing service.
-func findKeyring() (osKeyring, error) {
-	if os.Getenv(silentBus) != "" {
-		return osKeyring{}, unreachable(errors.New("the session bus gave no answer"))
-	}
+func systemKeyring() (osKeyring, error) {
 	if !slices.Contains(keyring.AvailableBackends(), keyring.SecretServiceBackend) {
 		return osKeyring{}, errNoKeyring
 	}
@@ -33,18 +27,18 @@ func findKeyring() (osKeyring, error) {
 
 func defaultCollection() (osKeyring, error) {
 	const service = "org.freedesktop.secrets"
-	bus, err := dbus.SessionBus()
+	session, err := dbus.SessionBus()
 	if err != nil {
 		return osKeyring{}, err
 	}
-	var collection dbus.ObjectPath
-	err = bus.Object(service, "/org/freedesktop/secrets").Call("org.freedesktop.Secret.Service.ReadAlias", 0, "default").Store(&collection)
+	var collection dsession.ObjectPath
+	err = session.Object(service, "/org/freedesktop/secrets").Call("org.freedesktop.Secret.Service.ReadAlias", 0, "default").Store(&collection)
 	if failure, ok := errors.AsType[dbus.Error](err); ok && failure.Name == "org.freedesktop.DBus.Error.ServiceUnknown" || collection == "/" {
 		return osKeyring{}, errNoKeyring
 	} else if err != nil {
 		return osKeyring{}, err
 	}
-	property, err := bus.Object(service, collection).GetProperty("org.freedesktop.Secret.Collection.Locked")
+	property, err := session.Object(service, collection).GetProperty("org.freedesktop.Secret.Collection.Locked")
 	if err != nil {
 		return osKeyring{}, err
 	}
