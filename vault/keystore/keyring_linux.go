@@ -31,7 +31,7 @@ func defaultCollection() (osKeyring, error) {
 	if err != nil {
 		return osKeyring{}, err
 	}
-	var collection dsession.ObjectPath
+	var collection dbus.ObjectPath
 	err = session.Object(service, "/org/freedesktop/secrets").Call("org.freedesktop.Secret.Service.ReadAlias", 0, "default").Store(&collection)
 	if failure, ok := errors.AsType[dbus.Error](err); ok && failure.Name == "org.freedesktop.DBus.Error.ServiceUnknown" || collection == "/" {
 		return osKeyring{}, errNoKeyring
