@@ -1,0 +1,222 @@
+package proc
+
+import (
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// lookInterval is how often a caller without the keyboard looks whether to take it.
+const lookInterval = 100 * time.Millisecond
+
+// Caller lends this process's terminal and signals to one command.
+//
+// A command whose input and output are both the terminal gets the keyboard at
+// once. Any other may share the terminal with a pager or a shell, and gets the
+// keyboard only when it asks for it.
+type Caller struct {
+	Terminal *Terminal // for [Spec]; nil if this process has none
+	Stdin    io.Reader // for [Spec]; nil if it is the terminal
+	Screen   io.Writer // for [Spec]; nil with no terminal
+
+	console  *console
+	controls chan Control
+	events   chan Event
+	signals  chan os.Signal
+	closing  chan struct{}
+	closed   chan struct{} // nil until attached
+	wanted   bool          // the command should have the keyboard whenever this process may
+	detached bool
+}
+
+// NewCaller describes this process. It changes nothing until [Caller.Attach].
+func NewCaller() *Caller {
+	c := &Caller{
+		Stdin:    os.Stdin,
+		controls: make(chan Control, 16),
+		events:   make(chan Event, 16),
+		signals:  make(chan os.Signal, 16),
+		closing:  make(chan struct{}),
+	}
+	if c.console, c.Terminal = openConsole(); c.console != nil {
+		c.Screen = c.console
+		c.wanted = c.Terminal.Stdin && c.Terminal.Stdout
+		if c.Terminal.Stdin {
+			c.Stdin = nil
+		}
+	}
+	return c
+}
+
+// SharedOutput reports whether this process's stdout and stderr are one file or
+// pipe, as after 2>&1. The command should then get one writer for both.
+func SharedOutput() bool {
+	stdout, _ := os.Stdout.Stat()
+	stderr, _ := os.Stderr.Stat()
+	return os.SameFile(stdout, stderr)
+}
+
+// Attach turns this process's signals, keys and size changes into controls, until
+// [Caller.Close]. Call it once, just before the command starts. The terminal may be
+// raw from then on, so hush's own messages belong before it or after Close.
+func (c *Caller) Attach() <-chan Control {
+	for _, sig := range []os.Signal{
+		syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2,
+		syscall.SIGALRM, syscall.SIGTSTP, syscall.SIGCONT, syscall.SIGWINCH, syscall.SIGPIPE,
+	} {
+		if !signal.Ignored(sig) { // as under nohup; the command inherits that
+			signal.Notify(c.signals, sig)
+		}
+	}
+	if c.console != nil {
+		c.send(Control{Resize: new(c.console.size())})
+		if place := c.claim(); (place == foreground) != c.Terminal.Foreground {
+			c.send(Control{Continue: place})
+		}
+	}
+	c.closed = make(chan struct{})
+	go c.relay()
+	return c.controls
+}
+
+// Handle takes an event from the command.
+func (c *Caller) Handle(event Event) {
+	select {
+	case c.events <- event:
+	case <-c.closing:
+	}
+}
+
+// Close restores the terminal and the signals, and closes the channel of controls.
+// Call it after the last output is written. Further calls do nothing.
+func (c *Caller) Close() {
+	select {
+	case <-c.closing:
+		return
+	default:
+		close(c.closing)
+	}
+	if c.closed != nil {
+		<-c.closed
+	}
+	if c.console != nil {
+		c.console.close()
+	}
+	signal.Stop(c.signals)
+	close(c.controls)
+}
+
+func (c *Caller) send(control Control) {
+	select {
+	case c.controls <- control:
+	case <-c.closing:
+	}
+}
+
+func (c *Caller) relay() {
+	defer close(c.closed)
+	for {
+		var keys <-chan []byte
+		var look <-chan time.Time
+		switch {
+		case c.console == nil || c.detached:
+		case c.console.held():
+			keys = c.console.keyboard.keys
+		case c.wanted || c.Terminal.Stdin:
+			look = time.After(lookInterval)
+		}
+		select {
+		case typed := <-keys:
+			c.send(Control{Keys: typed})
+		case <-look:
+			c.look()
+		case sig := <-c.signals:
+			c.onSignal(sig.(syscall.Signal))
+		case event := <-c.events:
+			c.onEvent(event)
+		case <-c.closing:
+			return
+		}
+	}
+}
+
+// look finds the two reasons to take the keyboard that no signal announces: fg
+// on a running job, and a line typed for a command that polls before it reads.
+func (c *Caller) look() {
+	c.wanted = c.wanted || c.console.lineIgnored()
+	if c.claim() == foreground {
+		c.resume()
+	}
+}
+
+func (c *Caller) onSignal(sig syscall.Signal) {
+	switch {
+	case sig == syscall.SIGPIPE:
+		// Caught so that the write fails instead, which closes the command's pipe.
+	case sig == syscall.SIGCONT:
+		// After a SIGSTOP, the shell will have put its own modes back.
+		if c.console != nil && c.console.held() && !c.console.intact() {
+			c.console.release()
+			c.resume()
+		}
+	case sig == syscall.SIGWINCH && c.console != nil:
+		c.send(Control{Resize: new(c.console.size())})
+	default:
+		c.send(Control{Signal: sig})
+	}
+}
+
+func (c *Caller) onEvent(event Event) {
+	switch {
+	case event == ended:
+		c.detach()
+		return
+	case c.console == nil:
+		suspend(syscall.SIGTSTP, false)
+	case event == suspended:
+		// A Ctrl-Z typed in raw mode has not reached the rest of the job.
+		wholeJob := c.console.held()
+		c.console.release()
+		suspend(syscall.SIGTSTP, wholeJob)
+	case event == wantsKeys:
+		c.wanted = true
+		if !c.console.inForeground() {
+			suspend(syscall.SIGTTIN, true)
+		}
+		if c.claim() == background {
+			// The command will ask again at once, perhaps of a terminal that has gone.
+			time.Sleep(lookInterval)
+			if c.console.gone() {
+				c.send(Control{Signal: syscall.SIGHUP})
+			}
+		}
+	}
+	c.resume()
+}
+
+// detach lets signals end this process again, now that there is no command to get them.
+func (c *Caller) detach() {
+	c.wanted, c.detached = false, true
+	if c.console != nil {
+		c.console.release()
+	}
+	signal.Stop(c.signals)
+	signal.Notify(c.signals, syscall.SIGPIPE, syscall.SIGTSTP)
+}
+
+func (c *Caller) resume() {
+	if c.console != nil {
+		c.send(Control{Resize: new(c.console.size())})
+	}
+	c.send(Control{Continue: c.claim()})
+}
+
+// claim takes the keyboard if the command wants it and this process may.
+func (c *Caller) claim() Place {
+	if c.wanted && c.console.take() {
+		return foreground
+	}
+	return background
+}

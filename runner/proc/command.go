@@ -1,0 +1,103 @@
+package proc
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"hush/vault/hint"
+)
+
+const (
+	exitFailure       = 125
+	exitCannotExecute = 126
+	exitNotFound      = 127
+
+	shell = "/bin/sh"
+)
+
+// Why a command did not start.
+var (
+	ErrNotFound      = errors.New("command not found")
+	ErrCannotExecute = errors.New("cannot execute")
+)
+
+// ExitCode returns the exit code for an error that kept a command from running:
+// 127 for [ErrNotFound], 126 for [ErrCannotExecute], and else 125.
+func ExitCode(err error) int {
+	switch {
+	case errors.Is(err, ErrNotFound):
+		return exitNotFound
+	case errors.Is(err, ErrCannotExecute):
+		return exitCannotExecute
+	}
+	return exitFailure
+}
+
+type command struct {
+	Path      string
+	Args, Env []string
+	Dir       string
+}
+
+// start forks and executes c. As in a shell, a text file with no #! line is a
+// shell script.
+func (c command) start(stdio []uintptr, sys *syscall.SysProcAttr) (pid int, err error) {
+	attr := &syscall.ProcAttr{Dir: c.Dir, Env: c.Env, Files: stdio, Sys: sys}
+	pid, err = syscall.ForkExec(c.Path, c.Args, attr)
+	if errors.Is(err, syscall.ENOEXEC) && len(c.Args) > 0 && isText(c.Path) {
+		return syscall.ForkExec(shell, append([]string{"sh", c.Path}, c.Args[1:]...), attr)
+	}
+	return pid, err
+}
+
+func isText(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, err := io.ReadAll(io.LimitReader(file, 256))
+	return err == nil && bytes.IndexByte(head, 0) < 0
+}
+
+func descriptors(files ...*os.File) []uintptr {
+	fds := make([]uintptr, len(files))
+	for i, file := range files {
+		fds[i] = file.Fd()
+	}
+	return fds
+}
+
+// checkDir tells a bad folder from a bad program, which exec reports alike.
+func checkDir(dir string) error {
+	if _, err := os.Stat(cmp.Or(dir, ".") + string(filepath.Separator) + "."); err != nil {
+		return hint.With(fmt.Errorf("cannot run in %q: %w", dir, errors.Unwrap(err)), "name a folder that exists")
+	}
+	return nil
+}
+
+func startError(path string, err error) error {
+	errno, fromExec := err.(syscall.Errno) //nolint:errorlint // a wrapped one is hush's own failure
+	if !fromExec {
+		return fmt.Errorf("cannot start %q: %w", path, err)
+	}
+	reason, next := errno.Error(), "check that it is a program for this system, and executable"
+	switch errno {
+	case syscall.ENOENT:
+		if _, err := os.Stat(path); err != nil {
+			return hint.With(fmt.Errorf("%w: %q", ErrNotFound, path), "check the path")
+		}
+		reason, next = "its interpreter is missing", "check its #! line, and that it has no Windows line endings"
+	case syscall.E2BIG:
+		reason, next = "its arguments and environment are too large", "pass large values with --file, or fewer with --only"
+	case syscall.EINVAL:
+		reason, next = "an argument or variable holds a NUL byte", "remove it"
+	}
+	return hint.With(fmt.Errorf("%w %q: %s", ErrCannotExecute, path, reason), next)
+}

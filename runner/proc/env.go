@@ -1,0 +1,57 @@
+package proc
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// MaxVariable is the most bytes that one NAME=value may have. It is Linux's
+// limit, used everywhere so that a set behaves alike for a whole team.
+const MaxVariable = 128<<10 - 1
+
+const (
+	entryOverhead = 1 + 8    // a NUL and a pointer
+	envHeadroom   = 32 << 10 // for the program's path, file and proxy variables, and its own children
+)
+
+// Oversized returns, sorted, the names in values that must be left out for the
+// rest to fit beside args and env: each past [MaxVariable], then the largest
+// until the whole is within [MaxEnvironment].
+func Oversized(args, env []string, values map[string]string) []string {
+	room := MaxEnvironment() - envHeadroom
+	for _, text := range slices.Concat(args, env) {
+		room -= len(text) + entryOverhead
+	}
+	size := func(name string) int { return len(name) + len("=") + len(values[name]) }
+	var oversized []string
+	for _, name := range slices.SortedFunc(maps.Keys(values), func(a, b string) int {
+		return cmp.Or(cmp.Compare(size(a), size(b)), cmp.Compare(a, b))
+	}) {
+		room -= size(name) + entryOverhead
+		if room < 0 || size(name) > MaxVariable {
+			oversized = append(oversized, name)
+		}
+	}
+	slices.Sort(oversized)
+	return oversized
+}
+
+// lastWins joins environments, keeping the last entry of each name: programs
+// differ on which of two they read.
+func lastWins(envs ...[]string) []string {
+	all := slices.Concat(envs...)
+	places := make(map[string]int, len(all))
+	kept := all[:0]
+	for _, entry := range all {
+		name, _, _ := strings.Cut(entry, "=")
+		if place, seen := places[name]; seen {
+			kept[place] = entry
+			continue
+		}
+		places[name] = len(kept)
+		kept = append(kept, entry)
+	}
+	return kept
+}

@@ -1,0 +1,206 @@
+// Package proc runs a command so that it behaves as it would if run directly,
+// while its output passes through writers that can mask it.
+//
+// It has two sides. [Start] is the command's. [Caller] is that of the process
+// whose terminal and signals the command should have. They talk only through
+// [Terminal], [Control], [Event] and byte streams, so they may be in one
+// process or at the two ends of a socket.
+package proc
+
+import (
+	"errors"
+	"io"
+	"os"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+// stopGrace is how long a command has between SIGTERM and SIGKILL.
+const stopGrace = 3 * time.Second
+
+// Spec describes a command to start.
+type Spec struct {
+	Path string   // the program, already resolved
+	Args []string // Args[0] is the name it was called by
+	Env  []string // the whole environment; of repeated names the last wins
+	Dir  string
+
+	// Files maps a variable to the content of a private file. The command gets
+	// the file's path in that variable, and the file goes when the command ends.
+	Files map[string]string
+
+	// Stdin is handed over if it is a file, else copied. If it is nil the command
+	// reads the terminal where Terminal.Stdin says so, else nothing.
+	Stdin io.Reader
+	// Stdout and Stderr get the streams that are not terminals; nil discards.
+	// If they are the same pointer the command gets one pipe, which keeps the order.
+	Stdout, Stderr io.Writer
+
+	Terminal *Terminal // if not nil, the command gets a pty like it
+	Screen   io.Writer // gets all that is written to that pty
+
+	Controls <-chan Control // from [Caller.Attach]; may be nil
+	OnEvent  func(Event)    // for [Caller.Handle]; may be nil
+
+	// EndGroup ends what the command leaves running in its process group. Without
+	// it that happens only after Stop, SIGTERM or SIGHUP.
+	EndGroup bool
+}
+
+// Process is a started command.
+type Process struct {
+	pid      int // also its process group
+	session  *session
+	onEvent  func(Event)
+	endGroup bool
+
+	deadline atomic.Pointer[time.Time] // once asked to end: when what is left is killed
+	stopOnce sync.Once
+	exited   chan struct{} // the command has ended
+	done     chan struct{} // and its output is delivered
+	exit     int
+	err      error
+}
+
+// Start starts a command in a session and process group of its own.
+// [ExitCode] gives the exit code for its errors.
+func Start(spec Spec) (*Process, error) {
+	p := &Process{
+		onEvent:  spec.OnEvent,
+		endGroup: spec.EndGroup,
+		exited:   make(chan struct{}),
+		done:     make(chan struct{}),
+	}
+	if p.onEvent == nil {
+		p.onEvent = func(Event) {}
+	}
+	guard, paths, err := newGuard(spec.Files)
+	if err != nil {
+		return nil, err
+	}
+	streams, err := openStreams(spec)
+	if err == nil {
+		err = p.launch(spec, lastWins(spec.Env, paths), streams)
+	}
+	streams.closeCommandEnds()
+	if err != nil {
+		streams.close()
+		return nil, errors.Join(err, guard.release())
+	}
+	guard.watch(p.pid)
+	streams.start()
+	go p.obey(spec.Controls)
+	go p.finish(streams, guard)
+	return p, nil
+}
+
+func (p *Process) launch(spec Spec, env []string, streams *streams) (err error) {
+	if err := checkDir(spec.Dir); err != nil {
+		return err
+	}
+	cmd := command{Path: spec.Path, Args: spec.Args, Env: env, Dir: spec.Dir}
+	if spec.Terminal == nil {
+		p.pid, err = cmd.start(descriptors(streams.stdio[:]...), &syscall.SysProcAttr{Setsid: true})
+	} else {
+		p.session, p.pid, err = startSession(cmd, streams, spec.Terminal.Foreground)
+	}
+	if err != nil {
+		return startError(spec.Path, err)
+	}
+	return nil
+}
+
+// Wait returns the command's exit code, or 128+n if signal n ended it, once its
+// output has been written and its files are gone. The writers are not closed.
+// An error means that output was lost or a file remains; the code still holds.
+func (p *Process) Wait() (exit int, err error) {
+	<-p.done
+	return p.exit, p.err
+}
+
+// Stop sends SIGTERM to the whole group, and SIGKILL to what is left of it three
+// seconds later. It does not wait.
+func (p *Process) Stop() {
+	p.stopOnce.Do(func() {
+		p.signal(syscall.SIGTERM)
+		p.signal(syscall.SIGCONT)
+		go func() {
+			select {
+			case <-p.exited:
+			case <-time.After(stopGrace):
+				p.signal(syscall.SIGKILL)
+			}
+		}()
+	})
+}
+
+func (p *Process) hasExited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+func (p *Process) signal(sig syscall.Signal) {
+	if p.hasExited() { // the group's number may be another's by now
+		return
+	}
+	if sig == syscall.SIGTERM || sig == syscall.SIGHUP {
+		p.deadline.Store(new(time.Now().Add(stopGrace)))
+	}
+	_ = syscall.Kill(-p.pid, sig)
+}
+
+func (p *Process) finish(streams *streams, guard *guard) {
+	var status syscall.WaitStatus
+	var err error
+	if p.session == nil {
+		status, err = waitFor(p.pid, 0)
+	} else {
+		status, err = p.session.wait(p.onEvent)
+	}
+	switch {
+	case err != nil:
+		p.exit = exitFailure
+		p.signal(syscall.SIGKILL)
+	case status.Signaled():
+		p.exit = 128 + int(status.Signal())
+	default:
+		p.exit = status.ExitStatus()
+	}
+	if p.endGroup && p.deadline.Load() == nil {
+		p.Stop()
+	}
+	close(p.exited)
+	if deadline := p.deadline.Load(); deadline != nil {
+		killGroupAt(p.pid, *deadline)
+	}
+	// The files go first: a slow reader can hold up the output for any time.
+	slow := time.AfterFunc(2*linger, func() { p.onEvent(ended) })
+	p.err = errors.Join(err, guard.release(), streams.drain())
+	slow.Stop()
+	close(p.done)
+}
+
+// killGroupAt waits for a process group to empty, and kills it at the deadline.
+func killGroupAt(group int, deadline time.Time) {
+	for syscall.Kill(-group, 0) == nil {
+		if time.Now().After(deadline) {
+			_ = syscall.Kill(-group, syscall.SIGKILL)
+			return
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+func waitFor(pid, options int) (status syscall.WaitStatus, err error) {
+	for {
+		if _, err = syscall.Wait4(pid, &status, options, nil); !errors.Is(err, syscall.EINTR) {
+			return status, os.NewSyscallError("wait", err)
+		}
+	}
+}
