@@ -1,0 +1,134 @@
+// Package cli is hush's command line: one file per command, and no rules.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"hush/ui/kit"
+	"hush/vault/hint"
+)
+
+const description = `hush lets a coding agent use a secret without seeing it. With no command, it opens the window.
+
+Example:
+
+	hush import .env
+	hush run -- npm test
+	hush setup`
+
+// Exit codes. Those of `hush run` stay clear of the ones that commands use.
+const (
+	exitFailure     = 1
+	exitUsage       = 2
+	exitRunFailure  = 125
+	exitInterrupted = 130
+)
+
+// version is set by the release build.
+var version string
+
+// exitCode ends a command that has already said all that there is to say.
+type exitCode int
+
+func (code exitCode) Error() string { return fmt.Sprintf("exit %d", int(code)) }
+
+// Main runs the command that args name, and returns the process's exit code.
+func Main(args []string) (code int) {
+	s := &session{}
+	failure, usage := exitFailure, exitUsage
+	switch {
+	case len(args) == 0:
+		args = []string{"window"}
+	case args[0] == "help":
+		args = append(args[1:], "--help")
+	case args[0] == "--version":
+		fmt.Println("hush", currentVersion())
+		return 0
+	case args[0] == "run":
+		failure, usage = exitRunFailure, exitRunFailure
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.report(hint.With(kit.Crashed(cause), "please report this text, which holds no value"))
+			code = failure
+		}
+	}()
+
+	helped := false
+	ctx, err := newParser(args[0], kong.Exit(func(int) { helped = true })).Parse(args)
+	if helped {
+		return 0
+	} else if err != nil {
+		s.report(usageError(err))
+		return usage
+	}
+	err = errors.Join(ctx.Run(s), s.flush())
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	} else if errors.Is(err, errInterrupted) {
+		return exitInterrupted
+	} else if err != nil {
+		s.report(err)
+		return failure
+	}
+	return 0
+}
+
+// newParser builds the grammar of the named command alone, because building all
+// of them costs more than the rest of `hush run`. Any other name gets them all.
+func newParser(name string, options ...kong.Option) *kong.Kong {
+	list := commands()
+	if i := slices.IndexFunc(list, func(c command) bool { return c.name == name }); i >= 0 {
+		list = list[i : i+1]
+	}
+	var root struct{}
+	options = append(options, kong.Name("hush"), kong.Description(description),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 100}),
+		kong.KindMapper(reflect.String, kong.MapperFunc(exactString)))
+	for _, c := range list {
+		var tags []string
+		if c.group == "" {
+			tags = append(tags, `hidden:""`)
+		}
+		options = append(options, kong.DynamicCommand(c.name, c.summary, c.group, c.grammar, tags...))
+	}
+	return kong.Must(&root, options...)
+}
+
+// exactString keeps an argument's bytes; kong's own mapper mends invalid UTF-8.
+func exactString(ctx *kong.DecodeContext, target reflect.Value) error {
+	token, err := ctx.Scan.PopValue("string")
+	target.SetString(token.String())
+	return err
+}
+
+func usageError(err error) error {
+	path := "hush"
+	if parse, ok := errors.AsType[*kong.ParseError](err); ok && parse.Context != nil && parse.Context.Selected() != nil {
+		path = parse.Context.Selected().FullPath()
+	}
+	// A stray argument is most often a value, which must not be repeated.
+	if path != "hush" && strings.HasPrefix(err.Error(), "unexpected argument") {
+		err = errors.New("unexpected argument (hush never takes a value as an argument)")
+	}
+	return hint.With(err, "`"+path+" --help` shows how to use it")
+}
+
+func currentVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return strings.Trim(info.Main.Version, "()")
+	}
+	return version
+}
+
+// example formats the detailed help of a command.
+func example(about string, lines ...string) string {
+	return strings.TrimSpace(about + "\n\nExample:\n\n\t" + strings.Join(lines, "\n\t"))
+}

@@ -1,0 +1,5 @@
+package cli
+
+type keyCmd struct{}
+
+func (*keyCmd) Help() string { return "" }

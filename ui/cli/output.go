@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"text/tabwriter"
+
+	"golang.org/x/term"
+
+	"hush/ui/inert"
+	"hush/vault/hint"
+)
+
+// output writes data to stdout and talk to stderr, all of it made inert.
+type output struct {
+	stdout *bufio.Writer
+}
+
+// jsonFlag is embedded by the commands that list something.
+type jsonFlag struct {
+	JSON bool `help:"Print JSON."`
+}
+
+func (o *output) data() *bufio.Writer {
+	if o.stdout == nil {
+		o.stdout = bufio.NewWriter(os.Stdout)
+	}
+	return o.stdout
+}
+
+// flush returns the first error of any write to stdout.
+func (o *output) flush() error {
+	if o.stdout == nil {
+		return nil
+	}
+	return o.stdout.Flush()
+}
+
+// print writes one line of data.
+func (o *output) print(format string, args ...any) {
+	fmt.Fprintln(o.data(), inert.Line(fmt.Sprintf(format, args...)))
+}
+
+func (o *output) json(value any) error {
+	encoder := json.NewEncoder(o.data())
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// table writes rows in aligned columns.
+func (o *output) table(rows [][]string) {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for _, cell := range row {
+			fmt.Fprint(columns, inert.Line(cell), "\t")
+		}
+		fmt.Fprintln(columns)
+	}
+	_ = columns.Flush() // a strings.Builder cannot fail
+	for line := range strings.Lines(text.String()) {
+		fmt.Fprintln(o.data(), strings.TrimRight(line, " \n"))
+	}
+}
+
+// say tells the person one line.
+func (o *output) say(format string, args ...any) {
+	_ = o.flush() // keeps the two streams in order; Main reports a failure
+	fmt.Fprintln(os.Stderr, inert.Line(fmt.Sprintf(format, args...)))
+}
+
+// notice is a line that may appear among another program's output.
+func (o *output) notice(line string) {
+	fmt.Fprintln(os.Stderr, "hush:", inert.Line(line))
+}
+
+func (o *output) report(err error) {
+	what, next := hint.Split(err.Error())
+	fmt.Fprintln(os.Stderr, "hush:", strings.ReplaceAll(inert.Lines(what), "\n", "\n  "))
+	if next != "" {
+		fmt.Fprintln(os.Stderr, "hint:", inert.Lines(next))
+	}
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// count returns "1 secret" or "2 secrets".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

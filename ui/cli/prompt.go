@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"hush/ui/inert"
+	"hush/ui/kit"
+	"hush/vault/hint"
+	"hush/vault/keystore"
+)
+
+const maxDots = 24
+
+var errInterrupted = errors.New("interrupted")
+
+// hasTerminal reports whether a person can be asked, even with stdin redirected.
+func hasTerminal() bool { return isTerminal(os.Stdin) || isTerminal(os.Stderr) }
+
+// ask puts a question whose answer is one line.
+func ask(question keystore.Question) (string, error) {
+	return prompt{label: question.Text, secret: question.Secret}.run()
+}
+
+// askValue asks for a secret, which may be a paste of many lines.
+func askValue(label string) (string, error) {
+	return prompt{label: label, secret: true, lines: true}.run()
+}
+
+// confirm asks for a yes. With nobody to ask, the answer is no.
+func confirm(question string) (bool, error) {
+	if !hasTerminal() {
+		return false, nil
+	}
+	answer, err := ask(keystore.Question{Text: question + " [y/N]"})
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes", err
+}
+
+// prompt reads in raw mode, because a cooked terminal cuts a line at 4,096 bytes.
+type prompt struct {
+	label  string
+	secret bool
+	lines  bool
+}
+
+func (p prompt) run() (string, error) {
+	tty, restore, err := rawTerminal()
+	if err != nil {
+		return "", hint.With(fmt.Errorf("cannot ask for input: %w", err), "run this command in a terminal")
+	}
+	defer restore()
+	fmt.Fprint(tty, inert.Line(p.label), ": ")
+	input, keys, shown := kit.Input{Secret: p.secret}, keyReader{tty: tty, lines: p.lines}, 0
+	for {
+		key, err := keys.next()
+		switch {
+		case err != nil || key.Name == "ctrl+c" || key.Name == "ctrl+d" && input.Value() == "":
+			return "", errInterrupted
+		case key.Name == "enter" || key.Name == "ctrl+d":
+			return input.Value(), nil
+		}
+		input.Press(key)
+		echo := inert.Line(input.Value()[:min(len(input.Value()), 4*maxDots)])
+		if p.secret {
+			echo = strings.Repeat("●", min(utf8.RuneCountInString(input.Value()), maxDots))
+		}
+		fmt.Fprint(tty, strings.Repeat("\b", shown), echo, ansi.EraseLineRight)
+		shown = ansi.StringWidth(echo)
+	}
+}
+
+// rawTerminal takes the terminal until restore is called or hush is stopped.
+func rawTerminal() (tty *os.File, restore func(), err error) {
+	if tty, err = os.OpenFile("/dev/tty", os.O_RDWR, 0); err != nil {
+		return nil, nil, err
+	}
+	stopped := make(chan os.Signal, 1)
+	cooked, err := term.MakeRaw(int(tty.Fd()))
+	if err != nil {
+		return nil, nil, errors.Join(err, tty.Close())
+	}
+	signal.Notify(stopped, syscall.SIGTERM, syscall.SIGINT)
+	fmt.Fprint(tty, ansi.SetModeBracketedPaste)
+	leave := func() {
+		fmt.Fprint(tty, ansi.ResetModeBracketedPaste, "\r\n")
+		_ = term.Restore(int(tty.Fd()), cooked)
+		signal.Stop(stopped)
+	}
+	go func() {
+		if received, ok := <-stopped; ok {
+			leave()
+			_ = syscall.Kill(os.Getpid(), received.(syscall.Signal))
+		}
+	}()
+	return tty, func() { leave(); close(stopped); _ = tty.Close() }, nil
+}
