@@ -1,0 +1,93 @@
+package kit
+
+// Choice is one row of a picker.
+type Choice struct {
+	Key   string // a key that picks it at once, if any
+	Label string
+	Note  string // shown dimmed at the right
+	Off   string // why it cannot be picked; shown instead of Note
+	Do    func()
+}
+
+type picker struct {
+	shell        *Shell
+	title, intro string
+	list         List[Choice]
+	filter       Filter
+	firstRow     int
+}
+
+// Pick opens a list of choices under an introduction, which may be empty.
+func (s *Shell) Pick(title, intro string, choices []Choice) {
+	keyWidth := 0
+	for _, choice := range choices {
+		if choice.Key != "" {
+			keyWidth = max(keyWidth, Width(choice.Key)+2)
+		}
+	}
+	p := &picker{shell: s, title: title, intro: intro}
+	p.list.ID = func(c Choice) string { return c.Key + " " + c.Label + " " + c.Note }
+	p.list.Empty = "There is nothing to choose from."
+	p.list.Row = func(c Choice, width int) string {
+		if c.Off != "" {
+			return Spread(Fit(Dim.Of(c.Key), keyWidth)+Dim.Of(c.Label), Dim.Of("✗ "+c.Off), width)
+		}
+		return Spread(Fit(Accent.Of(c.Key), keyWidth)+Plain.Of(c.Label), Dim.Of(c.Note), width)
+	}
+	p.list.Set(choices)
+	s.Open(p)
+}
+
+func (p *picker) Press(key Key) {
+	if p.filter.Press(key, &p.list) || p.list.Move(key.Name) {
+		return
+	}
+	switch key.Name {
+	case "/":
+		p.filter.Start(&p.list)
+	case "esc", "q", "?":
+		p.shell.Close(p)
+	case "enter":
+		if choice, ok := p.list.Selected(); ok {
+			p.pick(choice)
+		}
+	default:
+		for _, choice := range p.list.Items() {
+			if choice.Key == key.Name {
+				p.pick(choice)
+				return
+			}
+		}
+	}
+}
+
+func (p *picker) pick(choice Choice) {
+	if choice.Off != "" {
+		return
+	}
+	p.shell.Close(p)
+	if choice.Do != nil {
+		choice.Do()
+	}
+}
+
+func (p *picker) Click(line int) { p.list.Click(line - p.firstRow) }
+
+func (p *picker) View(width, height int) []string {
+	body, foot := dialogSheet(width), dialogSheet(width)
+	if p.intro != "" {
+		body.Text(Plain, p.intro)
+		body.Gap()
+	}
+	if choice, _ := p.list.Selected(); choice.Off != "" {
+		foot.Text(Waiting, "✗ "+choice.Off)
+	} else {
+		foot.Hints(Binding{Key: "enter", Label: "choose"}, Binding{Key: "/", Label: "filter"}, Binding{Key: "esc", Label: "close"})
+	}
+	p.firstRow = len(body.Lines) + 2
+	rows := max(min(bodyHeight(foot, height)-len(body.Lines), p.list.Len()), 1)
+	lines := make([]string, rows)
+	copy(lines, p.list.Draw(body.Width, rows, true))
+	box := Box{Title: p.title, Footnote: p.filter.View(&p.list), Position: Dim.Of(p.list.Position())}
+	return drawDialog(box, append(body.Lines, lines...), foot)
+}

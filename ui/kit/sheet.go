@@ -1,0 +1,74 @@
+package kit
+
+import "hush/vault/hint"
+
+const labelWidth = 11
+
+// Sheet lays out the body of a detail panel or a dialog. Plain text given to
+// it is made inert and wrapped, never cut.
+type Sheet struct {
+	Width int
+	Lines []string
+}
+
+// Text adds a paragraph of plain text.
+func (s *Sheet) Text(tone Tone, text string) { s.Item("", tone, text) }
+
+// Fact adds plain text beside a label.
+func (s *Sheet) Fact(label string, tone Tone, text string) {
+	s.Item(Fit(Dim.Of(label), labelWidth), tone, text)
+}
+
+// Item adds plain text that hangs from a styled lead, such as a glyph.
+func (s *Sheet) Item(lead string, tone Tone, text string) {
+	indent := Width(lead)
+	for _, line := range Wrap(text, s.Width-indent) {
+		s.Lines = append(s.Lines, lead+tone.Of(line))
+		lead = Spaces(indent)
+	}
+}
+
+// Row adds one line with a styled text at each end.
+func (s *Sheet) Row(left, right string) {
+	s.Lines = append(s.Lines, Spread(left, right, s.Width))
+}
+
+// Heading starts a section.
+func (s *Sheet) Heading(text string) {
+	s.Gap()
+	s.Text(Strong, text)
+}
+
+// Gap adds a blank line, unless there is one already.
+func (s *Sheet) Gap() {
+	if n := len(s.Lines); n > 0 && s.Lines[n-1] != "" {
+		s.Lines = append(s.Lines, "")
+	}
+}
+
+// Error adds what went wrong and the next step.
+func (s *Sheet) Error(err error) {
+	what, next := hint.Split(err.Error())
+	s.Item(Bad.Of("✗ "), Bad, what)
+	if next != "" {
+		s.Item("  ", Plain, next)
+	}
+}
+
+// Hints adds the keys that work now, on as many lines as they need.
+func (s *Sheet) Hints(keys ...Binding) {
+	line := ""
+	for _, key := range keys {
+		switch {
+		case key.Off != "":
+		case line == "":
+			line = key.Hint()
+		case Width(line)+2+Width(key.Hint()) <= s.Width:
+			line += "  " + key.Hint()
+		default:
+			s.Lines = append(s.Lines, line)
+			line = key.Hint()
+		}
+	}
+	s.Lines = append(s.Lines, line)
+}

@@ -1,0 +1,105 @@
+package kit
+
+import (
+	"slices"
+	"time"
+
+	"github.com/charmbracelet/bubbles/spinner"
+)
+
+const (
+	messageTime = 8 * time.Second
+	// Quick work shows no spinner, which would only flicker.
+	spinnerDelay = 150 * time.Millisecond
+)
+
+type status struct {
+	message  string
+	tone     Tone
+	said     int
+	reminder string
+	busy     []*string
+	spinning bool
+	frame    int
+	undo     []func()
+}
+
+// Say shows plain text in the status line for a few seconds.
+func (s *Shell) Say(tone Tone, text string) {
+	s.status.said++
+	s.status.message, s.status.tone = text, tone
+	said := s.status.said
+	s.After(messageTime, func() {
+		if s.status.said == said {
+			s.status.message = ""
+		}
+	})
+}
+
+// Did reports a change. With an undo function it also offers to undo it.
+func (s *Shell) Did(text string, undo func()) {
+	if undo != nil {
+		s.status.undo = append(s.status.undo, undo)
+		text += " Press u to undo."
+	}
+	s.Say(Good, "✓ "+text)
+}
+
+// Fail shows an error and its next step in a dialog.
+func (s *Shell) Fail(err error) {
+	s.Show(&Page{Title: "That did not work", Tone: Bad, Body: func(sheet *Sheet) { sheet.Error(err) }})
+}
+
+// Remind sets what the status line says when nothing else is happening.
+func (s *Shell) Remind(text string) { s.status.reminder = text }
+
+// Undo returns the binding that takes back the latest change.
+func (s *Shell) Undo() Binding {
+	last := len(s.status.undo) - 1
+	return Binding{Key: "u", Label: "undo", Help: "undo the last change", Footer: true, Off: Unless(last < 0, "nothing to undo"), Do: func() {
+		undo := s.status.undo[last]
+		s.status.undo = s.status.undo[:last]
+		undo()
+	}}
+}
+
+// Status returns the status line: more than one if its text needs them.
+func (s *Shell) Status(width int) []string {
+	sheet := Sheet{Width: width}
+	switch st := &s.status; {
+	case st.frame > 0 && len(st.busy) > 0:
+		frames := spinner.MiniDot.Frames
+		sheet.Item(" "+Accent.Of(frames[st.frame%len(frames)])+" ", Plain, *st.busy[len(st.busy)-1]+"…")
+	case st.message != "":
+		sheet.Item(" ", st.tone, st.message)
+	default:
+		sheet.Item(" ", Waiting, st.reminder)
+	}
+	return sheet.Lines
+}
+
+// spin shows label until finish is called. The spinner's timer runs only for
+// that long, so an idle window never wakes.
+func (s *Shell) spin(label string) (finish func()) {
+	st := &s.status
+	if label == "" {
+		return func() {}
+	}
+	var turn func()
+	turn = func() {
+		if st.spinning = len(st.busy) > 0; st.spinning {
+			st.frame++
+			s.After(spinner.MiniDot.FPS, turn)
+		}
+	}
+	st.busy = append(st.busy, &label)
+	if !st.spinning {
+		st.spinning = true
+		s.After(spinnerDelay, turn)
+	}
+	return func() {
+		if st.busy = slices.DeleteFunc(st.busy, func(busy *string) bool { return busy == &label }); len(st.busy) == 0 {
+			st.frame = 0
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package kit
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"hush/ui/inert"
+)
+
+// Width returns the number of cells that a styled line takes.
+func Width(line string) int { return ansi.StringWidth(line) }
+
+// Spaces returns n spaces, or none if n is negative.
+func Spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
+
+// Cut shortens a styled line to at most width cells, and marks the cut.
+func Cut(line string, width int) string {
+	if width <= 0 {
+		return ""
+	}
+	return ansi.Truncate(line, width, "…")
+}
+
+// CutStart is [Cut] for plain text whose end matters most, such as a path.
+func CutStart(text string, width int) string {
+	text = inert.Line(text)
+	over := Width(text) - width
+	if over <= 0 {
+		return text
+	}
+	rest := ansi.TruncateLeft(text, over+1, "")
+	if Width(rest) >= width { // the cut fell inside a wide character
+		rest = ansi.TruncateLeft(text, over+2, "")
+	}
+	return Cut("…"+rest, width)
+}
+
+// Fit cuts or pads a styled line to exactly width cells.
+func Fit(line string, width int) string {
+	has := Width(line)
+	if has > width {
+		line = Cut(line, width)
+		has = Width(line)
+	}
+	return line + Spaces(width-has)
+}
+
+// Spread puts two styled texts at the ends of a line. The left one gives way
+// first, but keeps half of the line.
+func Spread(left, right string, width int) string {
+	if right == "" {
+		return Fit(left, width)
+	}
+	right = Cut(right, width-1-min(Width(left), width/2))
+	return Fit(left, width-1-Width(right)) + " " + right
+}
+
+// Wrap makes plain text inert and breaks it into lines of at most width cells.
+func Wrap(text string, width int) []string {
+	width = max(width, 2)
+	// Wrap alone can leave a line one hyphen too long.
+	return strings.Split(ansi.Hardwrap(ansi.Wrap(inert.Lines(text), width, ""), width, true), "\n")
+}
+
+// Count returns "1 secret" or "3 secrets".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Age returns the time since then for a narrow column: "12s", "3d".
+func Age(then time.Time) string {
+	n, unit := since(then)
+	return fmt.Sprintf("%d%c", n, unit[0])
+}
+
+// Ago returns the time since then in words: "just now", "3 days ago".
+func Ago(then time.Time) string {
+	n, unit := since(then)
+	if unit == "second" {
+		return "just now"
+	}
+	return Count(n, unit) + " ago"
+}
+
+func since(then time.Time) (n int, unit string) {
+	const day = 24 * time.Hour
+	switch past := max(time.Since(then), 0); {
+	case past < time.Minute:
+		return int(past / time.Second), "second"
+	case past < time.Hour:
+		return int(past / time.Minute), "minute"
+	case past < day:
+		return int(past / time.Hour), "hour"
+	case past < 365*day:
+		return int(past / day), "day"
+	default:
+		return int(past / (365 * day)), "year"
+	}
+}

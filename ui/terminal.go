@@ -1,0 +1,140 @@
+package ui
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"hush/ui/kit"
+	"hush/vault/hint"
+)
+
+const (
+	saveTitle, restoreTitle = "\x1b[22;0t", "\x1b[23;0t"
+
+	takeScreen = saveTitle + ansi.SetModeAltScreenSaveCursor + ansi.HideCursor + ansi.ResetModeAutoWrap +
+		ansi.SetModeBracketedPaste + ansi.SetModeMouseNormal + ansi.SetModeMouseExtSgr + ansi.RequestBackgroundColor
+	// The screen is erased first, for terminals that have no alternate one.
+	leaveScreen = ansi.ResetModeMouseExtSgr + ansi.ResetModeMouseNormal + ansi.ResetModeBracketedPaste + ansi.SetModeAutoWrap +
+		ansi.EraseEntireScreen + ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor + restoreTitle
+)
+
+// show runs a model on the terminal, and puts the terminal back however it
+// ends. It paints the frames itself because bubbletea's renderer polls sixty
+// times a second, which delays each key and keeps an idle window awake.
+func show(model tea.Model, in, out *os.File) (err error) {
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, syscall.SIGWINCH, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	defer signal.Stop(signals)
+	cooked, err := term.MakeRaw(int(in.Fd()))
+	if err != nil {
+		return hint.With(fmt.Errorf("the window needs a terminal: %w", err), "run hush in one, or use `hush status`")
+	}
+	defer func() { _ = term.Restore(int(in.Fd()), cooked) }()
+	_, _ = out.WriteString(takeScreen)
+	defer func() { _, _ = out.WriteString(leaveScreen) }()
+
+	model.Update(sizeOf(out))
+	screen, painted := &screen{Model: model, frames: make(chan frame, 1)}, make(chan struct{})
+	go func() {
+		defer close(painted)
+		paint(out, screen.frames)
+	}()
+	defer func() {
+		close(screen.frames)
+		<-painted
+		if cause := recover(); cause != nil {
+			err = hint.With(kit.Crashed(cause), "the vault is unharmed; please report this text, which holds no value")
+		}
+	}()
+
+	keyboard := &keyboard{source: in}
+	program := tea.NewProgram(screen, tea.WithInput(keyboard), tea.WithoutRenderer(), tea.WithoutSignalHandler(), tea.WithoutCatchPanics())
+	keyboard.send = program.Send
+	go func() {
+		for {
+			select {
+			case <-painted:
+				return
+			case received := <-signals:
+				if received == syscall.SIGWINCH {
+					program.Send(sizeOf(out))
+				} else {
+					program.Quit()
+				}
+			}
+		}
+	}()
+	if _, err = program.Run(); errors.Is(err, syscall.EIO) { // the terminal was closed
+		return nil
+	}
+	return err
+}
+
+func sizeOf(terminal *os.File) tea.WindowSizeMsg {
+	width, height, _ := term.GetSize(int(terminal.Fd()))
+	if width == 0 || height == 0 { // a bare pty or a serial line
+		width, height = 80, 24
+	}
+	return tea.WindowSizeMsg{Width: width, Height: height}
+}
+
+// screen hands each view of its model to the painter.
+type screen struct {
+	tea.Model
+	frames  chan frame
+	resizes int
+}
+
+type frame struct {
+	text    string
+	resizes int
+}
+
+func (s *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	if _, ok := msg.(tea.WindowSizeMsg); ok {
+		s.resizes++
+	}
+	_, cmd := s.Model.Update(msg)
+	return s, cmd
+}
+
+func (s *screen) View() string {
+	next := frame{s.Model.View(), s.resizes}
+	select {
+	case <-s.frames: // a slow terminal skips to the latest frame
+	default:
+	}
+	s.frames <- next
+	return ""
+}
+
+// paint writes the lines that differ from the last frame's.
+func paint(out io.Writer, frames <-chan frame) {
+	var shown []string
+	resizes := -1
+	for next := range frames {
+		var changes strings.Builder
+		if next.resizes != resizes {
+			shown, resizes = nil, next.resizes
+			changes.WriteString(ansi.EraseEntireScreen)
+		}
+		lines := strings.Split(next.text, "\n")
+		for i, line := range lines {
+			if i >= len(shown) || line != shown[i] {
+				changes.WriteString(ansi.CursorPosition(1, i+1) + ansi.EraseLineRight + line)
+			}
+		}
+		if shown = lines; changes.Len() > 0 {
+			_, _ = io.WriteString(out, ansi.SetModeSynchronizedOutput+changes.String()+ansi.ResetModeSynchronizedOutput)
+		}
+	}
+}
