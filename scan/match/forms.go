@@ -1,0 +1,231 @@
+package match
+
+import (
+	"bytes"
+	"encoding/base32"
+	"encoding/base64"
+	"encoding/binary"
+	"encoding/hex"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+const (
+	// anchorSize is the length of the shortest fragment that is masked.
+	anchorSize = 16
+	// minUnbounded is the length from which a secret is masked inside a word.
+	minUnbounded = 8
+)
+
+// A form is one spelling of a secret or of one of its credentials.
+type form struct {
+	at, size uint32 // in spellings.text
+	secret   uint32 // in spellings.names
+	step     uint8  // the distance between its fragments; 0 if it only counts whole
+	word     bool   // it counts only as a whole word
+}
+
+// spellings are all forms of a list of secrets.
+type spellings struct {
+	names     []string
+	text      []byte
+	forms     []form
+	fragments bool // pieces of a credential count too
+}
+
+func (s *spellings) textOf(f form) []byte { return s.text[f.at : f.at+f.size] }
+
+// An encoding turns groups of bytes into characters of so many bits, so a
+// secret has one spelling for each place in a group at which it can start.
+type encoding struct {
+	encode      func(dst, src []byte) []byte
+	group, bits int
+	// step spaces the fragments so that the encoding of any anchorSize bytes
+	// of a secret holds one, and so that neighbours overlap.
+	step uint8
+}
+
+type speller struct {
+	spellings
+	encodings []encoding
+	shifted   []byte
+	raw       window
+	view      view
+}
+
+func spell(secrets []Secret, fragments bool) spellings {
+	s := speller{encodings: []encoding{
+		{base64.StdEncoding.AppendEncode, 3, 6, 5},
+		{base32.StdEncoding.AppendEncode, 5, 5, 9},
+		{hex.AppendEncode, 1, 4, 14},
+	}}
+	total := 0
+	for _, secret := range secrets {
+		total += len(secret.Value)
+	}
+	s.fragments = fragments
+	s.names = make([]string, 0, len(secrets))
+	s.text = make([]byte, 0, 24*total+slack)
+	s.forms = make([]form, 0, 16*len(secrets))
+	for _, secret := range secrets {
+		s.names = append(s.names, secret.Name)
+		s.addSecret(secret.Value)
+	}
+	s.text = slices.Grow(s.text, slack)
+	return s.spellings
+}
+
+func (s *speller) addSecret(value string) {
+	// Space around a value is rarely printed with it.
+	trimmed := strings.TrimSpace(value)
+	if trimmed == "" {
+		return
+	}
+	if spaced := strings.Trim(value, "\r\n"); spaced != trimmed {
+		s.addText(spaced, false)
+	}
+	parts := credentials(trimmed)
+	if parts[0] != trimmed {
+		s.addText(trimmed, false)
+	}
+	for _, part := range parts {
+		if s.fragments || len(part) >= minUnbounded || part == trimmed {
+			s.addText(part, s.fragments)
+		}
+		if s.fragments {
+			for _, line := range shortLines(part) {
+				s.addLiteral([]byte(line), false, len(line) < minUnbounded)
+			}
+		}
+	}
+}
+
+func (s *speller) addText(text string, fragments bool) {
+	word := utf8.RuneCountInString(text) < minUnbounded
+	first := len(s.forms)
+	s.addLiteral([]byte(text), fragments, word)
+	for _, variant := range variants(text) {
+		seen := s.throughView(variant)
+		known := slices.ContainsFunc(s.forms[first:], func(f form) bool { return bytes.Equal(s.textOf(f), seen) })
+		// A value made mostly of escapes leaves too little to be recognised by.
+		if !known && 2*len(seen) >= min(len(text), anchorSize) {
+			s.addLiteral(seen, fragments, word || len(seen) < minUnbounded-2)
+		}
+	}
+	for _, e := range s.encodings {
+		s.addEncoded(e, text, fragments)
+	}
+}
+
+// variants returns the quotings of text that the view does not turn back into
+// text itself: those that it has no rule for, and those of a text that already
+// holds something like an escape.
+func variants(text string) []string {
+	if !strings.ContainsFunc(text, func(r rune) bool {
+		return r <= ' ' || r >= utf8.RuneSelf || r == '"' || r == '\'' || startsEscape(byte(r))
+	}) {
+		return nil
+	}
+	formEncoded := url.QueryEscape(text)
+	all := []string{text, formEncoded, strings.ReplaceAll(formEncoded, "+", "%20")}
+	for _, quoting := range [][2]string{
+		{"&", "&amp;"}, {"\n", `\n`}, // HTML; JSON, where indentation stays
+		{"'", `'\''`}, {"'", `'"'"'`}, {"'", "''"}, {`"`, `""`}, // shells, SQL, YAML, CSV
+	} {
+		if strings.Contains(text, quoting[0]) {
+			all = append(all, strings.ReplaceAll(text, quoting[0], quoting[1]))
+		}
+	}
+	if utf8.RuneCountInString(text) < len(text) {
+		var little, big, latin []byte
+		for _, unit := range utf16.Encode([]rune(text)) {
+			little, big = binary.LittleEndian.AppendUint16(little, unit), binary.BigEndian.AppendUint16(big, unit)
+		}
+		for _, r := range text { // Python and JavaScript write é as \xe9
+			if r <= 0xff {
+				latin = append(latin, byte(r))
+			} else {
+				latin = utf8.AppendRune(latin, r)
+			}
+		}
+		all = append(all, string(little), string(big), string(latin))
+	}
+	return all
+}
+
+// throughView returns text as the scanner's view shows it, until the next call.
+func (s *speller) throughView(text string) []byte {
+	s.raw.text = s.raw.text[:0]
+	s.raw.extend(copy(s.raw.spare(len(text)), text))
+	s.view.reset()
+	s.view.decode(&s.raw, true)
+	return s.view.text
+}
+
+func (s *speller) addLiteral(text []byte, fragments, word bool) {
+	at := len(s.text)
+	s.text = append(s.text, bytes.TrimLeft(text, string(barrier))...)
+	f := form{word: word}
+	// A text with line breaks has its fragments in its variant without them.
+	if fragments && bytes.IndexByte(text, '\n') < 0 {
+		f.step = 1
+	}
+	s.add(f, at, len(s.text))
+}
+
+func (s *speller) addEncoded(e encoding, text string, fragments bool) {
+	for shift := range e.group {
+		s.shifted = append(append(s.shifted[:0], "\x00\x00\x00\x00"[:shift]...), text...)
+		at := len(s.text)
+		s.text = e.encode(s.text, s.shifted)
+		end := len(s.text)
+
+		// The core is the characters that do not depend on the neighbours.
+		from, to := at+(shift*8+e.bits-1)/e.bits, at+len(s.shifted)*8/e.bits
+		var core form
+		// Unaligned base32 is too rare to be worth the cost of its fragments.
+		if fragments && (shift == 0 || e.group < 5) {
+			core.step = e.step
+		}
+		if to-from >= minUnbounded {
+			s.addInBothAlphabets(e, core, from, to)
+		}
+		if shift == 0 && (to < end || to-from < minUnbounded) && len(text) >= 3 {
+			s.addInBothAlphabets(e, form{word: end-at < minUnbounded}, at, end)
+		}
+	}
+	if len(text) >= 3 && len(text) < minUnbounded { // as `echo $PIN | base64` prints it
+		at := len(s.text)
+		s.text = e.encode(s.text, []byte(text+"\n"))
+		s.addInBothAlphabets(e, form{}, at, len(s.text))
+	}
+}
+
+// addInBothAlphabets adds text[from:to], and again in URL-safe base64 or
+// upper-case hex if that differs.
+func (s *speller) addInBothAlphabets(e encoding, f form, from, to int) {
+	s.add(f, from, to)
+	text, at := s.text[from:to], len(s.text)
+	switch {
+	case e.bits == 4:
+		s.text = append(s.text, text...)
+		for i, c := range text {
+			s.text[at+i] = c &^ (c >> 1 & 0x20)
+		}
+	case e.bits == 6 && bytes.IndexByte(text, '+') >= 0 || bytes.IndexByte(text, '/') >= 0:
+		s.text = append(s.text, bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("+"), []byte("-")), []byte("/"), []byte("_"))...)
+	}
+	if !bytes.Equal(text, s.text[at:]) {
+		s.add(f, at, len(s.text))
+	}
+}
+
+func (s *speller) add(f form, from, to int) {
+	if from < to {
+		f.at, f.size, f.secret = uint32(from), uint32(to-from), uint32(len(s.names)-1)
+		s.forms = append(s.forms, f)
+	}
+}

@@ -1,0 +1,49 @@
+// Package match finds secrets in a stream of bytes, in every form that programs
+// commonly print them. A Matcher masks them and a Finder reports them.
+//
+// Each value is split into its credentials (parts.go) and spelled in each
+// encoding (forms.go). The spellings go into one index (index.go), which is run
+// over the stream twice (scanner.go): as it is, and with escapes, colour codes
+// and line breaks undone (view.go).
+package match
+
+import (
+	"bytes"
+	"slices"
+	"sync"
+)
+
+// Secret is a value to look for. Names may repeat; an empty value is ignored.
+type Secret struct{ Name, Value string }
+
+// Marker returns the text that replaces the secret called name.
+func Marker(name string) string { return markerOpen + name + markerClose }
+
+const markerOpen, markerClose = "[redacted:", "]"
+
+// Matcher masks a fixed list of secrets. It is safe for concurrent use.
+type Matcher struct{ index func() *index }
+
+// New returns at once and builds the index in the background, so that the work
+// overlaps with starting a command.
+func New(secrets []Secret) *Matcher {
+	return &Matcher{index: buildInBackground(secrets, true)}
+}
+
+// Mask returns a masked copy of text and the sorted names of what it masked.
+func (m *Matcher) Mask(text []byte) (masked []byte, names []string) {
+	out := bytes.NewBuffer(make([]byte, 0, len(text)))
+	w := m.NewWriter(out)
+	w.pauses = false
+	// Writing to a bytes.Buffer cannot fail.
+	_, _ = w.Write(text)
+	_ = w.Close()
+	return out.Bytes(), w.Names()
+}
+
+func buildInBackground(secrets []Secret, fragments bool) func() *index {
+	secrets = slices.Clone(secrets)
+	built := sync.OnceValue(func() *index { return newIndex(spell(secrets, fragments)) })
+	go built()
+	return built
+}

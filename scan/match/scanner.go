@@ -1,0 +1,110 @@
+package match
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	// chunkSize is how much is searched at a time: little enough to stay in
+	// cache from one pass to the next.
+	chunkSize = 64 << 10
+
+	// maxIdleRelease is how many characters of a possible match a pause releases.
+	maxIdleRelease = 5
+)
+
+// A scanner turns a stream into hits in order of their start. It reads the
+// stream both decoded and raw, because decoding can eat the edge of a secret
+// that happens to follow a % or a backslash.
+type scanner struct {
+	index *index
+	raw   window
+	view  view
+	lanes [2]lane
+	hits  []hit
+	taken int // how many of hits the caller has had
+}
+
+// reset starts a new stream, keeping the buffers.
+func (s *scanner) reset(x *index) {
+	s.index, s.raw, s.hits, s.taken = x, window{text: s.raw.text[:0]}, s.hits[:0], 0
+	s.view.reset()
+	s.lanes = [2]lane{{window: &s.raw}, {window: &s.view.window, view: &s.view}}
+}
+
+// scan searches what was added to raw. No later hit starts before settled, and
+// hits are the new ones that do; they are valid until the next call.
+func (s *scanner) scan(final bool) (hits []hit, settled int) {
+	s.hits = slices.Delete(s.hits, 0, s.taken)
+	s.raw.spare(0)
+	s.view.decode(&s.raw, final)
+	settled = s.raw.end()
+	// An unfinished line break or colour code cannot start a match; an escape can.
+	if s.view.read < settled && startsEscape(s.raw.text[s.view.read-s.raw.base]) {
+		settled = s.view.read
+	}
+	for i := range s.lanes {
+		l := &s.lanes[i]
+		s.hits = l.advance(s.index, s.hits, final)
+		if l.cursor < l.end() {
+			start, _ := l.rawRange(l.cursor)
+			settled = min(settled, start)
+		}
+	}
+	slices.SortFunc(s.hits, compareHits)
+	s.taken, _ = slices.BinarySearchFunc(s.hits, settled, func(h hit, offset int) int { return cmp.Compare(h.start, offset) })
+	return s.hits[:s.taken], settled
+}
+
+// compareHits puts the hit that should name a marker first.
+func compareHits(a, b hit) int {
+	switch {
+	case a.start != b.start:
+		return a.start - b.start
+	case a.end != b.end:
+		return b.end - a.end
+	case a.whole == b.whole:
+		return int(a.secret) - int(b.secret)
+	case a.whole:
+		return -1
+	}
+	return 1
+}
+
+// discardBefore frees what neither the caller, from offset on, nor a lane needs.
+// A lane looks back one byte, for the edge of a word.
+func (s *scanner) discardBefore(offset int) {
+	s.raw.discardBefore(min(offset, s.view.read, s.lanes[0].cursor-1))
+	s.view.discardBefore(s.lanes[1].cursor - 1)
+}
+
+// releasable returns the raw offset up to which unsettled bytes may be shown
+// during a pause: up to the first possible match that would show more than
+// maxIdleRelease characters, or more than half of a short secret. Bytes before
+// masked show nothing.
+func (s *scanner) releasable(masked int) int {
+	limit := s.raw.end()
+	for i := range s.lanes {
+		l := &s.lanes[i]
+		visible := l.end()
+		for visible > max(l.cursor, l.end()-anchorSize) {
+			if start, _ := l.rawRange(visible - 1); start < masked {
+				break
+			}
+			visible--
+		}
+		for offset := l.cursor; offset < l.end(); offset++ {
+			size := anchorSize
+			if at := offset - l.base; offset > l.cursor || !l.awaitsWhole {
+				size = s.index.shortestBegunBy(l.text[at:], l.insideWord(at))
+			}
+			if size > 0 && l.end()-max(offset, visible) > min(maxIdleRelease, size/2) {
+				start, _ := l.rawRange(offset)
+				limit = min(limit, start)
+				break
+			}
+		}
+	}
+	return limit
+}
