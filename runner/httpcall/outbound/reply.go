@@ -1,0 +1,84 @@
+package outbound
+
+import (
+	"compress/gzip"
+	"compress/zlib"
+	"errors"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"hush/scan/match"
+)
+
+const maxEncodings = 3
+
+// Decode replaces a compressed body with its content, so that it can be masked.
+// An encoding that it cannot undo is an error.
+func Decode(reply *http.Response) error {
+	listed := strings.ToLower(strings.Join(reply.Header.Values("Content-Encoding"), ","))
+	encodings := strings.FieldsFunc(listed, func(r rune) bool { return r == ',' || r == ' ' })
+	encodings = slices.DeleteFunc(encodings, func(name string) bool {
+		// Some servers name a character set here, which compresses nothing.
+		return name == "identity" || name == "none" || name == "utf-8"
+	})
+	if len(encodings) == 0 || !HasBody(reply) {
+		return nil
+	}
+	// The name is not quoted: once in lower case, a value in it could not be masked.
+	unknown := errors.New("the reply is compressed in a way that hush did not ask for and cannot mask")
+	if len(encodings) > maxEncodings {
+		return unknown
+	}
+	var content io.Reader = reply.Body
+	for _, name := range slices.Backward(encodings) {
+		var err error
+		switch name {
+		case "gzip", "x-gzip":
+			content, err = gzip.NewReader(content)
+		case "deflate":
+			content, err = zlib.NewReader(content)
+		default:
+			err = unknown
+		}
+		if errors.Is(err, io.EOF) {
+			content = http.NoBody
+			break
+		} else if err != nil {
+			return err
+		}
+	}
+	reply.Body = struct {
+		io.Reader
+		io.Closer
+	}{content, reply.Body}
+	reply.ContentLength = -1
+	reply.Header.Del("Content-Encoding")
+	reply.Header.Del("Content-Length")
+	return nil
+}
+
+// HasBody reports whether a reply's length and encoding describe bytes that follow.
+func HasBody(reply *http.Response) bool {
+	return reply.ContentLength != 0 && reply.Request.Method != http.MethodHead &&
+		reply.StatusCode != http.StatusNoContent && reply.StatusCode != http.StatusNotModified
+}
+
+// MaskHeader masks the header's values in place. It removes a field whose name
+// holds one of the secrets, because HTTP changes the case of names, which hides
+// a value from mask and not from a reader.
+func MaskHeader(header http.Header, secrets []match.Secret, mask func(string) string) {
+	maps.DeleteFunc(header, func(name string, _ []string) bool {
+		return mask(name) != name || slices.ContainsFunc(secrets, func(secret match.Secret) bool {
+			return len(secret.Value) >= 8 && len(name) >= len(secret.Value) &&
+				strings.Contains(strings.ToLower(name), strings.ToLower(secret.Value))
+		})
+	})
+	for _, values := range header {
+		for i, value := range values {
+			values[i] = mask(value)
+		}
+	}
+}

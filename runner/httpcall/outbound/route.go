@@ -1,0 +1,184 @@
+// Package outbound is what hush's own connections share: the person's proxy
+// and CA settings, and the means to make a reply safe to pass on.
+//
+// Settings come only from the environment that is handed in. The process's own
+// is never read, because it may be an agent's.
+package outbound
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"encoding/base64"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/net/http/httpproxy"
+	"golang.org/x/net/proxy"
+)
+
+const (
+	connectTimeout = 30 * time.Second
+	maxHeaderBytes = 1 << 20
+)
+
+// A Route reaches hosts as the person's settings say. It is safe for concurrent use.
+type Route struct {
+	proxyFor  func(*url.URL) (*url.URL, error)
+	tlsConfig func() *tls.Config // lazy: parsing the roots takes milliseconds
+	plain     *http.Transport
+
+	mu     sync.Mutex
+	secure *http.Transport
+}
+
+// New returns the route that env, a list of NAME=value, describes. It does no I/O.
+func New(env []string) *Route {
+	setting := func(name string) string { return cmp.Or(lookup(env, name), lookup(env, strings.ToUpper(name))) }
+	settings := httpproxy.Config{
+		HTTPProxy:  cmp.Or(setting("http_proxy"), setting("all_proxy")),
+		HTTPSProxy: cmp.Or(setting("https_proxy"), setting("all_proxy")),
+		NoProxy:    setting("no_proxy"),
+	}
+	r := &Route{
+		proxyFor:  settings.ProxyFunc(),
+		tlsConfig: sync.OnceValue(func() *tls.Config { return &tls.Config{RootCAs: roots(env)} }),
+	}
+	r.plain = &http.Transport{
+		Proxy:                  func(req *http.Request) (*url.URL, error) { return r.proxyFor(req.URL) },
+		DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSHandshakeTimeout:    connectTimeout,
+		ForceAttemptHTTP2:      true,
+		DisableCompression:     true,
+		MaxIdleConnsPerHost:    32,
+		IdleConnTimeout:        90 * time.Second,
+		MaxResponseHeaderBytes: maxHeaderBytes,
+	}
+	return r
+}
+
+// RoundTrip sends one request. Over https nothing is sent until the host's
+// certificate has been verified. The reply's body is left as it came.
+func (r *Route) RoundTrip(req *http.Request) (*http.Response, error) {
+	if via, _ := r.proxyFor(req.URL); req.URL.Scheme == "http" && (via == nil || via.Scheme != "https") {
+		return r.plain.RoundTrip(req)
+	}
+	r.mu.Lock()
+	if r.secure == nil {
+		r.secure = r.plain.Clone()
+		r.secure.TLSClientConfig = r.tlsConfig().Clone()
+	}
+	r.mu.Unlock()
+	return r.secure.RoundTrip(req)
+}
+
+// Close ends the connections that were kept for reuse.
+func (r *Route) Close() {
+	r.plain.CloseIdleConnections()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.secure != nil {
+		r.secure.CloseIdleConnections()
+	}
+}
+
+// Tunnel opens a raw connection to address, a host and port.
+func (r *Route) Tunnel(ctx context.Context, address string) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	via, err := r.proxyFor(&url.URL{Scheme: "https", Host: address})
+	switch {
+	case err != nil:
+		return nil, err
+	case via == nil:
+		return new(net.Dialer).DialContext(ctx, "tcp", address)
+	case via.Scheme == "http" || via.Scheme == "https":
+		return r.connect(ctx, via, address)
+	}
+	socks, err := proxy.FromURL(via, proxy.Direct)
+	if err != nil {
+		return nil, err
+	}
+	return socks.(proxy.ContextDialer).DialContext(ctx, "tcp", address)
+}
+
+func (r *Route) connect(ctx context.Context, via *url.URL, address string) (net.Conn, error) {
+	dial := new(net.Dialer).DialContext
+	if via.Scheme == "https" {
+		dial = (&tls.Dialer{Config: r.tlsConfig()}).DialContext
+	}
+	conn, err := dial(ctx, "tcp", net.JoinHostPort(via.Hostname(), Port(via)))
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+
+	req := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{}}
+	if via.User != nil {
+		password, _ := via.User.Password()
+		req.Header.Set("Proxy-Authorization", "Basic "+BasicToken(via.User.Username()+":"+password))
+	}
+	reader := bufio.NewReader(conn)
+	if err = req.Write(conn); err == nil {
+		var reply *http.Response
+		//nolint:bodyclose // the body is the tunnel
+		if reply, err = http.ReadResponse(reader, req); err == nil && reply.StatusCode/100 != 2 {
+			err = fmt.Errorf("the proxy at %s answered %d", via.Host, reply.StatusCode)
+		}
+	}
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return &Conn{conn, reader}, nil
+}
+
+// A Conn is a connection whose first bytes may already be in a buffer.
+type Conn struct {
+	net.Conn
+	Reader *bufio.Reader
+}
+
+func (c *Conn) Read(p []byte) (int, error) { return c.Reader.Read(p) }
+
+// CloseWrite tells the other end of conn that nothing more will be sent.
+func CloseWrite(conn net.Conn) {
+	switch conn := conn.(type) {
+	case *Conn:
+		CloseWrite(conn.Conn)
+	case interface{ CloseWrite() error }:
+		_ = conn.CloseWrite()
+	default:
+		conn.Close()
+	}
+}
+
+// Port returns the port of an http or https URL, written or not.
+func Port(u *url.URL) string {
+	if u.Scheme == "https" {
+		return cmp.Or(u.Port(), "443")
+	}
+	return cmp.Or(u.Port(), "80")
+}
+
+// BasicToken encodes "user:password" for Basic auth.
+func BasicToken(login string) string {
+	return base64.StdEncoding.EncodeToString([]byte(login))
+}
+
+// lookup returns a variable's last value, which is the one that a process gets.
+func lookup(env []string, name string) string {
+	for _, variable := range slices.Backward(env) {
+		if value, found := strings.CutPrefix(variable, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}

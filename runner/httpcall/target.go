@@ -1,0 +1,68 @@
+package httpcall
+
+import (
+	"fmt"
+	"net"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"hush/runner/httpcall/outbound"
+	"hush/vault/hint"
+	"hush/vault/hosts"
+)
+
+// parseTarget returns the URL in the one spelling that is shown, granted and dialled.
+// Its errors do not quote the URL, in which someone may have pasted a credential.
+func parseTarget(written string) (*url.URL, error) {
+	const example = "write it like https://api.example.com/v1/items"
+	target, err := url.Parse(strings.TrimSpace(written))
+	switch {
+	case err != nil || target.Hostname() == "" || target.Scheme != "https" && target.Scheme != "http":
+		if head, _, _ := strings.Cut(written, "?"); strings.Contains(head, "$") {
+			return nil, hint.New("the URL is not valid: $NAME is never replaced in its host or path", example)
+		}
+		return nil, hint.New("the URL is not a valid https URL", example)
+	case target.User != nil:
+		return nil, hint.New("the URL holds a user name or password", "give them as user instead: --user 'name:$PASSWORD'")
+	}
+	host, err := hosts.Clean([]string{target.Hostname()})
+	port, portErr := strconv.ParseUint(outbound.Port(target), 10, 16)
+	if err != nil || portErr != nil || port == 0 || len(host) != 1 || strings.ContainsAny(target.Host, "*,") {
+		return nil, hint.New("the URL's host or port is not valid", example+", with an international name in its xn-- form; $NAME is not replaced there")
+	}
+	if target.Scheme == "http" && !hosts.Loopback(host[0]) {
+		return nil, hint.New("plain http to "+host[0]+" is refused: https is required, except for loopback", "use https://")
+	}
+	target.Host = strings.TrimSuffix(net.JoinHostPort(host[0], strconv.FormatUint(port, 10)), ":"+outbound.Port(&url.URL{Scheme: target.Scheme}))
+
+	// A server resolves these, which would lead out of a path that a grant covers.
+	for segment := range strings.FieldsFuncSeq(target.Path, func(r rune) bool { return r == '/' || r == '\\' || r == ';' }) {
+		if segment == ".." {
+			return nil, hint.New(`the URL's path holds ".."`, "write the path that it leads to")
+		}
+	}
+	if target.Path == "" {
+		target.Path = "/"
+	}
+	target.Fragment, target.RawFragment = "", ""
+	target.RawQuery = escapeUnsendable(target.RawQuery)
+	return target, nil
+}
+
+// escapeUnsendable encodes what a request line cannot carry, and keeps the rest as written.
+func escapeUnsendable(query string) string {
+	var out strings.Builder
+	for _, b := range []byte(query) {
+		if b <= ' ' || b > '~' {
+			fmt.Fprintf(&out, "%%%02X", b)
+		} else {
+			out.WriteByte(b)
+		}
+	}
+	return out.String()
+}
+
+func sameOrigin(a, b *url.URL) bool {
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && outbound.Port(a) == outbound.Port(b)
+}
