@@ -75,7 +75,7 @@ func TestEachStreamIsATerminalOnlyIfItWas(t *testing.T) {
 	}
 	var text string
 	for _, c := range cases {
-		text += whichAreTerminals + c[0] + "\n"
+		text += whichAreTerminals + " " + c[0] + "\n"
 	}
 	s := scriptOnScreen(t, text+"echo end; read wait")
 	for _, c := range cases {

@@ -1,0 +1,181 @@
+package policy
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// interpreter describes a program that runs a script. Lists are space-separated.
+type interpreter struct {
+	syntax
+	code     string // options that carry code
+	program  string // options that name what to run, in place of a script
+	complete string // options with which it needs no script
+	verbs    string // subcommands that the script follows
+	evals    string // subcommands that run code from an argument or stdin
+	bare     bool   // its first operand is code, not a file
+}
+
+func interpreterNamed(name string) (i interpreter, found bool) {
+	const nodeValued = "-r --require --import --loader --experimental-loader -C --conditions --env-file --input-type --title --tsconfig"
+	switch name {
+	case "node", "tsx", "ts-node":
+		i = interpreter{code: "-e --eval -p --print -i --interactive", complete: "-v --test --run"}
+		i.valued = nodeValued
+	case "bun":
+		i = interpreter{code: "-e --eval -p --print", complete: "-v", verbs: "run", evals: "exec repl"}
+		i.valued = nodeValued + " --preload --cwd"
+	case "deno":
+		i = interpreter{code: "--eval", complete: "-V", verbs: "run task", evals: "eval repl"}
+		i.valued = "-c --config -L --log-level --import-map"
+	case "python", "pypy":
+		i = interpreter{code: "-c -i", program: "-m", complete: "-V"}
+		i.valued = "-m -W -X"
+	case "ruby":
+		i = interpreter{code: "-e", complete: "-v"}
+		i.valued, i.attached = "-r -I -C -E", "-0 -F -i -K -W -x"
+	case "perl":
+		i = interpreter{code: "-e -E", complete: "-v -V"}
+		i.valued, i.attached = "-I", "-M -m -F -i -x -C -D -V"
+	case "php":
+		i = interpreter{code: "-r --run -B -R -E -a", program: "-f -F", complete: "-v -S -i -m"}
+		i.valued = "-c -d -z -t -f -F -S"
+	case "lua", "luajit", "rscript", "osascript", "julia":
+		i = interpreter{code: "-e -E --eval", complete: "-v"}
+		i.valued = "-l"
+	case "awk":
+		i = interpreter{code: "-e --source", program: "-f --file -E --exec", bare: true}
+		i.valued = "-f --file -E --exec -v --assign -F --field-separator"
+	default:
+		i = interpreter{code: "-c --command -s -i"}
+		i.valued = "-o -O --rcfile --init-file"
+		return i, among(shells, name)
+	}
+	return i, true
+}
+
+// read returns what makes args inline code, or else the index of the script in
+// them, which is -1 if they need none.
+func (i interpreter) read(args []string) (inline string, script int) {
+	verbs, needsScript := i.verbs, true
+	unsure := false // the last option may have taken this argument as its value
+	script = -1
+	for at := 0; at < len(args); {
+		arg := args[at]
+		options, used := i.next(args[at:])
+		at += max(used, 1)
+		for _, o := range options {
+			switch {
+			case among(i.code, o.name):
+				return o.name, -1
+			case isInlineSource(o.value), among("-M -m", o.name) && strings.ContainsAny(o.value, "; "):
+				return o.name + " with code", -1
+			case among(i.program, o.name):
+				return "", at - 1
+			case among(i.complete, o.name) || among("--version --help", o.name):
+				needsScript = false
+			}
+		}
+		switch {
+		case used > 0:
+			unsure = used == 1 && strings.HasPrefix(arg, "--") && !strings.Contains(arg, "=")
+		case arg == "--":
+			unsure = false
+		case among(verbs, arg):
+			verbs = ""
+		case among(i.evals, arg) && verbs == i.verbs && script < 0:
+			return arg, -1
+		case isInlineSource(arg):
+			return fromStdin, -1
+		case i.bare:
+			return "program", -1
+		case unsure && !among(scriptExtensions, filepath.Ext(arg)):
+			script, unsure = at-1, false // read on, in case this is not the script
+		default:
+			return "", at - 1
+		}
+	}
+	if needsScript && script < 0 {
+		return fromStdin, -1
+	}
+	return "", script
+}
+
+const (
+	fromStdin        = "reading stdin"
+	scriptExtensions = ".js .mjs .cjs .jsx .ts .mts .cts .tsx .py .rb .pl .php .sh"
+)
+
+func isInlineSource(source string) bool {
+	return among("- /dev/stdin", source) || strings.HasPrefix(source, "data:") ||
+		strings.HasPrefix(source, "/dev/fd/") || strings.HasPrefix(source, "/proc/self/")
+}
+
+func scriptIndex(runtime string, args []string) int {
+	i, _ := interpreterNamed(runtime)
+	_, script := i.read(args)
+	return script
+}
+
+// inlineCode names the code that a program's arguments carry, if any.
+func inlineCode(runtime string, args []string) string {
+	var what string
+	if i, interprets := interpreterNamed(runtime); interprets {
+		what, _ = i.read(args)
+	} else {
+		what = commandOption(runtime, args)
+	}
+	if what == "" {
+		return ""
+	}
+	return runtime + " " + what
+}
+
+// commandOption finds the arguments with which an everyday tool runs a command
+// of the caller's choosing.
+func commandOption(tool string, args []string) string {
+	var anywhere string
+	switch tool {
+	case "git":
+		global := syntax{valued: "-C -c --git-dir --work-tree --namespace --config-env"}
+		for len(args) > 0 {
+			options, used := global.next(args)
+			if used == 0 {
+				break
+			}
+			if among("-c --config-env --exec-path", options[0].name) {
+				return options[0].name
+			}
+			args = args[used:]
+		}
+		anywhere = "--exec --upload-pack --receive-pack --extcmd foreach filter-branch"
+		if len(args) > 0 && among("rebase difftool", args[0]) {
+			anywhere += " -x"
+		}
+	case "find":
+		anywhere = "-exec -execdir -ok -okdir"
+	case "make", "gmake":
+		anywhere = "--eval -E"
+	case "mongosh", "mongo":
+		anywhere = "--eval"
+	case "su", "runuser", "script":
+		anywhere = "-c --command"
+	case "pwsh", "powershell":
+		anywhere = "-c -Command -command -e -EncodedCommand"
+	case "rails":
+		anywhere = "runner r"
+	case "watch":
+		return "command"
+	}
+	at := slices.IndexFunc(args, func(arg string) bool { return among(anywhere, optionName(arg)) })
+	if at < 0 {
+		return ""
+	}
+	return optionName(args[at])
+}
+
+func optionName(arg string) string {
+	name, _, _ := strings.Cut(arg, "=")
+	return name
+}
