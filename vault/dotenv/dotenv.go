@@ -4,6 +4,26 @@
 // It never changes a value silently, and no error or note quotes the input.
 package dotenv
 
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"hush/vault/hint"
+)
+
+// MaxValue is the largest value, in bytes.
+const MaxValue = 1 << 20
+
+const (
+	maxFile    = 64 << 20 // of the input, and of its values once references are expanded
+	maxEntries = 100_000
+)
+
 // Entry is one assignment, and the line where it starts.
 type Entry struct {
 	Name, Value string
@@ -11,7 +31,8 @@ type Entry struct {
 }
 
 // Note tells of a line that was skipped or repeated, or that other parsers
-// read differently. It never holds a value. Name is empty for a skipped line.
+// read differently. It never holds a value. Name is empty for a skipped line
+// of a .env file, which could be the tail of a secret.
 type Note struct {
 	Line       int
 	Name, Text string
@@ -21,4 +42,101 @@ type Note struct {
 type File struct {
 	Entries []Entry
 	Notes   []Note
+}
+
+// Read parses a .env file, or JSON if that is how the input starts. It returns
+// everything or an error; an error about the content starts with "line N: ".
+func Read(r io.Reader) (File, error) {
+	raw, err := io.ReadAll(io.LimitReader(r, maxFile+1))
+	if err != nil {
+		return File{}, err
+	}
+	if len(raw) > maxFile {
+		return File{}, hint.New(fmt.Sprintf("the input is larger than %d MiB", maxFile>>20), "check that it is the right file")
+	}
+	text, err := decode(raw)
+	if err != nil {
+		return File{}, err
+	}
+	found := &collector{index: map[string]int{}}
+	if startsAsJSON(text) {
+		err = readJSON(found, text)
+	} else {
+		err = readEnv(found, text)
+	}
+	if err != nil {
+		return File{}, err
+	}
+	return found.File, nil
+}
+
+// decode returns valid UTF-8 whose lines end in "\n".
+func decode(raw []byte) (string, error) {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	if err != nil {
+		return "", err
+	}
+	text := strings.ReplaceAll(string(decoded), "\r\n", "\n")
+	const resave = "save the file as UTF-8 and import it again"
+	if at := strings.IndexByte(text, 0); at >= 0 {
+		return "", lineError(lineAt(text, at), "a NUL byte: this is a binary file, or UTF-16 with no byte order mark", resave)
+	}
+	if at := strings.IndexRune(text, utf8.RuneError); at >= 0 && !utf8.Valid(raw) {
+		return "", lineError(lineAt(text, at), "the text is not valid UTF-8 or UTF-16", resave)
+	}
+	return text, nil
+}
+
+func lineAt(text string, offset int) int {
+	return 1 + strings.Count(text[:offset], "\n")
+}
+
+func lineError(line int, what, next string) error {
+	return hint.New(fmt.Sprintf("line %d: %s", line, what), next)
+}
+
+// collector builds a File, within the limits.
+type collector struct {
+	File
+	index       map[string]int // of each name in Entries
+	seen, bytes int
+}
+
+func (c *collector) lookup(name string) (string, bool) {
+	if i, ok := c.index[name]; ok {
+		return c.Entries[i].Value, true
+	}
+	return "", false
+}
+
+func (c *collector) assign(entry Entry) error {
+	switch {
+	case !ValidName(entry.Name):
+		return lineError(entry.Line, "not a valid name",
+			fmt.Sprintf(`use up to %d letters, digits and "_", and after the first also "." and "-"`, MaxName))
+	case len(entry.Value) > MaxValue:
+		return lineError(entry.Line, "the value is larger than 1 MiB", "take it out of the file, or look for a missing closing quote")
+	}
+	if i, repeated := c.index[entry.Name]; repeated {
+		c.Notes = append(c.Notes, Note{entry.Line, entry.Name, fmt.Sprintf("also set on line %d; the later value is used", c.Entries[i].Line)})
+		c.Entries[i] = entry
+	} else {
+		c.index[entry.Name] = len(c.Entries)
+		c.Entries = append(c.Entries, entry)
+	}
+	return c.count(entry.Line, len(entry.Value))
+}
+
+func (c *collector) skip(line int, name string) error {
+	c.Notes = append(c.Notes, Note{line, name, "skipped: a name with no value"})
+	return c.count(line, 0)
+}
+
+func (c *collector) count(line, size int) error {
+	c.seen++
+	c.bytes += size
+	if c.seen > maxEntries || c.bytes > maxFile {
+		return lineError(line, fmt.Sprintf("more than %d names, or %d MiB of values", maxEntries, maxFile>>20), "import the file in parts")
+	}
+	return nil
 }

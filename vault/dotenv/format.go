@@ -1,0 +1,91 @@
+package dotenv
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"hush/vault/hint"
+)
+
+// FormatEnv returns a .env file that [Read] gives back unchanged. A shell that
+// sources it runs nothing.
+func FormatEnv(entries []Entry) ([]byte, error) {
+	if err := checkExport(entries); err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	for _, entry := range entries {
+		lines := assignment(entry)
+		if back, err := Read(strings.NewReader(lines)); err != nil || back.Entries[0].Value != entry.Value {
+			return nil, hint.New("a .env file cannot hold the value of "+entry.Name, "export the set as JSON")
+		}
+		out.WriteString(lines)
+	}
+	return withinLimit(out.Bytes())
+}
+
+func assignment(entry Entry) string {
+	name, value := entry.Name, entry.Value
+	start := name + "="
+	if wordLength(name) < len(name) || name[0] <= '9' {
+		// A shell would take the line for a command, since the name is no identifier.
+		start = "export " + start
+	}
+	if !strings.Contains(value, "\r\n") && (!strings.Contains(value, "\n") || !strings.HasSuffix(value, `\`)) {
+		return start + "'" + strings.ReplaceAll(value, "'", shellApostrophe) + "'\n"
+	}
+	// Single quotes cannot hold this value. In double quotes a backtick has no
+	// escape that both Read and a shell know, so it comes in by reference.
+	escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, "\r", `\r`, "`", "${"+name+"}").Replace(value)
+	lines := start + `"` + escaped + "\"\n"
+	if strings.Contains(value, "`") {
+		lines = start + "'`'\n" + lines
+	}
+	return lines
+}
+
+// FormatJSON returns a flat object that [Read] gives back unchanged.
+func FormatJSON(entries []Entry) ([]byte, error) {
+	if err := checkExport(entries); err != nil {
+		return nil, err
+	}
+	object := make(map[string]string, len(entries))
+	for _, entry := range entries {
+		object[entry.Name] = entry.Value
+	}
+	if isAWSReply(func(name string) bool { _, ok := object[name]; return ok }) {
+		return nil, hint.New("as JSON, this set would be read back as a reply from AWS Secrets Manager", "export the set as a .env file")
+	}
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(object); err != nil {
+		return nil, err
+	}
+	return withinLimit(out.Bytes())
+}
+
+func checkExport(entries []Entry) error {
+	seen := make(map[string]bool, len(entries))
+	for i, entry := range entries {
+		switch {
+		case !ValidName(entry.Name) || seen[entry.Name]:
+			return hint.New(fmt.Sprintf("name %d is repeated or not valid", i+1), "rename that secret")
+		case !utf8.ValidString(entry.Value) || strings.Contains(entry.Value, "\x00"):
+			return hint.New(entry.Name+" is binary, and an export is text", "store it as base64, or make a backup instead")
+		}
+		seen[entry.Name] = true
+	}
+	return nil
+}
+
+func withinLimit(file []byte) ([]byte, error) {
+	if len(file) > maxFile {
+		return nil, hint.New(fmt.Sprintf("the export would be larger than the %d MiB that import reads", maxFile>>20), "make a backup instead")
+	}
+	return file, nil
+}
