@@ -1,0 +1,87 @@
+package catalog
+
+import (
+	"net"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"hush/vault/hosts"
+)
+
+// isPlainAddress accepts a host, or a URL with no credential in it. The
+// address of a webhook is itself the credential, unless it is local.
+func isPlainAddress(text string, hook bool) bool {
+	if !strings.Contains(text, "://") && !strings.HasPrefix(text, "file:") {
+		return !hook && (isHost(text) || isShort(text) || isPath(text))
+	}
+	parsed, err := url.Parse(strings.TrimPrefix(text, "jdbc:"))
+	if err != nil || parsed.Hostname() != "" && !isHostName(parsed.Hostname()) {
+		return false
+	}
+	local := isLocal(parsed.Hostname())
+	if !local && (hook || strings.Contains(strings.ToLower(parsed.Host+parsed.Path), "hook")) {
+		return false
+	}
+	return isPlainUser(parsed, local) && isPlainPath(parsed.Opaque+parsed.Path) && isPlainQuery(parsed.RawQuery) && isShort(parsed.Fragment)
+}
+
+func isPlainUser(address *url.URL, local bool) bool {
+	if address.User == nil {
+		return true
+	}
+	// Over HTTP and Redis a lone user name is usually a token.
+	password, _ := address.User.Password()
+	if password == "" && startsWithAny(address.Scheme, "http", "ws", "redis", "nats") {
+		return false
+	}
+	return isWords(address.User.Username(), "-_.", true) && (password == "" || local && oneOf(password, stockPasswords))
+}
+
+func isPlainPath(path string) bool {
+	afterCredential := false
+	for segment := range strings.SplitSeq(path, "/") {
+		if afterCredential && segment != "" || len(segment) > 2*maxShort || PublicPrefix(segment) != "" || !isWords(segment, "-_.~", true) {
+			return false
+		}
+		afterCredential = oneOf(strings.ToLower(segment), "key apikey token secret invite share")
+	}
+	return true
+}
+
+func isPlainQuery(query string) bool {
+	fields, err := url.ParseQuery(query)
+	for name, values := range fields {
+		if len(name) < 3 || !isWords(name, "-_.", true) || slices.ContainsFunc(splitName(name), isCredentialWord) {
+			return false
+		}
+		if !all(values, func(value string) bool { return isShort(value) || value == "utf8mb4" }) {
+			return false
+		}
+	}
+	return err == nil
+}
+
+// isHost accepts an IP address or a dotted name, with or without a port.
+func isHost(text string) bool {
+	if host, port, err := net.SplitHostPort(text); err == nil && isNumber(port) {
+		text = host
+	}
+	if _, err := netip.ParseAddr(text); err == nil {
+		return true
+	}
+	last := text[strings.LastIndexByte(text, '.')+1:]
+	return isHostName(text) && text == strings.ToLower(text) && isWords(last, "-_", last == text)
+}
+
+func isHostName(text string) bool {
+	_, err := hosts.Clean([]string{text})
+	return err == nil && text != "" && !strings.ContainsAny(text, " ,/")
+}
+
+// isLocal accepts this machine, and a container beside it.
+func isLocal(host string) bool {
+	return hosts.Loopback(host) || !strings.ContainsAny(host, ".:") || host == "0.0.0.0" || host == "host.docker.internal" ||
+		strings.HasSuffix(host, ".localhost")
+}

@@ -1,0 +1,138 @@
+package catalog
+
+import (
+	"encoding/pem"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const (
+	maxShort   = 16  // bytes of a value whose name tells nothing
+	maxSetting = 512 // bytes of any plain value but a public key
+	maxWord    = 20
+	maxDigits  = 10
+
+	// stockPasswords are the defaults of local servers and sample files.
+	// Masking them would hide everyday words and protect nothing.
+	stockPasswords = "postgres postgresql mysql mariadb mongo mongodb redis rabbitmq elastic minio minioadmin neo4j root admin guest user " +
+		"password pass secret changeme example test testing dev development local docker"
+	switches = "true false yes no on off 0 1 null none nil undefined enabled disabled"
+)
+
+// IsPlain reports whether a variable is a setting that need not be masked.
+// In doubt it is not.
+func IsPlain(name, value string) bool {
+	words := splitName(name)
+	role := roleOf(words)
+	switch {
+	case value == "":
+		return role != credential
+	case anyOf(words, "PUBLIC PUBLISHABLE PUB PUBKEY CERT CERTIFICATE CA") && isPublicKey(value):
+		return true
+	case len(value) > maxSetting, PublicPrefix(value) != "":
+		return false
+	case oneOf(strings.ToLower(value), switches), oneOf(value, stockPasswords):
+		return true
+	case role == credential:
+		return isKeyFile(value)
+	case strings.Contains(value, "://") || strings.HasPrefix(value, "file:") || role == address:
+		hook := strings.Contains(strings.ToUpper(name), "HOOK")
+		return all(strings.Split(value, ","), func(item string) bool { return isPlainAddress(strings.TrimSpace(item), hook) })
+	case role == setting:
+		return isWords(withoutDrive(value), ` -_./\,+*~@<>`, true) || isShort(value)
+	}
+	return isShort(value) || isEmail(value) || isPath(value)
+}
+
+// isShort accepts the likes of 3000, production, us-east-1 and 127.0.0.1:8080.
+func isShort(value string) bool {
+	if host, port, found := strings.Cut(value, ":"); found && isNumber(port) {
+		value = host
+	}
+	return len(value) <= maxShort && isWords(value, " -_./,*", false) && !slices.ContainsFunc(splitName(value), isCredentialWord)
+}
+
+func isEmail(value string) bool {
+	user, domain, _ := strings.Cut(value, "@")
+	return isWords(user, "-_.+", true) && strings.Contains(domain, ".") && isHost(domain)
+}
+
+func isPath(value string) bool {
+	return startsWithAny(value, "/", "./", "../", "~/") && isWords(value, " -_./~", true)
+}
+
+// isKeyFile accepts the path of a key, which is often given in place of the key.
+func isKeyFile(value string) bool {
+	return oneOf(path.Ext(value), ".json .pem .key .crt .p8 .p12 .pfx") && strings.Contains(value, "/") && isWords(value, " -_./~", true)
+}
+
+func withoutDrive(value string) string {
+	if len(value) > 2 && (value[1:3] == `:\` || value[1:3] == ":/") {
+		return value[2:]
+	}
+	return value
+}
+
+func isPublicKey(value string) bool {
+	if startsWithAny(value, "pk_test_", "pk_live_", "sb_publishable_", "age1", "ssh-ed25519 ", "ssh-rsa ", "ecdsa-sha2-") {
+		return !strings.Contains(strings.TrimSpace(value), "\n")
+	}
+	rest := []byte(strings.ReplaceAll(value, `\n`, "\n"))
+	for strings.HasPrefix(value, "-----BEGIN ") && !strings.Contains(value, "PRIVATE") {
+		block, after := pem.Decode(rest)
+		if block == nil || block.Type != "CERTIFICATE" && !strings.HasSuffix(block.Type, "PUBLIC KEY") {
+			break
+		}
+		if rest = after; strings.TrimSpace(string(rest)) == "" {
+			return true
+		}
+	}
+	return false
+}
+
+// isWords reports whether text is only words, numbers and the like of v2 or
+// 15m, between separators. With numbered, a word may end in digits: redis7.
+func isWords(text, separators string, numbered bool) bool {
+	return all(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) }), func(piece string) bool {
+		letters := strings.TrimRight(piece, digits)
+		return isNumber(piece) || isWord(piece) || isAbbreviation(piece) ||
+			numbered && len(piece)-len(letters) <= 4 && isWord(letters)
+	})
+}
+
+const digits = "0123456789"
+
+func isNumber(text string) bool {
+	return text != "" && len(text) <= maxDigits && strings.Trim(text, digits) == ""
+}
+
+// isAbbreviation accepts a few letters in one case beside a number: 4o, 512MB, utf8, HS256, k8s.
+func isAbbreviation(text string) bool {
+	letters := strings.Trim(text, digits)
+	return len(text) <= 6 && len(letters) <= 3 && strings.Trim(strings.ToLower(letters), digits+"abcdefghijklmnopqrstuvwxyz") == ""
+}
+
+// isWord accepts what could be spoken: word, WORD, Word and TwoWords.
+func isWord(text string) bool {
+	mixed := text != strings.ToUpper(text)
+	consonants, sinceCapital := 0, 2
+	for _, r := range text {
+		consonants++
+		if r > unicode.MaxASCII || strings.ContainsRune("aeiouy", unicode.ToLower(r)) {
+			consonants = 0
+		}
+		if !unicode.IsLetter(r) || consonants > 5 || mixed && unicode.IsUpper(r) && sinceCapital < 2 {
+			return false
+		}
+		if sinceCapital++; unicode.IsUpper(r) {
+			sinceCapital = 1
+		}
+	}
+	return text != "" && len(text) <= maxWord && (!mixed || len(splitName(text)) <= 3)
+}
+
+func all(items []string, ok func(string) bool) bool {
+	return !slices.ContainsFunc(items, func(item string) bool { return !ok(item) })
+}
