@@ -25,8 +25,9 @@ var signingHalf = base32.StdEncoding.WithPadding(base32.NoPadding)
 
 // Identity is a private key. Only [Identity.Secret] gives its text.
 type Identity struct {
-	age     *age.X25519Identity
-	signing func() ed25519.PrivateKey
+	age       *age.X25519Identity
+	recipient string
+	signing   func() ed25519.PrivateKey
 }
 
 // Generate makes a new identity.
@@ -56,7 +57,8 @@ func fromAge(key *age.X25519Identity) (*Identity, error) {
 		return nil, err
 	}
 	// Derived on first use: it builds curve tables that most commands never need.
-	return &Identity{age: key, signing: sync.OnceValue(func() ed25519.PrivateKey { return ed25519.NewKeyFromSeed(seed) })}, nil
+	signing := sync.OnceValue(func() ed25519.PrivateKey { return ed25519.NewKeyFromSeed(seed) })
+	return &Identity{age: key, recipient: key.Recipient().String(), signing: signing}, nil
 }
 
 // Secret returns the private key as text, for a key store or a backup.
@@ -68,12 +70,12 @@ func (id *Identity) String() string { return "hush identity" }
 // Public returns the public key.
 func (id *Identity) Public() PublicKey {
 	half := signingHalf.EncodeToString(id.signing()[ed25519.SeedSize:])
-	return PublicKey(publicPrefix + id.age.Recipient().String() + "_" + strings.ToLower(half))
+	return PublicKey(publicPrefix + id.recipient + "_" + strings.ToLower(half))
 }
 
 // Owns reports whether what is encrypted to key is for this identity.
 func (id *Identity) Owns(key PublicKey) bool {
-	return key.Recipient() == id.age.Recipient().String()
+	return key.Recipient() == id.recipient
 }
 
 // Sign signs message for one purpose, so that it cannot stand in for another.

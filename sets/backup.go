@@ -1,0 +1,47 @@
+package sets
+
+import (
+	"encoding/json"
+
+	"hush/vault"
+)
+
+// Backup writes the key, the sets and the bindings to a new file, encrypted under passphrase.
+func (m *Manager) Backup(path, passphrase string) error {
+	bindings, err := m.Bindings()
+	if err != nil {
+		return err
+	}
+	data, err := json.Marshal(bindings)
+	if err != nil {
+		return err
+	}
+	return m.Vault.Backup(path, passphrase, data)
+}
+
+// Restore adds what a backup holds. A project that is bound here keeps its binding.
+func (m *Manager) Restore(path, passphrase string) (vault.Restored, error) {
+	restored, err := m.Vault.Restore(path, passphrase)
+	if err != nil {
+		return restored, err
+	}
+	var bindings []Binding
+	if err := json.Unmarshal(restored.Bindings, &bindings); err != nil {
+		return restored, err
+	}
+	follow := func(ref Ref) Ref {
+		if set := restored.Copies[ref.ID]; set != nil {
+			return RefOf(set)
+		}
+		return ref
+	}
+	for _, binding := range bindings {
+		for i, ref := range binding.Sets {
+			binding.Sets[i] = follow(ref)
+		}
+		for stage, ref := range binding.Own {
+			binding.Own[stage] = follow(ref)
+		}
+	}
+	return restored, m.addBindings(bindings)
+}

@@ -1,0 +1,258 @@
+package sets
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hush/vault"
+	"hush/vault/audit"
+	"hush/vault/hint"
+	"hush/vault/safefile"
+	"hush/vault/setfile"
+)
+
+const bindingsVersion = 1
+
+// Binding is the ordered list of sets that a project uses; later sets win.
+type Binding struct {
+	Folder string `json:"folder"`
+	// Here is true when it covers one worktree alone.
+	Here bool  `json:"here,omitempty"`
+	Sets []Ref `json:"sets"`
+	// Own are the sets that hush made for this project, by stage: "" for the
+	// project's own, "production" for .env.production, and so on.
+	Own map[string]Ref `json:"own,omitempty"`
+}
+
+// Ref names a set by id. Name is where to look first, and may be out of date.
+type Ref struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+// Uses reports whether the binding lists set.
+func (b Binding) Uses(set *vault.Set) bool { return slices.ContainsFunc(b.Sets, refersTo(set)) }
+
+// RefOf returns the reference to a set.
+func RefOf(set *vault.Set) Ref { return Ref{set.ID, set.Name} }
+
+// refersTo falls back on the name only for a file too damaged to give its id.
+func refersTo(set *vault.Set) func(Ref) bool {
+	return func(ref Ref) bool { return ref.ID == set.ID || set.ID == "" && ref.Name == set.Name }
+}
+
+type bindingsFile struct {
+	Version  int       `json:"version"`
+	Projects []Binding `json:"projects"`
+}
+
+// BindingsPath returns the file that holds the bindings.
+func (m *Manager) BindingsPath() string { return filepath.Join(m.Home, "projects.json") }
+
+// Bindings returns every binding, by folder.
+func (m *Manager) Bindings() ([]Binding, error) {
+	var file bindingsFile
+	if err := safefile.ReadJSON(m.BindingsPath(), &file); err != nil {
+		return nil, err
+	}
+	if file.Version > bindingsVersion {
+		return nil, hint.With(fmt.Errorf("cannot read %s: %w", m.BindingsPath(), setfile.ErrNewer), "upgrade hush")
+	}
+	return file.Projects, nil
+}
+
+// Use makes sets the binding of p's working folder, in every worktree or with
+// here in this one alone. It returns the project as it now is, and what to tell
+// the person.
+func (m *Manager) Use(p Project, here bool, sets []*vault.Set) (Project, []string, error) {
+	binding := Binding{Folder: p.shared(p.Dir)}
+	if here && p.Git {
+		binding = Binding{Folder: p.Dir, Here: true}
+	}
+	refs, notices, err := m.admit(sets)
+	if err == nil {
+		err = m.editBindings(func(bindings []Binding) ([]Binding, error) {
+			if i := indexOf(bindings, p.Dir, true); i >= 0 && !binding.Here {
+				// It would hide the new binding in the very place where it was asked for.
+				bindings = slices.Delete(bindings, i, i+1)
+			}
+			bindings, at := ensure(bindings, binding)
+			at.Sets = refs
+			p = p.bound(bindings)
+			return bindings, nil
+		})
+	}
+	if err == nil {
+		m.recordUse(binding.Folder, refs)
+	}
+	return p, notices, err
+}
+
+// Rebind changes the list of a binding as it is now. added are the sets that
+// the change may bring in.
+func (m *Manager) Rebind(binding Binding, added []*vault.Set, change func([]Ref) []Ref) (notices []string, err error) {
+	if _, notices, err = m.admit(added); err != nil {
+		return nil, err
+	}
+	err = m.editBindings(func(bindings []Binding) ([]Binding, error) {
+		bindings, at := ensure(bindings, Binding{Folder: binding.Folder, Here: binding.Here})
+		at.Sets = distinct(change(at.Sets))
+		binding = *at
+		return bindings, nil
+	})
+	if err == nil {
+		m.recordUse(binding.Folder, binding.Sets)
+	}
+	return notices, err
+}
+
+// Unbind forgets a project. Its sets stay.
+func (m *Manager) Unbind(binding Binding) (undo func() error, err error) {
+	err = m.editBindings(func(bindings []Binding) ([]Binding, error) {
+		if i := indexOf(bindings, binding.Folder, binding.Here); i >= 0 {
+			binding = bindings[i]
+			return slices.Delete(bindings, i, i+1), nil
+		}
+		return bindings, nil
+	})
+	if err == nil {
+		m.Record(audit.Event{Action: "unbind", Project: binding.Folder})
+	}
+	return func() error { return m.addBindings([]Binding{binding}) }, err
+}
+
+// Relink moves a binding, and those below it, to a folder's new place.
+func (m *Manager) Relink(binding Binding, dir string) error {
+	p, err := m.Project(dir)
+	if err != nil {
+		return err
+	}
+	to := p.Dir
+	if !binding.Here {
+		to = p.shared(p.Dir)
+	}
+	err = m.editBindings(func(bindings []Binding) ([]Binding, error) {
+		if indexOf(bindings, to, binding.Here) >= 0 {
+			return nil, hint.New(to+" is already a project", "remove that project first")
+		}
+		for i, b := range bindings {
+			sub, below := within(binding.Folder, b.Folder)
+			moved := sub == "." && b.Here == binding.Here || below && !isDir(b.Folder)
+			if moved && indexOf(bindings, filepath.Join(to, sub), b.Here) < 0 {
+				bindings[i].Folder = filepath.Join(to, sub)
+			}
+		}
+		return bindings, nil
+	})
+	if err == nil {
+		m.Record(audit.Event{Action: "relink", What: binding.Folder, Project: to})
+	}
+	return err
+}
+
+// Remove deletes a set and takes it out of every binding.
+func (m *Manager) Remove(set *vault.Set) (undo func() error, err error) {
+	putBack, err := m.Delete(set)
+	if err != nil {
+		return nil, err
+	}
+	var before []Binding
+	err = m.editBindings(func(bindings []Binding) ([]Binding, error) {
+		for i, binding := range bindings {
+			if binding.Uses(set) {
+				before = append(before, binding)
+				bindings[i].Sets = slices.DeleteFunc(slices.Clone(binding.Sets), refersTo(set))
+			}
+		}
+		return bindings, nil
+	})
+	return func() error {
+		if err := putBack(); err != nil {
+			return err
+		}
+		return m.editBindings(func(bindings []Binding) ([]Binding, error) {
+			for _, old := range before {
+				if i := indexOf(bindings, old.Folder, old.Here); i >= 0 {
+					at := slices.IndexFunc(old.Sets, refersTo(set))
+					bindings[i].Sets = distinct(slices.Insert(bindings[i].Sets, min(at, len(bindings[i].Sets)), old.Sets[at]))
+				}
+			}
+			return bindings, nil
+		})
+	}, err
+}
+
+// admit checks that sets can be used, and pins the shared ones.
+func (m *Manager) admit(sets []*vault.Set) (refs []Ref, notices []string, err error) {
+	for _, set := range sets {
+		if set.Err != nil {
+			return nil, nil, set.Err
+		}
+		pinned, err := m.Trust(set)
+		if err != nil {
+			return nil, nil, err
+		}
+		refs, notices = append(refs, RefOf(set)), append(notices, pinned...)
+	}
+	return distinct(refs), notices, nil
+}
+
+func (m *Manager) recordUse(folder string, refs []Ref) {
+	var names []string
+	for _, ref := range refs {
+		names = append(names, ref.Name)
+	}
+	m.Record(audit.Event{Action: "use", Project: folder, Set: strings.Join(names, ", ")})
+}
+
+// addBindings adds those whose folder has none.
+func (m *Manager) addBindings(added []Binding) error {
+	return m.editBindings(func(bindings []Binding) ([]Binding, error) {
+		for _, binding := range added {
+			bindings, _ = ensure(bindings, binding)
+		}
+		return bindings, nil
+	})
+}
+
+// editBindings holds a lock of its own, so that edit may take the vault's.
+func (m *Manager) editBindings(edit func([]Binding) ([]Binding, error)) error {
+	return safefile.Locked(filepath.Join(m.Home, "projects.lock"), func() error {
+		bindings, err := m.Bindings()
+		if err == nil {
+			bindings, err = edit(bindings)
+		}
+		if err != nil || bindings == nil {
+			return err
+		}
+		slices.SortStableFunc(bindings, func(a, b Binding) int { return cmp.Compare(a.Folder, b.Folder) })
+		return safefile.WriteJSON(m.BindingsPath(), bindingsFile{bindingsVersion, bindings})
+	})
+}
+
+func indexOf(bindings []Binding, folder string, here bool) int {
+	return slices.IndexFunc(bindings, func(b Binding) bool { return b.Folder == folder && b.Here == here })
+}
+
+// ensure returns the binding for fresh's folder, adding fresh if there is none.
+func ensure(bindings []Binding, fresh Binding) ([]Binding, *Binding) {
+	i := indexOf(bindings, fresh.Folder, fresh.Here)
+	if i < 0 {
+		i, bindings = len(bindings), append(bindings, fresh)
+	}
+	return bindings, &bindings[i]
+}
+
+// distinct keeps the last mention of each set, since that is the one that wins.
+func distinct(refs []Ref) []Ref {
+	kept := []Ref{}
+	for i, ref := range refs {
+		if !slices.ContainsFunc(refs[i+1:], func(later Ref) bool { return later.ID == ref.ID }) {
+			kept = append(kept, ref)
+		}
+	}
+	return kept
+}

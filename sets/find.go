@@ -1,0 +1,118 @@
+package sets
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hush/vault"
+	"hush/vault/hint"
+)
+
+// ErrNoSet is wrapped by the error for a name that no set has.
+var ErrNoSet = errors.New("no set named")
+
+// All returns the library's sets, then those in p's repository.
+func (m *Manager) All(p Project) ([]*vault.Set, error) {
+	library, errLibrary := m.Library()
+	shared, errShared := m.ProjectSets(p.Repo)
+	return append(library, shared...), cmp.Or(errLibrary, errShared)
+}
+
+// Find returns the named set, from the library or p's repository. Where both
+// have the name, "library:NAME" and "project:NAME" tell them apart.
+func (m *Manager) Find(p Project, name string) (*vault.Set, error) {
+	var library, shared *vault.Set
+	if !strings.HasPrefix(name, "project:") {
+		library = m.LibrarySet(strings.TrimPrefix(name, "library:"))
+	}
+	if !strings.HasPrefix(name, "library:") {
+		shared = m.ProjectSet(p.Repo, strings.TrimPrefix(name, "project:"))
+	}
+	switch {
+	case library == nil && shared == nil:
+		return m.findBound(p, name)
+	case library == nil || shared == nil || library.ID == shared.ID:
+		return cmp.Or(library, shared), nil
+	case p.Binding.Uses(shared) && !p.Binding.Uses(library):
+		return shared, nil
+	case p.Binding.Uses(library) && !p.Binding.Uses(shared):
+		return library, nil
+	}
+	return nil, hint.New(fmt.Sprintf("both your library and this repository have a set named %q", name),
+		fmt.Sprintf("say library:%s or project:%[1]s", name))
+}
+
+// findBound looks among the sets that p uses from other repositories.
+func (m *Manager) findBound(p Project, name string) (*vault.Set, error) {
+	for _, set := range m.Bound(p) {
+		if set.Name == name && set.Path != "" {
+			return set, nil
+		}
+	}
+	return nil, hint.With(fmt.Errorf("%w %.80q", ErrNoSet, name), cmp.Or(m.offer(p), "`hush import .env` or `hush add NAME` makes your first set"))
+}
+
+// FindAll is [Manager.Find] for several names.
+func (m *Manager) FindAll(p Project, names []string) ([]*vault.Set, error) {
+	sets := make([]*vault.Set, len(names))
+	for i, name := range names {
+		var err error
+		if sets[i], err = m.Find(p, name); err != nil {
+			return nil, err
+		}
+	}
+	return sets, nil
+}
+
+// Bound returns the sets of p's binding in order. One that is gone has only its
+// ID, Name and Err.
+func (m *Manager) Bound(p Project) []*vault.Set {
+	sets := make([]*vault.Set, len(p.Binding.Sets))
+	for i, ref := range p.Binding.Sets {
+		if sets[i] = m.lookUp(p, ref); sets[i] == nil {
+			sets[i] = &vault.Set{ID: ref.ID, Name: ref.Name, Err: hint.New(
+				fmt.Sprintf("this project uses set %q, which is no longer there", ref.Name), "`hush use SET...` picks its sets afresh")}
+		}
+	}
+	return sets
+}
+
+// lookUp reads one file, unless the set has been renamed or moved.
+func (m *Manager) lookUp(p Project, ref Ref) *vault.Set {
+	is := func(set *vault.Set) bool { return set != nil && refersTo(set)(ref) }
+	if set := m.LibrarySet(ref.Name); is(set) {
+		return set
+	}
+	if set := m.ProjectSet(p.Repo, ref.Name); is(set) {
+		return set
+	}
+	all, _ := m.All(p)
+	if i := slices.IndexFunc(all, is); i >= 0 {
+		return all[i]
+	}
+	if set := m.PinnedSet(ref.ID); is(set) {
+		return set
+	}
+	return nil
+}
+
+// offer lists the sets to be had, and says how to join those that are not the person's yet.
+func (m *Manager) offer(p Project) string {
+	all, _ := m.All(p)
+	if len(all) == 0 {
+		return ""
+	}
+	key, _ := m.Keys.Public()
+	var names []string
+	join := ""
+	for _, set := range all {
+		names = append(names, set.Name)
+		if _, member := set.Member(key); set.Shared && set.Err == nil && !member && join == "" {
+			join = "; " + vault.JoinSteps(set.Name)
+		}
+	}
+	return "the sets to be had are " + vault.Some(names) + join
+}

@@ -1,0 +1,166 @@
+package sets
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"hush/vault"
+	"hush/vault/hint"
+)
+
+// ErrUnbound is wrapped by the error for a project that uses no set.
+var ErrUnbound = errors.New("this project uses no set")
+
+// Layers are the sets of one use, and what comes of laying them over each other.
+type Layers struct {
+	Sets    []*vault.Set // later sets win
+	Secrets []Layered    // sorted by name
+}
+
+// Layered is the secret that wins for a name.
+type Layered struct {
+	vault.Secret
+	Set *vault.Set
+	// Shadows are the earlier sets that have the name too.
+	Shadows []*vault.Set
+}
+
+// Resolve layers the named sets or, with no names, those that p uses. It needs no key.
+func (m *Manager) Resolve(p Project, names []string) (Layers, error) {
+	sets, err := m.FindAll(p, names)
+	if err != nil {
+		return Layers{}, err
+	}
+	if len(names) == 0 {
+		sets = m.Bound(p)
+	}
+	if len(sets) == 0 {
+		next := "`hush import .env` or `hush add NAME` gives it one"
+		if offer := m.offer(p); offer != "" {
+			next = "pick with `hush use SET`, or name a set for this call; " + offer
+		}
+		return Layers{}, hint.With(fmt.Errorf("%w (%s)", ErrUnbound, p.Folder), next)
+	}
+	for _, set := range sets {
+		if set.Err != nil {
+			return Layers{}, set.Err
+		}
+	}
+	return Layer(sets), nil
+}
+
+// Layer lays sets over each other.
+func Layer(sets []*vault.Set) Layers {
+	size := 0
+	for _, set := range sets {
+		size += len(set.Secrets)
+	}
+	all := make([]Layered, 0, size)
+	for _, set := range sets {
+		for _, secret := range set.Secrets {
+			all = append(all, Layered{Secret: secret, Set: set})
+		}
+	}
+	if len(sets) > 1 {
+		slices.SortStableFunc(all, func(a, b Layered) int { return cmp.Compare(a.Name, b.Name) })
+	}
+	winners := all[:0]
+	for _, next := range all {
+		if last := len(winners) - 1; last >= 0 && winners[last].Name == next.Name {
+			next.Shadows = append(winners[last].Shadows, winners[last].Set)
+			winners = winners[:last]
+		}
+		winners = append(winners, next)
+	}
+	return Layers{sets, winners}
+}
+
+// Secret returns the winner for a name.
+func (l Layers) Secret(name string) (Layered, bool) {
+	i, found := slices.BinarySearchFunc(l.Secrets, name, func(secret Layered, name string) int { return cmp.Compare(secret.Name, name) })
+	if !found {
+		return Layered{}, false
+	}
+	return l.Secrets[i], true
+}
+
+// Need is [Layers.Secret] with an error for a name that no set has.
+func (l Layers) Need(name string) (Layered, error) {
+	if err := vault.CheckName(name); err != nil {
+		return Layered{}, err
+	}
+	secret, ok := l.Secret(name)
+	if !ok {
+		return secret, hint.New(fmt.Sprintf("no secret named %q in %s", name, vault.Some(l.SetNames())),
+			"`hush list` shows the names, and `hush add "+name+"` adds it")
+	}
+	return secret, nil
+}
+
+// Names returns the secrets' names.
+func (l Layers) Names() []string {
+	names := make([]string, len(l.Secrets))
+	for i, secret := range l.Secrets {
+		names[i] = secret.Name
+	}
+	return names
+}
+
+// SetNames returns the sets' names in order.
+func (l Layers) SetNames() []string {
+	names := make([]string, len(l.Sets))
+	for i, set := range l.Sets {
+		names[i] = set.Name
+	}
+	return names
+}
+
+// Notices returns what the sets have to tell at each use.
+func (l Layers) Notices() (notices []string) {
+	for _, set := range l.Sets {
+		notices = append(notices, set.Notices...)
+	}
+	return notices
+}
+
+// Usable returns why the layers' values cannot be used, if that shows without the key.
+func (l Layers) Usable() error {
+	for _, set := range l.Sets {
+		if err := set.Usable(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Everything returns the entries of every set that the key opens, in the
+// library, p's repository and any other that this home has used, and the sets
+// that it does not open.
+func (m *Manager) Everything(p Project) (entries []vault.Entry, closed []*vault.Set, err error) {
+	all, err := m.All(p)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, id := range m.PinnedIDs() {
+		if !slices.ContainsFunc(all, func(set *vault.Set) bool { return set.ID == id }) {
+			if set := m.PinnedSet(id); set != nil {
+				all = append(all, set)
+			}
+		}
+	}
+	if len(all) > 0 {
+		if _, err := m.Keys.Identity(); err != nil {
+			return nil, nil, err
+		}
+	}
+	for _, set := range all {
+		opened, err := m.Entries(set)
+		if err != nil {
+			closed = append(closed, set)
+		}
+		entries = append(entries, opened...)
+	}
+	return entries, closed, nil
+}

@@ -1,0 +1,111 @@
+package vault
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"hush/vault/hint"
+	"hush/vault/safefile"
+	"hush/vault/setfile"
+)
+
+const extension = ".hush"
+
+// LibraryDir returns the folder of the library sets.
+func (v *Vault) LibraryDir() string { return filepath.Join(v.Home, "sets") }
+
+// Library returns the library sets by name. A damaged one has its Err set.
+func (v *Vault) Library() ([]*Set, error) {
+	names, err := setNames(v.LibraryDir())
+	var sets []*Set
+	for _, name := range names {
+		if set := v.LibrarySet(name); set != nil {
+			sets = append(sets, set)
+		}
+	}
+	return sets, err
+}
+
+// LibrarySet returns the named library set, or nil.
+func (v *Vault) LibrarySet(name string) *Set {
+	if !setfile.ValidName(name) {
+		return nil
+	}
+	set := &Set{Name: name, Path: filepath.Join(v.LibraryDir(), name+extension)}
+	data, err := safefile.Read(set.Path, setfile.MaxFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var file *setfile.File
+	if err == nil {
+		file, err = set.parse(data)
+	}
+	if err == nil {
+		err = set.checkName(file.Heads())
+	}
+	if set.Err = err; err == nil {
+		set.read(file, file.Heads())
+	}
+	return set
+}
+
+// Reload returns the set as it is on disk now.
+func (v *Vault) Reload(set *Set) (*Set, error) {
+	var fresh *Set
+	if set.Shared {
+		fresh = v.ProjectSet(set.Repo, set.Name)
+	} else {
+		fresh = v.LibrarySet(set.Name)
+	}
+	if fresh == nil || fresh.ID != set.ID && fresh.Err == nil {
+		return nil, hint.New(fmt.Sprintf("set %q was renamed, moved or deleted meanwhile", set.Name), "`hush sets` lists the sets")
+	}
+	return fresh, nil
+}
+
+func (s *Set) parse(data []byte) (*setfile.File, error) {
+	file, err := setfile.Parse(data)
+	if err != nil {
+		return nil, s.damaged(err)
+	}
+	return file, nil
+}
+
+func (s *Set) damaged(cause error) error {
+	next := "put the file back from a copy, or run `hush restore` with a backup"
+	switch {
+	case errors.Is(cause, setfile.ErrNewer):
+		return hint.With(fmt.Errorf("cannot read %s: %w", s.Path, setfile.ErrNewer), "upgrade hush")
+	case s.Shared:
+		next = "see who changed it with `git log -p`, and put it back with `git checkout`"
+	}
+	return hint.With(fmt.Errorf("set %q is damaged (%s): %w", s.Name, s.Path, cause), next)
+}
+
+// checkName stops one set from being passed off as another by a rename.
+func (s *Set) checkName(heads []*setfile.Header) error {
+	for _, head := range heads {
+		if head.Name == s.Name {
+			return nil
+		}
+	}
+	return hint.New(fmt.Sprintf("%s holds the set named %q", s.Path, heads[0].Name),
+		fmt.Sprintf("name the file %s%s again; `hush sets rename` renames a set", heads[0].Name, extension))
+}
+
+func setNames(dir string) (names []string, err error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, hint.With(fmt.Errorf("could not list the sets: %w", err), "check the folder's owner and mode")
+	}
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), extension); ok {
+			names = append(names, name)
+		}
+	}
+	return names, nil
+}

@@ -1,0 +1,234 @@
+package vault
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hush/vault/audit"
+	"hush/vault/hint"
+	"hush/vault/identity"
+	"hush/vault/safefile"
+	"hush/vault/setfile"
+)
+
+// ErrExists is wrapped by the error for a set's name that is taken.
+var ErrExists = errors.New("already exists")
+
+// CheckSetName returns why name cannot be a set's.
+func CheckSetName(name string) error {
+	if !setfile.ValidName(name) {
+		return hint.New(fmt.Sprintf("%.80q is not a valid name for a set", name), "use up to 64 letters, digits and . _ -, starting with a letter or digit")
+	}
+	return nil
+}
+
+// Create makes a library set, and the person's key if there is none. fill,
+// which may be nil, gives the set its first contents.
+func (v *Vault) Create(name string, fill func(*Draft) error) (set *Set, change Change, err error) {
+	if err := CheckSetName(name); err != nil {
+		return nil, change, err
+	}
+	id, err := v.Keys.Ensure()
+	if err != nil {
+		return nil, change, err
+	}
+	err = v.Locked(func() (err error) {
+		set, change, err = v.create(name, id, fill)
+		return err
+	})
+	return set, change, err
+}
+
+func (v *Vault) create(name string, id *identity.Identity, fill func(*Draft) error) (_ *Set, change Change, err error) {
+	if err := checkFree(v.LibraryDir(), name, ""); err != nil {
+		return nil, change, err
+	}
+	header, key, err := setfile.Create(name, ownName(), id)
+	if err != nil {
+		return nil, change, err
+	}
+	set := &Set{Path: filepath.Join(v.LibraryDir(), name+extension)}
+	set.read(&setfile.File{}, []*setfile.Header{header})
+	o := &opened{vault: v, set: set, id: id, me: header.Members[0], keys: []*setfile.Key{key}, values: map[*setfile.Line]string{}}
+	o.event = audit.Event{Action: "new set", Set: name}
+	draft, err := o.draft()
+	if err == nil && fill != nil {
+		err = fill(draft)
+	}
+	if err != nil {
+		return nil, change, err
+	}
+	draft.touched[setfile.About] = true
+	if change, err = o.commit(draft); err != nil {
+		return nil, change, err
+	}
+	v.Record(o.event)
+	set, err = v.Reload(set)
+	return set, change, err
+}
+
+// Duplicate copies a set's secrets into a new library set.
+func (v *Vault) Duplicate(set *Set, name string) (*Set, error) {
+	entries, err := v.Entries(set)
+	if err != nil {
+		return nil, err
+	}
+	duplicate, _, err := v.Create(name, copyOf(set, entries))
+	return duplicate, err
+}
+
+func copyOf(set *Set, entries []Entry) func(*Draft) error {
+	return func(d *Draft) error {
+		d.Description, d.AlwaysAsk = set.Description, set.AlwaysAsk
+		for _, entry := range entries {
+			if err := d.Put(entry); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// Rename gives a set another name. Bindings go by id, so they hold.
+func (v *Vault) Rename(set *Set, name string) error {
+	if err := CheckSetName(name); err != nil || name == set.Name {
+		return err
+	}
+	return v.administer(set, "rename set", name, func(o *opened) error {
+		old := o.set.Path
+		if err := checkFree(filepath.Dir(old), name, o.set.Name); err != nil {
+			return err
+		}
+		header, err := o.revise(name, o.set.Members)
+		if err == nil {
+			err = o.save(header, nil)
+		}
+		if err != nil {
+			return err
+		}
+		// Where case does not count, the old path is the new file.
+		if sameFile(old, filepath.Join(filepath.Dir(old), name+extension)) {
+			return os.Rename(old, filepath.Join(filepath.Dir(old), name+extension))
+		}
+		return removeFile(old)
+	})
+}
+
+// Share moves a library set into a repository. For a shared set whose file has
+// gone, it writes the trusted copy back.
+func (v *Vault) Share(set *Set, repo Repo) error {
+	if set.Shared {
+		if set.OwnCopy && !set.ReadOnly {
+			return v.restoreOwnCopy(set)
+		}
+		return hint.New(fmt.Sprintf("set %q is already shared", set.Name), "commit "+filepath.Dir(set.Repo.SetsDir())+", and add people with `hush team add`")
+	}
+	return v.change(set, "share", func(o *opened) error {
+		if err := cmp.Or(o.set.Usable(), checkFree(repo.SetsDir(), set.Name, "")); err != nil {
+			return err
+		}
+		if v.ProjectSet(repo, set.Name) != nil {
+			return nameTaken(set.Name)
+		}
+		old := o.set.Path
+		o.set.Shared, o.set.Repo, o.set.Path = true, repo, filepath.Join(repo.SetsDir(), set.Name+extension)
+		o.event.Project = repo.ID
+		// The trusted copy is made before the library's goes, so there are always two.
+		if err := o.keepTrusted(&setfile.File{Lines: slices.Concat(o.set.standing...)}); err != nil {
+			return err
+		}
+		if err := o.save(o.set.heads[0], nil); err != nil {
+			return errors.Join(err, v.pin(repo, "", set.ID))
+		}
+		return removeFile(old)
+	})
+}
+
+// Delete removes a set, damaged or not. Its file stays in the history, from
+// which the returned function brings it back.
+func (v *Vault) Delete(set *Set) (undo func() error, err error) {
+	var data []byte
+	err = v.Locked(func() error {
+		fresh, err := v.Reload(set)
+		if err != nil {
+			return err
+		}
+		if data, err = safefile.Read(fresh.Path, setfile.MaxFile); errors.Is(err, fs.ErrNotExist) && fresh.OwnCopy {
+			data, err = fresh.file.Bytes(), nil
+		}
+		if err == nil {
+			err = v.keepHistory(fresh, nil, data)
+		}
+		if err == nil {
+			err = removeFile(fresh.Path)
+		}
+		if err != nil {
+			return err
+		}
+		v.Record(audit.Event{Action: "delete set", Set: set.Name, Project: set.Repo.ID})
+		if !set.Shared {
+			return nil
+		}
+		// The trusted copy stays, so the admins are still pinned if the file comes back.
+		return v.pin(set.Repo, "", set.ID)
+	})
+	return func() error { return v.putBack(set.Repo, set.Name, data) }, err
+}
+
+func (v *Vault) putBack(repo Repo, name string, data []byte) error {
+	return v.Locked(func() (err error) {
+		if repo == (Repo{}) {
+			if err = checkFree(v.LibraryDir(), name, ""); err == nil {
+				err = safefile.Write(filepath.Join(v.LibraryDir(), name+extension), data)
+			}
+		} else if err = checkFree(repo.SetsDir(), name, ""); err == nil {
+			err = writeShared(repo, filepath.Join(repo.SetsDir(), name+extension), data)
+		}
+		if err == nil {
+			v.Record(audit.Event{Action: "restore set", Set: name, Project: repo.ID})
+		}
+		return err
+	})
+}
+
+// checkFree ignores case, because a teammate's disk may.
+func checkFree(dir, name, except string) error {
+	names, err := setNames(dir)
+	if slices.ContainsFunc(names, func(taken string) bool { return taken != except && strings.EqualFold(taken, name) }) {
+		return nameTaken(name)
+	}
+	return err
+}
+
+func nameTaken(name string) error {
+	return hint.With(fmt.Errorf("a set named %q %w", name, ErrExists), "pick another name, or rename that set with `hush sets rename`")
+}
+
+// FreeName returns name, with a number added if the library already has it.
+func (v *Vault) FreeName(name string, alsoTaken ...string) string {
+	free := name
+	for n := 2; errors.Is(checkFree(v.LibraryDir(), free, ""), ErrExists) || slices.Contains(alsoTaken, free); n++ {
+		free = fmt.Sprintf("%.56s-%d", name, n)
+	}
+	return free
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// ownName is the person's member name in the sets that they create.
+func ownName() string {
+	if name := cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME")); validMemberName(name) {
+		return name
+	}
+	return "owner"
+}

@@ -1,0 +1,178 @@
+package vault
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hush/vault/dotenv"
+	"hush/vault/hosts"
+	"hush/vault/setfile"
+)
+
+// Held is a pulled change that lowers protection. Until it is accepted, the
+// earlier controls apply.
+type Held struct {
+	// Name is the secret's, or empty for a change to the set itself.
+	Name string
+	By   string
+	// Change reads like "makes STRIPE_KEY plain".
+	Change string
+
+	line, before *setfile.Line
+}
+
+// seenLines returns the trusted copy's lines, unless the file is that copy.
+func (s *Set) seenLines() map[string]*setfile.Line {
+	if !s.pulled() {
+		return nil
+	}
+	seen := make(map[string]*setfile.Line, len(s.trusted.Lines))
+	for _, line := range s.trusted.Lines {
+		seen[line.Name] = line
+	}
+	return seen
+}
+
+func (s *Set) pulled() bool { return s.trusted != nil && s.trusted != s.file }
+
+// weigh shows the file's line for a name as far as the trusted one, if any, allows.
+func (s *Set) weigh(line, before *setfile.Line) {
+	change := ""
+	if s.pulled() {
+		change = lowers(line, before)
+	}
+	older := before != nil && before.Follows(line)
+	if older {
+		s.Behind = append(s.Behind, line.Name)
+	}
+	switch {
+	case change == "":
+		s.show(line, line)
+	case before != nil && dotenv.LoadsCode(line.Name):
+		s.show(before, before)
+	case before != nil:
+		s.show(line, before)
+	}
+	switch {
+	case change != "":
+		s.Held = append(s.Held, Held{Name: publicName(line), By: line.By, Change: change, line: line, before: before})
+		s.Notices = append(s.Notices, fmt.Sprintf("a pulled change to set %q %s; it waits for a yes in the window (`hush`, then 2)", s.Name, change))
+		line = before
+	case older:
+		line = before
+	case before != nil && before.Version != line.Version:
+		s.displaced = append(s.displaced, before)
+	}
+	if line != nil && s.Shared {
+		s.trustable = append(s.trustable, line)
+	}
+}
+
+// lowers says how line gives less protection than before, if it does.
+func lowers(line, before *setfile.Line) string {
+	switch {
+	case line.Kind == setfile.Deleted:
+		return ""
+	case dotenv.LoadsCode(line.Name) && (before == nil || before.Version != line.Version):
+		return "sets " + line.Name + ", which can load code"
+	case before == nil || before.Kind == setfile.Deleted:
+		return ""
+	case before.Kind == setfile.AlwaysAsk && line.Kind != setfile.AlwaysAsk:
+		return "turns always ask off"
+	}
+	var changes []string
+	if before.Kind == setfile.Secret && line.Kind == setfile.Plain {
+		changes = append(changes, "makes "+line.Name+" plain")
+	}
+	if hosts.Widens(before.Hosts, line.Hosts) {
+		changes = append(changes, "widens the hosts of "+line.Name+" to "+cmp.Or(strings.Join(line.Hosts, ", "), "any host"))
+	}
+	return strings.Join(changes, " and ")
+}
+
+// noteAbsent keeps the trusted lines that the file lacks, and tells what is behind.
+func (s *Set) noteAbsent(absent map[string]*setfile.Line) {
+	for name, line := range absent {
+		s.trustable = append(s.trustable, line)
+		if line.Kind != setfile.Deleted {
+			s.Behind = append(s.Behind, name)
+		}
+	}
+	if len(s.Behind) > 0 {
+		slices.Sort(s.Behind)
+		s.Notices = append(s.Notices, fmt.Sprintf("set %q is older in this checkout than hush has seen, for %s; pull, or write the newer values back in the window",
+			s.Name, Some(s.Behind)))
+	}
+}
+
+// AcceptHeld lets a held change apply on this machine.
+func (v *Vault) AcceptHeld(set *Set, held Held) error {
+	return v.answerHeld(set, held, "accept", func(o *opened, held Held) error {
+		return o.keepTrusted(withLines(o.set.trusted, held.line))
+	})
+}
+
+// RejectHeld writes the earlier controls back into the set, for everyone.
+func (v *Vault) RejectHeld(set *Set, held Held) error {
+	return v.answerHeld(set, held, "reject", func(o *opened, held Held) error {
+		draft, err := o.draft()
+		if err != nil {
+			return err
+		}
+		draft.touched[held.line.Name] = true
+		_, err = o.commit(draft)
+		return err
+	})
+}
+
+func (v *Vault) answerHeld(set *Set, shown Held, action string, do func(*opened, Held) error) error {
+	return v.change(set, action, func(o *opened) error {
+		i := slices.IndexFunc(o.set.Held, func(h Held) bool { return h.Change == shown.Change && h.line.Version == shown.line.Version })
+		if i < 0 {
+			return changedMeanwhile(set)
+		}
+		o.event.What = shown.Change
+		return do(o, o.set.Held[i])
+	})
+}
+
+// WriteBack puts what the trusted copy has into the repository: the lines that
+// the file is behind on or, over an older, refused or damaged file, all of it.
+func (v *Vault) WriteBack(set *Set) error {
+	if set.Shared && (set.Err != nil || set.OwnCopy) {
+		return v.restoreOwnCopy(set)
+	}
+	return v.change(set, "write back", func(o *opened) error {
+		var newer []*setfile.Line
+		for _, line := range o.set.trustable {
+			if slices.Contains(o.set.Behind, line.Name) {
+				newer = append(newer, line)
+			}
+		}
+		newer, err := o.reseal(newer)
+		if err != nil {
+			return err
+		}
+		o.event.Names = o.set.Behind
+		return o.save(o.set.heads[0], newer)
+	})
+}
+
+func publicName(line *setfile.Line) string {
+	if line.Name == setfile.About {
+		return ""
+	}
+	return line.Name
+}
+
+// withLines returns file with lines in place of its own for the same names.
+func withLines(file *setfile.File, lines ...*setfile.Line) *setfile.File {
+	names := make(map[string]bool, len(lines))
+	for _, line := range lines {
+		names[line.Name] = true
+	}
+	others := slices.DeleteFunc(slices.Clone(file.Lines), func(line *setfile.Line) bool { return names[line.Name] })
+	return &setfile.File{Headers: file.Headers, Lines: append(others, lines...)}
+}

@@ -1,0 +1,173 @@
+package vault
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"hush/vault/hint"
+	"hush/vault/identity"
+	"hush/vault/setfile"
+)
+
+// Set is a snapshot of a set, read without the key. Its text comes from a file
+// that others may write.
+type Set struct {
+	ID          string
+	Name        string
+	Description string
+	AlwaysAsk   bool
+	Path        string
+	Secrets     []Secret // sorted by name
+	Members     []Member
+
+	// Shared is true for a project set, which lives in Repo.
+	Shared bool
+	Repo   Repo
+	// Pinned is true once this home keeps a trusted copy of a shared set.
+	Pinned bool
+	// OwnCopy is true when the trusted copy stands in for the repository's file.
+	OwnCopy bool
+	// ReadOnly is true when that is because the file's header is older, or another branch's.
+	ReadOnly bool
+	// Behind names what this checkout has in an older version, or lacks.
+	Behind []string
+	// Held are pulled changes that wait for a yes.
+	Held []Held
+	// Conflicts stop every use of the set until the person picks.
+	Conflicts []Conflict
+	// Notices are to be shown at each use.
+	Notices []string
+	// Err says why the set cannot be used; the other fields may then be empty.
+	Err error
+
+	file      *setfile.File
+	heads     []*setfile.Header
+	standing  [][]*setfile.Line
+	trusted   *setfile.File
+	trustable []*setfile.Line // the lines of the next trusted copy
+	displaced []*setfile.Line // trusted lines that a pull has replaced
+	current   bool            // the trusted copy needs no update
+}
+
+// Member is someone who holds a set's key.
+type Member = setfile.Member
+
+// Secret is what is known of a stored value without the key.
+type Secret struct {
+	Name   string
+	Plain  bool
+	Hosts  []string
+	Note   string
+	By     string
+	At     time.Time
+	Length int // in bytes
+	// Rotate names a removed member who could read this value.
+	Rotate string
+
+	line *setfile.Line
+}
+
+// Entry is a secret with its value.
+type Entry struct {
+	Secret
+	Value string
+}
+
+// String keeps the value out of formatted output.
+func (e Entry) String() string { return e.Name }
+
+// Secret returns the named secret.
+func (s *Set) Secret(name string) (Secret, bool) {
+	i, found := slices.BinarySearchFunc(s.Secrets, name, func(secret Secret, name string) int { return cmp.Compare(secret.Name, name) })
+	if !found {
+		return Secret{}, false
+	}
+	return s.Secrets[i], true
+}
+
+// Member returns the member who has key.
+func (s *Set) Member(key identity.PublicKey) (Member, bool) {
+	i := slices.IndexFunc(s.Members, func(m Member) bool { return m.Key.Recipient() == key.Recipient() })
+	if i < 0 {
+		return Member{}, false
+	}
+	return s.Members[i], true
+}
+
+// Usable returns why the set's values cannot be used, if that shows without the key.
+func (s *Set) Usable() error {
+	if s.Err != nil || len(s.Conflicts) == 0 {
+		return s.Err
+	}
+	var what []string
+	for _, conflict := range s.Conflicts {
+		what = append(what, conflict.String())
+	}
+	return hint.New(fmt.Sprintf("set %q has a merge conflict: %s", s.Name, Some(what)),
+		"open the window with `hush`, press 2, and pick what to keep")
+}
+
+// NoSecret is the error for a name that set lacks.
+func NoSecret(name, set string) error {
+	return hint.New(fmt.Sprintf("no secret named %q in set %q", name, set), "`hush list` shows the names")
+}
+
+// Some lists the first few items and counts the rest.
+func Some(items []string) string {
+	const shown = 8
+	if len(items) <= shown {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+}
+
+// read fills the set from file, whose heads have been accepted.
+func (s *Set) read(file *setfile.File, heads []*setfile.Header) {
+	s.file, s.heads = file, heads
+	s.ID, s.Name, s.Members = heads[0].SetID, heads[0].Name, heads[0].Members
+	s.standing = file.Survivors(s.liveKeys()...)
+	s.Secrets = make([]Secret, 0, len(s.standing))
+	if len(heads) > 1 {
+		s.Conflicts = []Conflict{membersConflict(heads)}
+	}
+	seen := s.seenLines()
+	for _, lines := range s.standing {
+		before := seen[lines[0].Name]
+		delete(seen, lines[0].Name)
+		if line := s.settle(lines); line != nil {
+			s.weigh(line, before)
+		} else if before != nil {
+			s.trustable = append(s.trustable, before)
+		}
+	}
+	s.noteAbsent(seen)
+}
+
+func (s *Set) liveKeys() (ids []string) {
+	for _, head := range s.heads {
+		ids = append(ids, head.KeyID)
+	}
+	return ids
+}
+
+// show makes line visible under the controls of another, which is usually itself.
+func (s *Set) show(line, controls *setfile.Line) {
+	switch {
+	case line.Name == setfile.About:
+		s.Description, s.AlwaysAsk = line.Note, controls.Kind == setfile.AlwaysAsk
+	case line.Kind != setfile.Deleted:
+		secret := secretOf(line)
+		secret.Plain, secret.Hosts = controls.Kind == setfile.Plain && secret.Plain, controls.Hosts
+		s.Secrets = append(s.Secrets, secret)
+	}
+}
+
+func secretOf(line *setfile.Line) Secret {
+	return Secret{
+		Name: line.Name, Plain: line.Kind == setfile.Plain, Hosts: line.Hosts, Note: line.Note,
+		By: line.By, At: line.At, Length: line.Length(), Rotate: line.Rotate, line: line,
+	}
+}

@@ -1,0 +1,85 @@
+package setfile
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+)
+
+const (
+	keySize      = 32
+	sealOverhead = 12 + 16 // nonce and tag
+)
+
+// Key seals the values of one set.
+type Key struct {
+	ID     string
+	setID  string
+	secret []byte
+	aead   cipher.AEAD
+}
+
+// String keeps the key out of formatted output.
+func (k *Key) String() string { return "set key " + k.ID }
+
+func generateKey(setID string) (*Key, error) {
+	secret := make([]byte, keySize)
+	_, _ = rand.Read(secret) // never fails
+	return newKey(setID, secret)
+}
+
+func newKey(setID string, secret []byte) (*Key, error) {
+	if len(secret) != keySize {
+		return nil, errors.New("the set key has the wrong size")
+	}
+	// One derivation gives the cipher's key and the public id, so the id commits to the key.
+	derived, err := hkdf.Key(sha256.New, secret, nil, "hush/1 set key", keySize+idLength/2)
+	if err != nil {
+		return nil, err
+	}
+	block, err := aes.NewCipher(derived[:keySize])
+	if err != nil {
+		return nil, err
+	}
+	aead, err := cipher.NewGCMWithRandomNonce(block)
+	return &Key{ID: hex.EncodeToString(derived[keySize:]), setID: setID, secret: secret, aead: aead}, err
+}
+
+// Seal returns line holding value under this key. It fails for a line that
+// [Parse] would not read back.
+func (k *Key) Seal(line Line, value string) (*Line, error) {
+	line.KeyID = k.ID
+	label := line.label()
+	var sealed Line
+	if err := sealed.parse(label + k.seal(label, []byte(value))); err != nil {
+		return nil, fmt.Errorf("cannot store %s: %w", line.Name, err)
+	}
+	return &sealed, nil
+}
+
+// Open authenticates line and returns its value.
+func (k *Key) Open(line *Line) (string, error) {
+	value, err := k.open(line.text[:len(line.text)-len(line.sealed)], line.sealed)
+	if err != nil {
+		return "", fmt.Errorf("the line for %s was changed outside hush", line.Name)
+	}
+	return string(value), nil
+}
+
+func (k *Key) seal(label string, plain []byte) string {
+	return encode(k.aead.Seal(nil, nil, plain, k.associated(label)))
+}
+
+func (k *Key) open(label, sealed string) ([]byte, error) {
+	data := decode(sealed)
+	return k.aead.Open(data[:0], nil, data, k.associated(label))
+}
+
+func (k *Key) associated(label string) []byte {
+	return []byte("hush/1 " + k.setID + "\n" + label)
+}

@@ -1,0 +1,116 @@
+package setfile
+
+import (
+	"encoding/base64"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"hush/vault/dotenv"
+	"hush/vault/hosts"
+)
+
+// About names the line that describes the set itself.
+const About = "@set"
+
+const (
+	maxReplaces = 64
+	// MaxLabel is the length of a set's or a member's name, in bytes.
+	MaxLabel = 64
+	minLine  = 100
+)
+
+// Kind says what a line holds.
+type Kind string
+
+// A secret's line is Secret, Plain or Deleted; the [About] line is Normal or AlwaysAsk.
+const (
+	Secret    Kind = "secret"
+	Plain     Kind = "plain"
+	Deleted   Kind = "deleted"
+	Normal    Kind = "normal"
+	AlwaysAsk Kind = "always-ask"
+)
+
+// Line is one version of one name. Its fields are authentic only once
+// [Key.Open] has accepted it.
+type Line struct {
+	Name     string
+	Kind     Kind
+	Version  string
+	KeyID    string
+	At       time.Time
+	By       string
+	Hosts    []string
+	Note     string
+	Rotate   string // a removed member who could read this value
+	Replaces []string
+
+	text   string
+	sealed string // the end of text
+}
+
+// Succeed makes line a new version that replaces the earlier ones.
+func (line *Line) Succeed(earlier ...*Line) {
+	var direct, inherited []string
+	for _, old := range earlier {
+		direct, inherited = append(direct, old.Version), append(inherited, old.Replaces...)
+	}
+	line.Version, line.Replaces = randomID(idLength), newest(maxReplaces, append(direct, inherited...))
+}
+
+// Follows reports whether line replaces other.
+func (line *Line) Follows(other *Line) bool {
+	return slices.Contains(line.Replaces, other.Version)
+}
+
+// Length returns the size of the value in bytes.
+func (line *Line) Length() int {
+	return base64.RawStdEncoding.DecodedLen(len(line.sealed)) - sealOverhead
+}
+
+// label is the line up to its sealed value, all of which is authenticated.
+func (line *Line) label() string {
+	return line.Name + " " + string(line.Kind) +
+		field("version", line.Version) +
+		field("key", line.KeyID) +
+		field("at", line.At.UTC().Format(time.RFC3339)) +
+		field("by", url.QueryEscape(line.By)) +
+		field("hosts", line.Hosts...) +
+		field("note", url.QueryEscape(line.Note)) +
+		field("rotate", url.QueryEscape(line.Rotate)) +
+		field("replaces", line.Replaces...) +
+		" sealed="
+}
+
+func (line *Line) parse(row string) (err error) {
+	f := fields{rest: row}
+	line.text, line.Name, line.Kind = row, f.word(), Kind(f.word())
+	if !line.named() {
+		return errors.New("it is not a line of a set file")
+	}
+	line.Version = f.id("version", idLength)
+	line.KeyID = f.id("key", idLength)
+	line.At, err = time.Parse(time.RFC3339, f.required("at"))
+	f.check("at", err == nil)
+	line.By = f.unescape("by", f.required("by"), MaxLabel)
+	line.Hosts = f.list("hosts", hosts.Max)
+	line.Note = f.unescape("note", f.optional("note"), MaxNote)
+	line.Rotate = f.unescape("rotate", f.optional("rotate"), MaxLabel)
+	line.Replaces = f.ids("replaces", maxReplaces)
+	line.sealed = f.required("sealed")
+	f.check("sealed", line.Length() >= 0 && line.Length() <= MaxValue && strings.HasSuffix(row, line.sealed))
+	return f.end()
+}
+
+func (line *Line) named() bool {
+	switch line.Kind {
+	case Secret, Plain, Deleted:
+		return dotenv.ValidName(line.Name)
+	case Normal, AlwaysAsk:
+		return line.Name == About
+	}
+	return false
+}

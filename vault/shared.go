@@ -1,0 +1,195 @@
+package vault
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"hush/vault/hint"
+	"hush/vault/safefile"
+	"hush/vault/setfile"
+)
+
+// ErrUntrusted is wrapped by the Err of a shared set that no pinned admin signed.
+var ErrUntrusted = errors.New("refused")
+
+// Repo is one checkout of a project.
+type Repo struct {
+	// ID is the main checkout's folder, which its worktrees share.
+	ID string
+	// Dir is this checkout's folder.
+	Dir string
+}
+
+// SetsDir returns the folder of the repository's sets.
+func (r Repo) SetsDir() string { return filepath.Join(r.Dir, ".hush", "sets") }
+
+// check stops a committed link from leading a read or a write out of the repository.
+func (r Repo) check() error {
+	for _, dir := range []string{filepath.Dir(r.SetsDir()), r.SetsDir()} {
+		if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
+			return hint.New(dir+" is not a folder", "replace the link or file with a real folder")
+		}
+	}
+	return nil
+}
+
+// ProjectSets returns the repository's sets by name, with those whose file has
+// gone and whose trusted copy remains. A damaged or refused one has its Err set.
+func (v *Vault) ProjectSets(repo Repo) ([]*Set, error) {
+	pins, err := v.pins()
+	if err = cmp.Or(err, repo.check()); err != nil {
+		return nil, err
+	}
+	names, err := setNames(repo.SetsDir())
+	var sets []*Set
+	for _, name := range names {
+		if set := v.readShared(repo, name, pins[repo.ID][name]); set != nil {
+			sets = append(sets, set)
+		}
+	}
+	for name, id := range pins[repo.ID] {
+		if !slices.ContainsFunc(sets, func(set *Set) bool { return set.ID == id }) {
+			if set := v.readAbsent(repo, name, id); set != nil {
+				sets = append(sets, set)
+			}
+		}
+	}
+	slices.SortFunc(sets, func(a, b *Set) int { return cmp.Compare(a.Name, b.Name) })
+	return sets, err
+}
+
+// ProjectSet returns the repository's named set, or nil.
+func (v *Vault) ProjectSet(repo Repo, name string) *Set {
+	if !setfile.ValidName(name) {
+		return nil
+	}
+	pins, err := v.pins()
+	if err == nil && repo.check() == nil {
+		if set := v.readShared(repo, name, pins[repo.ID][name]); set != nil || pins[repo.ID][name] == "" {
+			return set
+		}
+	}
+	sets, err := v.ProjectSets(repo)
+	if i := slices.IndexFunc(sets, func(set *Set) bool { return set.Name == name }); i >= 0 {
+		return sets[i]
+	}
+	if set := sharedSet(repo, name, pins[repo.ID][name]); err != nil && (set.ID != "" || exists(set.Path)) {
+		set.Err = err
+		return set
+	}
+	return nil
+}
+
+// PinnedSet returns a shared set from whichever repository this home last used it in, or nil.
+func (v *Vault) PinnedSet(id string) *Set {
+	pins, _ := v.pins()
+	for _, repo := range slices.Sorted(maps.Keys(pins)) {
+		for name, pinned := range pins[repo] {
+			if pinned == id {
+				return v.ProjectSet(Repo{ID: repo, Dir: repo}, name)
+			}
+		}
+	}
+	return nil
+}
+
+func sharedSet(repo Repo, name, pinnedID string) *Set {
+	return &Set{ID: pinnedID, Name: name, Shared: true, Repo: repo, Path: filepath.Join(repo.SetsDir(), name+extension)}
+}
+
+func (v *Vault) readShared(repo Repo, name, pinnedID string) *Set {
+	set := sharedSet(repo, name, pinnedID)
+	data, err := safefile.Read(set.Path, setfile.MaxFile)
+	if errors.Is(err, fs.ErrNotExist) || !setfile.ValidName(name) {
+		return nil
+	}
+	if set.Err = err; err == nil {
+		set.Err = v.judge(set, data)
+	}
+	return set
+}
+
+func (v *Vault) readAbsent(repo Repo, name, id string) *Set {
+	set := sharedSet(repo, name, id)
+	data, err := v.readTrusted(id)
+	if data == nil && err == nil {
+		return nil
+	}
+	if set.Err = cmp.Or(err, v.parseTrusted(set, data)); set.Err == nil {
+		set.useOwnCopy(fmt.Sprintf("is not in this checkout, so hush uses its own copy; `hush sets share %s` writes it back", name))
+		set.Path = filepath.Join(repo.SetsDir(), set.Name+extension)
+	}
+	return set
+}
+
+// judge reads the repository's file as far as the trusted copy allows.
+func (v *Vault) judge(set *Set, data []byte) error {
+	pinnedID := set.ID
+	file, err := set.parse(data)
+	if err != nil {
+		return err
+	}
+	heads := file.Heads()
+	set.ID = cmp.Or(pinnedID, heads[0].SetID)
+	kept, err := v.readTrusted(set.ID)
+	switch {
+	case err != nil:
+		return err
+	case bytes.Equal(kept, data):
+		set.Pinned, set.trusted, set.current = true, file, pinnedID != ""
+	case kept != nil:
+		if err := v.parseTrusted(set, kept); err != nil {
+			return err
+		}
+		if heads, err = set.accept(heads); err != nil {
+			return err
+		}
+		if len(heads) == 0 {
+			set.ReadOnly = true
+			set.useOwnCopy("has an older member list in this checkout than hush has seen (an old branch, or a rollback), " +
+				"so hush uses its own copy and writes nothing")
+			return nil
+		}
+	}
+	if err := set.checkName(heads); err != nil {
+		return err
+	}
+	set.read(file, heads)
+	return nil
+}
+
+// accept returns the heads to use, or none if they do not lead on from the trusted header.
+func (s *Set) accept(heads []*setfile.Header) ([]*setfile.Header, error) {
+	trusted := s.trusted.Headers[0]
+	leadsOn := false
+	heads = slices.DeleteFunc(heads, trusted.Follows)
+	for _, head := range heads {
+		if head.SetID != trusted.SetID || head.ID != trusted.ID && !trusted.Vouches(head) {
+			return nil, hint.With(fmt.Errorf("set %q is %w: its header is not signed by an admin that this machine trusts", s.Name, ErrUntrusted),
+				"see who changed "+s.Path+" with `git log`; in the window, press 2 to write your own copy back or to trust the new admins")
+		}
+		leadsOn = leadsOn || head.ID == trusted.ID || head.Follows(trusted)
+	}
+	if !leadsOn {
+		return nil, nil
+	}
+	return heads, nil
+}
+
+func (s *Set) useOwnCopy(why string) {
+	s.OwnCopy, s.current = true, true
+	s.read(s.trusted, s.trusted.Headers)
+	s.Notices = append(s.Notices, fmt.Sprintf("set %q %s", s.Name, why))
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

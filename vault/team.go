@@ -1,0 +1,149 @@
+package vault
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"hush/vault/hint"
+	"hush/vault/identity"
+	"hush/vault/setfile"
+)
+
+// AddMember gives the set's key to the owner of a public key.
+func (v *Vault) AddMember(set *Set, name, publicKey string) error {
+	key, err := identity.ParsePublic(publicKey)
+	if err != nil {
+		return err
+	}
+	if !validMemberName(name) {
+		return hint.New("that is not a valid name for a member", "use up to 64 letters, digits and . _ - @ +")
+	}
+	return v.administer(set, "team add", name, func(o *opened) error {
+		for _, member := range o.set.Members {
+			if strings.EqualFold(member.Name, name) {
+				return hint.New(fmt.Sprintf("set %q already has a member named %q", set.Name, member.Name), "pick another name, or remove that member first")
+			}
+			if member.Key.Recipient() == key.Recipient() {
+				return hint.New(fmt.Sprintf("that key is already a member of set %q, as %q", set.Name, member.Name), "nothing needs doing")
+			}
+		}
+		if len(o.set.Members) == setfile.MaxMembers {
+			return hint.New(fmt.Sprintf("a set can have at most %d members", setfile.MaxMembers), "remove one, or split the set")
+		}
+		return o.saveMembers(append(slices.Clone(o.set.Members), Member{Name: name, Key: key}))
+	})
+}
+
+// AddCI adds a member with a new key, and returns that private key for
+// HUSH_IDENTITY. hush keeps no copy of it.
+func (v *Vault) AddCI(set *Set, name string) (string, error) {
+	id, err := identity.Generate()
+	if err == nil {
+		err = v.AddMember(set, name, string(id.Public()))
+	}
+	if err != nil {
+		return "", err
+	}
+	return id.Secret(), nil
+}
+
+// MakeAdmin lets a member change the member list.
+func (v *Vault) MakeAdmin(set *Set, name string) error {
+	return v.administer(set, "team admin", name, func(o *opened) error {
+		i, err := o.set.memberNamed(name)
+		if err != nil || o.set.Members[i].Admin {
+			return err
+		}
+		members := slices.Clone(o.set.Members)
+		members[i].Admin = true
+		return o.saveMembers(members)
+	})
+}
+
+// RemoveMember seals the set under a new key that the member does not get. It
+// returns the secrets to rotate, since git history stays readable to them.
+func (v *Vault) RemoveMember(set *Set, name string) (rotate []string, err error) {
+	err = v.administer(set, "team rm", name, func(o *opened) error {
+		i, err := o.set.memberNamed(name)
+		if err != nil {
+			return err
+		}
+		if err := o.set.Usable(); err != nil {
+			return err
+		}
+		gone := o.set.Members[i]
+		members := slices.DeleteFunc(slices.Clone(o.set.Members), func(m Member) bool { return m.Key.Recipient() == gone.Key.Recipient() })
+		if !slices.ContainsFunc(members, func(m Member) bool { return m.Admin }) {
+			return hint.New(fmt.Sprintf("%q is the last admin of set %q", gone.Name, set.Name), "make another first, with `hush team admin NAME --set "+set.Name+"`")
+		}
+		if o.id.Owns(gone.Key) {
+			return hint.New("you cannot remove yourself, because you would know the new key", "ask another admin to remove you")
+		}
+		old := o.keys[0].ID
+		header, err := o.revise(o.set.Name, members)
+		if err != nil {
+			return err
+		}
+		var lines []*setfile.Line
+		for _, line := range slices.Concat(o.set.standing...) {
+			if line.KeyID != old {
+				continue
+			}
+			marked := *line
+			if line.Kind == setfile.Secret {
+				marked.Rotate, rotate = gone.Name, append(rotate, line.Name)
+			}
+			sealed, err := o.keys[0].Seal(marked, o.values[line])
+			if err != nil {
+				return err
+			}
+			lines = append(lines, sealed)
+		}
+		return o.save(header, lines)
+	})
+	return rotate, err
+}
+
+// administer is [Vault.change] for what only an admin may do.
+func (v *Vault) administer(set *Set, action, what string, do func(*opened) error) error {
+	return v.change(set, action, func(o *opened) error {
+		if len(o.set.heads) > 1 {
+			return o.set.Usable()
+		}
+		if !o.me.Admin {
+			return hint.New(fmt.Sprintf("only an admin of set %q can do that", set.Name), "`hush team --set "+set.Name+"` lists its admins")
+		}
+		o.event.What = what
+		return do(o)
+	})
+}
+
+func (o *opened) saveMembers(members []Member) error {
+	header, err := o.revise(o.set.Name, members)
+	if err != nil {
+		return err
+	}
+	return o.save(header, nil)
+}
+
+// revise signs the next header, and makes its key the current one.
+func (o *opened) revise(name string, members []Member) (*setfile.Header, error) {
+	header, key, err := setfile.Revise(o.set.heads, o.keys, name, members, o.id)
+	if err == nil {
+		o.keys = append([]*setfile.Key{key}, o.keys...)
+	}
+	return header, err
+}
+
+func (s *Set) memberNamed(name string) (int, error) {
+	i := slices.IndexFunc(s.Members, func(m Member) bool { return strings.EqualFold(m.Name, name) || string(m.Key) == name })
+	if i < 0 {
+		return 0, hint.New(fmt.Sprintf("set %q has no member named %q", s.Name, name), "`hush team --set "+s.Name+"` lists them")
+	}
+	return i, nil
+}
+
+func validMemberName(name string) bool {
+	return setfile.ValidName(strings.NewReplacer("@", "_", "+", "_").Replace(name))
+}

@@ -1,0 +1,83 @@
+package vault
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"hush/vault/hint"
+)
+
+// Copy puts a secret into another set. Without replace, a different value there is an error.
+func (v *Vault) Copy(from, to *Set, name string, replace bool) (Change, error) {
+	if from.ID == to.ID {
+		return Change{}, hint.New(fmt.Sprintf("%s is already in set %q", name, to.Name), "pick another set")
+	}
+	from, err := v.Reload(from)
+	if err != nil {
+		return Change{}, err
+	}
+	value, err := v.Value(from, name)
+	if err != nil {
+		return Change{}, err
+	}
+	secret, _ := from.Secret(name)
+	return v.Edit(to, func(d *Draft) error {
+		if old, ok := d.Get(name); ok && old.Value != value && !replace {
+			return hint.With(fmt.Errorf("%s %w in set %q, with another value", name, ErrExists, to.Name), "replace it, or rename one of them")
+		}
+		return d.Put(Entry{secret, value})
+	})
+}
+
+// Move is [Vault.Copy], and then deletes the original.
+func (v *Vault) Move(from, to *Set, name string, replace bool) (Change, error) {
+	copied, err := v.Copy(from, to, name, replace)
+	if err != nil {
+		return copied, err
+	}
+	deleted, err := v.Edit(from, func(d *Draft) error { return d.Delete(name) })
+	if err != nil {
+		return Change{}, errors.Join(err, copied.Undo())
+	}
+	undoCopy := copied.Undo
+	copied.Undo = func() error {
+		if err := deleted.Undo(); err != nil {
+			return err
+		}
+		return undoCopy()
+	}
+	return copied, nil
+}
+
+// Difference says how two sets stand on one name.
+type Difference struct {
+	Name              string
+	InFirst, InSecond bool
+	Same              bool
+}
+
+// Compare returns every name of two sets, in order, and whether the values agree.
+func (v *Vault) Compare(first, second *Set) ([]Difference, error) {
+	firsts, errFirst := v.Entries(first)
+	seconds, errSecond := v.Entries(second)
+	if err := cmp.Or(errFirst, errSecond); err != nil {
+		return nil, err
+	}
+	unmatched := make(map[string]string, len(seconds))
+	for _, entry := range seconds {
+		unmatched[entry.Name] = entry.Value
+	}
+	var differences []Difference
+	for _, entry := range firsts {
+		value, both := unmatched[entry.Name]
+		delete(unmatched, entry.Name)
+		differences = append(differences, Difference{entry.Name, true, both, both && value == entry.Value})
+	}
+	for name := range unmatched {
+		differences = append(differences, Difference{Name: name, InSecond: true})
+	}
+	slices.SortFunc(differences, func(a, b Difference) int { return cmp.Compare(a.Name, b.Name) })
+	return differences, nil
+}
