@@ -15,6 +15,9 @@ import (
 // newBin makes a folder of empty programs, and of symlinks written name>target.
 func newBin(t testing.TB, entries string) string {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
 	for entry := range strings.FieldsSeq(entries) {
 		name, target, isLink := strings.Cut(entry, ">")
 		path := filepath.Join(dir, name)

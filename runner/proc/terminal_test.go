@@ -73,11 +73,11 @@ func TestEachStreamIsATerminalOnlyIfItWas(t *testing.T) {
 		{"", "yyy"}, {"| cat", "yny"}, {"</dev/null", "nyy"}, {"2>log", "yyn"}, {">log 2>&1", "ynn"},
 		{"</dev/null >log 2>&1", "nnn"}, {"</dev/tty 2>/dev/tty", "yyy"},
 	}
-	var text string
+	var text strings.Builder
 	for _, c := range cases {
-		text += whichAreTerminals + " " + c[0] + "\n"
+		text.WriteString(whichAreTerminals + " " + c[0] + "\n")
 	}
-	s := scriptOnScreen(t, text+"echo end; read wait")
+	s := scriptOnScreen(t, text.String()+"echo end; read wait")
 	for _, c := range cases {
 		s.see("<")
 		if got := s.see("\n"); got != c[1]+">\r" {
