@@ -1,6 +1,7 @@
 package outbound
 
 import (
+	"bytes"
 	"crypto/x509"
 	"encoding/pem"
 	"os"
@@ -24,7 +25,7 @@ func Certificates(envs ...[]string) (system, extra []byte) {
 		}
 		seen = append(seen, path)
 		data, _ := safefile.Read(path, maxBundleBytes)
-		return data
+		return bytes.TrimPrefix(data, []byte("\ufeff"))
 	}
 	for _, path := range []string{
 		"/etc/ssl/certs/ca-certificates.crt",                // Debian, Ubuntu, Arch
