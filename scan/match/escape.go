@@ -28,10 +28,8 @@ const (
 // writes what that stands for to dst, which is never more than it read.
 func readToken(dst, s []byte) (size, made int) {
 	switch s[0] {
-	case '\n':
+	case '\n', '\r':
 		return lineBreakSize(s), 0
-	case '\r':
-		return 1, 0
 	case 0:
 		return runOf(0, s, maxZeros), 0
 	case esc:
@@ -64,19 +62,24 @@ func runOf(c byte, s []byte, limit int) int {
 	return n
 }
 
-// lineBreakSize takes in the next line's indentation. One space is not
-// indentation: it may belong to a passphrase that was folded there.
+// lineBreakSize takes in further line breaks and the next line's
+// indentation. One space is not indentation: it may belong to a passphrase that
+// was folded there.
 func lineBreakSize(s []byte) int {
-	if len(s) > 1 && s[1] != ' ' {
+	if len(s) > 1 && s[1] > ' ' {
 		return 1
 	}
-	switch spaces := runOf(' ', s[1:], maxIndent); {
-	case 1+spaces == len(s):
+	breaks := 1
+	for breaks < min(len(s), maxIndent) && (s[breaks] == '\n' || s[breaks] == '\r') {
+		breaks++
+	}
+	switch spaces := runOf(' ', s[breaks:], maxIndent); {
+	case breaks+spaces == len(s):
 		return unfinished
 	case spaces == 1:
-		return 1
+		return breaks
 	default:
-		return 1 + spaces
+		return breaks + spaces
 	}
 }
 
@@ -174,13 +177,14 @@ func readBackslash(dst, s []byte) (size, made int) {
 		value, end = readNumber(s, at, 3, 8)
 	case 'a', 'b', 'e', 'E', 'f', 'n', 'r', 't', 'v':
 		value, end = rune("\a\b\x1b\x1b\f\n\r\t\v"[strings.IndexByte("abeEfnrtv", c)]), at+1
-	case '\\', '%', '&', '\n', '\r', esc, 0:
-		return at, 0
 	}
-	switch end {
-	case unfinished:
+	switch {
+	case end == unfinished:
 		return unfinished, 0
-	case noToken:
+	case end != noToken:
+	case c < ' ' || c >= utf8.RuneSelf || isWordByte(c) || startsEscape(c):
+		return at, 0
+	default: // quoted punctuation
 		value, end = rune(c), at+1
 	}
 	dst[0] = byte(value)

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"sync"
 )
@@ -38,7 +39,13 @@ var bitPatterns = sync.OnceValue(func() *[1024]uint64 {
 // allocate prepares the filter for its sizes and about so many grams.
 func (f *filter) allocate(grams int) {
 	shortest := bits.TrailingZeros32(f.sizes)
-	q := min(shortest, max(3, shortest/2+1), 8)
+	// There are few short anchors, so short grams tell them apart well enough.
+	q := min(shortest, 3)
+	if shortest == anchorSize {
+		q = 8
+	} else if shortest >= minUnbounded {
+		q = max(4, shortest-8)
+	}
 	f.stride = shortest - q + 1
 	f.gramMask = ^uint64(0) >> (64 - 8*q)
 	// Small filters can afford to be sparse; large ones should stay in cache.
@@ -51,28 +58,41 @@ func (f *filter) add(text []byte, from, to int) {
 	words, patterns, gramMask := f.words, f.patterns, f.gramMask
 	for at := from; at < to; at++ {
 		hash := (load(text, at) & gramMask) * hashFactor
-		words[int(hash>>36)&(len(words)-1)] |= patterns[hash>>54]
+		words[wordOf(hash, words)] |= patterns[hash>>54]
 	}
+}
+
+func wordOf(hash uint64, words []uint64) int { return int(hash>>36) & (len(words) - 1) }
+
+func known(gram uint64, words []uint64, patterns *[1024]uint64) bool {
+	hash := gram * hashFactor
+	return patterns[hash>>54]&^words[wordOf(hash, words)] == 0
 }
 
 func (f *filter) has(text []byte, at int) bool {
-	hash := (load(text, at) & f.gramMask) * hashFactor
-	return f.patterns[hash>>54]&^f.words[int(hash>>36)&(len(f.words)-1)] == 0
+	return known(load(text, at)&f.gramMask, f.words, f.patterns)
 }
 
 // sample returns the first of at, at+stride, ... whose gram may be known, or
-// one that is not below limit. This loop is where most time is spent.
-//
-//go:noinline
+// one that is not below limit. Most time is spent here, so the loop is unrolled
+// and shaped to need only one bounds check.
 func (f *filter) sample(text []byte, at, limit int) int {
-	words, patterns, gramMask, stride := f.words, f.patterns, f.gramMask, f.stride
+	words, patterns, gramMask, stride := f.words, f.patterns, f.gramMask, f.stride&15
 	if len(words) == 0 || patterns == nil {
 		return limit
 	}
-	for ; at < limit; at += stride {
-		hash := (load(text, at) & gramMask) * hashFactor
-		if patterns[hash>>54]&^words[hash>>36&uint64(len(words)-1)] == 0 {
-			break
+	text = text[:cap(text)]
+	for ; at < limit; at += 4 * stride {
+		block := (*[64]byte)(text[at : at+64])
+		switch {
+		case known(binary.LittleEndian.Uint64(block[:])&gramMask, words, patterns):
+			return at
+		case known(binary.LittleEndian.Uint64(block[stride:][:8])&gramMask, words, patterns):
+			return at + stride
+		case known(binary.LittleEndian.Uint64(block[2*stride:][:8])&gramMask, words, patterns):
+			return at + 2*stride
+		case known(binary.LittleEndian.Uint64(block[3*stride:][:8])&gramMask, words, patterns):
+			return at + 3*stride
 		}
 	}
 	return at
@@ -83,9 +103,9 @@ func (f *filter) sample(text []byte, at, limit int) int {
 func (f *filter) next(text []byte, from, limit int) int {
 	last := f.stride - 1
 	for from < limit {
-		known := f.sample(text, from+last, limit+last)
-		start := known
-		for start > max(from, known-last) && start < limit+last && f.has(text, start-1) {
+		sampled := f.sample(text, from+last, limit+last)
+		start := sampled
+		for start > max(from, sampled-last) && start < limit+last && f.has(text, start-1) {
 			start--
 		}
 		if start >= limit {
@@ -93,10 +113,10 @@ func (f *filter) next(text []byte, from, limit int) int {
 		}
 		// Trying the far end first rejects a near-miss soonest.
 		at := start + last
-		for at > known && f.has(text, at) {
+		for at > sampled && f.has(text, at) {
 			at--
 		}
-		if at == known {
+		if at == sampled {
 			return start
 		}
 		from = at + 1 // every earlier start would need the gram at at

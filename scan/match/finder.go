@@ -42,7 +42,11 @@ func (f *Finder) Find(r io.Reader, found func(name string, line int)) error {
 		// Reading as much again as is held keeps a huge value linear.
 		n, err := fill(r, s.raw.spare(max(chunkSize, len(s.raw.text))))
 		s.raw.extend(n)
-		hits, settled := s.scan(err != nil)
+		ending := endOfChunk
+		if err != nil {
+			ending = endOfStream
+		}
+		hits, settled := s.scan(ending)
 		for _, h := range hits {
 			countTo(h.start)
 			if name := s.index.names[h.secret]; lastLine[name] != line {

@@ -33,6 +33,7 @@ type spellings struct {
 	names     []string
 	text      []byte
 	forms     []form
+	foreign   bool // some form is not ASCII
 	fragments bool // pieces of a credential count too
 }
 
@@ -106,13 +107,16 @@ func (s *speller) addSecret(value string) {
 func (s *speller) addText(text string, fragments bool) {
 	word := utf8.RuneCountInString(text) < minUnbounded
 	first := len(s.forms)
-	s.addLiteral([]byte(text), fragments, word)
-	for _, variant := range variants(text) {
+	if strings.ContainsAny(text, lossyStarts) {
+		s.addLiteral([]byte(text), fragments, word)
+	}
+	for i, variant := range variants(text) {
 		seen := s.throughView(variant)
 		known := slices.ContainsFunc(s.forms[first:], func(f form) bool { return bytes.Equal(s.textOf(f), seen) })
-		// A value made mostly of escapes leaves too little to be recognised by.
-		if !known && 2*len(seen) >= min(len(text), anchorSize) {
-			s.addLiteral(seen, fragments, word || len(seen) < minUnbounded-2)
+		// Of a value made mostly of escapes, little is left to recognise it by.
+		scant := len(seen) < minUnbounded-2 && !word
+		if !known && (i == 0 || !scant) {
+			s.addLiteral(seen, fragments, word || scant)
 		}
 	}
 	for _, e := range s.encodings {
@@ -120,17 +124,20 @@ func (s *speller) addText(text string, fragments bool) {
 	}
 }
 
-// variants returns the quotings of text that the view does not turn back into
-// text itself: those that it has no rule for, and those of a text that already
-// holds something like an escape.
+// variants returns text, then the quotings of it that the view does not turn
+// back into the same: those that it has no rule for, and those of a text that
+// already holds something like an escape.
 func variants(text string) []string {
 	if !strings.ContainsFunc(text, func(r rune) bool {
 		return r <= ' ' || r >= utf8.RuneSelf || r == '"' || r == '\'' || startsEscape(byte(r))
 	}) {
-		return nil
+		return []string{text}
 	}
 	formEncoded := url.QueryEscape(text)
 	all := []string{text, formEncoded, strings.ReplaceAll(formEncoded, "+", "%20")}
+	if strings.ContainsAny(text, lossyStarts) {
+		all = append(all, strings.Join(strings.Split(text, ""), "\x00")) // UTF-16
+	}
 	for _, quoting := range [][2]string{
 		{"&", "&amp;"}, {"\n", `\n`}, // HTML; JSON, where indentation stays
 		{"'", `'\''`}, {"'", `'"'"'`}, {"'", "''"}, {`"`, `""`}, // shells, SQL, YAML, CSV
@@ -161,13 +168,14 @@ func (s *speller) throughView(text string) []byte {
 	s.raw.text = s.raw.text[:0]
 	s.raw.extend(copy(s.raw.spare(len(text)), text))
 	s.view.reset()
-	s.view.decode(&s.raw, true)
+	s.view.decode(&s.raw, 0, true)
 	return s.view.text
 }
 
 func (s *speller) addLiteral(text []byte, fragments, word bool) {
 	at := len(s.text)
 	s.text = append(s.text, bytes.TrimLeft(text, string(barrier))...)
+	s.foreign = s.foreign || slices.ContainsFunc(text, func(c byte) bool { return c >= utf8.RuneSelf })
 	f := form{word: word}
 	// A text with line breaks has its fragments in its variant without them.
 	if fragments && bytes.IndexByte(text, '\n') < 0 {

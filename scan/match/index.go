@@ -23,9 +23,13 @@ type index struct {
 	slots   []uint32   // a hash table of anchors
 	filters []*filter  // those in use, the longest anchors first
 
-	// What a tail of a text could be the start of:
-	heads     [1 << 12]uint32 // chains of anchors, by their first two bytes
-	firstByte [256]uint8      // the size of the shortest anchor with this byte first
+	asciiRun int // see view.decode
+
+	// What a tail of a text could be the start of. Tails of one and two bytes
+	// map to the size of the shortest anchor that they start.
+	firstByte [256]uint8
+	firstPair [1 << 14]uint8
+	heads     []uint32 // chains of anchors, by their first three bytes
 }
 
 func newIndex(s spellings) *index {
@@ -55,6 +59,10 @@ func newIndex(s spellings) *index {
 			x.filters = append(x.filters, &filters[i])
 		}
 	}
+	if shortest := bits.TrailingZeros32(filters[0].sizes | filters[1].sizes | filters[2].sizes); !s.foreign && shortest >= minASCIIRun {
+		x.asciiRun = shortest
+	}
+	x.heads = make([]uint32, 1<<bits.Len(uint(anchors/4)))
 	x.anchors = make([]anchor, 1, anchors)
 	x.slots = make([]uint32, 1<<bits.Len(uint(anchors+anchors/2)))
 	x.groups = make([][]uint32, 0, len(s.forms))
@@ -117,19 +125,18 @@ func (x *index) addAnchor(at, size int) *anchor {
 	if *slot == 0 {
 		*slot = uint32(len(x.anchors))
 		a := anchor{at: uint32(at)}
+		lower(&x.firstByte[text[0]], size)
 		if size > 1 {
-			head := &x.heads[headOf(text)]
+			lower(&x.firstPair[pairOf(text)], size)
+		}
+		if size > 2 {
+			head := x.headOf(text)
 			a.sameHead, *head = *head, *slot
 		}
 		x.anchors = append(x.anchors, a)
-		if shortest := &x.firstByte[text[0]]; *shortest == 0 || int(*shortest) > size {
-			*shortest = uint8(size)
-		}
 	}
 	return &x.anchors[*slot]
 }
-
-func headOf(text []byte) int { return int(text[0]&63)<<6 | int(text[1]&63) }
 
 func (x *index) sizeOf(a *anchor) int {
 	if a.fragment != 0 {
@@ -157,40 +164,6 @@ func (x *index) slotOf(text []byte) *uint32 {
 			return slot
 		}
 	}
-}
-
-// shortestBegunBy returns the size of the shortest anchor that cannot be judged
-// until more follows tail, or 0. If tail is inside a word, it cannot begin a
-// secret that only counts as a whole word.
-func (x *index) shortestBegunBy(tail []byte, insideWord bool) (shortest int) {
-	shortest = int(x.firstByte[tail[0]])
-	if shortest == 0 || len(tail) == 1 {
-		if insideWord && shortest > 0 {
-			return max(shortest, minUnbounded)
-		}
-		return shortest
-	}
-	if len(tail) >= 8 && !slices.ContainsFunc(x.filters, func(f *filter) bool { return f.has(tail, 0) }) {
-		return 0
-	}
-	floor := shortest
-	shortest = 0
-	for i := x.heads[headOf(tail)]; i != 0 && shortest != floor; i = x.anchors[i].sameHead {
-		a := &x.anchors[i]
-		if !bytes.HasPrefix(x.text[a.at:], tail) {
-			continue
-		}
-		size := x.sizeOf(a)
-		word := size < anchorSize && !slices.ContainsFunc(x.groups[a.starts-1], func(f uint32) bool { return !x.forms[f].word })
-		waits := size > len(tail)
-		if word {
-			waits = size >= len(tail) && !insideWord
-		}
-		if waits && (shortest == 0 || size < shortest) {
-			shortest = size
-		}
-	}
-	return shortest
 }
 
 // commonPrefix returns how many leading bytes a and b share.

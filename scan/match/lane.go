@@ -50,21 +50,25 @@ func (l *lane) hit(at, size int, secret uint32, whole bool) hit {
 	return hit{start, end, secret, whole}
 }
 
-// advance judges as many positions as it can, and appends what it finds.
-func (l *lane) advance(x *index, hits []hit, final bool) []hit {
+// advance judges as many positions as it can, and appends what it finds. Only
+// the positions within spans can start a match.
+func (l *lane) advance(x *index, spans []span, hits []hit, ending ending) []hit {
 	from, limit := l.cursor-l.base, len(l.text)
-	if !final {
+	if ending != endOfStream {
 		limit = max(from, limit-anchorSize+1)
-		for limit < len(l.text) && x.shortestBegunBy(l.text[limit:], l.insideWord(limit)) == 0 {
-			limit++
-		}
+	}
+	for ending == endOfWrite && limit < len(l.text) && x.shortestBegunBy(l.text[limit:], l.insideWord(limit)) == 0 {
+		limit++
 	}
 	l.awaitsWhole = false
-	for _, f := range x.filters {
-		if f.sizes == 1<<anchorSize {
-			hits, limit = l.findLong(x, f, hits, from, limit, final)
-		} else {
-			hits = l.findShort(x, f, hits, from, limit)
+	for _, s := range spans {
+		from, to := max(from, s.from-l.base), min(limit, s.to-l.base)
+		for i := 0; i < len(x.filters) && from < to; i++ {
+			if f := x.filters[i]; f.sizes != 1<<anchorSize {
+				hits = l.findShort(x, f, hits, from, to)
+			} else if hits, to = l.findLong(x, f, hits, from, to, ending == endOfStream); l.awaitsWhole {
+				limit = to
+			}
 		}
 	}
 	l.cursor = l.base + limit

@@ -14,9 +14,18 @@ const (
 	maxIdleRelease = 5
 )
 
+// An ending says what follows the bytes that a scanner has.
+type ending int
+
+const (
+	endOfChunk  ending = iota // more is at hand, so it costs nothing to hold a tail
+	endOfWrite                // more may come at any time: hold as little as possible
+	endOfStream               // nothing
+)
+
 // A scanner turns a stream into hits in order of their start. It reads the
-// stream both decoded and raw, because decoding can eat the edge of a secret
-// that happens to follow a % or a backslash.
+// stream decoded, and near escapes also raw, because decoding can eat the edge
+// of a secret that happens to follow a % or a backslash.
 type scanner struct {
 	index *index
 	raw   window
@@ -35,18 +44,18 @@ func (s *scanner) reset(x *index) {
 
 // scan searches what was added to raw. No later hit starts before settled, and
 // hits are the new ones that do; they are valid until the next call.
-func (s *scanner) scan(final bool) (hits []hit, settled int) {
+func (s *scanner) scan(ending ending) (hits []hit, settled int) {
 	s.hits = slices.Delete(s.hits, 0, s.taken)
 	s.raw.spare(0)
-	s.view.decode(&s.raw, final)
+	s.view.decode(&s.raw, s.index.asciiRun, ending == endOfStream)
 	settled = s.raw.end()
 	// An unfinished line break or colour code cannot start a match; an escape can.
 	if s.view.read < settled && startsEscape(s.raw.text[s.view.read-s.raw.base]) {
 		settled = s.view.read
 	}
-	for i := range s.lanes {
+	for i, spans := range [][]span{s.view.doubts, {{s.view.base, s.view.end()}}} {
 		l := &s.lanes[i]
-		s.hits = l.advance(s.index, s.hits, final)
+		s.hits = l.advance(s.index, spans, s.hits, ending)
 		if l.cursor < l.end() {
 			start, _ := l.rawRange(l.cursor)
 			settled = min(settled, start)
@@ -76,6 +85,7 @@ func compareHits(a, b hit) int {
 // A lane looks back one byte, for the edge of a word.
 func (s *scanner) discardBefore(offset int) {
 	s.raw.discardBefore(min(offset, s.view.read, s.lanes[0].cursor-1))
+	s.view.doubts = slices.DeleteFunc(s.view.doubts, func(d span) bool { return d.to <= s.lanes[0].cursor })
 	s.view.discardBefore(s.lanes[1].cursor - 1)
 }
 

@@ -66,8 +66,10 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 		}
 		raw := &w.scanner.raw
 		raw.extend(copy(raw.spare(len(piece)), piece))
-		if raw.end() >= w.rescan {
-			w.mask(false)
+		if n+len(piece) < len(p) {
+			w.mask(endOfChunk)
+		} else if raw.end() >= w.rescan {
+			w.mask(endOfWrite)
 		}
 		if w.err == nil {
 			n += len(piece)
@@ -100,7 +102,7 @@ func (w *Writer) Close() error {
 		w.timer.Stop()
 	}
 	if w.err == nil && w.scanner.index != nil {
-		w.mask(true)
+		w.mask(endOfStream)
 	}
 	err := w.err
 	w.err = errClosed
@@ -116,12 +118,12 @@ func (w *Writer) releaseIdle() {
 	if w.err != nil || time.Since(w.wroteAt) < idleDelay {
 		return
 	}
-	w.mask(false)
+	w.mask(endOfWrite)
 	w.send(w.scanner.releasable(w.last.end))
 }
 
-func (w *Writer) mask(final bool) {
-	hits, settled := w.scanner.scan(final)
+func (w *Writer) mask(ending ending) {
+	hits, settled := w.scanner.scan(ending)
 	for _, h := range hits {
 		w.cover(h)
 	}

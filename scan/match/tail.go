@@ -1,0 +1,55 @@
+package match
+
+import (
+	"bytes"
+	"slices"
+)
+
+func pairOf(text []byte) int { return int(text[0]&0x7f)<<7 | int(text[1]&0x7f) }
+
+func (x *index) headOf(text []byte) *uint32 {
+	return &x.heads[int((load(text, 0)&0xffffff)*hashFactor>>36)&(len(x.heads)-1)]
+}
+
+// lower makes *shortest at most size; 0 stands for none yet.
+func lower(shortest *uint8, size int) {
+	if *shortest == 0 || int(*shortest) > size {
+		*shortest = uint8(size)
+	}
+}
+
+// shortestBegunBy returns the size of the shortest anchor that cannot be judged
+// until more follows tail, or 0. If tail is inside a word, it cannot begin a
+// secret that only counts as a whole word.
+func (x *index) shortestBegunBy(tail []byte, insideWord bool) int {
+	floor := x.firstByte[tail[0]]
+	if floor > 0 && len(tail) > 1 {
+		floor = x.firstPair[pairOf(tail)]
+	}
+	switch {
+	case floor == 0:
+		return 0
+	case len(tail) <= 2 && insideWord:
+		return max(int(floor), minUnbounded)
+	case len(tail) <= 2:
+		return int(floor)
+	case len(tail) >= 8 && !slices.ContainsFunc(x.filters, func(f *filter) bool { return f.has(tail, 0) }):
+		return 0
+	}
+	var shortest uint8
+	for i := *x.headOf(tail); i != 0 && shortest != floor; i = x.anchors[i].sameHead {
+		a := &x.anchors[i]
+		if !bytes.HasPrefix(x.text[a.at:], tail) {
+			continue
+		}
+		size := x.sizeOf(a)
+		waits := size > len(tail)
+		if size < anchorSize && slices.ContainsFunc(x.groups[a.starts-1], func(f uint32) bool { return x.forms[f].word }) {
+			waits = size >= len(tail) && (!insideWord || len(x.groups[a.starts-1]) > 1)
+		}
+		if waits {
+			lower(&shortest, size)
+		}
+	}
+	return int(shortest)
+}
