@@ -2,8 +2,11 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"reflect"
 	"runtime/debug"
 	"slices"
@@ -41,6 +44,7 @@ func (code exitCode) Error() string { return fmt.Sprintf("exit %d", int(code)) }
 
 // Main runs the command that args name, and returns the process's exit code.
 func Main(args []string) (code int) {
+	log.SetOutput(io.Discard) // net/http would quote a server's stray bytes there
 	s := &session{}
 	failure, usage := exitFailure, exitUsage
 	switch {
@@ -53,6 +57,8 @@ func Main(args []string) (code int) {
 		return 0
 	case args[0] == "run":
 		failure, usage = exitRunFailure, exitRunFailure
+	case args[0] == "scan" || args[0] == "leaks":
+		failure = exitUsage // 1 is a finding
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -69,7 +75,8 @@ func Main(args []string) (code int) {
 		s.report(usageError(err))
 		return usage
 	}
-	err = errors.Join(ctx.Run(s), s.flush())
+	s.command = strings.TrimPrefix(commandPath(ctx.Selected()), "hush ")
+	err = cmp.Or(ctx.Run(s), s.flush())
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	} else if errors.Is(err, errInterrupted) {
@@ -111,14 +118,25 @@ func exactString(ctx *kong.DecodeContext, target reflect.Value) error {
 
 func usageError(err error) error {
 	path := "hush"
-	if parse, ok := errors.AsType[*kong.ParseError](err); ok && parse.Context != nil && parse.Context.Selected() != nil {
-		path = parse.Context.Selected().FullPath()
+	if parse, ok := errors.AsType[*kong.ParseError](err); ok && parse.Context != nil {
+		path = commandPath(parse.Context.Selected())
 	}
 	// A stray argument is most often a value, which must not be repeated.
 	if path != "hush" && strings.HasPrefix(err.Error(), "unexpected argument") {
 		err = errors.New("unexpected argument (hush never takes a value as an argument)")
 	}
 	return hint.With(err, "`"+path+" --help` shows how to use it")
+}
+
+// commandPath returns "hush sets rm" and the like.
+func commandPath(node *kong.Node) string {
+	if node == nil || node.Parent == nil {
+		return "hush"
+	}
+	if node.Parent.DefaultCmd == node {
+		return commandPath(node.Parent)
+	}
+	return commandPath(node.Parent) + " " + node.Name
 }
 
 func currentVersion() string {

@@ -15,8 +15,21 @@ func commands() []command {
 		keys    = "Keys and teams:"
 	)
 	return []command{
-		{"window", "", "Open the window.", &keyCmd{}},
+		{"window", "", "Open the window.", &windowCmd{}},
+		{"import", secrets, "Store the variables of a .env or JSON file.", &importCmd{}},
+		{"add", secrets, "Store one secret, from a masked prompt or stdin.", &addCmd{}},
+		{"list", secrets, "List the names that this project gets.", &listCmd{}},
+		{"describe", secrets, "Tell all about a secret but its value.", &describeCmd{}},
+		{"edit", secrets, "Change a secret's hosts or note.", &editCmd{}},
+		{"rm", secrets, "Delete a secret.", &rmCmd{}},
+		{"sets", secrets, "List, make, rename, share or delete sets.", &setsCmd{}},
+		{"use", secrets, "Choose the sets that this project uses.", &useCmd{}},
+		{"log", agents, "Show the audit log.", &logCmd{}},
+		{"leaks", checks, "Find where stored secrets already appear.", &leaksCmd{}},
 		{"key", keys, "Show your public key, or change where the private one is kept.", &keyCmd{}},
+		{"team", keys, "List or change the members of a set.", &teamCmd{}},
+		{"restore", keys, "Bring back a backup.", &restoreCmd{}},
+		{"complete", "", "Print completions for a command line.", &completeCmd{}},
 		{"completion", "Shell:", "Print a completion script for bash, zsh or fish.", &completionCmd{}},
 	}
 }

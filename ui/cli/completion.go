@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"hush/sets"
 )
 
 // Each script asks `hush complete`, and offers files where that prints nothing.
@@ -118,5 +120,13 @@ func valuesOf(s *session, value *kong.Value) []string {
 	if value.Enum != "" {
 		return value.EnumSlice()
 	}
-	return s.names(value.Tag.Get("complete"))
+	kind := value.Tag.Get("complete")
+	if kind == "" || s.open() != nil {
+		return nil
+	}
+	if kind == "secret" {
+		return sets.Layer(s.vault.Bound(s.project)).Names()
+	}
+	all, _ := s.vault.All(s.project)
+	return sets.Layers{Sets: all}.SetNames()
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"golang.org/x/term"
 
@@ -78,6 +79,12 @@ func (o *output) notice(line string) {
 	fmt.Fprintln(os.Stderr, "hush:", inert.Line(line))
 }
 
+func (o *output) notices(lines []string) {
+	for _, line := range lines {
+		o.notice(line)
+	}
+}
+
 func (o *output) report(err error) {
 	what, next := hint.Split(err.Error())
 	fmt.Fprintln(os.Stderr, "hush:", strings.ReplaceAll(inert.Lines(what), "\n", "\n  "))
@@ -87,6 +94,17 @@ func (o *output) report(err error) {
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// when shows a moment in local time.
+func when(at time.Time) string { return at.Local().Format("2006-01-02 15:04") }
+
+// pick returns one of two words.
+func pick(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}
 
 // count returns "1 secret" or "2 secrets".
 func count(n int, noun string) string {

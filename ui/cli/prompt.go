@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"strings"
@@ -12,10 +13,12 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
+	"hush/sets"
 	"hush/ui/inert"
 	"hush/ui/kit"
 	"hush/vault/hint"
 	"hush/vault/keystore"
+	"hush/vault/setfile"
 )
 
 const maxDots = 24
@@ -33,6 +36,20 @@ func ask(question keystore.Question) (string, error) {
 // askValue asks for a secret, which may be a paste of many lines.
 func askValue(label string) (string, error) {
 	return prompt{label: label, secret: true, lines: true}.run()
+}
+
+// readPassphrase takes a passphrase from a pipe, or else asks with fromTerminal.
+func readPassphrase(fromTerminal func() (string, error)) (string, error) {
+	if isTerminal(os.Stdin) {
+		return fromTerminal()
+	}
+	return readPiped()
+}
+
+// readPiped reads a value from stdin, and just enough of one that is too large.
+func readPiped() (string, error) {
+	data, err := io.ReadAll(io.LimitReader(os.Stdin, setfile.MaxValue+int64(len("\r\n")+1)))
+	return sets.TrimInput(string(data)), err
 }
 
 // confirm asks for a yes. With nobody to ask, the answer is no.

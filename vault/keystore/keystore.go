@@ -33,6 +33,18 @@ const (
 // Sealed reports whether a person has to unlock a key of this kind.
 func (k Kind) Sealed() bool { return k == Passphrase || k == Plugin }
 
+// Where completes "the key is ...".
+func (k Kind) Where() string {
+	return map[Kind]string{
+		None:        "not made yet",
+		Keyring:     "in the OS keyring",
+		File:        "in an owner-only file, with no passphrase",
+		Passphrase:  "under a passphrase",
+		Plugin:      "under an age plugin",
+		Environment: "supplied by " + Variable,
+	}[k]
+}
+
 var (
 	// ErrAbsent means that no key was ever made here.
 	ErrAbsent = errors.New("there is no hush key on this machine yet")

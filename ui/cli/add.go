@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"os"
+	"strings"
+
+	"hush/sets"
+)
+
+type addCmd struct {
+	Name  string   `arg:"" complete:"secret" help:"The variable's name."`
+	Set   string   `complete:"set" placeholder:"SET" help:"The set to write to; a new name makes one. By default, the project's own."`
+	Plain bool     `help:"It is no secret: do not mask it."`
+	Host  []string `placeholder:"HOST" help:"Send it only to this host. Repeats."`
+	Note  string   `placeholder:"TEXT" help:"What it is for."`
+}
+
+func (*addCmd) Help() string {
+	return example("The value never comes from an argument. One that is already stored is replaced, and the window can bring it back for 30 days.",
+		"hush add STRIPE_SECRET_KEY", "hush add DEPLOY_KEY --set shop-prod < deploy.pem")
+}
+
+func (c *addCmd) Run(s *session) error {
+	if err := s.openToChange(); err != nil {
+		return err
+	}
+	target := sets.Target{Project: s.project, Set: c.Set}
+	secret := sets.New{Name: c.Name, Plain: c.Plain, Hosts: c.Host, Note: c.Note}
+	set, _, err := s.vault.Destination(target)
+	if err != nil {
+		return err
+	}
+	if err := secret.Check(set); err != nil {
+		return err
+	}
+	if isTerminal(os.Stdin) {
+		secret.Value, err = askValue("Value of " + c.Name)
+	} else {
+		secret.Value, err = readPiped()
+	}
+	if err != nil {
+		return err
+	}
+	saved, err := s.vault.Add(target, secret)
+	if err != nil {
+		return err
+	}
+	verb := pick(len(saved.Added) > 0, "added", pick(len(saved.Changed) > 0, "replaced", "kept"))
+	s.say("%s %s in %s (%s)", verb, c.Name, savedIn(saved), s.storedAs(saved, c.Name))
+	s.notices(saved.Notices)
+	return nil
+}
+
+func savedIn(saved sets.Saved) string {
+	return pick(saved.Created, "the new set ", "set ") + saved.Set.Name
+}
+
+// storedAs says what became of a secret, since the catalogue may have had a say.
+func (s *session) storedAs(saved sets.Saved, name string) string {
+	set, err := s.vault.Reload(saved.Set)
+	if err != nil {
+		return "saved"
+	}
+	secret, _ := set.Secret(name)
+	return handling(secret.Plain, secret.Hosts)
+}
+
+func handling(plain bool, hosts []string) string {
+	switch {
+	case plain:
+		return "plain, not masked"
+	case len(hosts) == 0:
+		return "secret"
+	}
+	return "secret, sent only to " + strings.Join(hosts, ", ")
+}

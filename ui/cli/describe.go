@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+type describeCmd struct {
+	Name string `arg:"" complete:"secret" help:"The secret's name."`
+	setsFlag
+	jsonFlag
+}
+
+func (*describeCmd) Help() string {
+	return example("The preview shows a provider's public prefix at most.", "hush describe STRIPE_SECRET_KEY")
+}
+
+func (c *describeCmd) Run(s *session) error {
+	layers, err := s.layers(c.Set)
+	if err != nil {
+		return err
+	}
+	secret, err := layers.Need(c.Name)
+	if err != nil {
+		return cmp.Or(layers.Usable(), err)
+	}
+	about := s.vault.Describe(secret)
+	if c.JSON {
+		return s.json(about)
+	}
+	s.table(slices.DeleteFunc([][]string{
+		{"name", about.Name},
+		{"set", about.Set},
+		{"kind", handling(about.Plain, nil)},
+		{"preview", about.Preview},
+		{"length", count(about.Length, "byte")},
+		{"hosts", cmp.Or(strings.Join(about.Hosts, ", "), "any")},
+		{"changed", when(about.At) + " by " + about.By},
+		{"note", about.Note},
+		{"wins over", strings.Join(about.Shadows, ", ")},
+		{"rotate", pick(about.Rotate == "", "", about.Rotate+" was removed, and could read this value")},
+	}, func(row []string) bool { return row[1] == "" }))
+	return nil
+}

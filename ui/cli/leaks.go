@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"hush/scan/leaks"
+	"hush/scan/match"
+	"hush/scan/walk"
+)
+
+const maxListedUnread = 10
+
+type leaksCmd struct {
+	Path        string `arg:"" default:"." help:"The folder to search; this one by default."`
+	Staged      bool   `xor:"scope" help:"Search what the next commit adds or changes."`
+	History     bool   `xor:"scope" help:"Search every commit."`
+	Agents      bool   `xor:"scope" help:"Search coding agents' transcripts and configuration."`
+	InstallHook bool   `xor:"scope" help:"Make git run the --staged search before each commit."`
+	jsonFlag
+}
+
+func (*leaksCmd) Help() string {
+	return example("It looks for every secret that your key opens, in any encoding, and prints names and places. It exits 1 on a find, and 2 if it could not search.",
+		"hush leaks", "hush leaks --history", "hush leaks --install-hook")
+}
+
+func (c *leaksCmd) Run(s *session) error {
+	if c.InstallHook {
+		return c.installHook(s)
+	}
+	secrets, err := c.secrets(s)
+	if err != nil {
+		return err
+	}
+	report, err := withProgress(func(ctx context.Context, progress func(int)) (leaks.Report, error) {
+		return leaks.Scan(ctx, c.Path, secrets, leaks.Options{Scope: c.scope(), Progress: progress})
+	})
+	if errors.Is(err, errInterrupted) {
+		report.Partial = "it was interrupted"
+	} else if err != nil {
+		return err
+	}
+	if c.JSON {
+		err = errors.Join(err, s.json(report))
+	} else {
+		printLeaks(s, report, len(secrets))
+	}
+	if len(report.Leaks) > 0 {
+		return exitCode(exitFailure)
+	}
+	return err
+}
+
+func (c *leaksCmd) scope() leaks.Scope {
+	switch {
+	case c.Staged:
+		return leaks.Staged
+	case c.History:
+		return leaks.History
+	case c.Agents:
+		return leaks.Agents
+	}
+	return leaks.Tree
+}
+
+func (c *leaksCmd) secrets(s *session) (secrets []match.Secret, err error) {
+	dir := c.Path
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		dir = filepath.Dir(dir)
+	}
+	if err := s.openAt(dir); err != nil {
+		return nil, err
+	}
+	entries, closed, err := s.vault.Everything(s.project)
+	for _, set := range closed {
+		s.notice("set " + set.Name + " does not open, so its secrets are not looked for")
+	}
+	for _, entry := range entries {
+		if !entry.Plain {
+			secrets = append(secrets, match.Secret{Name: entry.Name, Value: entry.Value})
+		}
+	}
+	return secrets, err
+}
+
+func (c *leaksCmd) installHook(s *session) error {
+	if err := s.openToChange(); err != nil {
+		return err
+	}
+	program, _ := os.Executable() // without it the hook relies on PATH
+	hook, err := leaks.InstallHook(context.Background(), c.Path, program)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return s.json(hook)
+	}
+	s.say("%s", hook)
+	return nil
+}
+
+func printLeaks(s *session, report leaks.Report, secrets int) {
+	var rows [][]string
+	for _, leak := range report.Leaks {
+		rows = append(rows, []string{leak.Place(), leak.Name, leak.Agent})
+	}
+	s.table(rows)
+	if report.Omitted > 0 {
+		s.say("and %d more places", report.Omitted)
+	}
+	printGaps(s, report.Unread, report.Partial)
+	switch {
+	case len(report.Leaks) > 0:
+		s.say("%s", report.Advice())
+	case secrets == 0:
+		s.say("no secrets are stored, so there is nothing to look for")
+	default:
+		s.say("no leaks: looked for %s in %s", count(secrets, "secret"), count(report.Files, "file"))
+	}
+}
+
+// printGaps says what a scan did not read.
+func printGaps(s *session, unread []walk.Unread, partial string) {
+	for _, gap := range unread[:min(len(unread), maxListedUnread)] {
+		s.say("not checked: %s (%s)", gap.File, gap.Reason)
+	}
+	if more := len(unread) - maxListedUnread; more > 0 {
+		s.say("not checked: %d more, which --json lists", more)
+	}
+	if partial != "" {
+		s.say("the result is partial: %s", partial)
+	}
+}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+
+	"hush/sets"
+	"hush/vault/hint"
+)
+
+// setsFlag is embedded by the commands that read the project's sets.
+type setsFlag struct {
+	Set []string `complete:"set" placeholder:"SET" help:"Use this set in place of the project's. Repeats; later sets win."`
+}
+
+type listCmd struct {
+	setsFlag
+	jsonFlag
+}
+
+func (*listCmd) Help() string {
+	return example("It shows each name with the set that wins for it, and unlocks nothing.", "hush list", "hush list --set shop-prod --json")
+}
+
+func (c *listCmd) Run(s *session) error {
+	layers, err := s.layers(c.Set)
+	if errors.Is(err, sets.ErrUnbound) {
+		s.report(err)
+	} else if err != nil {
+		return err
+	} else if err := layers.Usable(); err != nil {
+		s.report(err)
+	} else if len(layers.Secrets) == 0 {
+		s.report(hint.New("there are no secrets in "+strings.Join(layers.SetNames(), ", "), "`hush import .env` or `hush add NAME` stores some"))
+	}
+	type item struct {
+		Name  string `json:"name"`
+		Set   string `json:"set"`
+		Plain bool   `json:"plain"`
+	}
+	items, rows := []item{}, [][]string{}
+	for _, secret := range layers.Secrets {
+		items = append(items, item{secret.Name, secret.Set.Name, secret.Plain})
+		rows = append(rows, []string{secret.Name, secret.Set.Name, pick(secret.Plain, "plain", "secret"), pick(secret.Rotate == "", "", "rotate")})
+	}
+	if c.JSON {
+		return s.json(items)
+	}
+	s.table(rows)
+	return nil
+}

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"os"
+
+	"hush/vault"
+	"hush/vault/hint"
+	"hush/vault/keystore"
+)
+
+type restoreCmd struct {
+	File string `arg:"" help:"The backup that the window wrote."`
+}
+
+func (*restoreCmd) Help() string {
+	return example("It brings back the key, the library and the bindings, and destroys nothing that is here. The passphrase comes from a masked prompt or stdin.",
+		"hush restore hush-backup.age")
+}
+
+func (c *restoreCmd) Run(s *session) error {
+	if err := s.openToChange(); err != nil {
+		return err
+	}
+	if _, err := os.Stat(c.File); err != nil {
+		return hint.With(err, "give the path of the file that the window's backup wrote")
+	}
+	passphrase, err := readPassphrase(func() (string, error) {
+		return ask(keystore.Question{Text: "Passphrase of the backup", Secret: true})
+	})
+	if err != nil {
+		return err
+	}
+	restored, err := s.vault.Restore(c.File, passphrase)
+	if err != nil {
+		return err
+	}
+	s.say("restored %s%s", count(len(restored.Sets), "set"), pick(len(restored.Sets) > 0, ": "+vault.Some(restored.Sets), ""))
+	if len(restored.Unchanged) > 0 {
+		s.say("already here: %s", vault.Some(restored.Unchanged))
+	}
+	s.notices(restored.Notices)
+	return nil
+}

@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"hush/vault"
+	"hush/vault/hint"
+)
+
+type setsCmd struct {
+	List   setsListCmd   `cmd:"" default:"withargs" help:"List the library's sets and this repository's."`
+	New    setsNewCmd    `cmd:"" help:"Make an empty library set."`
+	Rename setsRenameCmd `cmd:"" help:"Rename a set."`
+	Share  setsShareCmd  `cmd:"" help:"Move a library set into this repository."`
+	Rm     setsRmCmd     `cmd:"" help:"Delete a set."`
+}
+
+func (*setsCmd) Help() string {
+	return example("A set is a named group of secrets. Library sets are yours alone; project sets are committed and shared.",
+		"hush sets", "hush sets new shop-prod --always-ask", "hush sets share shop")
+}
+
+type setsListCmd struct {
+	jsonFlag
+}
+
+func (*setsListCmd) Help() string { return example("", "hush sets --json") }
+
+func (c *setsListCmd) Run(s *session) error {
+	if err := s.open(); err != nil {
+		return err
+	}
+	all, err := s.vault.All(s.project)
+	if err != nil {
+		return err
+	}
+	type item struct {
+		Name        string `json:"name"`
+		Where       string `json:"where"`
+		Description string `json:"description"`
+		Secrets     int    `json:"secrets"`
+		InUse       bool   `json:"in_use"`
+		AlwaysAsk   bool   `json:"always_ask"`
+		Member      bool   `json:"member"`
+		Problem     string `json:"problem,omitempty"`
+	}
+	key, _ := s.vault.Keys.Public()
+	items, rows := []item{}, [][]string{}
+	for _, set := range all {
+		it := item{Name: set.Name, Where: pick(set.Shared, "project", "library"), Description: set.Description,
+			Secrets: len(set.Secrets), InUse: s.project.Binding.Uses(set), AlwaysAsk: set.AlwaysAsk}
+		_, it.Member = set.Member(key)
+		if err := set.Usable(); err != nil {
+			it.Problem, _ = hint.Split(err.Error())
+			s.report(err)
+		} else if set.Shared && !it.Member {
+			s.notice("you are not a member of set " + set.Name + ": " + vault.JoinSteps(set.Name))
+		}
+		marks := []string{pick(it.InUse, "in use", ""), pick(it.AlwaysAsk, "always ask", ""), pick(it.Problem == "", "", "unusable")}
+		marks = slices.DeleteFunc(marks, func(mark string) bool { return mark == "" })
+		items, rows = append(items, it), append(rows, []string{it.Name, it.Where, count(it.Secrets, "secret"), strings.Join(marks, ", "), it.Description})
+	}
+	if c.JSON {
+		return s.json(items)
+	}
+	if len(rows) == 0 {
+		s.say("no sets yet: `hush import .env` or `hush add NAME` makes the first")
+	}
+	s.table(rows)
+	return nil
+}
+
+type setsNewCmd struct {
+	Name        string `arg:"" help:"The set's name."`
+	Description string `placeholder:"TEXT" help:"What it is for. Agents see this."`
+	AlwaysAsk   bool   `help:"Let no grant cover it, as suits production."`
+}
+
+func (*setsNewCmd) Help() string {
+	return example("", "hush sets new shop-prod --always-ask --description 'Live keys'")
+}
+
+func (c *setsNewCmd) Run(s *session) error {
+	if err := s.openToChange(); err != nil {
+		return err
+	}
+	_, _, err := s.vault.Create(c.Name, func(d *vault.Draft) error {
+		d.Description, d.AlwaysAsk = c.Description, c.AlwaysAsk
+		return nil
+	})
+	if err == nil {
+		s.say("made set %s: `hush add NAME --set %[1]s` fills it, and `hush use %[1]s` gives it to a project", c.Name)
+	}
+	return err
+}
+
+type setsRenameCmd struct {
+	Name    string `arg:"" complete:"set" help:"The set's name."`
+	NewName string `arg:"" help:"Its new name."`
+}
+
+func (*setsRenameCmd) Help() string {
+	return example("Projects that use the set keep it.", "hush sets rename shop shop-dev")
+}
+
+func (c *setsRenameCmd) Run(s *session) error {
+	set, err := s.openSet(c.Name)
+	if err != nil {
+		return err
+	}
+	if err = s.vault.Rename(set, c.NewName); err == nil {
+		s.say("renamed set %s to %s", c.Name, c.NewName)
+	}
+	return err
+}
+
+type setsShareCmd struct {
+	Name string `arg:"" complete:"set" help:"The set's name."`
+}
+
+func (*setsShareCmd) Help() string {
+	return example("The file is encrypted for the set's members, and is meant to be committed. Its names and notes are readable.", "hush sets share shop")
+}
+
+func (c *setsShareCmd) Run(s *session) error {
+	set, err := s.openSet(c.Name)
+	if err != nil {
+		return err
+	}
+	if err = s.vault.Share(set, s.project.Repo); err == nil {
+		s.say("set %s is now in %s", set.Name, s.project.Repo.SetsDir())
+		s.say("commit .hush/, and add teammates with `hush team add NAME PUBKEY --set %s`", set.Name)
+	}
+	return err
+}
+
+type setsRmCmd struct {
+	Name string `arg:"" complete:"set" help:"The set's name."`
+}
+
+func (*setsRmCmd) Help() string {
+	return example("Projects stop using it. The window can bring it back for 30 days.", "hush sets rm shop-old")
+}
+
+func (c *setsRmCmd) Run(s *session) error {
+	set, err := s.openSet(c.Name)
+	if err != nil {
+		return err
+	}
+	if _, err = s.vault.Remove(set); err == nil {
+		s.say("deleted set %s with its %s; the window can bring it back for 30 days", set.Name, count(len(set.Secrets), "secret"))
+	}
+	return err
+}

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"hush/vault"
+	"hush/vault/keystore"
+)
+
+type teamCmd struct {
+	Set string `required:"" complete:"set" placeholder:"SET" help:"The set whose members these are."`
+
+	List  teamListCmd  `cmd:"" default:"withargs" help:"List the members."`
+	Add   teamAddCmd   `cmd:"" help:"Add a member by their public key."`
+	AddCI teamAddCICmd `cmd:"" name:"add-ci" help:"Add a member for CI, and print its key once."`
+	Admin teamAdminCmd `cmd:"" help:"Let a member change the member list."`
+	Rm    teamRmCmd    `cmd:"" help:"Remove a member, and re-key the set."`
+}
+
+func (*teamCmd) Help() string {
+	return example("Members are per set, and only an admin changes them. Git carries the change to the others.",
+		"hush team --set shop", "hush team add teammate hush_age1... --set shop")
+}
+
+// change runs do on the team's set, and says what has to follow.
+func (team *teamCmd) change(s *session, do func(*vault.Set) error) error {
+	set, err := s.openSet(team.Set)
+	if err != nil {
+		return err
+	}
+	if err := do(set); err != nil {
+		return err
+	}
+	if set.Shared {
+		s.say("commit %s to pass this on", set.Path)
+	} else {
+		s.say("the set is still in your library: `hush sets share %s` puts it in the repository", set.Name)
+	}
+	return nil
+}
+
+type teamListCmd struct {
+	jsonFlag
+}
+
+func (*teamListCmd) Help() string { return example("", "hush team --set shop --json") }
+
+func (c *teamListCmd) Run(s *session, team *teamCmd) error {
+	layers, err := s.layers([]string{team.Set})
+	if err != nil {
+		return err
+	}
+	members := layers.Sets[0].Members
+	if c.JSON {
+		return s.json(members)
+	}
+	me, _ := s.vault.Keys.Public()
+	var rows [][]string
+	for _, member := range members {
+		rows = append(rows, []string{member.Name, pick(member.Admin, "admin", "member") + pick(member.Key == me, " (you)", ""), string(member.Key)})
+	}
+	s.table(rows)
+	return nil
+}
+
+type teamAddCmd struct {
+	Name   string `arg:"" help:"What to call the member."`
+	Pubkey string `arg:"" help:"What their \"hush key show\" printed."`
+}
+
+func (*teamAddCmd) Help() string {
+	return example("", "hush team add teammate hush_age1... --set shop")
+}
+
+func (c *teamAddCmd) Run(s *session, team *teamCmd) error {
+	return team.change(s, func(set *vault.Set) error {
+		err := s.vault.AddMember(set, c.Name, c.Pubkey)
+		if err == nil {
+			s.say("added %s to set %s; after pulling, they run `hush use %[2]s`", c.Name, set.Name)
+		}
+		return err
+	})
+}
+
+type teamAddCICmd struct {
+	Name string `arg:"" help:"What to call the member."`
+}
+
+func (*teamAddCICmd) Help() string {
+	return example("Store the key as HUSH_IDENTITY in the CI system. hush keeps no copy.", "hush team add-ci ci --set shop | gh secret set HUSH_IDENTITY")
+}
+
+func (c *teamAddCICmd) Run(s *session, team *teamCmd) error {
+	return team.change(s, func(set *vault.Set) error {
+		key, err := s.vault.AddCI(set, c.Name)
+		if err == nil {
+			s.print("%s", key)
+			s.say("added %s to set %s; its key is shown only once: store it as %s, and use `hush run --set %[2]s -- CMD`", c.Name, set.Name, keystore.Variable)
+		}
+		return err
+	})
+}
+
+type teamAdminCmd struct {
+	Name string `arg:"" help:"The member's name."`
+}
+
+func (*teamAdminCmd) Help() string { return example("", "hush team admin teammate --set shop") }
+
+func (c *teamAdminCmd) Run(s *session, team *teamCmd) error {
+	return team.change(s, func(set *vault.Set) error {
+		err := s.vault.MakeAdmin(set, c.Name)
+		if err == nil {
+			s.say("%s is an admin of set %s", c.Name, set.Name)
+		}
+		return err
+	})
+}
+
+type teamRmCmd struct {
+	Name string `arg:"" help:"The member's name."`
+}
+
+func (*teamRmCmd) Help() string {
+	return example("Git history stays readable to the member, so it prints the secrets to rotate.", "hush team rm teammate --set shop")
+}
+
+func (c *teamRmCmd) Run(s *session, team *teamCmd) error {
+	return team.change(s, func(set *vault.Set) error {
+		rotate, err := s.vault.RemoveMember(set, c.Name)
+		if err != nil {
+			return err
+		}
+		s.say("removed %s from set %s, which has a new key", c.Name, set.Name)
+		if len(rotate) > 0 {
+			s.say("they can still read git history, so rotate these at their providers, and `hush add` the new values:")
+		}
+		for _, name := range rotate {
+			s.print("%s", name)
+		}
+		return nil
+	})
+}
