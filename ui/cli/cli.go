@@ -117,15 +117,18 @@ func exactString(ctx *kong.DecodeContext, target reflect.Value) error {
 }
 
 func usageError(err error) error {
-	path := "hush"
+	var node *kong.Node
 	if parse, ok := errors.AsType[*kong.ParseError](err); ok && parse.Context != nil {
-		path = commandPath(parse.Context.Selected())
+		node = parse.Context.Selected()
 	}
-	// A stray argument is most often a value, which must not be repeated.
-	if path != "hush" && strings.HasPrefix(err.Error(), "unexpected argument") {
-		err = errors.New("unexpected argument (hush never takes a value as an argument)")
+	if stray, ok := strings.CutPrefix(err.Error(), "unexpected argument "); ok {
+		if node == nil || node.Parent.DefaultCmd == node {
+			err = errors.New("no such command: " + stray)
+		} else { // most often a value, which must not be repeated
+			err = errors.New("too many arguments (hush never takes a value as an argument)")
+		}
 	}
-	return hint.With(err, "`"+path+" --help` shows how to use it")
+	return hint.With(err, "`"+commandPath(node)+" --help` shows how to use it")
 }
 
 // commandPath returns "hush sets rm" and the like.
