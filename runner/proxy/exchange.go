@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptrace"
 	"net/http/httputil"
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // serveBound answers a request inside an intercepted connection.
@@ -46,8 +48,13 @@ func (p *Proxy) exchange(w http.ResponseWriter, req *http.Request, to target) {
 		}
 		refuse(w, http.StatusBadGateway, why)
 	}
-	// A host may answer while the command is still sending.
-	_ = http.NewResponseController(w).EnableFullDuplex()
+	if req.ContentLength != 0 && req.ProtoMajor == 1 {
+		// A host may answer while the command is still sending.
+		_ = http.NewResponseController(w).EnableFullDuplex()
+		reply.upload = &upload{ReadCloser: req.Body}
+		req = req.WithContext(req.Context())
+		req.Body = reply.upload
+	}
 	relay.ServeHTTP(reply, req)
 	reply.finish()
 }
@@ -99,6 +106,20 @@ func (p *Proxy) newRelay(destination url.URL) *httputil.ReverseProxy {
 		ErrorLog:      silent(),
 		ErrorHandler:  func(w http.ResponseWriter, _ *http.Request, err error) { refuse(w, http.StatusBadGateway, err.Error()) },
 	}
+}
+
+// An upload is a request's body, which knows whether it was read to its end.
+type upload struct {
+	io.ReadCloser
+	ended atomic.Bool
+}
+
+func (u *upload) Read(p []byte) (int, error) {
+	n, err := u.ReadCloser.Read(p)
+	if err == io.EOF {
+		u.ended.Store(true)
+	}
+	return n, err
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)

@@ -248,3 +248,35 @@ func TestLoopbackGoesDirectUnlessItIsBound(t *testing.T) {
 		w.Close()
 	}
 }
+
+func TestAnUploadPassesLive(t *testing.T) {
+	w := newWorld(t, func(out http.ResponseWriter, r *http.Request) {
+		for lines := bufio.NewScanner(r.Body); lines.Scan(); {
+			fmt.Fprintln(out, len(lines.Text()))
+			out.(http.Flusher).Flush()
+		}
+	})
+	body, upload := io.Pipe()
+	defer upload.Close()
+	go fmt.Fprintln(upload, "first")
+	answers := bufio.NewScanner(w.open(must(http.NewRequest(http.MethodPut, shop, body))).Body)
+	answers.Scan()
+	fmt.Fprintln(upload, strings.Repeat(".", 60_000))
+	if first := answers.Text(); first != "5" || !answers.Scan() || answers.Text() != "60000" {
+		t.Errorf("got %q and %q", first, answers.Text())
+	}
+}
+
+func TestAConnectionIsKeptOnlyAfterAWholeUpload(t *testing.T) {
+	w := newWorld(t, func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })
+	for url, want := range map[string]int{shop: http.StatusOK, "https://untrusted.shop.test": http.StatusBadGateway} {
+		for _, expect := range []string{"", "100-continue", ""} {
+			req := must(http.NewRequest(http.MethodPost, url, strings.NewReader("body")))
+			req.Header.Set("Expect", expect)
+			reply := w.open(req)
+			if body := reply.text(); reply.StatusCode != want || reply.Close == (want == http.StatusOK) {
+				t.Errorf("%s, Expect %q: got %s %s, close %v", url, expect, reply.Status, body, reply.Close)
+			}
+		}
+	}
+}

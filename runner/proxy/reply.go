@@ -23,6 +23,7 @@ const smallReply = 32 << 10
 type maskedReply struct {
 	proxy  *Proxy
 	client http.ResponseWriter
+	upload *upload       // nil unless an HTTP/1 request has a body
 	stream *match.Writer // nil unless the body is masked as it passes
 	live   liveWriter
 }
@@ -68,6 +69,9 @@ func (r *maskedReply) WriteHeader(status int) {
 	r.maskHeader(header)
 	if header["Content-Type"] == nil && status >= http.StatusOK {
 		header["Content-Type"] = nil // keeps net/http from guessing one
+	}
+	if r.upload != nil && !r.upload.ended.Load() && status >= http.StatusOK {
+		header.Set("Connection", "close") // net/http cannot reuse a full-duplex connection with a body left on it
 	}
 	r.client.WriteHeader(status)
 	if r.stream != nil {
