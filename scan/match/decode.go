@@ -63,10 +63,14 @@ func (v *view) decode(raw *window, asciiRun int, final bool) {
 			v.doubt(v.read + in)
 		}
 		size, made := readToken(dst[out:], src[in:])
-		if size == unfinished && !final {
-			break
+		if size == unfinished {
+			if !final {
+				break
+			}
+			// The end reads like any byte that no token can hold. It goes in the slack.
+			size, made = readToken(dst[out:], append(src[in:], 0xff))
 		}
-		if size <= 0 {
+		if size == noToken {
 			dst[out] = src[in]
 			in, out, v.gap = in+1, out+1, 0
 		} else {
@@ -86,6 +90,7 @@ func (v *view) decode(raw *window, asciiRun int, final bool) {
 	}
 	v.extend(out)
 	v.read += in
+	v.endsInGap = v.gap > 0 || in < len(src) && !startsEscape(src[in])
 }
 
 func (v *view) doubt(offset int) {

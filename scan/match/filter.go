@@ -49,7 +49,7 @@ func (f *filter) allocate(grams int) {
 	f.stride = shortest - q + 1
 	f.gramMask = ^uint64(0) >> (64 - 8*q)
 	// Small filters can afford to be sparse; large ones should stay in cache.
-	f.words = make([]uint64, 1<<bits.Len(uint(max(grams/5, min(grams, 4095), 511))))
+	f.words = make([]uint64, 1<<bits.Len(uint(max(grams/8, min(grams, 4095), 511))))
 	f.patterns = bitPatterns()
 }
 

@@ -10,13 +10,13 @@ import (
 // which would let a caller guess a value piece by piece. It is safe for
 // concurrent use.
 type Finder struct {
-	index    func() *index
+	catalog  *catalog
 	scanners sync.Pool
 }
 
 // NewFinder returns at once and builds the index in the background.
 func NewFinder(secrets []Secret) *Finder {
-	return &Finder{index: buildInBackground(secrets, false)}
+	return &Finder{catalog: newCatalog(secrets, false)}
 }
 
 // Find reads r to its end and calls found, in order, once for each name and
@@ -28,7 +28,8 @@ func (f *Finder) Find(r io.Reader, found func(name string, line int)) error {
 		s = new(scanner)
 	}
 	defer f.scanners.Put(s)
-	s.reset(f.index())
+	s.reset()
+	s.index = f.catalog.index()
 
 	line, counted := 1, 0
 	countTo := func(offset int) {

@@ -33,8 +33,9 @@ type spellings struct {
 	names     []string
 	text      []byte
 	forms     []form
-	foreign   bool // some form is not ASCII
-	fragments bool // pieces of a credential count too
+	schemes   []string // of the values that are URLs
+	foreign   bool     // some form is not ASCII
+	fragments bool     // pieces of a credential count too
 }
 
 func (s *spellings) textOf(f form) []byte { return s.text[f.at : f.at+f.size] }
@@ -63,13 +64,9 @@ func spell(secrets []Secret, fragments bool) spellings {
 		{base32.StdEncoding.AppendEncode, 5, 5, 9},
 		{hex.AppendEncode, 1, 4, 14},
 	}}
-	total := 0
-	for _, secret := range secrets {
-		total += len(secret.Value)
-	}
 	s.fragments = fragments
 	s.names = make([]string, 0, len(secrets))
-	s.text = make([]byte, 0, 24*total+slack)
+	s.text = make([]byte, 0, 24*totalSize(secrets)+slack)
 	s.forms = make([]form, 0, 16*len(secrets))
 	for _, secret := range secrets {
 		s.names = append(s.names, secret.Name)
@@ -87,6 +84,9 @@ func (s *speller) addSecret(value string) {
 	}
 	if spaced := strings.Trim(value, "\r\n"); spaced != trimmed {
 		s.addText(spaced, false)
+	}
+	if scheme, _, _ := strings.Cut(trimmed, "://"); isURL(trimmed) && !slices.Contains(s.schemes, scheme) {
+		s.schemes = append(s.schemes, scheme)
 	}
 	parts := credentials(trimmed)
 	if parts[0] != trimmed {

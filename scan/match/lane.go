@@ -44,6 +44,10 @@ func (l *lane) insideWord(at int) bool {
 		(l.view == nil || !l.view.gapAt(l.base+at))
 }
 
+func (l *lane) shortestBegunAt(x *index, at int) int {
+	return x.shortestBegunBy(l.text[at:], l.insideWord(at), l.view != nil && l.view.endsInGap)
+}
+
 func (l *lane) hit(at, size int, secret uint32, whole bool) hit {
 	start, _ := l.rawRange(l.base + at)
 	_, end := l.rawRange(l.base + at + size - 1)
@@ -57,7 +61,7 @@ func (l *lane) advance(x *index, spans []span, hits []hit, ending ending) []hit 
 	if ending != endOfStream {
 		limit = max(from, limit-anchorSize+1)
 	}
-	for ending == endOfWrite && limit < len(l.text) && x.shortestBegunBy(l.text[limit:], l.insideWord(limit)) == 0 {
+	for ending == endOfWrite && limit < len(l.text) && l.shortestBegunAt(x, limit) == 0 {
 		limit++
 	}
 	l.awaitsWhole = false

@@ -7,11 +7,7 @@
 // and line breaks undone (view.go).
 package match
 
-import (
-	"bytes"
-	"slices"
-	"sync"
-)
+import "bytes"
 
 // Secret is a value to look for. Names may repeat; an empty value is ignored.
 type Secret struct{ Name, Value string }
@@ -22,12 +18,12 @@ func Marker(name string) string { return markerOpen + name + markerClose }
 const markerOpen, markerClose = "[redacted:", "]"
 
 // Matcher masks a fixed list of secrets. It is safe for concurrent use.
-type Matcher struct{ index func() *index }
+type Matcher struct{ catalog *catalog }
 
-// New returns at once and builds the index in the background, so that the work
+// New returns at once and prepares the secrets in the background, so that the work
 // overlaps with starting a command.
 func New(secrets []Secret) *Matcher {
-	return &Matcher{index: buildInBackground(secrets, true)}
+	return &Matcher{catalog: newCatalog(secrets, true)}
 }
 
 // Mask returns a masked copy of text and the sorted names of what it masked.
@@ -39,11 +35,4 @@ func (m *Matcher) Mask(text []byte) (masked []byte, names []string) {
 	_, _ = w.Write(text)
 	_ = w.Close()
 	return out.Bytes(), w.Names()
-}
-
-func buildInBackground(secrets []Secret, fragments bool) func() *index {
-	secrets = slices.Clone(secrets)
-	built := sync.OnceValue(func() *index { return newIndex(spell(secrets, fragments)) })
-	go built()
-	return built
 }

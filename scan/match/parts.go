@@ -129,8 +129,9 @@ func urlCredentials(value string) (found []string) {
 		}
 	}
 	pathEnd := strings.IndexAny(rest+"?", "?;#")
+	hasLogin := len(found) > 0 // then the path names a database
 	for _, segment := range strings.Split(rest[:pathEnd], "/")[1:] {
-		if isToken(segment) {
+		if !hasLogin && isToken(segment) {
 			found = append(found, segment)
 		}
 	}
@@ -207,10 +208,14 @@ func shortLines(credential string) (lines []string) {
 	return lines
 }
 
-// distinctive returns part, unless masking it alone would hit ordinary output:
-// it is tiny, or a short lower-case word such as "admin" or "password".
+// distinctive returns part, unless masking it alone would hit ordinary output.
 func distinctive(part string) []string {
-	if len(part) < 4 || len(part) <= minUnbounded && !strings.ContainsFunc(part, func(r rune) bool { return !unicode.IsLower(r) }) {
+	switch strings.ToLower(part) {
+	case "admin", "changeme", "default", "example", "false", "guest", "local", "none", "null", "pass", "password",
+		"postgres", "root", "secret", "test", "true", "user":
+		return nil
+	}
+	if len(part) < 4 {
 		return nil
 	}
 	return []string{part}
@@ -226,9 +231,12 @@ func isToken(text string) bool { return len(text) >= anchorSize && looksRandom(t
 
 func namesCredential(key string) bool {
 	key = strings.ToLower(key)
-	return !endsWithAny(key, "uri", "url", "type", "endpoint", "name", "method", "mode", "source") && (endsWithAny(key, "key", "auth", "sig", "pin") ||
-		slices.ContainsFunc([]string{"pass", "pwd", "secret", "token", "private", "credential", "signature", "authorization"},
-			func(word string) bool { return strings.Contains(key, word) }))
+	if endsWithAny(key, "uri", "url", "type", "endpoint", "name", "method", "mode", "source") {
+		return false
+	}
+	words := []string{"pass", "pwd", "secret", "token", "private", "credential", "signature", "authorization", "session"}
+	return endsWithAny(key, "key", "keyid", "key_id", "auth", "sig", "pin") ||
+		slices.ContainsFunc(words, func(word string) bool { return strings.Contains(key, word) })
 }
 
 func namesPublicField(key string) bool {

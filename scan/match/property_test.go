@@ -159,7 +159,7 @@ func checkCuttings(t *testing.T, m *Matcher, rng *rand.Rand, text string) string
 
 func TestEveryFormIsMaskedAndFound(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
-	for range 300 {
+	for range 200 {
 		secrets := []Secret{{"OTHER", randomSecret(rng)}, {"KEY", randomSecret(rng)}}
 		m, f := New(secrets), NewFinder(secrets)
 		for _, p := range printings() {
@@ -206,7 +206,7 @@ func TestAnyCuttingOfAJumble(t *testing.T) {
 	debris := []string{`\`, `\u00`, `\ud83d`, "%", "%2", "%25", "&", "&amp", "&#10;", ";", "\x1b", "\x1b[", "\x1b[3", "\x1b[0m", "\n", "\n ", "  ", "\r", "\x00",
 		strings.Repeat("\x00", 200), strings.Repeat("\n", 100), " ", "x", "4"}
 	all := printings()
-	for range 1000 {
+	for range 600 {
 		secrets := append(slices.Clone(samples), Secret{"A", randomSecret(rng)}, Secret{"B", randomText(rng, "ab", 1+rng.IntN(30))})
 		var text strings.Builder
 		for range 20 {

@@ -5,14 +5,9 @@ import (
 	"slices"
 )
 
-const (
-	// chunkSize is how much is searched at a time: little enough to stay in
-	// cache from one pass to the next.
-	chunkSize = 64 << 10
-
-	// maxIdleRelease is how many characters of a possible match a pause releases.
-	maxIdleRelease = 5
-)
+// chunkSize is how much is searched at a time: little enough to stay in cache
+// from one pass to the next.
+const chunkSize = 64 << 10
 
 // An ending says what follows the bytes that a scanner has.
 type ending int
@@ -36,8 +31,8 @@ type scanner struct {
 }
 
 // reset starts a new stream, keeping the buffers.
-func (s *scanner) reset(x *index) {
-	s.index, s.raw, s.hits, s.taken = x, window{text: s.raw.text[:0]}, s.hits[:0], 0
+func (s *scanner) reset() {
+	s.raw, s.hits, s.taken = window{text: s.raw.text[:0]}, s.hits[:0], 0
 	s.view.reset()
 	s.lanes = [2]lane{{window: &s.raw}, {window: &s.view.window, view: &s.view}}
 }
@@ -87,34 +82,4 @@ func (s *scanner) discardBefore(offset int) {
 	s.raw.discardBefore(min(offset, s.view.read, s.lanes[0].cursor-1))
 	s.view.doubts = slices.DeleteFunc(s.view.doubts, func(d span) bool { return d.to <= s.lanes[0].cursor })
 	s.view.discardBefore(s.lanes[1].cursor - 1)
-}
-
-// releasable returns the raw offset up to which unsettled bytes may be shown
-// during a pause: up to the first possible match that would show more than
-// maxIdleRelease characters, or more than half of a short secret. Bytes before
-// masked show nothing.
-func (s *scanner) releasable(masked int) int {
-	limit := s.raw.end()
-	for i := range s.lanes {
-		l := &s.lanes[i]
-		visible := l.end()
-		for visible > max(l.cursor, l.end()-anchorSize) {
-			if start, _ := l.rawRange(visible - 1); start < masked {
-				break
-			}
-			visible--
-		}
-		for offset := l.cursor; offset < l.end(); offset++ {
-			size := anchorSize
-			if at := offset - l.base; offset > l.cursor || !l.awaitsWhole {
-				size = s.index.shortestBegunBy(l.text[at:], l.insideWord(at))
-			}
-			if size > 0 && l.end()-max(offset, visible) > min(maxIdleRelease, size/2) {
-				start, _ := l.rawRange(offset)
-				limit = min(limit, start)
-				break
-			}
-		}
-	}
-	return limit
 }

@@ -19,9 +19,9 @@ func lower(shortest *uint8, size int) {
 }
 
 // shortestBegunBy returns the size of the shortest anchor that cannot be judged
-// until more follows tail, or 0. If tail is inside a word, it cannot begin a
-// secret that only counts as a whole word.
-func (x *index) shortestBegunBy(tail []byte, insideWord bool) int {
+// until more follows tail, or 0. A secret that only counts as a whole word
+// cannot begin inside one, and need not wait if the word is known to have ended.
+func (x *index) shortestBegunBy(tail []byte, insideWord, wordEnded bool) int {
 	floor := x.firstByte[tail[0]]
 	if floor > 0 && len(tail) > 1 {
 		floor = x.firstPair[pairOf(tail)]
@@ -29,7 +29,7 @@ func (x *index) shortestBegunBy(tail []byte, insideWord bool) int {
 	switch {
 	case floor == 0:
 		return 0
-	case len(tail) <= 2 && insideWord:
+	case len(tail) <= 2 && (insideWord || wordEnded && int(floor) == len(tail)):
 		return max(int(floor), minUnbounded)
 	case len(tail) <= 2:
 		return int(floor)
@@ -45,7 +45,7 @@ func (x *index) shortestBegunBy(tail []byte, insideWord bool) int {
 		size := x.sizeOf(a)
 		waits := size > len(tail)
 		if size < anchorSize && slices.ContainsFunc(x.groups[a.starts-1], func(f uint32) bool { return x.forms[f].word }) {
-			waits = size >= len(tail) && (!insideWord || len(x.groups[a.starts-1]) > 1)
+			waits = (waits || size == len(tail) && !wordEnded) && (!insideWord || len(x.groups[a.starts-1]) > 1)
 		}
 		if waits {
 			lower(&shortest, size)

@@ -49,9 +49,12 @@ func (w *window) discardBefore(offset int) {
 // and zero bytes dropped. The last also turns ASCII in UTF-16 back into ASCII.
 type view struct {
 	window
-	edits []edit // in order; the first lies at or before base
-	read  int    // the raw offset up to which the stream is decoded
-	gap   int    // raw bytes dropped since the last edit that made any
+	edits  []edit // in order; the first lies at or before base
+	recent int    // see editBefore
+	read   int    // the raw offset up to which the stream is decoded
+	gap    int    // raw bytes dropped since the last edit that made any
+
+	endsInGap bool // what follows the text is dropped, or is starting to be
 
 	// doubts are the raw ranges around escapes and colour codes, in order. Only
 	// a secret that starts in one can be missing from the view.
@@ -66,7 +69,14 @@ type edit struct{ viewEnd, rawEnd, made int }
 
 // editBefore returns the index of the last edit that ends at or before offset.
 func (v *view) editBefore(offset int) int {
+	// Offsets are mostly asked for in order, so try near the last answer first.
 	low, high := 0, len(v.edits)
+	if v.recent < high && v.edits[v.recent].viewEnd <= offset {
+		low = v.recent
+		if near := low + 4; near < high && v.edits[near].viewEnd > offset {
+			high = near
+		}
+	}
 	for high-low > 1 {
 		if middle := (low + high) / 2; v.edits[middle].viewEnd <= offset {
 			low = middle
@@ -74,6 +84,7 @@ func (v *view) editBefore(offset int) int {
 			high = middle
 		}
 	}
+	v.recent = low
 	return low
 }
 

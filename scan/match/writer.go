@@ -15,6 +15,10 @@ const (
 	// brief to notice while typing.
 	idleDelay = 15 * time.Millisecond
 
+	// briefDelay is how long the first output waits to see if it is all there
+	// is, when the catalog has no index yet.
+	briefDelay = 4 * time.Millisecond
+
 	// longHold is the size from which a held tail is searched again only once it
 	// has grown by a quarter, so that a huge value in tiny writes stays linear.
 	longHold = 4 << 10
@@ -22,9 +26,9 @@ const (
 
 // Writer masks a stream. Its methods are safe for concurrent use.
 type Writer struct {
-	index  func() *index
-	dst    io.Writer
-	pauses bool // a pause releases a short tail
+	catalog *catalog
+	dst     io.Writer
+	pauses  bool // a pause releases a short tail
 
 	mu      sync.Mutex
 	scanner scanner
@@ -35,6 +39,7 @@ type Writer struct {
 	timer   *time.Timer
 	wroteAt time.Time
 	err     error
+	named   []bool // by secret, whether it is in names
 
 	namesMu sync.Mutex // apart from mu, which is held while dst blocks
 	names   map[string]struct{}
@@ -43,7 +48,9 @@ type Writer struct {
 // NewWriter returns a Writer that passes masked output to dst. It writes to dst
 // one call at a time, also from its own timer, until Close returns.
 func (m *Matcher) NewWriter(dst io.Writer) *Writer {
-	return &Writer{index: m.index, dst: dst, pauses: true, names: map[string]struct{}{}}
+	w := &Writer{catalog: m.catalog, dst: dst, pauses: true, names: map[string]struct{}{}}
+	w.scanner.reset()
+	return w
 }
 
 // Names returns the sorted names of the secrets masked so far.
@@ -61,14 +68,14 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 		if w.err != nil {
 			break
 		}
-		if w.scanner.index == nil {
-			w.scanner.reset(w.index())
-		}
 		raw := &w.scanner.raw
 		raw.extend(copy(raw.spare(len(piece)), piece))
-		if n+len(piece) < len(p) {
+		switch {
+		case !w.catalog.indexed.Load() && raw.end() <= briefBytes:
+			// This may be all there is. If not, the timer will see to it.
+		case n+len(piece) < len(p):
 			w.mask(endOfChunk)
-		} else if raw.end() >= w.rescan {
+		case raw.end() >= w.rescan:
 			w.mask(endOfWrite)
 		}
 		if w.err == nil {
@@ -78,8 +85,8 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 	if w.err == nil && w.pauses && w.sent < w.scanner.raw.end() {
 		w.wroteAt = time.Now()
 		if w.timer == nil {
-			w.timer = time.AfterFunc(idleDelay, w.releaseIdle)
-		} else {
+			w.timer = time.AfterFunc(briefDelay, w.releaseIdle)
+		} else if w.scanner.index != nil { // the first output waits only once
 			w.timer.Reset(idleDelay)
 		}
 	}
@@ -101,7 +108,7 @@ func (w *Writer) Close() error {
 	if w.timer != nil {
 		w.timer.Stop()
 	}
-	if w.err == nil && w.scanner.index != nil {
+	if w.err == nil && w.scanner.raw.end() > 0 {
 		w.mask(endOfStream)
 	}
 	err := w.err
@@ -114,15 +121,26 @@ var errClosed = errors.New("write after the masked stream was closed")
 func (w *Writer) releaseIdle() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	// The timer may have fired while a write held the lock.
-	if w.err != nil || time.Since(w.wroteAt) < idleDelay {
+	if w.err != nil {
 		return
 	}
 	w.mask(endOfWrite)
+	if wait := idleDelay - time.Since(w.wroteAt); wait > 0 {
+		w.timer.Reset(wait) // a write came after the timer was set
+		return
+	}
 	w.send(w.scanner.releasable(w.last.end))
 }
 
 func (w *Writer) mask(ending ending) {
+	if w.scanner.index == nil {
+		if ending == endOfStream && !w.catalog.indexed.Load() {
+			w.scanner.index = w.catalog.indexFor(&w.scanner.raw)
+		} else {
+			w.scanner.index = w.catalog.index()
+		}
+		w.named = make([]bool, len(w.scanner.index.names))
+	}
 	hits, settled := w.scanner.scan(ending)
 	for _, h := range hits {
 		w.cover(h)
@@ -149,9 +167,12 @@ func (w *Writer) cover(h hit) {
 	// Fragments that several secrets share may carry any of their names.
 	if h.start >= w.last.end || name != names[w.last.secret] && (h.whole || w.last.whole) {
 		w.out = append(append(append(w.out, markerOpen...), name...), markerClose...)
-		w.namesMu.Lock()
-		w.names[name] = struct{}{}
-		w.namesMu.Unlock()
+		if !w.named[h.secret] {
+			w.named[h.secret] = true
+			w.namesMu.Lock()
+			w.names[name] = struct{}{}
+			w.namesMu.Unlock()
+		}
 		w.last = h
 	}
 	w.last.end, w.last.whole = h.end, h.whole

@@ -1,0 +1,72 @@
+package match
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	// eagerBytes is the total size of values up to which indexing them takes
+	// less time than starting a command.
+	eagerBytes = 2 << 10
+	// briefBytes is the size up to which a whole stream gets an index of its own.
+	briefBytes = 16 << 10
+)
+
+// A catalog prepares a list of secrets off the caller's path. Indexing a long
+// list would cost a brief command more than all its other work, so that waits
+// until some stream turns out not to be brief.
+type catalog struct {
+	spellings func() spellings
+	index     func() *index
+	indexed   atomic.Bool // the index is built or on its way
+}
+
+func newCatalog(secrets []Secret, fragments bool) *catalog {
+	secrets = slices.Clone(secrets)
+	c := new(catalog)
+	c.spellings = sync.OnceValue(func() spellings { return spell(secrets, fragments) })
+	c.index = sync.OnceValue(func() *index {
+		c.indexed.Store(true)
+		return newIndex(c.spellings())
+	})
+	if !fragments || totalSize(secrets) <= eagerBytes {
+		c.indexed.Store(true)
+		go c.index()
+	} else {
+		go c.spellings()
+	}
+	return c
+}
+
+func totalSize(secrets []Secret) (size int) {
+	for _, secret := range secrets {
+		size += len(secret.Value)
+	}
+	return size
+}
+
+// indexFor returns an index that finds in the whole stream raw what the full one
+// would. It leaves out the forms that share no anchor with the stream, by using
+// a filter the other way round.
+func (c *catalog) indexFor(raw *window) *index {
+	var decoded view
+	decoded.reset()
+	decoded.decode(raw, 0, true)
+	present := filter{sizes: 1 << anchorSize}
+	present.allocate(2 * len(raw.text))
+	present.add(raw.text, 0, len(raw.text))
+	present.add(decoded.text, 0, len(decoded.text))
+
+	all := c.spellings()
+	some := all
+	some.forms = nil
+	for _, f := range all.forms {
+		last := int(f.at+f.size) - anchorSize
+		if f.size < anchorSize || present.next(all.text, int(f.at), last+1) <= last {
+			some.forms = append(some.forms, f)
+		}
+	}
+	return newIndex(some)
+}
