@@ -1,0 +1,117 @@
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"hush/ui/inert"
+	"hush/vault/hint"
+	"hush/vault/safefile"
+)
+
+const (
+	maxConfig = 64 << 20
+	bom       = "\ufeff"
+)
+
+// file is a client's configuration, and the changes made to it in memory.
+type file struct {
+	document
+	path    string // as the client knows it
+	target  string // behind any links
+	mode    fs.FileMode
+	bom     string
+	discard bool
+	changes []string
+}
+
+// open reads a file. One that is absent is empty.
+func open(path string) (*file, error) {
+	f := &file{path: path, target: path, mode: 0o600}
+	var data []byte
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		if data, err = f.read(); err != nil {
+			return nil, err
+		}
+	}
+	if !utf8.Valid(data) {
+		return nil, f.refuse(errors.New("it is not saved as UTF-8"))
+	}
+	text, marked := strings.CutPrefix(string(data), bom)
+	if marked {
+		f.bom = bom
+	}
+	parse := parseJSON
+	if filepath.Ext(path) == ".toml" {
+		parse = parseTOML
+	}
+	var err error
+	if f.document, err = parse(text); err != nil {
+		return nil, f.refuse(err)
+	}
+	return f, nil
+}
+
+func (f *file) read() ([]byte, error) {
+	info, err := os.Stat(f.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = errors.New("it is a link to a file that does not exist")
+	} else if err == nil {
+		f.target, err = filepath.EvalSymlinks(f.path)
+	}
+	if err != nil {
+		return nil, f.refuse(err)
+	}
+	f.mode = info.Mode().Perm()
+	return safefile.Read(f.target, maxConfig)
+}
+
+func (f *file) add(edits []edit) error {
+	for _, e := range edits {
+		if e.presentIn(f) {
+			continue
+		}
+		sign := "+"
+		if !e.inList && has(f, e.path) {
+			sign = "~"
+		}
+		if err := f.put(e); err != nil {
+			return f.refuse(err)
+		}
+		f.changes = append(f.changes, e.describe(sign))
+	}
+	return nil
+}
+
+func (f *file) remove(edits []edit, prune bool) error {
+	for _, e := range edits {
+		if !e.presentIn(f) {
+			continue
+		}
+		if err := f.drop(e, prune); err != nil {
+			return f.refuse(err)
+		}
+		f.changes = append(f.changes, e.describe("-"))
+	}
+	return nil
+}
+
+func (f *file) save() error {
+	if !f.discard {
+		return safefile.WriteMode(f.target, []byte(f.bom+f.String()), f.mode)
+	}
+	if err := os.Remove(f.path); err != nil {
+		return hint.With(err, "check that the folder can be written")
+	}
+	_ = os.Remove(filepath.Dir(f.path)) // stays if anything else is in it
+	return nil
+}
+
+func (f *file) refuse(why error) error {
+	return hint.With(fmt.Errorf("cannot use %s: %w", inert.Line(f.path), why), "nothing was changed; fix the file and run hush setup again")
+}

@@ -1,0 +1,45 @@
+package setup
+
+import "encoding/json"
+
+// Status is how a client stands with hush, in words fit to show.
+type Status string
+
+// [Client.Add] mends Absent and Outdated. Disabled is the person's choice, made in the client.
+const (
+	Absent     Status = "not set up"
+	Registered Status = "set up"
+	Outdated   Status = "set up for another hush program or home"
+	Disabled   Status = "set up, but switched off in the agent"
+)
+
+// Status reads the client's user-level file. It is an error if the file is broken.
+func (c Client) Status() (Status, error) {
+	config, err := open(c.Config)
+	if err != nil {
+		return Absent, err
+	}
+	l := c.layout(c.machine, config)
+	command := config.get(l.entry.with(l.command))
+	if command == "" {
+		return Absent, nil
+	}
+	// Judge the entry as hush would have written it under the program's name found there.
+	found := c.machine
+	var words []string
+	if json.Unmarshal([]byte(command), &words) == nil && len(words) > 0 {
+		command = encode(words[0])
+	}
+	if json.Unmarshal([]byte(command), &found.Hush) != nil || !sameFile(found.lookPath(found.Hush), c.machine.Hush) {
+		return Outdated, nil
+	}
+	for _, e := range c.layout(found, config).edits(found) {
+		if key := e.path[len(e.path)-1]; key != "type" && key != "description" && !e.presentIn(config) {
+			return Outdated, nil
+		}
+	}
+	if config.get(l.entry.with("enabled")) == "false" || config.get(l.entry.with("disabled")) == "true" {
+		return Disabled, nil
+	}
+	return Registered, nil
+}
