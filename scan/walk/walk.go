@@ -1,0 +1,215 @@
+// Package walk visits the regular files of a tree on every core. It follows no
+// link, stays within a budget, and says what it could not read.
+package walk
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"hush/vault/hint"
+)
+
+// Options say what a walk leaves out and when it gives up.
+type Options struct {
+	GitIgnore  bool                             // leave out what git ignores
+	Enter      func(*Dir) bool                  // asked for each folder once it is listed; nil enters all
+	Want       func(d *Dir, e fs.DirEntry) bool // asked for each file, folder and link; nil wants all
+	ListLinks  bool                             // list links that lead out of the tree as unread
+	MaxEntries int                              // 0 is no limit
+	MaxTime    time.Duration                    // 0 is no limit
+	Meter      *Meter                           // counts the files that were opened
+}
+
+// A Visitor reads one file. Its error lists the file as unread, and the walk goes on.
+type Visitor func(*File) error
+
+// Unread is a path that a scan could not, or would not, read.
+type Unread struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
+}
+
+// Result says how complete a walk was.
+type Result struct {
+	Unread  []Unread // sorted, never nil
+	Partial string   // why the walk stopped early, or ""
+}
+
+// budgetSpent ends a walk with a partial result instead of an error.
+type budgetSpent string
+
+func (b budgetSpent) Error() string { return string(b) }
+
+// Workers is how many files are read at once. Past eight the kernel is the
+// limit, and each worker has buffers of its own.
+func Workers() int { return min(runtime.GOMAXPROCS(0), 8) }
+
+// Walk visits every file under root, or root itself if it is a file. Shallow
+// folders come first, so a partial result holds what is nearest. newVisitor is
+// called once for each worker, before any starts.
+func Walk(ctx context.Context, root string, opts Options, newVisitor func() Visitor) (Result, error) {
+	root, err := Resolve(root)
+	if err != nil {
+		return Result{}, err
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if opts.MaxTime > 0 {
+		timer := time.AfterFunc(opts.MaxTime, func() { stop(budgetSpent("stopped after " + opts.MaxTime.String())) })
+		defer timer.Stop()
+	}
+	w := &walker{Options: opts, root: root, ctx: ctx, stop: stop, unread: []Unread{}}
+	w.wake.L = &w.mu
+	if err := w.start(); err != nil {
+		return Result{}, err
+	}
+	visitors := make([]Visitor, Workers())
+	for i := range visitors {
+		visitors[i] = newVisitor()
+	}
+	var workers sync.WaitGroup
+	for _, visit := range visitors {
+		workers.Go(func() { w.work(visit) })
+	}
+	workers.Wait()
+
+	slices.SortFunc(w.unread, func(a, b Unread) int { return cmp.Compare(a.File, b.File) })
+	result := Result{Unread: w.unread}
+	err = context.Cause(ctx)
+	if spent, ok := errors.AsType[budgetSpent](err); ok {
+		result.Partial, err = string(spent), nil
+	}
+	return result, err
+}
+
+// Resolve returns the absolute path of root with no links in it.
+func Resolve(root string) (string, error) {
+	path, err := filepath.Abs(root)
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	if err != nil {
+		return "", cannotScan(root, err)
+	}
+	return path, nil
+}
+
+// Inside reports whether path is dir or lies below it. Both are resolved paths.
+func Inside(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+func cannotScan(root string, err error) error {
+	return hint.New(fmt.Sprintf("cannot scan %s: %s", root, reason(err)), "Give the path of a folder that you can read.")
+}
+
+// reason is an error's text without the path, which the report already has.
+func reason(err error) string {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err.Error()
+	}
+	return err.Error()
+}
+
+type walker struct {
+	Options
+	root string
+	ctx  context.Context
+	stop context.CancelCauseFunc
+
+	mu      sync.Mutex
+	wake    sync.Cond
+	dirs    []*Dir
+	files   []queuedFile
+	busy    int
+	entries int
+	unread  []Unread
+}
+
+type queuedFile struct {
+	dir  *Dir
+	name string
+}
+
+// start queues the root. Unlike any other path, an unreadable root is an error.
+func (w *walker) start() error {
+	info, err := os.Stat(w.root)
+	switch {
+	case err != nil:
+		return cannotScan(w.root, err)
+	case info.Mode().IsRegular():
+		w.files = []queuedFile{{&Dir{abs: withSlash(filepath.Dir(w.root))}, info.Name()}}
+		return nil
+	}
+	top := &Dir{abs: withSlash(w.root)}
+	if w.GitIgnore {
+		top.ignore, top.InRepository = inheritedRules(w.root)
+	}
+	if err := w.list(top); err != nil {
+		return cannotScan(w.root, err)
+	}
+	return nil
+}
+
+func (w *walker) work(visit Visitor) {
+	file := File{ctx: w.ctx}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	defer w.wake.Broadcast()
+	for w.ctx.Err() == nil {
+		switch {
+		case len(w.files) > 0:
+			next := w.files[len(w.files)-1]
+			w.files = w.files[:len(w.files)-1]
+			w.unlocked(func() {
+				if err := file.visit(next.dir, next.name, visit); err != nil {
+					w.note(file.Path(), err)
+				} else {
+					w.Meter.Add()
+				}
+			})
+		case len(w.dirs) > 0 && w.MaxEntries > 0 && w.entries > w.MaxEntries:
+			w.stop(budgetSpent(fmt.Sprintf("stopped after %d files and folders", w.MaxEntries)))
+		case len(w.dirs) > 0:
+			next := w.dirs[0]
+			w.dirs[0], w.dirs = nil, w.dirs[1:]
+			w.unlocked(func() {
+				if err := w.list(next); err != nil {
+					w.note(next.Path, err)
+				}
+			})
+		case w.busy == 0:
+			return
+		default:
+			w.wake.Wait()
+		}
+	}
+}
+
+func (w *walker) unlocked(do func()) {
+	w.busy++
+	w.mu.Unlock()
+	do()
+	w.mu.Lock()
+	w.busy--
+}
+
+// note lists a path as unread, unless it has gone or the whole walk has stopped.
+func (w *walker) note(path string, err error) {
+	if w.ctx.Err() != nil || errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.unread = append(w.unread, Unread{path, reason(err)})
+}
