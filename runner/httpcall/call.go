@@ -17,7 +17,7 @@ const (
 	DefaultTimeout  = 30 * time.Second
 	MaxBody         = 64 << 20 // of a request
 
-	maxReply        = 256 << 20
+	maxReply        = 64 << 20
 	maxHead         = 64 << 10 // URL, headers and user, as written
 	maxPlaceholders = 1000
 )

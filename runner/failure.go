@@ -1,0 +1,52 @@
+package runner
+
+import (
+	"errors"
+
+	"hush/runner/proc"
+	"hush/vault/audit"
+	"hush/vault/hint"
+)
+
+// Outcome says how a request ended without a result.
+type Outcome string
+
+// The outcomes. All but Failed and Unknown mean that nothing was done.
+const (
+	Refused   Outcome = audit.Refused // by policy, or for a fault in the request
+	Denied    Outcome = audit.Denied  // by the person
+	Expired   Outcome = audit.Expired
+	Cancelled Outcome = audit.Cancelled
+	Failed    Outcome = "failed"
+	// Unknown means that the window went away while the work ran.
+	Unknown Outcome = "unknown"
+)
+
+// Failure is the error of a request, in a form that crosses the socket.
+type Failure struct {
+	Outcome Outcome `json:"outcome"`
+	Text    string  `json:"text"`
+	// Exit is the exit code for `hush run`: 125, 126 or 127.
+	Exit int `json:"exit"`
+
+	cause error
+}
+
+func (f *Failure) Error() string { return f.Text }
+
+func (f *Failure) Unwrap() error { return f.cause }
+
+// Fail returns a failure that says what happened and what to do next.
+func Fail(outcome Outcome, what, next string) *Failure {
+	return failure(outcome, hint.New(what, next))
+}
+
+// FailureOf returns err as a failure.
+func FailureOf(err error) *Failure { return failure(Failed, err) }
+
+func failure(outcome Outcome, err error) *Failure {
+	if known, ok := errors.AsType[*Failure](err); ok {
+		return known
+	}
+	return &Failure{outcome, err.Error(), proc.ExitCode(err), err}
+}

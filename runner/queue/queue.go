@@ -1,0 +1,293 @@
+// Package queue gets a person's answer to a request.
+//
+// The window holds a [Queue] and serves it on a socket; every other front end
+// calls [Submit]. No message on the socket approves anything or carries a
+// stored value.
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"hush/runner"
+	"hush/vault/hint"
+)
+
+const (
+	// Expiry is how long a request may go unanswered.
+	Expiry = 10 * time.Minute
+	// MaxWaiting is the most requests that may wait at once.
+	MaxWaiting = 256
+)
+
+// ErrGone is the error for an answer to a request that no longer waits.
+var ErrGone = errors.New("that request is no longer waiting")
+
+// errClosed tells a caller that its request never started, and may be sent again.
+var errClosed = errors.New("the window has closed")
+
+// Item is a snapshot of a request that is waiting or running.
+type Item struct {
+	// ID is the queue's own, so that no caller can choose it.
+	ID   int
+	Plan *runner.Plan
+	// Since is when the request was made or, once Running, when it started.
+	Since   time.Time
+	Running bool
+}
+
+// Queue holds the requests of one window. It is safe for concurrent use.
+type Queue struct {
+	gate    *runner.Gate
+	changed chan struct{}
+	closing context.Context
+	close   context.CancelFunc
+	active  sync.WaitGroup
+
+	mu      sync.Mutex
+	entries []*entry
+	lastID  int
+	hosting bool
+	problem error
+}
+
+type entry struct {
+	Item
+	resolved bool
+	decided  chan decision
+	stop     context.CancelFunc
+	output   tail
+}
+
+type decision struct {
+	approval *runner.Approval
+	failure  *runner.Failure
+}
+
+// New returns an empty queue.
+func New(gate *runner.Gate) *Queue {
+	q := &Queue{gate: gate, changed: make(chan struct{}, 1)}
+	q.closing, q.close = context.WithCancel(context.Background())
+	return q
+}
+
+// Changed gets a value after anything has changed, a command's output included.
+// Changes that come together give one value.
+func (q *Queue) Changed() <-chan struct{} { return q.changed }
+
+func (q *Queue) signal() {
+	select {
+	case q.changed <- struct{}{}:
+	default:
+	}
+}
+
+// Items returns the waiting and running requests, oldest first.
+func (q *Queue) Items() []Item {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	items := make([]Item, len(q.entries))
+	for i, e := range q.entries {
+		items[i] = e.Item
+	}
+	return items
+}
+
+// Output returns the end of a running command's masked output.
+func (q *Queue) Output(id int) []byte {
+	if e := q.find(id); e != nil {
+		return e.output.bytes()
+	}
+	return nil
+}
+
+// Resolve answers the request that item shows. Key, expiry and disconnection
+// race, and only the first counts: the others get [ErrGone]. After an error
+// that wraps keystore.ErrLocked or is a [runner.ChangedError], or one about a
+// typed value, the request is still waiting. It may use the disk and keyring.
+func (q *Queue) Resolve(item Item, answer runner.Answer) error {
+	e := q.find(item.ID)
+	if e == nil {
+		return ErrGone
+	}
+	if answer.Verdict == runner.Deny {
+		if !q.claim(e) {
+			return ErrGone
+		}
+		e.decided <- decision{failure: runner.Denial(item.Plan, answer.Message)}
+		return nil
+	}
+	approval, err := q.gate.Approve(item.Plan, answer)
+	if changed, ok := errors.AsType[*runner.ChangedError](err); ok {
+		q.update(func() { e.Plan = changed.Plan })
+	}
+	if err != nil {
+		return err
+	}
+	if !q.claim(e) {
+		return ErrGone
+	}
+	// The grant is in place before the result is out, since the agent's next call may rely on it.
+	err = q.gate.Remember(approval, answer)
+	e.decided <- decision{approval: approval}
+	if err != nil {
+		return fmt.Errorf("the request was allowed, but the answer was not remembered: %w", err)
+	}
+	return nil
+}
+
+// Stop ends a running request.
+func (q *Queue) Stop(id int) {
+	if e := q.find(id); e != nil {
+		e.stop()
+	}
+}
+
+// Close stops what is running and waits for it to end. Requests that were
+// waiting go back to their callers, for the next window.
+func (q *Queue) Close() {
+	q.update(q.close)
+	q.active.Wait()
+}
+
+// do takes a request through the gate, waiting for an answer unless a grant
+// covers it. onWait hears when it starts to wait, and onStop when it is cut short.
+func (q *Queue) do(ctx context.Context, request runner.Request, streams runner.Streams, onWait, onStop func()) (runner.Result, error) {
+	plan, err := q.gate.Plan(request)
+	if err != nil {
+		return runner.Result{}, err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	defer context.AfterFunc(q.closing, stop)()
+	defer context.AfterFunc(ctx, onStop)()
+	approval := q.gate.Granted(plan)
+	e := &entry{Item: Item{Plan: plan, Since: madeAt(request), Running: approval != nil}, resolved: approval != nil, decided: make(chan decision, 1), stop: stop}
+	if err := q.add(e); err != nil {
+		return runner.Result{}, err
+	}
+	defer q.remove(e)
+	if approval == nil {
+		onWait()
+		if approval, err = q.await(ctx, e, plan); err != nil {
+			return runner.Result{}, err
+		}
+	}
+	q.update(func() { e.Plan, e.Running, e.Since = approval.Plan(), true, time.Now() })
+	return q.execute(ctx, e, approval, streams)
+}
+
+func (q *Queue) await(ctx context.Context, e *entry, plan *runner.Plan) (*runner.Approval, error) {
+	expiry := time.NewTimer(time.Until(madeAt(plan.Request).Add(Expiry)))
+	defer expiry.Stop()
+	var d decision
+	select {
+	case d = <-e.decided:
+	case <-expiry.C:
+		d = q.settle(e, expired())
+	case <-ctx.Done():
+		d = q.settle(e, runner.Cancellation())
+	}
+	switch {
+	case d.approval != nil:
+		return d.approval, nil
+	case d.failure.Outcome == runner.Cancelled && q.closing.Err() != nil:
+		return nil, errClosed
+	}
+	return nil, q.gate.End(plan, d.failure)
+}
+
+// settle ends a wait with why, unless the person's answer has just won.
+func (q *Queue) settle(e *entry, why *runner.Failure) decision {
+	if q.claim(e) {
+		return decision{failure: why}
+	}
+	return <-e.decided
+}
+
+func (q *Queue) execute(ctx context.Context, e *entry, approval *runner.Approval, streams runner.Streams) (runner.Result, error) {
+	watch := func(to io.Writer) io.Writer { return watched{to, &e.output, q.signal} }
+	streams.Stdout, streams.Stderr, streams.Screen = watch(streams.Stdout), watch(streams.Stderr), watch(streams.Screen)
+	result, err := q.gate.Execute(ctx, approval, streams)
+	cutShort := result.Stopped || err != nil && runner.FailureOf(err).Outcome == runner.Failed
+	if cutShort && q.closing.Err() != nil {
+		return result, unknownOutcome()
+	}
+	return result, err
+}
+
+func (q *Queue) add(e *entry) (err error) {
+	q.update(func() {
+		switch waiting, _ := q.count(); {
+		case q.closing.Err() != nil:
+			err = errClosed
+		case !e.Running && waiting >= MaxWaiting:
+			err = hint.New(fmt.Sprintf("%d requests are already waiting", waiting), "ask the person to answer them in hush, then try again")
+		default:
+			q.lastID++
+			e.ID, q.entries = q.lastID, append(q.entries, e)
+			q.active.Add(1)
+		}
+	})
+	return err
+}
+
+func (q *Queue) remove(e *entry) {
+	q.update(func() { q.entries = slices.DeleteFunc(q.entries, func(other *entry) bool { return other == e }) })
+	q.active.Done()
+}
+
+// claim reports whether the caller is the one who resolves e.
+func (q *Queue) claim(e *entry) (won bool) {
+	q.update(func() { won, e.resolved = !e.resolved, true })
+	return won
+}
+
+func (q *Queue) find(id int) *entry {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if i := slices.IndexFunc(q.entries, func(e *entry) bool { return e.ID == id }); i >= 0 {
+		return q.entries[i]
+	}
+	return nil
+}
+
+func (q *Queue) update(change func()) {
+	q.mu.Lock()
+	change()
+	q.mu.Unlock()
+	q.signal()
+}
+
+// count needs the lock held.
+func (q *Queue) count() (waiting, running int) {
+	for _, e := range q.entries {
+		if e.Running {
+			running++
+		} else {
+			waiting++
+		}
+	}
+	return waiting, running
+}
+
+// madeAt never believes a time in the future, which would put off the expiry.
+func madeAt(request runner.Request) time.Time {
+	if now := time.Now(); request.At.IsZero() || request.At.After(now) {
+		return now
+	}
+	return request.At
+}
+
+func expired() *runner.Failure {
+	return runner.Fail(runner.Expired, "the request expired after 10 minutes unanswered, and nothing was done", "ask the person to open hush, then send it again")
+}
+
+func unknownOutcome() *runner.Failure {
+	return runner.Fail(runner.Unknown, "the hush window closed while this was running, so its outcome is unknown", "check what it did before you run it again")
+}

@@ -1,0 +1,85 @@
+package queue
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"hush/runner"
+)
+
+// Status counts a home's requests.
+type Status struct {
+	Window  bool `json:"window"`
+	Waiting int  `json:"waiting"`
+	Running int  `json:"running"`
+}
+
+// StatusOf asks the window or, with none, counts the requests that callers hold.
+func StatusOf(home string) (Status, error) {
+	window, err := dial(home)
+	if window == nil {
+		return Status{Waiting: countHolds(home)}, err
+	}
+	defer window.conn.Close()
+	_ = window.conn.SetDeadline(time.Now().Add(2 * time.Second))
+	_ = window.write(kindStatus, nil)
+	// A window that is stopped, or just closing, has nothing to count.
+	_, payload, _ := window.read()
+	status, _ := decode[Status](payload)
+	status.Window = true
+	return status, nil
+}
+
+func (q *Queue) status() (status Status) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	status.Waiting, status.Running = q.count()
+	return status
+}
+
+// hold is a request that its caller keeps until a window opens. Its mark on
+// disk is an empty locked file, good only for counting.
+type hold struct {
+	plan *runner.Plan
+	mark *flock.Flock
+}
+
+func holdsDir(home string) string { return filepath.Join(home, "held") }
+
+func newHold(home string, plan *runner.Plan) *hold {
+	h := &hold{plan, flock.New(filepath.Join(holdsDir(home), NewID()), flock.SetPermissions(0o600))}
+	// In a sandbox the home may be read-only; the request then goes uncounted.
+	if os.MkdirAll(holdsDir(home), 0o700) == nil {
+		countHolds(home)
+		_ = h.mark.Lock()
+	}
+	return h
+}
+
+// release returns nil, the hold of a request that is not held.
+func (h *hold) release() *hold {
+	if h != nil {
+		_ = os.Remove(h.mark.Path())
+		_ = h.mark.Close()
+	}
+	return nil
+}
+
+// countHolds also clears the marks of callers that were killed.
+func countHolds(home string) (live int) {
+	marks, _ := os.ReadDir(holdsDir(home))
+	for _, entry := range marks {
+		mark := flock.New(filepath.Join(holdsDir(home), entry.Name()), flock.SetFlag(os.O_RDONLY))
+		free, err := mark.TryRLock()
+		if err == nil && !free {
+			live++
+		} else if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Second {
+			_ = os.Remove(mark.Path())
+		}
+		_ = mark.Close()
+	}
+	return live
+}
