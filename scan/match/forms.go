@@ -26,6 +26,7 @@ type form struct {
 	secret   uint32 // in spellings.names
 	step     uint8  // the distance between its fragments; 0 if it only counts whole
 	word     bool   // it counts only as a whole word
+	lines    bool   // its secret has line breaks
 }
 
 // spellings are all forms of a list of secrets.
@@ -53,6 +54,7 @@ type encoding struct {
 type speller struct {
 	spellings
 	encodings []encoding
+	lines     bool // the current secret has line breaks
 	shifted   []byte
 	raw       window
 	view      view
@@ -82,6 +84,7 @@ func (s *speller) addSecret(value string) {
 	if trimmed == "" {
 		return
 	}
+	s.lines = strings.Contains(trimmed, "\n")
 	if spaced := strings.Trim(value, "\r\n"); spaced != trimmed {
 		s.addText(spaced, false)
 	}
@@ -234,6 +237,7 @@ func (s *speller) addInBothAlphabets(e encoding, f form, from, to int) {
 func (s *speller) add(f form, from, to int) {
 	if from < to {
 		f.at, f.size, f.secret = uint32(from), uint32(to-from), uint32(len(s.names)-1)
+		f.lines = s.lines
 		s.forms = append(s.forms, f)
 	}
 }

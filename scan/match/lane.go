@@ -23,6 +23,7 @@ type hit struct {
 // stops at the first position that it cannot judge yet.
 type lane struct {
 	*window
+	raw  *window
 	view *view // nil when the lane reads the raw stream
 
 	cursor      int // every start before it is judged
@@ -42,6 +43,16 @@ func (l *lane) rawRange(offset int) (start, end int) {
 func (l *lane) insideWord(at int) bool {
 	return at > 0 && at < len(l.text) && isWordByte(l.text[at-1]) && isWordByte(l.text[at]) &&
 		(l.view == nil || !l.view.gapAt(l.base+at))
+}
+
+// isWord reports whether text[at:at+size] stands alone. It may be folded once;
+// more lines are a list, as when seq prints 1, 2, 3 and 4.
+func (l *lane) isWord(at, size int, f form) bool {
+	if l.insideWord(at) || l.insideWord(at+size) {
+		return false
+	}
+	h := l.hit(at, size, f.secret, true)
+	return f.lines || bytes.Count(l.raw.slice(h.start, h.end), []byte{'\n'}) <= 1
 }
 
 func (l *lane) shortestBegunAt(x *index, at int) int {
@@ -91,7 +102,7 @@ func (l *lane) findShort(x *index, f *filter, hits []hit, from, limit int) []hit
 				continue
 			}
 			for _, i := range x.groups[a.starts-1] {
-				if form := x.forms[i]; !form.word || !l.insideWord(at) && !l.insideWord(at+size) {
+				if form := x.forms[i]; !form.word || l.isWord(at, size, form) {
 					hits = append(hits, l.hit(at, size, form.secret, true))
 				}
 			}

@@ -87,7 +87,7 @@ func TestOrdinaryOutputIsUnchanged(t *testing.T) {
 		"-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----\n",
 		`{"type":"service_account","project_id":"orders-production-42"} ci@orders-production.example.com https://oauth2.example.com/token`,
 		"POST https://hooks.example.com/services/", "Server=sql.internal.example.com;User Id=app", jwtHeader + ".other",
-		"147110 x4711 4711x", "100% \\ & &amp \x1b[ \x00\xff \\u12",
+		"147110 x4711 4711x", "4\n7\n1\n1\n", "100% \\ & &amp \x1b[ \x00\xff \\u12",
 	} {
 		if got := mask(m, text); got != text {
 			t.Errorf("got %q, want %q", got, text)

@@ -34,7 +34,7 @@ type scanner struct {
 func (s *scanner) reset() {
 	s.raw, s.hits, s.taken = window{text: s.raw.text[:0]}, s.hits[:0], 0
 	s.view.reset()
-	s.lanes = [2]lane{{window: &s.raw}, {window: &s.view.window, view: &s.view}}
+	s.lanes = [2]lane{{window: &s.raw, raw: &s.raw}, {window: &s.view.window, raw: &s.raw, view: &s.view}}
 }
 
 // scan searches what was added to raw. No later hit starts before settled, and
@@ -79,7 +79,8 @@ func compareHits(a, b hit) int {
 // discardBefore frees what neither the caller, from offset on, nor a lane needs.
 // A lane looks back one byte, for the edge of a word.
 func (s *scanner) discardBefore(offset int) {
-	s.raw.discardBefore(min(offset, s.view.read, s.lanes[0].cursor-1))
+	unjudged, _ := s.view.rawRange(s.lanes[1].cursor)
+	s.raw.discardBefore(min(offset, unjudged, s.lanes[0].cursor-1))
 	s.view.doubts = slices.DeleteFunc(s.view.doubts, func(d span) bool { return d.to <= s.lanes[0].cursor })
 	s.view.discardBefore(s.lanes[1].cursor - 1)
 }
