@@ -53,7 +53,7 @@ func totalSize(secrets []Secret) (size int) {
 func (c *catalog) indexFor(raw *window) *index {
 	var decoded view
 	decoded.reset()
-	decoded.decode(raw, 0, true)
+	decoded.decode(raw, new(traits), true)
 	present := filter{sizes: 1 << anchorSize}
 	present.allocate(2 * len(raw.text))
 	present.add(raw.text, 0, len(raw.text))

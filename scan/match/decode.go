@@ -6,35 +6,41 @@ import (
 	"unicode/utf8"
 )
 
-// tokenStarts are the bytes at which readToken can find something. The tokens
-// from firstLossy on take in ordinary characters too.
+// tokenStarts are the bytes at which readToken can find something. The lossy
+// ones start tokens that take in ordinary characters too.
 const (
 	tokenStarts = "\n\r\x00" + lossyStarts
 	lossyStarts = "\x1b%&\\"
-	firstLossy  = len(tokenStarts) - len(lossyStarts)
 )
+
+// traits say what the secrets are like, so that decoding can save work.
+type traits struct {
+	// asciiRun, if not 0, is how many ASCII bytes in a row every match has.
+	asciiRun int
+	// fragile says, for each of tokenStarts, whether a secret holds that byte or
+	// could otherwise be spoilt by any token that starts with it.
+	fragile [8]bool
+}
 
 // A tokenSearch finds the next of tokenStarts with one bytes.IndexByte for each,
 // which is vectorised. An entry is a position times 8, plus its own index.
-type tokenSearch [len(tokenStarts)]int
+type tokenSearch [8]int
 
-func (t *tokenSearch) refresh(kind int, src []byte, from int) {
-	at := len(src)
+func search(kind int, src []byte, from int) int {
 	if i := bytes.IndexByte(src[from:], tokenStarts[kind]); i >= 0 {
-		at = from + i
+		return (from+i)<<3 | kind
 	}
-	t[kind] = at<<3 | kind
+	return len(src) << 3
 }
 
-// decode catches up with raw, short of a token that is still unfinished. If
-// asciiRun is not 0, every match is at least that many ASCII bytes in a row.
-func (v *view) decode(raw *window, asciiRun int, final bool) {
+// decode catches up with raw, short of a token that is still unfinished.
+func (v *view) decode(raw *window, secrets *traits, final bool) {
 	src := raw.slice(v.read, raw.end())
 	dst := v.spare(len(src))
 	dst = dst[:len(dst)+slack]
 	var next tokenSearch
-	for kind := range next {
-		next.refresh(kind, src, 0)
+	for kind := range len(tokenStarts) {
+		next[kind] = search(kind, src, 0)
 	}
 	viewBase := v.end()
 	in, out := 0, 0
@@ -42,14 +48,15 @@ func (v *view) decode(raw *window, asciiRun int, final bool) {
 		first := min(min(next[0], next[1]), min(next[2], next[3]), min(next[4], next[5], next[6]))
 		at, kind := first>>3, first&7
 		if at < in { // it was inside the last token
-			next.refresh(kind, src, in)
+			next[kind] = search(kind, src, in)
 			continue
 		}
 		if at > in {
 			v.gap = 0
 		}
-		if at-in <= 32 { // short copies of a fixed size need no call
-			*(*[32]byte)(dst[out:]) = [32]byte(src[in : in+32])
+		if at-in <= 32 { // a copy of fixed size needs no call
+			short := [32]byte(src[in : in+32])
+			*(*[32]byte)(dst[out:]) = short
 		} else {
 			copy(dst[out:], src[in:at])
 		}
@@ -57,10 +64,10 @@ func (v *view) decode(raw *window, asciiRun int, final bool) {
 			break
 		}
 		// Searching before the token is read lets the processor overlap the two.
-		next.refresh(kind, src, in+1)
+		next[kind] = search(kind, src, in+1)
 
-		if kind >= firstLossy {
-			v.doubt(v.read + in)
+		if secrets.fragile[kind] {
+			v.doubt(v.read+in-anchorSize+1, v.read+in+maxSequence)
 		}
 		size, made := readToken(dst[out:], src[in:])
 		if size == unfinished {
@@ -74,6 +81,9 @@ func (v *view) decode(raw *window, asciiRun int, final bool) {
 			dst[out] = src[in]
 			in, out, v.gap = in+1, out+1, 0
 		} else {
+			if mayEatSecret(src[in], src[in+size-1]) {
+				v.doubt(v.read+in+1, v.read+in+size)
+			}
 			if made > 0 {
 				v.gap = 0
 			} else if v.gap += size; v.gap > maxGap {
@@ -82,9 +92,9 @@ func (v *view) decode(raw *window, asciiRun int, final bool) {
 			in, out = in+size, out+made
 			v.edits = append(v.edits, edit{viewBase + out, v.read + in, made})
 		}
-		if in < len(src) && src[in] >= utf8.RuneSelf && asciiRun > 0 {
+		if in < len(src) && src[in] >= utf8.RuneSelf && secrets.asciiRun > 0 {
 			dst[out] = src[in]
-			in, out, v.gap = in+binarySize(src[in:], asciiRun), out+1, 0
+			in, out, v.gap = in+binarySize(src[in:], secrets.asciiRun), out+1, 0
 			v.edits = append(v.edits, edit{viewBase + out, v.read + in, 1})
 		}
 	}
@@ -93,13 +103,38 @@ func (v *view) decode(raw *window, asciiRun int, final bool) {
 	v.endsInGap = v.gap > 0 || in < len(src) && !startsEscape(src[in])
 }
 
-func (v *view) doubt(offset int) {
-	from, to := offset-anchorSize+1, offset+maxSequence
-	if last := len(v.doubts) - 1; last >= 0 && v.doubts[last].to >= from {
-		v.doubts[last].to = to
-	} else {
-		v.doubts = append(v.doubts, span{from, to})
+// mayEatSecret reports whether the token from first to last may really be a
+// stray character followed by the start of a secret. Colour codes are too
+// common to doubt them all; see startsLikeColour.
+func mayEatSecret(first, last byte) bool {
+	switch first {
+	case esc:
+		return last != 'm' && last != 'K'
+	case '\\':
+		return isWordByte(last)
 	}
+	return first == '%' || first == '&'
+}
+
+// startsLikeColour reports whether an unfinished colour code could take in so
+// much of text that no fragment is left.
+func startsLikeColour(text []byte) bool {
+	rest := bytes.TrimLeftFunc(bytes.TrimPrefix(text, []byte("[")), func(r rune) bool { return r >= 0x20 && r < 0x40 })
+	return len(rest) > 0 && len(rest) <= anchorSize && (rest[0] == 'm' || rest[0] == 'K')
+}
+
+func (v *view) doubt(from, to int) {
+	last := len(v.doubts) - 1
+	if last < 0 || v.doubts[last].to < from {
+		v.doubts = append(v.doubts, span{from, to})
+		return
+	}
+	merged := span{min(from, v.doubts[last].from), max(to, v.doubts[last].to)}
+	for last > 0 && v.doubts[last-1].to >= merged.from {
+		last--
+		merged.from = min(merged.from, v.doubts[last].from)
+	}
+	v.doubts = append(v.doubts[:last], merged)
 }
 
 // minASCIIRun is the shortest run that binarySize can look for.

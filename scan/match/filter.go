@@ -39,12 +39,15 @@ var bitPatterns = sync.OnceValue(func() *[1024]uint64 {
 // allocate prepares the filter for its sizes and about so many grams.
 func (f *filter) allocate(grams int) {
 	shortest := bits.TrailingZeros32(f.sizes)
-	// There are few short anchors, so short grams tell them apart well enough.
+	// The fewer grams there are, the shorter they can be and still be rare.
 	q := min(shortest, 3)
-	if shortest == anchorSize {
+	switch {
+	case shortest == anchorSize && grams > 1<<15:
 		q = 8
-	} else if shortest >= minUnbounded {
-		q = max(4, shortest-8)
+	case shortest == anchorSize:
+		q = 6
+	case shortest >= minUnbounded:
+		q = 4
 	}
 	f.stride = shortest - q + 1
 	f.gramMask = ^uint64(0) >> (64 - 8*q)

@@ -35,8 +35,9 @@ type spellings struct {
 	text      []byte
 	forms     []form
 	schemes   []string // of the values that are URLs
-	foreign   bool     // some form is not ASCII
-	fragments bool     // pieces of a credential count too
+	traits    traits
+	foreign   bool // some form is not ASCII
+	fragments bool // pieces of a credential count too
 }
 
 func (s *spellings) textOf(f form) []byte { return s.text[f.at : f.at+f.size] }
@@ -171,7 +172,7 @@ func (s *speller) throughView(text string) []byte {
 	s.raw.text = s.raw.text[:0]
 	s.raw.extend(copy(s.raw.spare(len(text)), text))
 	s.view.reset()
-	s.view.decode(&s.raw, 0, true)
+	s.view.decode(&s.raw, new(traits), true)
 	return s.view.text
 }
 
@@ -179,6 +180,11 @@ func (s *speller) addLiteral(text []byte, fragments, word bool) {
 	at := len(s.text)
 	s.text = append(s.text, bytes.TrimLeft(text, string(barrier))...)
 	s.foreign = s.foreign || slices.ContainsFunc(text, func(c byte) bool { return c >= utf8.RuneSelf })
+	for kind := len(tokenStarts) - len(lossyStarts); kind < len(tokenStarts); kind++ {
+		if c := tokenStarts[kind]; bytes.IndexByte(text, c) >= 0 || c == esc && startsLikeColour(text) {
+			s.traits.fragile[kind] = true
+		}
+	}
 	f := form{word: word}
 	// A text with line breaks has its fragments in its variant without them.
 	if fragments && bytes.IndexByte(text, '\n') < 0 {

@@ -17,7 +17,7 @@ func (s *scanner) releasable(masked int) int {
 	for _, l := range s.lanes {
 		limit = min(limit, s.firstTelling(&l, masked))
 		// A complete match can wait behind one that is still open. l is a copy.
-		hits = l.advance(s.index, []span{{l.base, l.end()}}, hits, endOfStream)
+		hits = l.advance(s.index, []span{{l.base, l.end()}}, l.end(), hits, endOfStream)
 	}
 	for _, h := range hits {
 		if h.end > masked {

@@ -23,8 +23,6 @@ type index struct {
 	slots   []uint32   // a hash table of anchors
 	filters []*filter  // those in use, the longest anchors first
 
-	asciiRun int // see view.decode
-
 	// What a tail of a text could be the start of. Tails of one and two bytes
 	// map to the size of the shortest anchor that they start.
 	firstByte [256]uint8
@@ -60,7 +58,7 @@ func newIndex(s spellings) *index {
 		}
 	}
 	if shortest := bits.TrailingZeros32(filters[0].sizes | filters[1].sizes | filters[2].sizes); !s.foreign && shortest >= minASCIIRun {
-		x.asciiRun = shortest
+		x.traits.asciiRun = shortest
 	}
 	x.heads = make([]uint32, 1<<bits.Len(uint(anchors/4)))
 	x.anchors = make([]anchor, 1, anchors)

@@ -65,9 +65,9 @@ func (l *lane) hit(at, size int, secret uint32, whole bool) hit {
 	return hit{start, end, secret, whole}
 }
 
-// advance judges as many positions as it can, and appends what it finds. Only
-// the positions within spans can start a match.
-func (l *lane) advance(x *index, spans []span, hits []hit, ending ending) []hit {
+// advance judges as many positions before stop as it can, and appends what it
+// finds. Only the positions within spans can start a match.
+func (l *lane) advance(x *index, spans []span, stop int, hits []hit, ending ending) []hit {
 	from, limit := l.cursor-l.base, len(l.text)
 	if ending != endOfStream {
 		limit = max(from, limit-anchorSize+1)
@@ -75,6 +75,7 @@ func (l *lane) advance(x *index, spans []span, hits []hit, ending ending) []hit 
 	for ending == endOfWrite && limit < len(l.text) && l.shortestBegunAt(x, limit) == 0 {
 		limit++
 	}
+	limit = min(limit, stop-l.base)
 	l.awaitsWhole = false
 	for _, s := range spans {
 		from, to := max(from, s.from-l.base), min(limit, s.to-l.base)

@@ -207,7 +207,8 @@ func TestAnyCuttingOfAJumble(t *testing.T) {
 		strings.Repeat("\x00", 200), strings.Repeat("\n", 100), " ", "x", "4"}
 	all := printings()
 	for range 600 {
-		secrets := append(slices.Clone(samples), Secret{"A", randomSecret(rng)}, Secret{"B", randomText(rng, "ab", 1+rng.IntN(30))})
+		some := rng.IntN(len(samples))
+		secrets := append(slices.Clone(samples[some:some+rng.IntN(len(samples)-some)]), Secret{"A", randomSecret(rng)}, Secret{"B", randomText(rng, "ab", 1+rng.IntN(30))})
 		var text strings.Builder
 		for range 20 {
 			value := secrets[rng.IntN(len(secrets))].Value

@@ -3,6 +3,7 @@ package match
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // chunkSize is how much is searched at a time: little enough to stay in cache
@@ -42,19 +43,19 @@ func (s *scanner) reset() {
 func (s *scanner) scan(ending ending) (hits []hit, settled int) {
 	s.hits = slices.Delete(s.hits, 0, s.taken)
 	s.raw.spare(0)
-	s.view.decode(&s.raw, s.index.asciiRun, ending == endOfStream)
-	settled = s.raw.end()
-	// An unfinished line break or colour code cannot start a match; an escape can.
-	if s.view.read < settled && startsEscape(s.raw.text[s.view.read-s.raw.base]) {
-		settled = s.view.read
+	s.view.decode(&s.raw, &s.index.traits, ending == endOfStream)
+	// Whether the inside of an unfinished token is in doubt is not known yet.
+	// A line break has no inside, and must not be held.
+	judgeable := s.raw.end()
+	if s.view.read < judgeable && strings.IndexByte(lossyStarts, s.raw.text[s.view.read-s.raw.base]) >= 0 {
+		judgeable = s.view.read
 	}
-	for i, spans := range [][]span{s.view.doubts, {{s.view.base, s.view.end()}}} {
-		l := &s.lanes[i]
-		s.hits = l.advance(s.index, spans, s.hits, ending)
-		if l.cursor < l.end() {
-			start, _ := l.rawRange(l.cursor)
-			settled = min(settled, start)
-		}
+	raw, decoded := &s.lanes[0], &s.lanes[1]
+	s.hits = raw.advance(s.index, s.view.doubts, judgeable, s.hits, ending)
+	s.hits = decoded.advance(s.index, []span{{s.view.base, s.view.end()}}, s.view.end(), s.hits, ending)
+	if settled = raw.cursor; decoded.cursor < decoded.end() {
+		start, _ := decoded.rawRange(decoded.cursor)
+		settled = min(settled, start)
 	}
 	slices.SortFunc(s.hits, compareHits)
 	s.taken, _ = slices.BinarySearchFunc(s.hits, settled, func(h hit, offset int) int { return cmp.Compare(h.start, offset) })

@@ -56,7 +56,7 @@ type view struct {
 
 	endsInGap bool // what follows the text is dropped, or is starting to be
 
-	// doubts are the raw ranges around escapes and colour codes, in order. Only
+	// doubts are raw ranges around tokens, in order and apart. Only
 	// a secret that starts in one can be missing from the view.
 	doubts []span
 }
