@@ -64,6 +64,14 @@ func (m *Manager) Bindings() ([]Binding, error) {
 	return file.Projects, nil
 }
 
+// OwnBinding returns the binding for exactly p's working folder, which may not be stored yet.
+func (p Project) OwnBinding() Binding {
+	if folder := p.shared(p.Dir); p.Binding.Folder != folder {
+		return Binding{Folder: folder}
+	}
+	return p.Binding
+}
+
 // Use makes sets the binding of p's working folder, in every worktree or with
 // here in this one alone. It returns the project as it now is, and what to tell
 // the person.

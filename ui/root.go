@@ -78,6 +78,9 @@ func keysOf(msg tea.KeyMsg) []kit.Key {
 }
 
 func (w *Window) press(key kit.Key) {
+	if page, ok := w.shell.Top().(*kit.Page); ok && page.Casual && (key.Name == "q" || w.paneNumbered(key.Name) >= 0) {
+		w.shell.Close(page)
+	}
 	dialog, rows := w.shell.Top(), w.pane().Rows()
 	switch {
 	case key.Name == "ctrl+c":
@@ -96,8 +99,8 @@ func (w *Window) press(key kit.Key) {
 }
 
 func (w *Window) dispatch(name string) bool {
-	if n, err := strconv.Atoi(name); err == nil && n >= 1 && n <= len(w.panes) {
-		w.focusOn(n - 1)
+	if index := w.paneNumbered(name); index >= 0 {
+		w.focusOn(index)
 		return true
 	}
 	binding, ok := kit.Find(w.keymap(), name)
@@ -109,6 +112,14 @@ func (w *Window) dispatch(name string) bool {
 		binding.Do()
 	}
 	return ok
+}
+
+// paneNumbered returns the index of the pane that a key names, or -1.
+func (w *Window) paneNumbered(key string) int {
+	if n, err := strconv.Atoi(key); err == nil && n <= len(w.panes) {
+		return n - 1
+	}
+	return -1
 }
 
 func (w *Window) pane() kit.Pane { return w.panes[w.focus] }

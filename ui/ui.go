@@ -6,15 +6,11 @@ import (
 	"io"
 	"os"
 
+	"hush/runner/policy"
+	"hush/sets"
 	"hush/ui/kit"
+	"hush/ui/manage"
 )
-
-// Run opens the window on this terminal, and returns when it is closed.
-func Run(options Options) error {
-	window := New(options, os.Stdout)
-	defer window.Close()
-	return show(window, os.Stdin, os.Stdout)
-}
 
 // Options says what a window manages.
 type Options struct {
@@ -22,11 +18,29 @@ type Options struct {
 	Dir  string // the working folder
 }
 
+// Run opens the window on this terminal, and returns when it is closed.
+func Run(options Options) error {
+	window, err := New(options, os.Stdout)
+	if err != nil {
+		return err
+	}
+	defer window.Close()
+	return show(window, os.Stdin, os.Stdout)
+}
+
 // New returns a window that sends bells, titles and copied text to terminal.
-func New(options Options, terminal io.Writer) *Window {
+func New(options Options, terminal io.Writer) (*Window, error) {
 	w := newWindow(terminal)
-	w.header = func() (place, state string) { return options.Dir, "" }
-	return w
+	if agent, found := policy.DetectAgent(os.Getenv, true); found {
+		w.shell.ReadOnly = agent.Variable + " is set, so this is an agent's shell"
+	}
+	desk, err := manage.Open(w.shell, sets.Open(options.Home), options.Dir)
+	if err != nil {
+		w.Close()
+		return nil, err
+	}
+	w.panes, w.header, w.global = panes(desk), desk.Header, desk.Keys
+	return w, nil
 }
 
 func newWindow(terminal io.Writer) *Window {

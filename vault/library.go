@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"hush/vault/hint"
@@ -107,5 +108,6 @@ func setNames(dir string) (names []string, err error) {
 			names = append(names, name)
 		}
 	}
+	slices.Sort(names) // as files, "shop-prod.hush" comes before "shop.hush"
 	return names, nil
 }

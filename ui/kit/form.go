@@ -75,6 +75,7 @@ type Form struct {
 	Fields []*Field
 	Keys   []Binding // extra keys, which must not be ones that type
 	Verb   string    // what enter does; "save" if unset
+	Retype bool      // a failure empties the secret fields, as for a wrong passphrase
 	// Save runs on another goroutine and may read the fields.
 	Save      func() error
 	Saved     func()
@@ -135,6 +136,11 @@ func (f *Form) submit() {
 			if f.saving, f.err = false, err; err == nil {
 				f.close(f.Saved)
 			}
+			for _, field := range f.Fields {
+				if f.Retype && field.Secret {
+					field.Set("")
+				}
+			}
 		})
 	}
 }
@@ -189,7 +195,7 @@ func (f *Form) explain(foot *Sheet) {
 			room = max(room, len(Wrap(field.Help, foot.Width)))
 		}
 	}
-	if f.err != nil {
+	if f.err != nil && !errors.Is(f.err, ErrCancelled) {
 		foot.Error(f.err)
 	} else if room > 0 {
 		foot.Text(Dim, f.Fields[f.focus].Help)

@@ -13,6 +13,10 @@ type Page struct {
 	Keys   []Binding
 	Escape string // what esc is called; "close" if unset
 	Closed func() // called after esc
+	// OnlyEscape stops enter, n and q from closing a page that cannot be opened again.
+	OnlyEscape bool
+	// Casual lets a pane's number or q close the page and then act as usual.
+	Casual bool
 
 	shell  *Shell
 	scroll Scroll
@@ -42,7 +46,7 @@ func (p *Page) Press(key Key) {
 	case bound:
 		p.shell.Close(p)
 		binding.Do()
-	case key.Name == "esc" || key.Name == "enter" || key.Name == "n" || key.Name == "q":
+	case key.Name == "esc" || !p.OnlyEscape && (key.Name == "enter" || key.Name == "n" || key.Name == "q"):
 		p.shell.Close(p)
 		if p.Closed != nil {
 			p.Closed()

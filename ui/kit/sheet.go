@@ -1,6 +1,13 @@
 package kit
 
-import "hush/vault/hint"
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"hush/ui/inert"
+	"hush/vault/hint"
+)
 
 const labelWidth = 11
 
@@ -25,6 +32,13 @@ func (s *Sheet) Item(lead string, tone Tone, text string) {
 	for _, line := range Wrap(text, s.Width-indent) {
 		s.Lines = append(s.Lines, lead+tone.Of(line))
 		lead = Spaces(indent)
+	}
+}
+
+// Verbatim adds text whose every space counts, such as a value or a key.
+func (s *Sheet) Verbatim(tone Tone, text string) {
+	for line := range strings.SplitSeq(ansi.Hardwrap(inert.Lines(text), s.Width, true), "\n") {
+		s.Lines = append(s.Lines, tone.Of(line))
 	}
 }
 

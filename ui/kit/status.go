@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -12,6 +13,9 @@ const (
 	// Quick work shows no spinner, which would only flicker.
 	spinnerDelay = 150 * time.Millisecond
 )
+
+// ErrCancelled means that the person closed a prompt, which needs no message.
+var ErrCancelled = errors.New("cancelled")
 
 type status struct {
 	message  string
@@ -47,6 +51,9 @@ func (s *Shell) Did(text string, undo func()) {
 
 // Fail shows an error and its next step in a dialog.
 func (s *Shell) Fail(err error) {
+	if errors.Is(err, ErrCancelled) {
+		return
+	}
 	s.Show(&Page{Title: "That did not work", Tone: Bad, Body: func(sheet *Sheet) { sheet.Error(err) }})
 }
 
@@ -62,6 +69,9 @@ func (s *Shell) Undo() Binding {
 		undo()
 	}}
 }
+
+// ForgetUndo drops every offer to undo.
+func (s *Shell) ForgetUndo() { s.status.undo = nil }
 
 // Status returns the status line: more than one if its text needs them.
 func (s *Shell) Status(width int) []string {

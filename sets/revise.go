@@ -1,0 +1,70 @@
+package sets
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+
+	"hush/sets/catalog"
+	"hush/vault"
+	"hush/vault/hint"
+	"hush/vault/hosts"
+)
+
+// ErrClash is wrapped by the error for a field that two editors changed at once.
+var ErrClash = errors.New("was changed elsewhere meanwhile")
+
+// Revise applies what a person changed in a form that showed was, and keeps
+// whatever others have changed since. An empty value keeps the stored one.
+// Without overwrite, a field that both changed is an error wrapping [ErrClash].
+func (m *Manager) Revise(set *vault.Set, was vault.Secret, form vault.Entry, overwrite bool) (vault.Change, error) {
+	newHosts, err := hosts.Clean(form.Hosts)
+	if err != nil {
+		return vault.Change{}, err
+	}
+	value, note, hostList := form.Value != "", form.Note != was.Note, !slices.Equal(newHosts, was.Hosts)
+	return m.Edit(set, func(d *vault.Draft) error {
+		now, exists := d.Get(was.Name)
+		clash := value && (!now.At.Equal(was.At) || now.Length != was.Length) ||
+			note && now.Note != was.Note || hostList && !slices.Equal(now.Hosts, was.Hosts)
+		if exists && clash && !overwrite {
+			return hint.With(fmt.Errorf("%s %w", was.Name, ErrClash), "save again to replace that change, or cancel to keep it")
+		}
+		return d.Update(was.Name, func(entry *vault.Entry) {
+			if value {
+				*entry = decide(form.Name, form.Value, catalog.IsPlain(form.Name, form.Value), now, d.Values())
+			}
+			entry.Name = form.Name
+			if note {
+				entry.Note = form.Note
+			}
+			if hostList {
+				entry.Hosts = newHosts
+			}
+			if form.Plain != was.Plain {
+				entry.Plain = form.Plain
+			}
+		})
+	})
+}
+
+// Revert brings an earlier value back. A name that still exists keeps its
+// present note and hosts, and stays a secret if it is one.
+func (m *Manager) Revert(set *vault.Set, earlier vault.Earlier) (vault.Change, error) {
+	return m.Edit(set, func(d *vault.Draft) error {
+		now, exists := d.Get(earlier.Name)
+		if !exists {
+			return d.Put(earlier.Entry)
+		}
+		return d.Put(decide(earlier.Name, earlier.Value, earlier.Plain, now, d.Values()))
+	})
+}
+
+// Generate returns a random value of 256 bits that needs no quoting anywhere.
+func Generate() string {
+	random := make([]byte, 32)
+	_, _ = rand.Read(random) // it cannot fail
+	return hex.EncodeToString(random)
+}

@@ -1,0 +1,216 @@
+// Package manage is the part of the window that manages the vault: the
+// Secrets, Sets and Projects panes, the first run, teams, the key and backups.
+package manage
+
+import (
+	"strings"
+	"sync"
+	"time"
+
+	"hush/sets"
+	"hush/ui/kit"
+	"hush/vault"
+	"hush/vault/hint"
+	"hush/vault/keystore"
+)
+
+const secretsPaneNumber = 1
+
+// Desk holds what the panes know of the vault, and keeps it up to date.
+type Desk struct {
+	Shell *kit.Shell
+	Sets  *sets.Manager
+
+	dir       string
+	now       snapshot
+	listeners []func()
+	secrets   *secretsPane
+	sets      *setsPane
+	projects  *projectsPane
+	uses      uses
+	copied    *time.Time // when a value was put on the clipboard, if it is still there
+
+	reading sync.Mutex
+	reads   int
+	follow  func(folders ...string)
+}
+
+// Open reads the vault for the project in dir, and greets a newcomer.
+func Open(shell *kit.Shell, manager *sets.Manager, dir string) (*Desk, error) {
+	d := &Desk{Shell: shell, Sets: manager, dir: dir}
+	d.secrets, d.sets, d.projects = newSecretsPane(d), newSetsPane(d), newProjectsPane(d)
+	notify := func(line string) { shell.Post(func() { shell.Say(kit.Waiting, "! "+line) }) }
+	manager.Notify, manager.Keys.Notify = notify, notify
+	if shell.ReadOnly == "" {
+		manager.Keys.Prompt = d.prompt
+	}
+	var err error
+	if d.follow, err = shell.Watch(d.Refresh); err != nil {
+		notify("changes made elsewhere will show only after ctrl+r: " + err.Error())
+	}
+	first := d.read()
+	if first.project.Dir == "" {
+		return nil, first.err
+	}
+	d.apply(first)
+	d.followUses()
+	shell.OnClose(d.clearClipboard)
+	switch {
+	case shell.ReadOnly != "":
+	case first.key == keystore.None && first.err == nil:
+		d.welcome()
+	case !first.unlocked:
+		d.unlock()
+	}
+	return d, nil
+}
+
+// Panes returns Secrets, Sets and Projects.
+func (d *Desk) Panes() []kit.Pane { return []kit.Pane{d.secrets, d.sets, d.projects} }
+
+// Project returns the project that the window was opened in.
+func (d *Desk) Project() sets.Project { return d.now.project }
+
+// OnChange calls changed after each new reading of the vault.
+func (d *Desk) OnChange(changed func()) { d.listeners = append(d.listeners, changed) }
+
+// Refresh reads the vault again.
+func (d *Desk) Refresh() {
+	var next snapshot
+	d.Shell.Work("", func() error {
+		next = d.read()
+		return nil
+	}, func() { d.apply(next) })
+}
+
+// Keys returns the keys that work in every pane.
+func (d *Desk) Keys() []kit.Binding {
+	return []kit.Binding{
+		{Key: "V", Label: "open the vault menu", Help: "vault: backup, restore, key, agents", Do: d.vaultMenu},
+		d.lockKey(),
+		{Key: "ctrl+r", Label: "read the vault again", Safe: true, Do: d.Refresh},
+	}
+}
+
+// Header returns where the window is, as plain text, and the key's styled state.
+func (d *Desk) Header() (place, state string) {
+	place = kit.Tilde(d.now.project.Folder) + " → " + d.now.names(d.now.project.Binding)
+	switch {
+	case d.Shell.ReadOnly != "":
+		return place, kit.Waiting.Of("! read-only")
+	case d.now.key == keystore.None:
+		return place, kit.Dim.Of("no key yet")
+	case !d.now.unlocked:
+		return place, kit.Waiting.Of("vault locked")
+	}
+	return place, kit.Dim.Of("vault unlocked")
+}
+
+func (d *Desk) apply(next snapshot) {
+	if next.serial < d.now.serial {
+		return
+	}
+	if next.project.Dir == "" {
+		d.now.err = next.err
+	} else {
+		d.now = next
+	}
+	d.secrets.fill()
+	d.sets.fill()
+	d.projects.fill()
+	d.Shell.Remind(d.reminder())
+	for _, changed := range d.listeners {
+		changed()
+	}
+}
+
+// reminder returns the most pressing thing that waits for the person.
+func (d *Desk) reminder() string {
+	if d.Shell.ReadOnly != "" {
+		return "! " + d.Shell.ReadOnly + ". To approve, reveal or change anything, open hush in your own terminal."
+	}
+	if d.now.err != nil {
+		what, next := hint.Split(d.now.err.Error())
+		return "✗ " + strings.TrimSuffix(what+"; "+next, "; ")
+	}
+	if set := d.now.urgent(); set != nil {
+		return "! Set " + set.Name + " needs you: press 2, then f."
+	}
+	switch {
+	case !d.now.unlocked:
+		return "! The vault is locked. Press L to unlock it."
+	case d.now.backedUp.IsZero() && d.now.key != keystore.None && d.now.key != keystore.Environment && len(d.now.all) > 0:
+		return "! You have no backup yet. Press V, then b to make one."
+	}
+	return ""
+}
+
+// outcome is what a change has to tell.
+type outcome struct {
+	text    string
+	notices []string
+	undo    func() error
+	final   bool   // earlier changes can no longer be undone with u
+	then    func() // runs once the panes show the change
+}
+
+func changed(text string, change vault.Change) outcome {
+	return outcome{text: text, notices: change.Notices, undo: change.Undo}
+}
+
+// change runs work off the window's goroutine, and reports its outcome.
+func (d *Desk) change(work func() (outcome, error)) {
+	save, saved := d.reported(work)
+	d.Shell.Work("Working", save, saved)
+}
+
+// ask is [Desk.change] behind a form.
+func (d *Desk) ask(form *kit.Form, work func() (outcome, error)) {
+	form.Save, form.Saved = d.reported(work)
+	d.Shell.Ask(form)
+}
+
+func (d *Desk) reported(work func() (outcome, error)) (save func() error, saved func()) {
+	var result outcome
+	var next snapshot
+	save = func() (err error) {
+		if result, err = work(); err == nil {
+			next = d.read()
+		}
+		return err
+	}
+	return save, func() {
+		d.apply(next)
+		d.report(result)
+	}
+}
+
+func (d *Desk) report(result outcome) {
+	if result.final {
+		d.Shell.ForgetUndo()
+	}
+	var undo func()
+	if result.undo != nil {
+		undo = func() {
+			d.change(func() (outcome, error) { return outcome{text: "Undone: " + result.text}, result.undo() })
+		}
+	}
+	text := result.text
+	for _, notice := range result.notices {
+		text += " " + sentence(notice)
+	}
+	if text != "" {
+		d.Shell.Did(text, undo)
+	}
+	if result.then != nil {
+		result.then()
+	}
+}
+
+// sentence makes one of the vault's lower-case notices a sentence.
+func sentence(notice string) string {
+	if notice == "" || strings.HasPrefix(notice, "hush") {
+		return notice + "."
+	}
+	return strings.ToUpper(notice[:1]) + notice[1:] + "."
+}

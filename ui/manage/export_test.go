@@ -1,0 +1,13 @@
+package manage
+
+import (
+	"testing"
+	"time"
+)
+
+// Hurry makes revealed and copied values go after a moment.
+func Hurry(t *testing.T) {
+	reveal, clipboard := revealTime, clipboardTime
+	revealTime, clipboardTime = 150*time.Millisecond, 150*time.Millisecond
+	t.Cleanup(func() { revealTime, clipboardTime = reveal, clipboard })
+}

@@ -1,0 +1,80 @@
+package manage
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"hush/ui/kit"
+	"hush/vault"
+	"hush/vault/audit"
+)
+
+// Tests shorten these.
+var revealTime, clipboardTime = 15 * time.Second, 30 * time.Second
+
+func (d *Desk) revealSecret(row secretRow) { d.reveal(row.Set, row.Name, d.valueOf(row)) }
+
+func (d *Desk) copySecret(row secretRow) {
+	d.expose("copy", row.Set, row.Name, d.valueOf(row), func(value string) { d.copyBriefly(row.Name, value) })
+}
+
+func (d *Desk) valueOf(row secretRow) func() (string, error) {
+	return func() (string, error) { return d.Sets.Value(row.Set, row.Name) }
+}
+
+// expose fetches a value for the person's eyes or clipboard, and logs that.
+func (d *Desk) expose(action string, set *vault.Set, name string, fetch func() (string, error), then func(value string)) {
+	var value string
+	d.Shell.Work("Opening "+set.Name, func() (err error) {
+		if value, err = fetch(); err == nil {
+			d.Sets.Record(audit.Event{Action: action, Set: set.Name, Project: set.Repo.ID, Names: []string{name}})
+		}
+		return err
+	}, func() { then(value) })
+}
+
+func (d *Desk) reveal(set *vault.Set, name string, fetch func() (string, error)) {
+	d.expose("reveal", set, name, fetch, func(value string) {
+		page := &kit.Page{
+			Title: name + " in " + set.Name, Tone: kit.Waiting, Escape: "hide",
+			Body: func(sheet *kit.Sheet) {
+				sheet.Verbatim(kit.Strong, value)
+				sheet.Gap()
+				sheet.Text(kit.Dim, fmt.Sprintf("Hides after %.0f seconds.", revealTime.Seconds()))
+			},
+			Keys: []kit.Binding{{Key: "c", Label: "copy", Do: func() {
+				d.expose("copy", set, name, fetch, func(value string) { d.copyBriefly(name, value) })
+			}}},
+		}
+		d.Shell.Show(page)
+		d.Shell.After(revealTime, func() { d.Shell.Close(page) })
+	})
+}
+
+// copyBriefly asks the terminal to set the clipboard, which works over SSH too.
+func (d *Desk) copyBriefly(name, value string) {
+	d.Shell.Emit(ansi.SetSystemClipboard(value))
+	d.Shell.Did(fmt.Sprintf("Copied %s. The clipboard is cleared in %.0f seconds.", name, clipboardTime.Seconds()), nil)
+	copied := new(time.Now())
+	d.copied = copied
+	d.Shell.After(clipboardTime, func() {
+		if d.copied == copied {
+			d.clearClipboard()
+		}
+	})
+}
+
+func (d *Desk) copyPublicKey() {
+	d.copied = nil
+	d.Shell.Emit(ansi.SetSystemClipboard(string(d.now.public)))
+	d.Shell.Did("Copied your public key.", nil)
+}
+
+func (d *Desk) clearClipboard() {
+	if d.copied != nil {
+		d.copied = nil
+		d.Shell.Emit(ansi.ResetSystemClipboard)
+	}
+}

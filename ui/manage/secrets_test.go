@@ -1,0 +1,136 @@
+package manage_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"hush/ui/manage"
+	"hush/vault"
+)
+
+func TestAddingKeepsAPasteWhole(t *testing.T) {
+	const pem = "-----BEGIN FAKE KEY-----\n\tFAKE line\n-----END FAKE KEY-----\n"
+	p := shop(t)
+	s := p.open().Type("nbad name").Press("enter").Paste(pem).See("3 lines").Lacks("FAKE").Press("enter").See("not a valid name")
+	s.Press("up", "ctrl+u").Type("DATABASE_URL").Press("enter").See("already exists")
+	s.Press("ctrl+u").Type("TLS_KEY").Press("tab", "tab", "tab").Type("api.example.com").Press("tab").Type("for the edge").Press("enter")
+	s.See("Added TLS_KEY to shop.", "▸ TLS_KEY", "Hosts api.example.com", "Note for the edge")
+	p.holds("shop", "TLS_KEY", pem)
+	s.Press("u").See("Undone").Lacks("▸ TLS_KEY")
+	p.holds("shop", "TLS_KEY", "")
+}
+
+func TestGeneratingIntoAnotherSet(t *testing.T) {
+	p := shop(t)
+	s := p.open().Type("nSESSION_KEY").Press("ctrl+g", "tab", "tab", "right").See("‹ shop-prod ›", "64 characters").Press("enter")
+	s.See("This project does not use that set.", "set shop-prod", "▸ SESSION_KEY").Press("esc").See("DATABASE_URL")
+	if value := must(p.Value(p.set("shop-prod"), "SESSION_KEY")); !regexp.MustCompile(`^[0-9a-f]{64}$`).MatchString(value) {
+		t.Fatalf("generated %q", value)
+	}
+}
+
+func TestEditingRenamingAndRestoring(t *testing.T) {
+	p := shop(t)
+	s := p.open().Press("e").See("Edit DATABASE_URL in shop").Type("FAKE-second").Press("enter").See("Saved DATABASE_URL.")
+	p.holds("shop", "DATABASE_URL", "FAKE-second")
+	s.Press("h").See("DATABASE_URL, 45 bytes").Press("enter", "r").See("FAKE-password@db").Press("esc").See("Restore DATABASE_URL?")
+	s.Press("y").See("Restored DATABASE_URL.")
+	s.Press("e", "tab").Type("_OLD").Press("shift+tab", "shift+tab", "space", "enter").See("Saved DATABASE_URL_OLD", "▸ DATABASE_URL_OLD", "it is a plain value")
+	p.holds("shop", "DATABASE_URL_OLD", "postgres://app:FAKE-password@db.internal/shop")
+	s.Press("e").Type("sk_live_FAKE_0123456789abcdefghij").Press("enter").Gone("it is a plain value")
+}
+
+func TestDeletingAsksAndCanBeTakenBack(t *testing.T) {
+	p := shop(t)
+	s := p.open().Press("d").See("Delete DATABASE_URL from shop? One project uses this set.").Press("enter").See("▸ DATABASE_URL")
+	s.Press("d", "y").See("Deleted DATABASE_URL. Press u to undo.").Press("u").See("Undone")
+	s.Press("g", "d", "y").Gone("Undone")
+	p.holds("shop", "DATABASE_URL", "")
+	s.Press("H").See("Deleted secrets").Press("enter", "y").See("Restored DATABASE_URL.")
+	p.holds("shop", "DATABASE_URL", "postgres://app:FAKE-password@db.internal/shop")
+}
+
+func TestMovingAndDuplicating(t *testing.T) {
+	p := shop(t)
+	s := p.open().Press("m").See("Move DATABASE_URL to").Press("enter").See("Moved DATABASE_URL to shop-prod.")
+	p.holds("shop", "DATABASE_URL", "")
+	s.Press("D", "enter").See("shop-prod already has STRIPE_SECRET_KEY").Press("y").See("Duplicated")
+	p.holds("shop-prod", "STRIPE_SECRET_KEY", "sk_test_FAKE_stripe_value")
+	s.Press("u").See("Undone: Duplicated").Press("u").See("Undone: Moved")
+	p.holds("shop-prod", "STRIPE_SECRET_KEY", "sk_live_FAKE_stripe_value")
+	p.holds("shop-prod", "DATABASE_URL", "")
+}
+
+func TestRevealHidesAndCopyClears(t *testing.T) {
+	manage.Hurry(t)
+	p := shop(t)
+	s := p.open().Press("j").Lacks("FAKE").Press("r").See("sk_test_FAKE_stripe_value").Gone("FAKE").See("RECENT USE", "you reveal")
+	s.Press("c").See("Copied STRIPE_SECRET_KEY.").Lacks("FAKE")
+	s.Until("for the clipboard to be cleared", func() bool {
+		return p.terminal.has(ansi.SetSystemClipboard("sk_test_FAKE_stripe_value") + ansi.ResetSystemClipboard)
+	})
+}
+
+func TestQuittingClearsTheClipboard(t *testing.T) {
+	p := shop(t)
+	p.open().Press("c").See("Copied").Press("q").Quits()
+	if !p.terminal.has(ansi.ResetSystemClipboard) {
+		t.Fatal("the value stayed on the clipboard")
+	}
+}
+
+func TestChangesMadeElsewhereAppearAndSurviveAForm(t *testing.T) {
+	p := shop(t)
+	s := p.open().Press("e").Type("FAKE-from-the-form")
+	p.add("", "ADDED_MEANWHILE", "FAKE-meanwhile")
+	p.update("shop", "DATABASE_URL", func(e *vault.Entry) { e.Note = "noted meanwhile" })
+	s.See("ADDED_MEANWHILE").Press("enter").See("Saved", "▸ DATABASE_URL", "noted meanwhile")
+	p.holds("shop", "ADDED_MEANWHILE", "FAKE-meanwhile")
+	p.holds("shop", "DATABASE_URL", "FAKE-from-the-form")
+
+	s.Press("e").Type("FAKE-late")
+	p.add("", "DATABASE_URL", "FAKE-from-the-command-line")
+	s.Press("enter").See("DATABASE_URL was changed elsewhere meanwhile")
+	p.holds("shop", "DATABASE_URL", "FAKE-from-the-command-line")
+	s.Press("enter").Until("for the save", func() bool { return must(p.Value(p.set("shop"), "DATABASE_URL")) == "FAKE-late" })
+}
+
+func TestAVaultMadeAfterTheWindowOpenedAppears(t *testing.T) {
+	p := newPerson(t, "admin")
+	s := p.open().Press("esc").See("No secrets yet. Press n")
+	p.add("", "FIRST_TOKEN", "FAKE-first")
+	s.See("▸ FIRST_TOKEN", "~/shop → shop")
+}
+
+func TestFilterSearchesNamesAndNeverValues(t *testing.T) {
+	s := shop(t).open().Press("a").See("all sets", "1 of 3").Type("/stripe").See("1 of 2")
+	s.Press("ctrl+u").Type("FAKE").See("No match")
+}
+
+func TestAnAgentsShellOnlyLooks(t *testing.T) {
+	p := shop(t)
+	t.Setenv("CODEX_THREAD_ID", "1")
+	s := p.open().See("read-only", "CODEX_THREAD_ID is set", "DATABASE_URL").Lacks("r reveal")
+	for pane, keys := range map[string]string{"1": "necrdmDhHiVLu", "2": "fnestdDcixH ", "3": "axrlnd"} {
+		for _, key := range keys {
+			s.Press(pane).Type(string(key)).See("! Cannot", "CODEX_THREAD_ID").Lacks("esc ")
+		}
+	}
+	s.Press("1", "?", "r").See("Keys in Secrets").Lacks("FAKE")
+	if p.terminal.has("\x1b]52") {
+		t.Fatal("something was copied")
+	}
+}
+
+func TestForeignTextStaysText(t *testing.T) {
+	p := shop(t)
+	long := strings.Repeat("A_VERY_LONG_NAME_", 6)
+	p.add("", long, "FAKE-long")
+	p.update("shop", long, func(e *vault.Entry) {
+		e.Note = "決済サービスの本番用の鍵です。取り扱いに注意してください \x1b[2J\u202e"
+	})
+	p.open().See(`\x1b[2J\u202e`, "決済").Press("e", "tab", "tab", "tab").See("▸ Note").Press("esc", "d").See("Delete secret")
+}

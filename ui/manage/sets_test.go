@@ -1,0 +1,82 @@
+package manage_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"hush/vault"
+)
+
+func TestASetsLife(t *testing.T) {
+	p := shop(t)
+	s := p.open().Type("2nci").Press("tab").Type("For builds").Press("tab", "space").See("always ask").Press("enter")
+	s.See("Made set ci.", "▸ ci asks", "For builds", "always ask: no grant covers it")
+	s.Press("space").See("~/shop → shop + ci").Press("e").Type("-builds")
+	must(p.Edit(p.set("ci"), func(d *vault.Draft) error { d.Description = "Changed meanwhile"; return nil }))
+	s.Press("enter").See("Renamed ci to ci-builds.", "shop + ci-builds", "Changed meanwhile")
+	s.Press("d").See("Delete set ci-builds and its 0 secrets? One project").Press("y").See("Deleted set")
+	p.uses("shop")
+	s.Press("u").See("Undone")
+	p.uses("shop ci-builds")
+	s.Press("g", "D").See("shop-copy").Press("enter").See("▸ shop-copy").Press("d", "y").See("Deleted set shop-copy")
+	s.Press("H").See("Deleted sets").Press("enter").See("Restored set shop-copy.")
+	p.holds("shop-copy", "STRIPE_SECRET_KEY", "sk_test_FAKE_stripe_value")
+}
+
+func TestComparingShowsNoValue(t *testing.T) {
+	p := shop(t)
+	p.add("", "REGION", "FAKE-region")
+	p.add("shop-prod", "REGION", "FAKE-region")
+	p.open().Press("2", "c", "enter").See("1 only in shop", "< DATABASE_URL", "≠ STRIPE_SECRET_KEY", "= REGION").Lacks("FAKE")
+}
+
+func TestAnExportImportsBackUnchanged(t *testing.T) {
+	const awkward = "FAKE 'a' \"b\" $c #d\n\\e\n"
+	for _, file := range []string{"out.env", "out.json"} {
+		p := shop(t)
+		p.add("", "AWKWARD", awkward)
+		s := p.open().Press("2", "x").See("NOT encrypted").Press("ctrl+u").Type(file).Press("enter").See("Exported shop to ~/shop/" + file)
+		if mode := must(os.Stat(filepath.Join(p.dir, file))).Mode(); mode != 0o600 {
+			t.Fatalf("the export has mode %v", mode)
+		}
+		s.Press("x", "ctrl+u").Type(file).Press("enter").See("already exists").Press("esc")
+		s.Press("j", "i").See("A .env file or flat JSON").Type("absent").Press("enter").See("no such file").Press("ctrl+u").Type(file).Press("enter")
+		s.See("! replaces a value", "y import, replacing 1 value").Press("y").See("Delete the plaintext?").Press("enter").Gone("Delete the")
+		p.holds("shop-prod", "AWKWARD", awkward)
+		if !p.exists(file) {
+			t.Fatal("the file was deleted without a yes")
+		}
+	}
+}
+
+func TestLayeringAProject(t *testing.T) {
+	p := shop(t)
+	s := p.open().Press("3", "a").See("Add a set to ~/shop").Press("enter").See("STRIPE_SECRET_KEY shop-prod over shop")
+	s.Press("1", "j").See("Shadows the value in shop")
+	s.Press("3", "r").See("Later sets win").Press("1").See("STRIPE_SECRET_KEY shop over shop-prod")
+	p.uses("shop-prod shop")
+	s.Press("2", "g", "o").See("set shop-prod", "Shadowed by the value in shop")
+	s.Press("3", "x", "2").See("no longer uses shop.")
+	p.uses("shop-prod")
+	s.Press("u").See("Undone").Press("d").See("Forget ~/shop?").Press("y").See("~/shop → no set").Press("u").See("→ shop-prod + shop")
+}
+
+func TestAddingAndRelinkingAProject(t *testing.T) {
+	p := shop(t)
+	blog, journal := filepath.Join(p.dir, "..", "ブログ"), filepath.Join(p.dir, "..", "journal")
+	check(t, os.Mkdir(blog, 0o700))
+	s := p.open().Press("3", "n").Type("ブログ").Press("enter").See("Add a set to ~/ブログ").Press("j", "enter").See("▸ ~/ブログ → shop-prod")
+	s.Press("o").See("▸ STRIPE_SECRET_KEY shop-prod").Lacks("DATABASE_URL")
+	check(t, os.Rename(blog, journal))
+	s.Press("3", "ctrl+r").See("! moved", "Press l").Press("l", "ctrl+u").Type("~/journal").Press("enter").See("~/journal → shop-prod")
+	p.dir = journal
+	p.uses("shop-prod")
+}
+
+func TestADamagedSetSaysSo(t *testing.T) {
+	p := shop(t)
+	s := p.open()
+	check(t, os.WriteFile(p.set("shop-prod").Path, []byte("scribble"), 0o600))
+	s.See("Set shop-prod needs you").Press("2").See("▸ shop-prod ✗ unusable", "is damaged").Press("x").See("Cannot export: the set is unusable")
+}

@@ -1,0 +1,139 @@
+package manage
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"hush/sets"
+	"hush/vault"
+	"hush/vault/identity"
+	"hush/vault/keystore"
+)
+
+// snapshot is one reading of the vault. It needs no key and holds no value.
+type snapshot struct {
+	serial   int
+	project  sets.Project
+	all      []*vault.Set // the library, this repository's sets, then other repositories'
+	bindings []sets.Binding
+	moved    map[string]bool // project folders that are no longer there
+	key      keystore.Kind
+	unlocked bool
+	public   identity.PublicKey
+	backedUp time.Time
+	err      error
+}
+
+func (d *Desk) read() snapshot {
+	d.reading.Lock()
+	defer d.reading.Unlock()
+	d.reads++
+	m, s := d.Sets, snapshot{serial: d.reads, moved: map[string]bool{}}
+	d.follow(m.Home, m.LibraryDir(), m.TrustedDir())
+	project, err := m.Project(d.dir)
+	if s.err = err; err != nil {
+		return s
+	}
+	s.project = project
+	d.follow(project.Repo.SetsDir())
+	var errSets, errBindings, errKey error
+	s.all, errSets = m.All(project)
+	for _, id := range m.PinnedIDs() {
+		if s.byID(id) != nil {
+			continue
+		}
+		if set := m.PinnedSet(id); set != nil {
+			d.follow(filepath.Dir(set.Path))
+			s.all = append(s.all, set)
+		}
+	}
+	s.bindings, errBindings = m.Bindings()
+	for _, binding := range s.bindings {
+		_, err := os.Stat(binding.Folder)
+		s.moved[binding.Folder] = err != nil
+	}
+	s.key, errKey = m.Keys.Kind()
+	s.public, _ = m.Keys.Public()
+	s.unlocked, s.backedUp = m.Keys.Unlocked(), m.LastBackup()
+	s.err = cmp.Or(errSets, errBindings, errKey)
+	return s
+}
+
+func (s *snapshot) first(is func(*vault.Set) bool) *vault.Set {
+	if i := slices.IndexFunc(s.all, is); i >= 0 {
+		return s.all[i]
+	}
+	return nil
+}
+
+func (s *snapshot) byID(id string) *vault.Set {
+	return s.first(func(set *vault.Set) bool { return idOf(set) == id })
+}
+
+// idOf also tells apart files too damaged to give an id.
+func idOf(set *vault.Set) string { return cmp.Or(set.ID, set.Path) }
+
+// lookUp returns the set that a binding refers to, or nil if it is gone.
+func (s *snapshot) lookUp(ref sets.Ref) *vault.Set {
+	return s.first(sets.Binding{Sets: []sets.Ref{ref}}.Uses)
+}
+
+func (s *snapshot) bound(binding sets.Binding) (found []*vault.Set) {
+	for _, ref := range binding.Sets {
+		if set := s.lookUp(ref); set != nil {
+			found = append(found, set)
+		}
+	}
+	return found
+}
+
+func (s *snapshot) nameOf(ref sets.Ref) string {
+	if set := s.lookUp(ref); set != nil {
+		return set.Name
+	}
+	return ref.Name + " (gone)"
+}
+
+func (s *snapshot) names(binding sets.Binding) string {
+	names := make([]string, len(binding.Sets))
+	for i, ref := range binding.Sets {
+		names[i] = s.nameOf(ref)
+	}
+	return cmp.Or(strings.Join(names, " + "), "no set")
+}
+
+// here returns this project's binding, which may not be stored yet.
+func (s *snapshot) here() sets.Binding {
+	binding := s.project.Binding
+	binding.Folder = s.project.Folder
+	return binding
+}
+
+func (s *snapshot) users(set *vault.Set) (folders []string) {
+	for _, binding := range s.bindings {
+		if binding.Uses(set) {
+			folders = append(folders, binding.Folder)
+		}
+	}
+	return folders
+}
+
+// outsider reports a shared set that the person has yet to join.
+func (s *snapshot) outsider(set *vault.Set) bool {
+	_, member := set.Member(s.public)
+	return set.Shared && set.Err == nil && !member
+}
+
+// urgent returns a set that waits for an answer from the person, or nil.
+func (s *snapshot) urgent() *vault.Set {
+	return s.first(func(set *vault.Set) bool {
+		if s.outsider(set) {
+			return len(s.project.Binding.Sets) == 0
+		}
+		return set.Err != nil || len(set.Conflicts)+len(set.Held) > 0
+	})
+}
