@@ -39,13 +39,18 @@ func isPlainUser(address *url.URL, local bool) bool {
 	return isWords(address.User.Username(), "-_.", true) && (password == "" || local && oneOf(password, stockPasswords))
 }
 
+// isPlainPath allows /oauth/token, but not /token/abc or /my-token-abc.
 func isPlainPath(path string) bool {
-	afterCredential := false
+	const labels = "KEY APIKEY TOKEN SECRET INVITE SHARE"
+	labelled := false
 	for segment := range strings.SplitSeq(path, "/") {
-		if afterCredential && segment != "" || len(segment) > 2*maxShort || PublicPrefix(segment) != "" || !isWords(segment, "-_.~", true) {
+		if labelled && segment != "" || len(segment) > maxSegment || PublicPrefix(segment) != "" || !isWords(segment, "-_.~", true) {
 			return false
 		}
-		afterCredential = oneOf(strings.ToLower(segment), "key apikey token secret invite share")
+		words := splitName(segment)
+		if labelled = anyOf(words, labels); labelled && (len(words) > 2 || strings.ContainsAny(segment, digits)) {
+			return false
+		}
 	}
 	return true
 }
@@ -53,10 +58,10 @@ func isPlainPath(path string) bool {
 func isPlainQuery(query string) bool {
 	fields, err := url.ParseQuery(query)
 	for name, values := range fields {
-		if len(name) < 3 || !isWords(name, "-_.", true) || slices.ContainsFunc(splitName(name), isCredentialWord) {
-			return false
-		}
-		if !all(values, func(value string) bool { return isShort(value) || value == "utf8mb4" }) {
+		// A name such as k or t may well be a token's.
+		harmless := oneOf(name, "v w db authSource authMechanism") ||
+			len(name) > 2 && isWords(name, "-_.", true) && !slices.ContainsFunc(splitName(name), isCredentialWord)
+		if !harmless || !all(values, isShort) {
 			return false
 		}
 	}

@@ -126,7 +126,7 @@ func hostOf(address string) string {
 const (
 	signs     = "it signs or encrypts on this machine and is never sent"
 	notHTTP   = "it is used over a protocol that is not HTTP"
-	notHeader = "it is sent in the URL or the body, and only headers are swapped"
+	inMessage = "it is sent inside WebSocket messages, and only headers are swapped"
 )
 
 // NoStandIn says why a stand-in cannot work for a variable, or "" if one can.

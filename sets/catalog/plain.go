@@ -11,6 +11,7 @@ import (
 const (
 	maxShort   = 16  // bytes of a value whose name tells nothing
 	maxSetting = 512 // bytes of any plain value but a public key
+	maxSegment = 24  // bytes between two slashes of a URL
 	maxWord    = 20
 	maxDigits  = 10
 
@@ -18,7 +19,7 @@ const (
 	// Masking them would hide everyday words and protect nothing.
 	stockPasswords = "postgres postgresql mysql mariadb mongo mongodb redis rabbitmq elastic minio minioadmin neo4j root admin guest user " +
 		"password pass secret changeme example test testing dev development local docker"
-	switches = "true false yes no on off 0 1 null none nil undefined enabled disabled"
+	keywords = "true false yes no on off 0 1 null none nil undefined enabled disabled"
 )
 
 // IsPlain reports whether a variable is a setting that need not be masked.
@@ -33,7 +34,7 @@ func IsPlain(name, value string) bool {
 		return true
 	case len(value) > maxSetting, PublicPrefix(value) != "":
 		return false
-	case oneOf(strings.ToLower(value), switches), oneOf(value, stockPasswords):
+	case oneOf(strings.ToLower(value), keywords), oneOf(value, stockPasswords):
 		return true
 	case role == credential:
 		return isKeyFile(value)
@@ -41,7 +42,7 @@ func IsPlain(name, value string) bool {
 		hook := strings.Contains(strings.ToUpper(name), "HOOK")
 		return all(strings.Split(value, ","), func(item string) bool { return isPlainAddress(strings.TrimSpace(item), hook) })
 	case role == setting:
-		return isWords(withoutDrive(value), ` -_./\,+*~@<>`, true) || isShort(value)
+		return isWords(withoutDrive(value), ` -_./\,+*~`, true) || isShort(value) || isEmail(value)
 	}
 	return isShort(value) || isEmail(value) || isPath(value)
 }
@@ -54,9 +55,10 @@ func isShort(value string) bool {
 	return len(value) <= maxShort && isWords(value, " -_./,*", false) && !slices.ContainsFunc(splitName(value), isCredentialWord)
 }
 
+// isEmail accepts an address, with or without a name before it.
 func isEmail(value string) bool {
-	user, domain, _ := strings.Cut(value, "@")
-	return isWords(user, "-_.+", true) && strings.Contains(domain, ".") && isHost(domain)
+	user, domain, _ := strings.Cut(strings.TrimSuffix(value, ">"), "@")
+	return isWords(user, " <-_.+", true) && strings.Contains(domain, ".") && isHost(domain)
 }
 
 func isPath(value string) bool {
@@ -111,7 +113,8 @@ func isNumber(text string) bool {
 // isAbbreviation accepts a few letters in one case beside a number: 4o, 512MB, utf8, HS256, k8s.
 func isAbbreviation(text string) bool {
 	letters := strings.Trim(text, digits)
-	return len(text) <= 6 && len(letters) <= 3 && strings.Trim(strings.ToLower(letters), digits+"abcdefghijklmnopqrstuvwxyz") == ""
+	return text == "utf8mb4" ||
+		len(text) <= 6 && len(letters) <= 3 && strings.Trim(strings.ToLower(letters), digits+"abcdefghijklmnopqrstuvwxyz") == ""
 }
 
 // isWord accepts what could be spoken: word, WORD, Word and TwoWords.

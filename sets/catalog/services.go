@@ -1,6 +1,6 @@
 package catalog
 
-// services lists a host only if the provider's own SDK, CLI or documentation names it.
+// services lists only hosts that were found in the provider's own SDK, CLI or documentation.
 var services = []Service{
 	{
 		Name:      "airtable",
@@ -50,7 +50,7 @@ var services = []Service{
 	{
 		Name:      "cohere",
 		Variables: []Variable{{Name: "CO_API_KEY", Aliases: []string{"COHERE_API_KEY"}}},
-		hosts:     []string{"api.cohere.com", "api.cohere.ai"},
+		hosts:     []string{"api.cohere.com"},
 		overrides: []string{"CO_API_URL"},
 	},
 	{
@@ -68,7 +68,7 @@ var services = []Service{
 	},
 	{
 		Name:      "discord",
-		Variables: []Variable{{Name: "DISCORD_TOKEN", Aliases: []string{"DISCORD_BOT_TOKEN"}, noStandIn: notHeader}},
+		Variables: []Variable{{Name: "DISCORD_TOKEN", Aliases: []string{"DISCORD_BOT_TOKEN"}, noStandIn: inMessage}},
 		hosts:     []string{"discord.com"},
 	},
 	{
@@ -80,7 +80,7 @@ var services = []Service{
 	{
 		Name: "fal", CLIs: []string{"genmedia"},
 		Variables: []Variable{{Name: "FAL_KEY"}},
-		hosts:     []string{"fal.run", "queue.fal.run", "api.fal.ai", "rest.fal.ai"},
+		hosts:     []string{"fal.run", "queue.fal.run", "rest.fal.ai"},
 		overrides: []string{"FAL_RUN_HOST"},
 	},
 	{
@@ -112,7 +112,7 @@ var services = []Service{
 		Name: "gitlab", CLIs: []string{"glab"},
 		Variables: []Variable{{Name: "GITLAB_TOKEN"}},
 		hosts:     []string{"gitlab.com"},
-		overrides: []string{"GITLAB_HOST", "GITLAB_URI", "GITLAB_URL"},
+		overrides: []string{"GITLAB_HOST", "GITLAB_URI", "GITLAB_URL", "GITLAB_BASE_URL"},
 		prefixes:  []string{"glpat-"},
 	},
 	{

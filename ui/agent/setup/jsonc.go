@@ -10,7 +10,10 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-const whitespace = " \t\r\n"
+const (
+	whitespace = " \t\r\n"
+	maxDepth   = 10_000
+)
 
 // jsonDocument is JSON with comments. The library finds the places, and the
 // edits are made in the text, in the style of what is round them.
@@ -20,6 +23,9 @@ type jsonDocument struct {
 }
 
 func parseJSON(text string) (document, error) {
+	if tooDeep(text) {
+		return nil, fmt.Errorf("it is nested more than %d deep", maxDepth)
+	}
 	d := &jsonDocument{}
 	err := d.load(text)
 	if err != nil {
@@ -35,6 +41,26 @@ func parseJSON(text string) (document, error) {
 		return nil, errors.New("it is not a JSON object")
 	}
 	return d, nil
+}
+
+// tooDeep spares the parser, which recurses without a limit.
+func tooDeep(text string) bool {
+	depth := 0
+	for i := 0; i < len(text) && depth <= maxDepth; i++ {
+		switch text[i] {
+		case '[', '{':
+			depth++
+		case ']', '}':
+			depth--
+		case '"':
+			for i++; i < len(text) && text[i] != '"' && text[i] != '\n'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		}
+	}
+	return depth > maxDepth
 }
 
 func (d *jsonDocument) load(text string) error {
