@@ -2,139 +2,147 @@ package match
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/bits"
 	"unicode/utf8"
 )
 
-// tokenStarts are the bytes at which readToken can find something. The lossy
-// ones start tokens that take in ordinary characters too.
-const (
-	tokenStarts = "\n\r\x00" + lossyStarts
-	lossyStarts = "\x1b%&\\"
-)
-
-// traits say what the secrets are like, so that decoding can save work.
-type traits struct {
-	// asciiRun, if not 0, is how many ASCII bytes in a row every match has.
-	asciiRun int
-	// fragile says, for each of tokenStarts, whether a secret holds that byte or
-	// could otherwise be spoilt by any token that starts with it.
-	fragile [8]bool
-}
-
-// A tokenSearch finds the next of tokenStarts with one bytes.IndexByte for each,
-// which is vectorised. An entry is a position times 8, plus its own index.
-type tokenSearch [8]int
-
-func search(kind int, src []byte, from int) int {
-	if i := bytes.IndexByte(src[from:], tokenStarts[kind]); i >= 0 {
-		return (from+i)<<3 | kind
-	}
-	return len(src) << 3
+// A decoder is one call of view.decode. Both src and dst have slack.
+type decoder struct {
+	*view
+	*traits
+	src, dst []byte
+	in, out  int
 }
 
 // decode catches up with raw, short of a token that is still unfinished.
 func (v *view) decode(raw *window, secrets *traits, final bool) {
-	src := raw.slice(v.read, raw.end())
-	dst := v.spare(len(src))
-	dst = dst[:len(dst)+slack]
-	var next tokenSearch
-	for kind := range len(tokenStarts) {
-		next[kind] = search(kind, src, 0)
-	}
-	viewBase := v.end()
-	in, out := 0, 0
+	d := decoder{view: v, traits: secrets, src: raw.slice(v.read, raw.end())}
+	d.dst = v.spare(len(d.src))
+	d.dst = d.dst[:len(d.dst)+slack]
+	// Most output has few escapes, and bytes.IndexByte is vectorised.
+	percent, ampersand, backslash := -1, -1, -1
 	for {
-		first := min(min(next[0], next[1]), min(next[2], next[3]), min(next[4], next[5], next[6]))
-		at, kind := first>>3, first&7
-		if at < in { // it was inside the last token
-			next[kind] = search(kind, src, in)
-			continue
+		if percent < d.in {
+			percent = d.find('%')
 		}
-		if at > in {
-			v.gap = 0
+		if ampersand < d.in {
+			ampersand = d.find('&')
 		}
-		if at-in <= 32 { // a copy of fixed size needs no call
-			short := [32]byte(src[in : in+32])
-			*(*[32]byte)(dst[out:]) = short
-		} else {
-			copy(dst[out:], src[in:at])
+		if backslash < d.in {
+			backslash = d.find('\\')
 		}
-		if in, out = at, out+at-in; in == len(src) {
+		d.copyText(min(percent, ampersand, backslash))
+		if d.in == len(d.src) || !d.token(final) {
 			break
 		}
-		// Searching before the token is read lets the processor overlap the two.
-		next[kind] = search(kind, src, in+1)
-
-		if secrets.fragile[kind] {
-			v.doubt(v.read+in-anchorSize+1, v.read+in+maxSequence)
-		}
-		size, made := readToken(dst[out:], src[in:])
-		if size == unfinished {
-			if !final {
-				break
-			}
-			// The end reads like any byte that no token can hold. It goes in the slack.
-			size, made = readToken(dst[out:], append(src[in:], 0xff))
-		}
-		if size == noToken {
-			dst[out] = src[in]
-			in, out, v.gap = in+1, out+1, 0
-		} else {
-			if mayEatSecret(src[in], src[in+size-1]) {
-				v.doubt(v.read+in+1, v.read+in+size)
-			}
-			if made > 0 {
-				v.gap = 0
-			} else if v.gap += size; v.gap > maxGap {
-				dst[out], made, v.gap = barrier, 1, 0
-			}
-			in, out = in+size, out+made
-			v.edits = append(v.edits, edit{viewBase + out, v.read + in, made})
-		}
-		if in < len(src) && src[in] >= utf8.RuneSelf && secrets.asciiRun > 0 {
-			dst[out] = src[in]
-			in, out, v.gap = in+binarySize(src[in:], secrets.asciiRun), out+1, 0
-			v.edits = append(v.edits, edit{viewBase + out, v.read + in, 1})
+		if d.in < len(d.src) && d.src[d.in] >= utf8.RuneSelf && d.asciiRun > 0 {
+			d.dst[d.out] = d.src[d.in]
+			d.replace(binarySize(d.src[d.in:], d.asciiRun), 1)
 		}
 	}
-	v.extend(out)
-	v.read += in
-	v.endsInGap = v.gap > 0 || in < len(src) && !startsEscape(src[in])
+	v.extend(d.out)
+	v.read += d.in
+	v.endsInGap = v.gap > 0 || d.in < len(d.src) && !startsEscape(d.src[d.in])
 }
 
-// mayEatSecret reports whether the token from first to last may really be a
-// stray character followed by the start of a secret. Colour codes are too
-// common to doubt them all; see startsLikeColour.
-func mayEatSecret(first, last byte) bool {
-	switch first {
-	case esc:
-		return last != 'm' && last != 'K'
-	case '\\':
-		return isWordByte(last)
+func (d *decoder) find(c byte) int {
+	if i := bytes.IndexByte(d.src[d.in:], c); i >= 0 {
+		return d.in + i
 	}
-	return first == '%' || first == '&'
+	return len(d.src)
 }
 
-// startsLikeColour reports whether an unfinished colour code could take in so
-// much of text that no fragment is left.
-func startsLikeColour(text []byte) bool {
-	rest := bytes.TrimLeftFunc(bytes.TrimPrefix(text, []byte("[")), func(r rune) bool { return r >= 0x20 && r < 0x40 })
-	return len(rest) > 0 && len(rest) <= anchorSize && (rest[0] == 'm' || rest[0] == 'K')
+// copyText goes on until stop, or a control byte that needs the token method.
+// Plain line ends and colour codes are so common that it drops them itself.
+func (d *decoder) copyText(stop int) {
+	src, dst, in, out := d.src, d.dst, d.in, d.out
+	for in < stop {
+		if n := copyPrintable(dst[out:], src[in:stop]); n > 0 {
+			in, out, d.gap = in+n, out+n, 0
+		}
+		if in+1 >= stop {
+			break
+		}
+		size := 0
+		switch c := src[in]; {
+		case c == '\t':
+			dst[out] = c
+			in, out, d.gap = in+1, out+1, 0
+			continue
+		case c == '\n' && src[in+1] > ' ':
+			size = 1
+		case c == esc:
+			if size = sequenceSize(src[in:stop]); size > 0 && mayEatSecret(esc, src[in+size-1]) {
+				size = 0
+			} else if d.fragile[esc] {
+				d.doubtAround(d.read + in)
+			}
+		}
+		if size <= 0 || d.gap+size > maxGap {
+			break
+		}
+		in, d.gap = in+size, d.gap+size
+		d.edits = append(d.edits, edit{d.end() + out, d.read + in, 0})
+	}
+	d.in, d.out = in, out
 }
 
-func (v *view) doubt(from, to int) {
-	last := len(v.doubts) - 1
-	if last < 0 || v.doubts[last].to < from {
-		v.doubts = append(v.doubts, span{from, to})
-		return
+// copyPrintable copies src up to its first control byte, 16 bytes at a time.
+func copyPrintable(dst, src []byte) int {
+	for n := 0; n < len(src); n += 16 {
+		from, to := (*[16]byte)(src[n:n+16]), (*[16]byte)(dst[n:n+16])
+		low, high := binary.LittleEndian.Uint64(from[:8]), binary.LittleEndian.Uint64(from[8:])
+		binary.LittleEndian.PutUint64(to[:8], low)
+		binary.LittleEndian.PutUint64(to[8:], high)
+		// The lowest byte below a space is the lowest whose top bit these set.
+		low, high = (low-' '*eachByte)&^low&(0x80*eachByte), (high-' '*eachByte)&^high&(0x80*eachByte)
+		if low|high != 0 {
+			if low == 0 {
+				n, low = n+8, high
+			}
+			return min(n+bits.TrailingZeros64(low)/8, len(src))
+		}
 	}
-	merged := span{min(from, v.doubts[last].from), max(to, v.doubts[last].to)}
-	for last > 0 && v.doubts[last-1].to >= merged.from {
-		last--
-		merged.from = min(merged.from, v.doubts[last].from)
+	return len(src)
+}
+
+// token decodes one token, or copies one byte. It fails if more input is needed.
+func (d *decoder) token(final bool) bool {
+	src, dst, at := d.src[d.in:], d.dst[d.out:], d.read+d.in
+	if d.fragile[src[0]] {
+		d.doubtAround(at)
 	}
-	v.doubts = append(v.doubts[:last], merged)
+	size, made := readToken(dst, src)
+	if size == unfinished {
+		if !final {
+			return false
+		}
+		// The end reads like any byte that no token can hold. It goes in the slack.
+		size, made = readToken(dst, append(src, 0xff))
+	}
+	if size == noToken {
+		dst[0] = src[0]
+		d.in, d.out, d.gap = d.in+1, d.out+1, 0
+		return true
+	}
+	if mayEatSecret(src[0], src[size-1]) {
+		d.doubt(at+1, at+size)
+	}
+	if made == 0 && d.gap+size > maxGap {
+		dst[0], made = barrier, 1
+	}
+	d.replace(size, made)
+	return true
+}
+
+// replace records that size raw bytes made so many in the view.
+func (d *decoder) replace(size, made int) {
+	d.in, d.out, d.gap = d.in+size, d.out+made, d.gap+size
+	if made > 0 {
+		d.gap = 0
+	}
+	d.edits = append(d.edits, edit{d.end() + d.out, d.read + d.in, made})
 }
 
 // minASCIIRun is the shortest run that binarySize can look for.

@@ -172,7 +172,7 @@ func (s *speller) throughView(text string) []byte {
 	s.raw.text = s.raw.text[:0]
 	s.raw.extend(copy(s.raw.spare(len(text)), text))
 	s.view.reset()
-	s.view.decode(&s.raw, new(traits), true)
+	s.view.decode(&s.raw, &s.traits, true)
 	return s.view.text
 }
 
@@ -180,9 +180,9 @@ func (s *speller) addLiteral(text []byte, fragments, word bool) {
 	at := len(s.text)
 	s.text = append(s.text, bytes.TrimLeft(text, string(barrier))...)
 	s.foreign = s.foreign || slices.ContainsFunc(text, func(c byte) bool { return c >= utf8.RuneSelf })
-	for kind := len(tokenStarts) - len(lossyStarts); kind < len(tokenStarts); kind++ {
-		if c := tokenStarts[kind]; bytes.IndexByte(text, c) >= 0 || c == esc && startsLikeColour(text) {
-			s.traits.fragile[kind] = true
+	for _, c := range []byte(lossyStarts) {
+		if bytes.IndexByte(text, c) >= 0 || c == esc && startsLikeColour(text) {
+			s.traits.fragile[c] = true
 		}
 	}
 	f := form{word: word}
