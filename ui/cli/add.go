@@ -3,7 +3,9 @@ package cli
 import (
 	"os"
 	"strings"
+	"time"
 
+	"hush/runner"
 	"hush/sets"
 )
 
@@ -13,6 +15,7 @@ type addCmd struct {
 	Plain bool     `help:"It is no secret: do not mask it."`
 	Host  []string `placeholder:"HOST" help:"Send it only to this host. Repeats."`
 	Note  string   `placeholder:"TEXT" help:"What it is for."`
+	whyFlag
 }
 
 func (*addCmd) Help() string {
@@ -21,11 +24,14 @@ func (*addCmd) Help() string {
 }
 
 func (c *addCmd) Run(s *session) error {
-	if err := s.openToChange(); err != nil {
+	if err := s.open(); err != nil {
 		return err
 	}
-	target := sets.Target{Project: s.project, Set: c.Set}
 	secret := sets.New{Name: c.Name, Plain: c.Plain, Hosts: c.Host, Note: c.Note}
+	if _, byAgent := s.agent(); byAgent {
+		return c.askPerson(s, secret)
+	}
+	target := sets.Target{Project: s.project, Set: c.Set}
 	set, _, err := s.vault.Destination(target)
 	if err != nil {
 		return err
@@ -49,6 +55,34 @@ func (c *addCmd) Run(s *session) error {
 	s.say("%s %s in %s (%s)", verb, c.Name, savedIn(saved), s.storedAs(saved, c.Name))
 	s.notices(saved.Notices)
 	return nil
+}
+
+// askPerson has the value typed in the window.
+func (c *addCmd) askPerson(s *session, secret sets.New) error {
+	if !isTerminal(os.Stdin) && hasInput() {
+		return s.refuse("a value on stdin", "run `hush add NAME` with no input, and the person types the value in the hush window")
+	}
+	result, err := s.submit(runner.Request{Why: c.Why, Add: &runner.Add{Secrets: []sets.New{secret}, Set: c.Set}}, runner.Streams{})
+	if err == nil {
+		s.say("the person saved %s in set %s", c.Name, result.SavedIn)
+	}
+	s.notices(result.Notes)
+	return err
+}
+
+// hasInput tells data on stdin from the idle pipe that agents often leave there.
+func hasInput() bool {
+	read := make(chan int, 1)
+	go func() {
+		n, _ := os.Stdin.Read(make([]byte, 1))
+		read <- n
+	}()
+	select {
+	case n := <-read:
+		return n > 0
+	case <-time.After(200 * time.Millisecond):
+		return false
+	}
 }
 
 func savedIn(saved sets.Saved) string {

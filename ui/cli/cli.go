@@ -14,6 +14,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"hush/runner"
 	"hush/ui/kit"
 	"hush/vault/hint"
 )
@@ -76,13 +77,17 @@ func Main(args []string) (code int) {
 		return usage
 	}
 	s.command = strings.TrimPrefix(commandPath(ctx.Selected()), "hush ")
-	err = cmp.Or(ctx.Run(s), s.flush())
+	err = ctx.Run(s)
+	err = cmp.Or(s.flush(), err)
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	} else if errors.Is(err, errInterrupted) {
 		return exitInterrupted
 	} else if err != nil {
 		s.report(err)
+		if refusal, ok := errors.AsType[*runner.Failure](err); ok && s.command == "run" {
+			return refusal.Exit
+		}
 		return failure
 	}
 	return 0

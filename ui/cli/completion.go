@@ -121,6 +121,9 @@ func valuesOf(s *session, value *kong.Value) []string {
 		return value.EnumSlice()
 	}
 	kind := value.Tag.Get("complete")
+	if kind == "agent" {
+		return agentNames()
+	}
 	if kind == "" || s.open() != nil {
 		return nil
 	}

@@ -4,14 +4,10 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 
 	"hush/scan/leaks"
 	"hush/scan/match"
-	"hush/scan/walk"
 )
-
-const maxListedUnread = 10
 
 type leaksCmd struct {
 	Path        string `arg:"" default:"." help:"The folder to search; this one by default."`
@@ -67,11 +63,7 @@ func (c *leaksCmd) scope() leaks.Scope {
 }
 
 func (c *leaksCmd) secrets(s *session) (secrets []match.Secret, err error) {
-	dir := c.Path
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		dir = filepath.Dir(dir)
-	}
-	if err := s.openAt(dir); err != nil {
+	if err := s.openAt(folderOf(c.Path)); err != nil {
 		return nil, err
 	}
 	entries, closed, err := s.vault.Everything(s.project)
@@ -119,18 +111,5 @@ func printLeaks(s *session, report leaks.Report, secrets int) {
 		s.say("no secrets are stored, so there is nothing to look for")
 	default:
 		s.say("no leaks: looked for %s in %s", count(secrets, "secret"), count(report.Files, "file"))
-	}
-}
-
-// printGaps says what a scan did not read.
-func printGaps(s *session, unread []walk.Unread, partial string) {
-	for _, gap := range unread[:min(len(unread), maxListedUnread)] {
-		s.say("not checked: %s (%s)", gap.File, gap.Reason)
-	}
-	if more := len(unread) - maxListedUnread; more > 0 {
-		s.say("not checked: %d more, which --json lists", more)
-	}
-	if partial != "" {
-		s.say("the result is partial: %s", partial)
 	}
 }

@@ -76,6 +76,7 @@ func (o *output) say(format string, args ...any) {
 
 // notice is a line that may appear among another program's output.
 func (o *output) notice(line string) {
+	_ = o.flush()
 	fmt.Fprintln(os.Stderr, "hush:", inert.Line(line))
 }
 
@@ -86,6 +87,7 @@ func (o *output) notices(lines []string) {
 }
 
 func (o *output) report(err error) {
+	_ = o.flush()
 	what, next := hint.Split(err.Error())
 	fmt.Fprintln(os.Stderr, "hush:", strings.ReplaceAll(inert.Lines(what), "\n", "\n  "))
 	if next != "" {

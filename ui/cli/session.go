@@ -47,13 +47,17 @@ func (s *session) openToChange() error {
 	if err := s.open(); err != nil {
 		return err
 	}
-	agent, byAgent := s.agent()
-	if !byAgent {
-		return nil
+	if _, byAgent := s.agent(); byAgent {
+		return s.refuse("`hush "+s.command+"`", "ask the person to run it in their own terminal, or to do it in the hush window")
 	}
+	return nil
+}
+
+// refuse records and returns the error for what an agent's shell may not do.
+func (s *session) refuse(what, next string) error {
+	agent, _ := s.agent()
 	s.vault.Record(audit.Event{Who: agent.Name, PID: os.Getppid(), Action: s.command, Project: s.project.Folder, Verdict: audit.Refused})
-	return hint.New("`hush "+s.command+"` is refused in an agent's shell ("+agent.Variable+" is set)",
-		"ask the person to run it in their own terminal, or to do it in the hush window")
+	return hint.New(what+" is refused in an agent's shell ("+agent.Variable+" is set)", next)
 }
 
 // openSet is openToChange for a command that changes the named set.

@@ -13,7 +13,7 @@ func (*windowCmd) Help() string { return example("", "hush") }
 
 func (*windowCmd) Run(s *session) error {
 	if !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
-		return (&listCmd{}).Run(s)
+		return (&statusCmd{}).Run(s)
 	}
 	if err := s.open(); err != nil {
 		return err

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"hush/runner"
+	"hush/runner/queue"
+)
+
+// whyFlag is embedded by the commands that can end up on an approval card.
+type whyFlag struct {
+	Why string `placeholder:"TEXT" help:"The reason, for the person who approves."`
+}
+
+// submit takes a request through the gate, and says so while it waits for a person.
+func (s *session) submit(request runner.Request, streams runner.Streams) (runner.Result, error) {
+	agent, byAgent := s.agent()
+	request.Caller, request.Dir = runner.Caller{Name: agent.Name, Agent: byAgent}, s.project.Dir
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+
+	// While the request waits, a signal withdraws it. Later ones are the command's.
+	signals := make(chan os.Signal, 1)
+	defer signal.Stop(signals)
+	wait := func(line string) {
+		signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+		go func() {
+			select {
+			case <-signals:
+				cancel()
+			case <-ctx.Done():
+			}
+		}()
+		s.notice(line)
+	}
+	streams.OnNotice = s.notice
+	return queue.Submit(ctx, runner.New(s.vault), request, queue.Client{
+		Streams: streams,
+		Ask:     func(prompt runner.Prompt) (string, error) { return askValue("Value of " + prompt.Name) },
+		OnState: func(state queue.State) {
+			switch state {
+			case queue.NoWindow:
+				wait("waiting for approval, but no window is open: ask the person to run `hush` in a terminal")
+			case queue.Waiting:
+				wait("waiting for approval in the hush window")
+			case queue.Running:
+				signal.Stop(signals)
+			}
+		},
+	})
+}
