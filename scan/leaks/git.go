@@ -1,0 +1,68 @@
+package leaks
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"hush/vault/hint"
+)
+
+// git prepares a read-only git command that runs none of the repository's
+// helpers and fetches nothing.
+func git(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", append([]string{
+		"--no-replace-objects", "--no-optional-locks",
+		"-c", "core.fsmonitor=false", "-c", "diff.relative=false", "-c", "log.showSignature=false", "-c", "protocol.allow=never",
+	}, args...)...)
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "LC_ALL=C")
+	return cmd
+}
+
+// gitStream runs a command and hands its output to read as it comes.
+func gitStream(cmd *exec.Cmd, read func(*bufio.Reader) error) error {
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); errors.Is(err, exec.ErrNotFound) {
+		return hint.New("git is not installed", "Install git, or scan the files with `hush leaks`.")
+	} else if err != nil {
+		return hint.With(fmt.Errorf("cannot run git in %s: %w", cmd.Dir, err), "Give the path of a folder in a git repository.")
+	}
+	readErr := read(bufio.NewReaderSize(stdout, 64<<10))
+	stdout.Close()
+	if err := cmd.Wait(); err == nil || stderr.Len() == 0 {
+		return errors.Join(readErr, err)
+	}
+	if strings.Contains(stderr.String(), "not a git repository") {
+		return hint.New(cmd.Dir+" is not in a git repository", "Run this inside one, or scan the files with `hush leaks`.")
+	}
+	said, _, _ := strings.Cut(stderr.String(), "\n")
+	return hint.New("git failed: "+said, "Check the repository with `git status` and `git fsck`.")
+}
+
+func gitText(ctx context.Context, dir string, args ...string) (string, error) {
+	var text []byte
+	err := gitStream(git(ctx, dir, args...), func(r *bufio.Reader) (err error) {
+		text, err = io.ReadAll(r)
+		return err
+	})
+	return strings.TrimSuffix(string(text), "\n"), err
+}
+
+// repositoryRoot returns the top of the work tree around dir, or dir if there is none.
+func repositoryRoot(ctx context.Context, dir string) (string, error) {
+	up, err := gitText(ctx, dir, "rev-parse", "--show-cdup")
+	return filepath.Join(dir, up), err
+}

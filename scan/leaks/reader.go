@@ -1,0 +1,145 @@
+package leaks
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"hush/scan/match"
+)
+
+// maxZstdWindow admits every standard compression level up to 20.
+const maxZstdWindow = 32 << 20
+
+// reader searches one file after another with the same buffers.
+type reader struct {
+	ctx    context.Context
+	finder *match.Finder
+	head   *bufio.Reader
+	zstd   *zstdPool
+}
+
+func (s *search) newReader(ctx context.Context) *reader {
+	return &reader{ctx: ctx, finder: s.finder, head: bufio.NewReaderSize(nil, 32<<10), zstd: &s.zstd}
+}
+
+// search returns what a file holds, looking inside gzip and zstd. With an
+// error, it returns what it found before it.
+func (r *reader) search(file io.Reader) (hits, error) {
+	r.head.Reset(file)
+	magic, err := r.head.Peek(6)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	switch format := formatOf(magic); format {
+	case "":
+		return r.find(r.head)
+	case "gzip":
+		plain, err := gzip.NewReader(r.head)
+		if err != nil {
+			return nil, fmt.Errorf("cannot unpack it: %w", err)
+		}
+		return r.findUnpacked(plain)
+	case "zstd":
+		plain, err := r.zstd.take(r.head)
+		if err != nil {
+			return nil, err
+		}
+		defer r.zstd.give(plain)
+		return r.findUnpacked(plain)
+	default:
+		found, err := r.find(r.head) // an archive may store some members as they are
+		if err == nil {
+			err = fmt.Errorf("a %s archive, which is not unpacked", format)
+		}
+		return found, err
+	}
+}
+
+func formatOf(magic []byte) string {
+	for _, format := range [...]struct{ name, magic string }{
+		{"gzip", "\x1f\x8b\x08"},
+		{"zstd", "\x28\xb5\x2f\xfd"},
+		{"zip", "PK\x03\x04"},
+		{"xz", "\xfd7zXZ\x00"},
+		{"bzip2", "BZh91A"},
+		{"7z", "7z\xbc\xaf\x27\x1c"},
+	} {
+		if bytes.HasPrefix(magic, []byte(format.magic)) {
+			return format.name
+		}
+	}
+	return ""
+}
+
+func (r *reader) findUnpacked(plain io.Reader) (hits, error) {
+	found, err := r.find(cancellable{r.ctx, plain})
+	if err != nil {
+		err = fmt.Errorf("cannot unpack it: %w", err)
+	}
+	return found, err
+}
+
+func (r *reader) find(text io.Reader) (hits, error) {
+	var found hits
+	err := r.finder.Find(text, func(name string, line int) {
+		if found == nil {
+			found = hits{}
+		}
+		switch p := found[name]; {
+		case p == nil:
+			found[name] = &places{lines: []int{line}}
+		case len(p.lines) == maxRepeats:
+			p.omitted++
+		default:
+			p.lines = append(p.lines, line)
+		}
+	})
+	return found, err
+}
+
+// cancellable stops a small file that unpacks without end.
+type cancellable struct {
+	ctx context.Context
+	io.Reader
+}
+
+func (c cancellable) Read(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.Reader.Read(p)
+}
+
+// zstdPool lends two decoders. Each holds a window of megabytes, so one for
+// every core would make memory grow with the machine.
+type zstdPool struct {
+	once sync.Once
+	idle chan *zstd.Decoder
+}
+
+func (p *zstdPool) take(packed io.Reader) (decoder *zstd.Decoder, err error) {
+	p.once.Do(func() {
+		p.idle = make(chan *zstd.Decoder, 2)
+		p.idle <- nil
+		p.idle <- nil
+	})
+	if decoder = <-p.idle; decoder != nil {
+		err = decoder.Reset(packed)
+	} else {
+		decoder, err = zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+	}
+	if err != nil {
+		p.give(nil)
+	}
+	return decoder, err
+}
+
+func (p *zstdPool) give(decoder *zstd.Decoder) { p.idle <- decoder }

@@ -1,0 +1,180 @@
+// Package scan answers which environment variables a repository's code reads,
+// and which of them the vault lacks. Package leaks, below it, finds stored
+// values where they should not be.
+package scan
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"hush/scan/reads"
+	"hush/scan/walk"
+	"hush/vault/hint"
+)
+
+// The default budget is several times what the largest repositories need, and
+// ends a scan of a whole disk while a tool call can still answer.
+const (
+	defaultMaxEntries = 1_000_000
+	defaultMaxTime    = 20 * time.Second
+)
+
+// Options adjust a scan. The zero value suits a folder with no vault.
+type Options struct {
+	Have       []string        // the stored names
+	Progress   func(files int) // called ten times a second, from one goroutine
+	MaxEntries int             // files and folders to list; 0 is a million
+	MaxTime    time.Duration   // 0 is 20 seconds
+}
+
+// Needs reads the code under root. A spent budget gives a report whose Partial
+// says so; if ctx ends, the error is its cause.
+func Needs(ctx context.Context, root string, opts Options) (Report, error) {
+	root, err := walk.Resolve(root)
+	if err != nil {
+		return Report{}, err
+	}
+	s := survey{packages: map[string]bool{}}
+	meter := walk.NewMeter(opts.Progress)
+	result, err := walk.Walk(ctx, root, walk.Options{
+		GitIgnore:  true,
+		Enter:      s.enter,
+		Want:       wanted,
+		MaxEntries: cmp.Or(opts.MaxEntries, defaultMaxEntries),
+		MaxTime:    cmp.Or(opts.MaxTime, defaultMaxTime),
+		Meter:      meter,
+	}, func() walk.Visitor { return s.visitor(false) })
+	files := meter.Stop()
+	if err != nil {
+		return Report{}, err
+	}
+	if err := s.reread(ctx, root, cmp.Or(opts.MaxTime, defaultMaxTime)); err != nil {
+		return Report{}, err
+	}
+	slices.Sort(s.nested)
+	report := Report{Files: files, Unread: result.Unread, Nested: s.nested, Partial: result.Partial}
+	report.gather(reads.Link(s.facts), s.packages, opts.Have)
+	return report, nil
+}
+
+// survey is what the workers of one scan have found.
+type survey struct {
+	mu       sync.Mutex
+	facts    []*reads.Facts
+	packages map[string]bool
+	nested   []string
+}
+
+func (s *survey) visitor(closely bool) walk.Visitor {
+	var reader reads.Reader
+	return func(f *walk.File) error {
+		facts, err := reader.Read(f.Path(), f, closely)
+		if facts != nil {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.facts = append(s.facts, facts)
+		}
+		return err
+	}
+}
+
+// reread reads closely the files whose calls the rest of the tree has explained.
+func (s *survey) reread(ctx context.Context, root string, limit time.Duration) error {
+	paths := map[string]bool{}
+	for _, file := range reads.Unsettled(s.facts) {
+		for ; file != "." && !paths[file]; file = filepath.Dir(file) {
+			paths[file] = true
+		}
+	}
+	if len(paths) == 0 {
+		return nil
+	}
+	_, err := walk.Walk(ctx, root, walk.Options{
+		Want:    func(d *walk.Dir, e fs.DirEntry) bool { return paths[d.Path+e.Name()] },
+		MaxTime: limit,
+	}, func() walk.Visitor { return s.visitor(true) })
+	return err
+}
+
+func wanted(d *walk.Dir, e fs.DirEntry) bool {
+	if !e.IsDir() {
+		return reads.Wants(e.Name())
+	}
+	switch e.Name() {
+	case ".git", ".hg", ".svn", ".hush", "node_modules", "bower_components", "jspm_packages", "vendor", "third_party", "third-party",
+		"site-packages", "__pycache__", ".venv", ".tox", ".yarn", ".pnpm-store", ".next", ".nuxt", ".output", ".svelte-kit", ".turbo",
+		".vercel", ".terraform", ".terragrunt-cache", ".gradle", ".bundle", ".build", ".cache", ".dart_tool", "dist", "Pods", "Carthage",
+		".cargo", ".rustup", ".npm", ".nvm", ".pyenv", ".rbenv", ".m2", "venv":
+		return false
+	case "deps", "_build":
+		return !d.Has("mix.exs") && !d.Has("rebar.config")
+	case "target":
+		return !d.Has("Cargo.toml") && !d.Has("pom.xml") && !d.Has("build.sbt")
+	case "build", "out", "coverage":
+		// Output where nothing says otherwise; with a .gitignore that spares it, it is source.
+		return d.HasIgnoreRules() || !d.Has("package.json") && !d.Has("build.gradle") && !d.Has("build.gradle.kts") && !d.Has("setup.py")
+	case "mod":
+		return d.Name != "pkg" || !strings.HasSuffix(d.Path, "go/pkg/")
+	}
+	return true
+}
+
+var manifests = [...]string{
+	"package.json", "deno.json", "go.mod", "Cargo.toml", "pyproject.toml", "setup.py", "requirements.txt", "Gemfile", "composer.json",
+	"mix.exs", "pom.xml", "build.gradle", "build.gradle.kts", "Package.swift", "pubspec.yaml",
+}
+
+// enter keeps the scan out of other projects, and notes where packages begin.
+func (s *survey) enter(d *walk.Dir) bool {
+	if d.Path == "" {
+		return true
+	}
+	if d.Has("pyvenv.cfg") || d.Has("conda-meta") {
+		return false
+	}
+	repository := d.Has(".git")
+	// A plain folder of repositories is scanned, each as a package; worktrees would repeat them.
+	foreign := repository && (d.InRepository || !isFolder(d.Abs(".git")))
+	if !repository && !slices.ContainsFunc(manifests[:], d.Has) {
+		return true
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if path := strings.TrimSuffix(d.Path, "/"); foreign {
+		s.nested = append(s.nested, path)
+	} else {
+		s.packages[path] = true
+	}
+	return !foreign
+}
+
+func isFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
+
+// Confine returns the real path of path, which is taken from project unless it
+// is absolute. It refuses one that leads out of project, by .. or by a link.
+func Confine(project, path string) (string, error) {
+	root, err := walk.Resolve(project)
+	if err != nil {
+		return "", err
+	}
+	given := path
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(root, path)
+	}
+	resolved, err := walk.Resolve(path)
+	if err == nil && walk.Inside(root, resolved) {
+		return resolved, nil
+	}
+	// One answer for what is outside and what is absent, so that neither can be probed for.
+	return "", hint.New(given+" is outside this project, or does not exist", "Give a path inside "+root+", or none for the whole project.")
+}

@@ -1,0 +1,242 @@
+package reads
+
+import (
+	"strings"
+
+	"hush/scan/lex"
+)
+
+// code is a file in a programming language, being read.
+type code struct {
+	*text
+	t        tokens
+	holds    map[string]bool   // answers to idioms' when
+	aliases  map[string]*idiom // local names for the environment
+	values   map[string]string // constants that hold a name
+	lists    map[string]int    // names given a list, and where it opens
+	tested   map[string]int    // the last token at which a condition asked for each variable
+	claimed  map[int]bool      // literals that an idiom has read
+	wholeEnv bool              // the environment is passed somewhere whole
+}
+
+func readCode(file *text, l *language, buffer []lex.Token) []lex.Token {
+	l.compile()
+	file.language = l
+	c := &code{
+		text: file, t: l.syntax.Tokens(file.src, buffer),
+		holds: map[string]bool{}, aliases: map[string]*idiom{}, values: map[string]string{},
+		lists: map[string]int{}, tested: map[string]int{}, claimed: map[int]bool{},
+	}
+	c.declarations()
+	for i := range c.t {
+		switch token := &c.t[i]; token.Kind {
+		case lex.Word:
+			c.atWord(i, token.Text)
+		case lex.String:
+			if isUpperName(token.Text) && !c.claimed[i] {
+				c.noteCall(i)
+			}
+		}
+	}
+	c.forwardingWrappers()
+	for _, extra := range l.extras {
+		extra(c)
+	}
+	return c.t
+}
+
+// declarations notes the constants, lists and imports that reads may refer to.
+func (c *code) declarations() {
+	t := c.t
+	for i := range t {
+		if t[i].Kind != lex.String {
+			continue
+		}
+		switch text := t[i].Text; {
+		case t.code(i-1) == "from":
+			c.imported(i)
+		case isUpperName(text) && t.is(i-1, "[ { (") && t.is(i+1, ", ] }"):
+			opener := i - 1
+			if t.code(i-2) == "string" { // []string{
+				opener -= 3
+			}
+			if name := t.assigned(opener); name >= 0 {
+				c.lists[t.word(name)] = i - 1
+			}
+		case !isUpperName(text) || !t.at(i+1).First && !t.is(i+1, "; , ) as"):
+		case t.assigned(i) >= 0 && (t.code(t.up(i)) != "(" || t.code(t.up(i)-1) == "const"):
+			name := t.word(t.assigned(i))
+			if old, seen := c.values[name]; seen && old != text {
+				text = "" // a variable, after all
+			}
+			c.values[name] = text
+			c.constants = append(c.constants, constant{strings.Clone(name), strings.Clone(text)})
+		}
+	}
+}
+
+func (c *code) atWord(i int, word string) {
+	if c.language.initials[word[0]] {
+		for _, idiom := range c.language.anchors[word] {
+			c.try(idiom, i-idiom.anchor)
+		}
+	}
+	if len(c.aliases) > 0 {
+		if idiom := c.aliases[word]; idiom != nil && (c.t.code(i-1) != "." || c.t.is(i-2, "this self")) {
+			c.object(idiom, i, i+1)
+		}
+	}
+}
+
+// try matches an idiom at start.
+func (c *code) try(idiom *idiom, start int) {
+	t := c.t
+	at, name := start, -1
+	for _, want := range idiom.tokens {
+		if want.Text == "(" {
+			at = t.skipTypes(at)
+		}
+		switch {
+		case want.Text == "_":
+			name = at
+		case want.Text != "*" && t.code(at) != want.Text:
+			return
+		}
+		at++
+	}
+	if idiom.when != "" && !c.has(idiom.when) || c.lookAlike(idiom, start) {
+		return
+	}
+	switch {
+	case name < 0 && t.code(at-1) == "(":
+		c.object(idiom, start, t.after(at-1))
+	case name < 0:
+		c.object(idiom, start, at)
+	case idiom.expands:
+		c.expansions(name)
+	case t.up(name) >= start:
+		c.argument(idiom, start, name, t.after(t.up(name)), idiom.required)
+	default:
+		c.argument(idiom, start, name, at, idiom.required)
+	}
+}
+
+func (c *code) has(text string) bool {
+	holds, known := c.holds[text]
+	if !known {
+		holds = strings.Contains(c.src, text)
+		c.holds[text] = holds
+	}
+	return holds
+}
+
+// lookAlike reports whether a match is a definition, prose in markup, or a
+// method of some other object.
+func (c *code) lookAlike(idiom *idiom, start int) bool {
+	t := c.t
+	method, receiver := t.code(start-1) == ".", strings.ToLower(t.word(start-2))
+	switch idiom.code {
+	case "get(_", "getOrThrow(_":
+		return !method || !strings.Contains(receiver, "conf") && !among(receiver, "cfg cs env")
+	case "env.*(_":
+		return t.is(start+2, "get pop setdefault update prefixed read_env append add set unset remove")
+	case "viper.*(_":
+		return !strings.HasPrefix(t.word(start+2), "Get")
+	case "env(_", "config(_", "var(_", "environ", "ENV":
+		if method && !among(receiver, "env dotenv dotenvy decouple") && receiver != "" {
+			return true
+		}
+	}
+	return t.is(start-1, "def function fn func") || c.language.members && c.inProse(start)
+}
+
+// inProse reports whether token i is in the text of JSX or a template, which has no quotes to mark it.
+func (c *code) inProse(i int) bool {
+	t := c.t
+	const keywords = "return await typeof in of case delete void yield new throw else default instanceof as extends do " +
+		"if unless and or not print println exists defined local each key when is"
+	if t.code(i-1) == ">" && t.word(i-2) != "" && t.code(i-3) == "<" {
+		return true
+	}
+	return t.word(i-1) != "" && !t.at(i).First && !t.is(i-1, keywords)
+}
+
+// argument handles the name at index name, in a read that spans [start, end).
+func (c *code) argument(idiom *idiom, start, name, end int, strict bool) {
+	t := c.t
+	if t.word(name) != "" && t.is(name+1, "= :") && t.is(name, "key name var variable varname") {
+		name += 2
+	}
+	if t.is(name, "& *") {
+		name++
+	}
+	last := name
+	for t.word(last) != "" && t.code(last+1) == "." && t.word(last+2) != "" && t.code(last+3) != "(" {
+		last += 2
+	}
+	if c.isWrite(start, end) {
+		c.claimed[name] = true
+		return
+	}
+	if !t.is(last+1, ", ) ] } ; in not |> as") && !t.at(last+1).First && !t.is(last+2, "to_string into freeze") {
+		c.computed(name)
+		return
+	}
+	site := site{start: start, end: end, strict: strict, defaulted: c.hasDefault(last)}
+	if t.word(name) != "" {
+		c.indirect(site, name, last)
+		return
+	}
+	variable := t.literal(name)
+	if t.code(t.up(name)) == "[" && strings.HasSuffix(c.file, ".cs") {
+		variable = strings.ReplaceAll(variable, ":", "__") // how .NET spells a section in the environment
+	}
+	c.record(idiom, variable, name, site)
+}
+
+func (c *code) record(idiom *idiom, variable string, at int, site site) {
+	if !isName(variable) || idiom.upper && !isUpperName(variable) || idiom.excepts(variable) || c.claimed[at] {
+		return
+	}
+	c.claimed[at] = true
+	c.add(variable, c.offset(at), c.requires(variable, site))
+}
+
+func (c *code) offset(i int) int { return int(c.t.at(i).Offset) }
+
+func (c *code) isWrite(start, end int) bool {
+	return c.t.is(end, "= +=") && c.t.code(end-1) != ")" || c.t.is(start-1, "delete del") || c.t.code(start-2) == "unset"
+}
+
+// hasDefault reports whether an argument that could be a default follows the name that ends at i.
+func (c *code) hasDefault(i int) bool {
+	t := c.t
+	if t.code(t.up(i)) != "(" || t.code(t.up(i)-1) == "!" { // env!'s second argument is a message
+		return false
+	}
+	for n := 0; t.code(i+1) == "," && t.code(i+2) != ")" && n < 8; n++ {
+		item := i + 2
+		i = t.itemEnd(item) - 1
+		switch {
+		case t.is(item+1, "= :") && t.word(item) != "":
+			if t.is(item, "default fallback defaultValue default_value") {
+				return true
+			}
+		case t.code(item) == "{":
+			return t.find(item, i, "infer") < 0
+		default:
+			return true
+		}
+	}
+	return false
+}
+
+// expansions handles a string such as "${HOST}:${PORT:80}".
+func (c *code) expansions(i int) {
+	spring := !c.t.is(c.t.up(i)-1, "ExpandEnv expandvars")
+	for ref := range dollars(c.t.literal(i)) {
+		if isUpperName(ref.name) && (ref.braced || !spring) {
+			c.add(ref.name, c.offset(i), spring && ref.rest == "" && !ref.nested)
+		}
+	}
+}

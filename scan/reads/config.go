@@ -1,0 +1,159 @@
+package reads
+
+import (
+	"iter"
+	"path"
+	"strings"
+
+	"hush/scan/lex"
+)
+
+var jsonSyntax = &lex.Syntax{Spans: []lex.Span{{Open: `"`, Close: `"`}}}
+
+// dollar is $NAME or ${NAME...} in a text that is not a script.
+type dollar struct {
+	name, rest     string // rest is the start of what follows the name in braces
+	offset         int
+	braced, nested bool
+}
+
+// dollars yields the variables in a text where $$ is a dollar.
+func dollars(text string) iter.Seq[dollar] {
+	return func(yield func(dollar) bool) {
+		open := 0
+		for at := 0; at < len(text)-1; at++ {
+			if text[at] == '}' && open > 0 {
+				open--
+			}
+			if text[at] != '$' {
+				continue
+			}
+			ref := dollar{offset: at, nested: open > 0, braced: text[at+1] == '{'}
+			switch {
+			case text[at+1] == '$':
+				at++
+				continue
+			case ref.braced:
+				open++
+				ref.name = leadingName(text[at+2:])
+				rest := text[at+2+len(ref.name):]
+				if ref.rest, _, _ = strings.Cut(rest[:min(2, len(rest))], "}"); strings.HasPrefix(rest, ".") || ref.rest == "::" {
+					continue // a property's path
+				}
+			default:
+				ref.name = leadingName(text[at+1:])
+			}
+			if ref.name != "" && !yield(ref) {
+				return
+			}
+		}
+	}
+}
+
+// placeholder is how a kind of configuration file names a variable.
+type placeholder struct {
+	files    string // patterns for the file's name
+	open     string // what comes right before the name
+	required string // what follows the name when it has no default; "" if it is never required
+}
+
+var placeholders = []placeholder{
+	{"*.yml *.yaml *.json *.toml *.properties", "${env:", "}"}, // Serverless, OpenTelemetry, Log4j
+	{"*.yml *.yaml", ".Env.", ""},                              // GoReleaser
+	{"*.yml *.yaml", "lookup('env', '", ""},                    // Ansible
+	{"*.yml *.yaml", "lookup('ansible.builtin.env', '", ""},
+	{"*.yml *.yaml", "env_var('", "')"},   // dbt
+	{"*.yml *.yaml", "${oc.env:", "}"},    // Hydra
+	{"*.yml *.yaml", ": os.environ/", ""}, // LiteLLM
+	{"config.toml", `"env(`, ""},          // Supabase
+	{"*.xml", "${env.", ""},               // Maven
+	{"*.conf", "${?", ""},                 // HOCON
+	{".npmrc .yarnrc.yml .mcp.json", "${", ""},
+	{"devcontainer.json .devcontainer.json", "${localEnv:", ""},
+	{"Caddyfile", "{$", ""},
+	{"Caddyfile", "{env.", ""},
+	{"justfile Justfile .justfile", `env_var("`, `")`},
+	{"justfile Justfile .justfile", `env_var_or_default("`, ""},
+}
+
+func named(file, patterns string) bool {
+	for pattern := range strings.FieldsSeq(patterns) {
+		if matched, _ := path.Match(pattern, file); matched {
+			return true
+		}
+	}
+	return false
+}
+
+// readConfig reads the placeholders of a configuration file.
+func readConfig(file *text) {
+	base := path.Base(file.file)
+	spring := named(base, "application*.yml application*.yaml application*.properties bootstrap*.yml bootstrap*.yaml bootstrap*.properties")
+	yaml := named(base, "*.yml *.yaml")
+	var kinds []placeholder
+	for _, p := range placeholders {
+		if named(base, p.files) && strings.Contains(file.src, p.open) {
+			kinds = append(kinds, p)
+		}
+	}
+	defaulted := map[string]bool{}
+	for offset, line := range activeLines(file.src, strings.HasSuffix(base, ".xml")) {
+		for _, p := range kinds {
+			for _, rest, found := strings.Cut(line, p.open); found; _, rest, found = strings.Cut(rest, p.open) {
+				if name := leadingName(rest); isUpperName(name) {
+					file.add(name, offset, p.required != "" && strings.HasPrefix(rest[len(name):], p.required))
+				}
+			}
+		}
+		file.symfony(line, offset)
+		if name, ok := strings.CutPrefix(strings.TrimLeft(line, ` '"`), "env("); ok {
+			defaulted[leadingName(name)] = true
+		}
+		for ref := range dollars(line) {
+			// Elsewhere ${FOO} may be a script's, so it counts only as a whole value.
+			whole := yaml && strings.HasSuffix(strings.TrimRight(line[:ref.offset], `"'`), ": ") && strings.HasSuffix(strings.TrimRight(line, `"'`), "}")
+			if ref.braced && isUpperName(ref.name) && (spring || whole) {
+				file.add(ref.name, offset, spring && ref.rest == "" && !ref.nested)
+			}
+		}
+	}
+	for i, read := range file.reads {
+		file.reads[i].Required = read.Required && !defaulted[read.Name]
+	}
+}
+
+// activeLines yields each line that could name a variable, with its offset and without its comment.
+func activeLines(src string, xml bool) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		offset, inComment := 0, false
+		for line := range strings.Lines(src) {
+			start := offset
+			offset += len(line)
+			if xml {
+				if inComment {
+					_, after, closed := strings.Cut(line, "-->")
+					line, inComment = after, !closed
+				}
+				if before, comment, opened := strings.Cut(line, "<!--"); opened {
+					_, after, closed := strings.Cut(comment, "-->")
+					line, inComment = before+after, !closed
+				}
+			}
+			if !strings.Contains(line, "$") && !mentionsEnv(line) || strings.HasPrefix(strings.TrimLeft(line, " \t"), "//") || line[0] == '!' {
+				continue
+			}
+			if !yield(start, withoutComment(strings.TrimSuffix(line, "\n"))) {
+				return
+			}
+		}
+	}
+}
+
+// symfony reads %env(processor:NAME)% in one line.
+func (t *text) symfony(line string, offset int) {
+	for _, rest, found := strings.Cut(line, "%env("); found; _, rest, found = strings.Cut(rest, "%env(") {
+		if inside, _, closed := strings.Cut(rest[:min(len(rest), 300)], ")%"); closed {
+			t.add(inside[strings.LastIndexByte(inside, ':')+1:], offset, !strings.Contains(inside, "default:") && !strings.Contains(inside, "defined:"))
+		}
+	}
+}

@@ -1,0 +1,272 @@
+package reads
+
+import (
+	"strings"
+	"sync"
+
+	"hush/scan/lex"
+)
+
+// language is all that is known of one language. A new one is one more entry in languages.
+type language struct {
+	suffixes string
+	syntax   *lex.Syntax
+	idioms   []idiom
+	members  bool          // object.FOO reads FOO
+	clues    []string      // text that calls for a close reading, though "env" may be absent
+	extras   []func(*code) // declarations that no idiom can describe
+
+	once     sync.Once
+	anchors  map[string][]*idiom // by first word
+	initials [256]bool           // of the anchors
+}
+
+// idiom is one way to read a variable.
+type idiom struct {
+	// code is a run of tokens. In it _ stands for the variable's name and * for
+	// any token. With no _ it is an object that holds the whole environment.
+	code     string
+	required bool   // fails when unset, unless a default follows; of an object, when indexed
+	upper    bool   // may mean something else, so counts only with an upper-case name
+	when     string // counts only in a file that holds this text
+	expands  bool   // _ is a text with $NAME in it
+	except   string // names that are not variables here; a final * matches any ending
+
+	tokens []lex.Token
+	anchor int
+}
+
+var (
+	slashes = lex.Span{Open: "//", Close: "\n", Comment: true}
+	stars   = lex.Span{Open: "/*", Close: "*/", Comment: true}
+	hash    = lex.Span{Open: "#", Close: "\n", Comment: true}
+	double  = lex.Span{Open: `"`, Close: `"`, OneLine: true}
+	single  = lex.Span{Open: `'`, Close: `'`, OneLine: true}
+)
+
+// quote is a string that may span lines, with code after the given opener.
+func quote(open, code string) lex.Span {
+	return lex.Span{Open: open, Close: strings.TrimLeft(open, "fr$@"), Code: code}
+}
+
+func oneLine(s lex.Span) lex.Span { s.OneLine = true; return s }
+func raw(s lex.Span) lex.Span     { s.Raw = true; return s }
+
+// Keys of $_SERVER that describe the request.
+const requestKeys = "HTTP_* REQUEST_* SERVER_* REMOTE_* SCRIPT_* PHP_* CONTENT_* DOCUMENT_* CONTEXT_* REDIRECT_* ORIG_* PATH_* SSL_* " +
+	"QUERY_STRING HTTPS AUTH_TYPE GATEWAY_INTERFACE UNENCODED_URL"
+
+var languages = sync.OnceValue(func() []*language {
+	rubySpans := []lex.Span{hash, {Open: "=begin", Close: "\n=end", Comment: true}, quote(`"`, "#{"), quote(`'`, ""), oneLine(quote("`", "#{"))}
+	rubyIdioms := []idiom{{code: "ENV"}}
+	jvmIdioms := []idiom{
+		{code: "System.getenv()"}, {code: "System.getenv(_"}, {code: "System.env"}, {code: "sys.env"},
+		{code: "sys.env(_", required: true}, {code: "environmentVariable(_"}, {code: "dotenv.get(_"}, {code: "dotenv[_"},
+		{code: "Value(_", expands: true}, {code: "Value(value = _", expands: true},
+	}
+	return []*language{
+		{
+			suffixes: ".js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .astro node deno bun tsx zx",
+			syntax: &lex.Syntax{Regexes: true, Spans: []lex.Span{
+				slashes, stars, {Open: "<!--", Close: "-->", Comment: true}, double, single, quote("`", "${"),
+			}},
+			members: true,
+			clues:   []string{"ConfigService", "Joi."},
+			idioms: []idiom{
+				{code: "process.env"}, {code: "Bun.env"}, {code: "Deno.env.toObject()"}, {code: "Deno.env"}, {code: "Netlify.env"},
+				{code: "import.meta.env", except: "MODE DEV PROD SSR BASE_URL"},
+				{code: "loadEnv(", upper: true},
+				{code: "get(_", upper: true, when: "ConfigService"},
+				{code: "getOrThrow(_", upper: true, required: true, when: "ConfigService"},
+				{code: "env.get(_", upper: true, when: "env-var"}, {code: "env.get(_", upper: true, when: "#start/env"},
+				{code: "env: _", upper: true, when: "convict"},
+				{code: "env(_", required: true, when: "prisma/config"},
+				{code: "defineSecret(_", required: true, when: "firebase-functions"},
+			},
+			extras: []func(*code){schemaKeys},
+		},
+		{
+			suffixes: ".py python python3 python2 uv",
+			syntax: &lex.Syntax{Spans: []lex.Span{
+				hash, quote(`"""`, ""), quote(`'''`, ""), double, single,
+				quote(`f"""`, "{"), quote(`f'''`, "{"), oneLine(quote(`f"`, "{")), oneLine(quote(`f'`, "{")),
+			}},
+			clues: []string{"BaseSettings"},
+			idioms: []idiom{
+				{code: "os.environ.copy()", required: true}, {code: "os.environ", required: true}, {code: "_os.environ", required: true},
+				{code: "environ", required: true, when: "from os import"}, {code: "getenv(_"},
+				{code: "envvar=_"}, {code: "envvar=[_"}, {code: "expandvars(_", expands: true},
+				{code: "env(_", upper: true, required: true}, {code: "env.*(_", upper: true, required: true},
+				{code: "config(_", upper: true, required: true, when: "decouple"},
+				{code: "config(_", upper: true, required: true, when: "starlette.config"},
+			},
+			extras: []func(*code){settingsFields, schemeDefaults},
+		},
+		{
+			suffixes: ".go",
+			syntax:   &lex.Syntax{Chars: true, Spans: []lex.Span{slashes, stars, double, raw(quote("`", ""))}},
+			idioms: []idiom{
+				{code: "os.Getenv(_"}, {code: "os.LookupEnv(_"}, {code: "syscall.Getenv(_"}, {code: "os.ExpandEnv(_", expands: true},
+				{code: "BindEnv(*, _"}, {code: "BindEnv(*, *, _"}, {code: "BindEnv(_)", upper: true},
+				{code: "EnvVars: []string{_"}, {code: "EnvVars: []string{*, _"}, {code: "EnvVar: _"},
+				{code: "EnvVars(_"}, {code: "EnvVars(*, _"}, {code: "Envar(_"},
+				{code: "viper.*(_", upper: true},
+			},
+			extras: []func(*code){structTags},
+		},
+		{
+			suffixes: ".rb .rake .ru .gemspec .jbuilder Gemfile Rakefile Fastfile Appfile Vagrantfile Podfile Capfile ruby .cr",
+			syntax:   &lex.Syntax{Regexes: true, Suffixes: true, Percent: '%', Heredoc: lex.Span{Open: "<<", Code: "#{"}, Spans: rubySpans},
+			idioms:   rubyIdioms,
+		},
+		{
+			suffixes: ".erb",
+			syntax:   &lex.Syntax{Suffixes: true, Island: lex.Span{Open: "<%", Close: "%>"}, Spans: rubySpans},
+			idioms:   rubyIdioms,
+		},
+		{
+			suffixes: ".php .phtml php",
+			syntax: &lex.Syntax{
+				Arrows: true, Heredoc: lex.Span{Open: "<<<", Code: "{$"}, Island: lex.Span{Open: "<?", Close: "?>"},
+				Spans: []lex.Span{slashes, stars, hash, quote(`"`, "{$"), quote(`'`, "")},
+			},
+			clues: []string{"_SERVER"},
+			idioms: []idiom{
+				{code: "$_ENV"}, {code: "$_SERVER", upper: true, except: requestKeys}, {code: "getenv(_"}, {code: "env(_"},
+				{code: "Env.get(_"}, {code: "Env.getOrFail(_", required: true},
+				{code: "required(_", upper: true, required: true, when: "otenv"},
+			},
+			extras: []func(*code){symfonyStrings},
+		},
+		{
+			suffixes: ".rs",
+			syntax: &lex.Syntax{Chars: true, Spans: []lex.Span{
+				slashes, stars, quote(`"`, ""), raw(quote(`r"`, "")),
+				{Open: `r#"`, Close: `"#`, Raw: true}, {Open: `r##"`, Close: `"##`, Raw: true}, {Open: `br#"`, Close: `"#`, Raw: true},
+			}},
+			idioms: []idiom{
+				{code: "env::var(_"}, {code: "var_os(_"}, {code: "var(_", upper: true}, {code: "option_env!(_"},
+				{code: "env!(_", required: true}, {code: "dotenv!(_", required: true}, {code: "env(_)", upper: true, when: "clap"},
+			},
+			extras: []func(*code){attributeFields},
+		},
+		{
+			suffixes: ".java .scala .sbt",
+			syntax:   &lex.Syntax{Chars: true, Spans: []lex.Span{slashes, stars, quote(`"""`, ""), double}},
+			clues:    []string{"@Value"},
+			idioms:   jvmIdioms,
+		},
+		{
+			suffixes: ".kt .kts .gradle .groovy",
+			syntax:   &lex.Syntax{Spans: []lex.Span{slashes, stars, raw(quote(`"""`, "${")), oneLine(quote(`"`, "${")), single}},
+			members:  true,
+			clues:    []string{"@Value"},
+			idioms:   jvmIdioms,
+		},
+		{
+			suffixes: ".cs .fs .fsx .csx",
+			syntax: &lex.Syntax{Chars: true, Spans: []lex.Span{
+				slashes, stars, raw(quote(`"""`, "")), raw(quote(`@"`, "")), raw(quote(`$@"`, "{")), oneLine(quote(`$"`, "{")), double,
+			}},
+			idioms: []idiom{
+				{code: "GetEnvironmentVariable(_"}, {code: "GetEnvironmentVariable _"},
+				{code: "Configuration[_"}, {code: "configuration[_"}, {code: "_configuration[_"},
+				{code: "config[_", when: "IConfiguration"}, {code: "_config[_", when: "IConfiguration"},
+				{code: "GetValue(_", upper: true, when: "onfiguration"},
+			},
+			clues: []string{"Configuration"},
+		},
+		{
+			suffixes: ".ex .exs",
+			syntax: &lex.Syntax{Suffixes: true, Percent: '~', Spans: []lex.Span{
+				hash, quote(`"""`, "#{"), quote(`'''`, ""), quote(`"`, "#{"), single, {Open: `~S"""`, Close: `"""`},
+			}},
+			idioms: []idiom{
+				{code: "System.get_env(_"}, {code: "System.fetch_env(_"}, {code: "System.fetch_env!(_", required: true},
+				{code: "_ |> System.get_env"}, {code: "_ |> System.fetch_env!", required: true},
+				{code: "System.get_env()"}, {code: "system, _}", upper: true}, {code: "env!(_", upper: true, required: true},
+			},
+		},
+		{
+			suffixes: ".swift",
+			syntax: &lex.Syntax{Spans: []lex.Span{
+				slashes, stars, quote(`"""`, `\(`), oneLine(quote(`"`, `\(`)), {Open: `#"`, Close: `"#`, Raw: true},
+			}},
+			idioms: []idiom{
+				{code: "processInfo.environment"}, {code: "ProcessInfo().environment"}, {code: "Context.environment"},
+				{code: "getenv(_"}, {code: "Environment.get(_"},
+			},
+		},
+		{
+			suffixes: ".dart",
+			syntax: &lex.Syntax{Spans: []lex.Span{
+				slashes, stars, quote(`"""`, "${"), quote(`'''`, "${"), oneLine(quote(`"`, "${")), oneLine(quote(`'`, "${")),
+			}},
+			idioms: []idiom{{code: "Platform.environment"}, {code: "dotenv.env"}, {code: "dotenv.get(_", required: true}, {code: "fromEnvironment(_"}},
+		},
+		{
+			suffixes: ".c .h .cc .cpp .hpp .cxx .m .mm .zig",
+			syntax:   &lex.Syntax{Chars: true, Spans: []lex.Span{slashes, stars, double}},
+			idioms:   []idiom{{code: "getenv(_"}, {code: "secure_getenv(_"}, {code: "qgetenv(_"}, {code: "getEnvVarOwned(*, _"}},
+		},
+		{
+			suffixes: ".lua lua",
+			syntax: &lex.Syntax{Spans: []lex.Span{
+				{Open: "--[[", Close: "]]", Comment: true}, {Open: "--", Close: "\n", Comment: true}, {Open: "[[", Close: "]]", Raw: true}, double, single,
+			}},
+			idioms: []idiom{{code: "os.getenv(_"}},
+		},
+		{
+			suffixes: ".pl .pm perl",
+			syntax:   &lex.Syntax{Regexes: true, Spans: []lex.Span{hash, {Open: "=head", Close: "\n=cut", Comment: true}, double, single}},
+			members:  true,
+			idioms:   []idiom{{code: "$ENV"}},
+		},
+		{
+			suffixes: ".r .R Rscript",
+			syntax:   &lex.Syntax{Spans: []lex.Span{hash, double, single}},
+			idioms:   []idiom{{code: "Sys.getenv(_"}},
+		},
+		{
+			suffixes: ".tf .hcl",
+			syntax:   &lex.Syntax{Heredoc: lex.Span{Open: "<<", Code: "${"}, Spans: []lex.Span{hash, slashes, stars, oneLine(quote(`"`, "${"))}},
+			clues:    []string{"variable"},
+			idioms:   []idiom{{code: "get_env(_", required: true}},
+			extras:   []func(*code){terraformVariables},
+		},
+		{
+			suffixes: ".prisma",
+			syntax:   &lex.Syntax{Spans: []lex.Span{slashes, stars, double}},
+			idioms:   []idiom{{code: "env(_", required: true}},
+		},
+	}
+})
+
+// compile cuts the idioms into tokens, the first time that the language is met.
+func (l *language) compile() {
+	l.once.Do(func() {
+		plain := lex.Syntax{Suffixes: l.syntax.Suffixes}
+		l.anchors = map[string][]*idiom{}
+		for _, idiom := range l.idioms {
+			idiom.tokens = plain.Tokens(idiom.code, nil)
+			for idiom.tokens[idiom.anchor].Kind != lex.Word || idiom.tokens[idiom.anchor].Text == "_" {
+				idiom.anchor++
+			}
+			word := idiom.tokens[idiom.anchor].Text
+			l.anchors[word] = append(l.anchors[word], &idiom)
+			l.initials[word[0]] = true
+		}
+	})
+}
+
+func (i *idiom) excepts(name string) bool { return matchesAny(name, i.except) }
+
+// matchesAny reports whether name is in a list whose words may end in *.
+func matchesAny(name, list string) bool {
+	for word := range strings.FieldsSeq(list) {
+		if prefix, open := strings.CutSuffix(word, "*"); name == word || open && strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,174 @@
+package reads
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Unsettled returns the files that were only skimmed, and that mention a
+// wrapper or constant which the others turned out to use. Read them closely,
+// and add their facts before calling Link.
+func Unsettled(all []*Facts) (files []string) {
+	type key struct {
+		language *language
+		word     string
+	}
+	wanted := map[key]bool{}
+	for _, facts := range all {
+		for _, w := range facts.wrappers {
+			wanted[key{facts.language, strings.TrimRight(w.function, "!?")}] = true
+		}
+		for _, read := range facts.named {
+			wanted[key{facts.language, read.Name}] = true
+		}
+	}
+	for _, facts := range all {
+		if slices.ContainsFunc(facts.mentions, func(word string) bool { return wanted[key{facts.language, word}] }) {
+			files = append(files, facts.file)
+		}
+	}
+	return files
+}
+
+// tree is what the files of a tree tell each other.
+type tree struct {
+	wrappers  map[string][]definedWrapper
+	constants map[string]string // "" where files disagree
+	supplied  map[string]bool
+	scripts   map[string][]*Facts // by base name
+	sourcedBy map[string][]*Facts
+}
+
+type definedWrapper struct {
+	wrapper
+	in *Facts
+}
+
+// Link returns every read of a tree, in no order and perhaps more than once.
+func Link(all []*Facts) (reads []Read) {
+	slices.SortFunc(all, func(a, b *Facts) int { return strings.Compare(a.file, b.file) }) // so that ties fall the same way each time
+	t := tree{map[string][]definedWrapper{}, map[string]string{}, map[string]bool{}, map[string][]*Facts{}, map[string][]*Facts{}}
+	for _, facts := range all {
+		t.learn(facts)
+	}
+	for _, facts := range all {
+		if facts.script {
+			reads = append(reads, t.scriptReads(facts)...)
+			continue
+		}
+		reads = append(reads, facts.reads...)
+		for _, call := range facts.calls {
+			if read, ok := t.resolve(facts, call); ok {
+				reads = append(reads, read)
+			}
+		}
+		for _, read := range facts.named {
+			if read.Name = t.constants[read.Name]; read.Name != "" {
+				reads = append(reads, Read(read))
+			}
+		}
+	}
+	return reads
+}
+
+// maxNamesakes bounds the wrappers or scripts of one name that are told apart.
+const maxNamesakes = 64
+
+func appendFew[T any](lists map[string][]T, name string, item T) {
+	if len(lists[name]) < maxNamesakes {
+		lists[name] = append(lists[name], item)
+	}
+}
+
+func (t tree) learn(facts *Facts) {
+	for _, w := range facts.wrappers {
+		appendFew(t.wrappers, w.function, definedWrapper{w, facts})
+	}
+	for _, c := range facts.constants {
+		if old, seen := t.constants[c.name]; seen && old != c.value {
+			c.value = ""
+		}
+		t.constants[c.name] = c.value
+	}
+	for _, name := range facts.supplies {
+		t.supplied[name] = true
+	}
+	if facts.script {
+		appendFew(t.scripts, path.Base(facts.file), facts)
+		for _, source := range facts.sources {
+			appendFew(t.sourcedBy, source, facts)
+		}
+	}
+}
+
+// resolve decides whether a call reads the variable that it names.
+func (t tree) resolve(from *Facts, c call) (Read, bool) {
+	var best *wrapper
+	bestDistance := 0
+	for _, w := range t.wrappers[c.function] {
+		if distance, reaches := w.reachedBy(from, c); reaches && (best == nil || distance < bestDistance) {
+			best, bestDistance = &w.wrapper, distance
+		}
+	}
+	for _, w := range from.wrappers {
+		if w.function == c.function && w.arg == c.arg && c.receiver == "" {
+			best = &w
+		}
+	}
+	if best == nil && (c.arg > 0 || !soundsLikeRead(c.receiver, c.function)) || best != nil && best.computed {
+		return Read{}, false
+	}
+	c.Required = c.Required || best != nil && best.required && !c.defaulted || insists(c.function) && (best == nil || best.required || !c.defaulted)
+	return c.Read, true
+}
+
+// reachedBy reports whether a call can mean this wrapper, and how many folders lie between them.
+func (w definedWrapper) reachedBy(from *Facts, c call) (distance int, ok bool) {
+	if w.in.language != from.language || w.arg != c.arg {
+		return 0, false
+	}
+	// A one-word name such as get must be called on its own module, or on nothing.
+	if c.receiver != "" && len(wordsOf(c.function)) < 2 && !mentionsEnv(c.receiver) {
+		home := strings.ToLower(strings.ReplaceAll(path.Base(path.Dir(w.in.file))+"/"+path.Base(w.in.file), "_", ""))
+		if receiver := strings.ToLower(strings.Trim(c.receiver, "$_")); len(receiver) < 3 || !strings.Contains(home, receiver) {
+			return 0, false
+		}
+	}
+	shared := 0
+	for shared < min(len(from.file), len(w.in.file)) && from.file[shared] == w.in.file[shared] {
+		shared++
+	}
+	return strings.Count(from.file[shared:], "/") + strings.Count(w.in.file[shared:], "/"), true
+}
+
+// scriptReads leaves out what a script gets from those that it sources or that source it.
+func (t tree) scriptReads(script *Facts) (reads []Read) {
+	if len(script.reads) == 0 {
+		return nil
+	}
+	shared := map[string]bool{}
+	family := append([]*Facts{script}, t.sourcedBy[path.Base(script.file)]...)
+	for i := 0; i < min(len(family), maxNamesakes); i++ {
+		for _, source := range family[i].sources {
+			for _, sourced := range t.scripts[source] {
+				if !slices.Contains(family, sourced) {
+					family = append(family, sourced)
+				}
+			}
+		}
+	}
+	for _, relative := range family[1:] {
+		for _, name := range relative.defines {
+			shared[name] = true
+		}
+	}
+	for _, read := range script.reads {
+		// ${FOO:-x} beside FOO=... is still a way in from outside.
+		if !shared[read.Name] || slices.Contains(script.defines, read.Name) {
+			read.Required = read.Required && !t.supplied[read.Name]
+			reads = append(reads, read)
+		}
+	}
+	return reads
+}

@@ -1,0 +1,116 @@
+package reads
+
+import (
+	"strings"
+
+	"hush/vault/dotenv"
+)
+
+func isName(s string) bool { return dotenv.ValidName(s) }
+
+func isUpper(c byte) bool { return c >= 'A' && c <= 'Z' }
+func isLower(c byte) bool { return c >= 'a' && c <= 'z' }
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
+// isUpperName reports whether s is spelled as variables are by custom. Idioms
+// that could mean something else count only with such a name.
+func isUpperName(s string) bool {
+	if len(s) < 2 || !isUpper(s[0]) || s[len(s)-1] == '_' {
+		return false
+	}
+	for i := range len(s) {
+		if c := s[i]; !isUpper(c) && !isDigit(c) && c != '_' {
+			return false
+		}
+	}
+	return true
+}
+
+// leadingName returns the identifier that s starts with.
+func leadingName(s string) string {
+	end := 0
+	for end < len(s) && (isUpper(s[end]) || isLower(s[end]) || s[end] == '_' || end > 0 && isDigit(s[end])) {
+		end++
+	}
+	return s[:end]
+}
+
+// among reports whether word is one of the space-separated words of list.
+func among(word, list string) bool {
+	for at := 0; word != ""; at++ {
+		i := strings.Index(list[at:], word)
+		if i < 0 {
+			break
+		}
+		at += i
+		if end := at + len(word); (at == 0 || list[at-1] == ' ') && (end == len(list) || list[end] == ' ') {
+			return true
+		}
+	}
+	return false
+}
+
+// wordsOf splits getEnvVar, GetENV and get_env_var into lower-case words.
+func wordsOf(name string) (words []string) {
+	start := 0
+	for i := 0; i <= len(name); i++ {
+		letter := i < len(name) && (isUpper(name[i]) || isLower(name[i]))
+		hump := letter && i > start && isUpper(name[i]) && (isLower(name[i-1]) || i+1 < len(name) && isLower(name[i+1]))
+		if letter && !hump {
+			continue
+		}
+		if i > start {
+			words = append(words, strings.ToLower(name[start:i]))
+		}
+		if start = i; !letter {
+			start++
+		}
+	}
+	return words
+}
+
+func mentionsEnv(name string) bool {
+	return strings.Contains(name, "env") || strings.Contains(name, "Env") || strings.Contains(name, "ENV")
+}
+
+const (
+	envWords       = "env getenv environ environment envvar envvars dotenv envs"
+	insistingWords = "must require required mandatory ensure assert expect throw fail die panic fatal raise exit"
+	gettingWords   = "get read fetch lookup parse check try maybe optional opt safe or else with as from default fallback is " +
+		"var vars variable value val key secret setting config string str int integer uint number num float bool boolean flag " +
+		"list array slice duration url json port enabled true truthy server public runtime os system has"
+)
+
+// soundsLikeRead reports whether a function's name alone says that it reads
+// the environment: mustEnv, get_env_var, Env.int, but not setEnv or withEnv.
+func soundsLikeRead(receiver, function string) bool {
+	words := wordsOf(function)
+	if !mentionsEnv(function) {
+		// Any dictionary may be called env, so its methods prove nothing.
+		if !mentionsEnv(receiver) || !isUpper(receiver[0]) && among(function, "get has fetch key? value") {
+			return false
+		}
+		words = append(wordsOf(strings.TrimSuffix(strings.TrimSuffix(receiver, "s"), "Util")), words...)
+	} else if len(words) == 1 && receiver != "" && words[0] != "getenv" || among(words[0], "with is") {
+		return false // command.env(name, value) writes
+	}
+	env := false
+	for _, word := range words {
+		if among(word, envWords) {
+			env = true
+		} else if !among(word, gettingWords) && !among(word, insistingWords) {
+			return false
+		}
+	}
+	return env && !among(function, "Environment environment")
+}
+
+// insists reports whether a function's name says that it fails without a value.
+func insists(function string) bool {
+	for _, word := range wordsOf(function) {
+		if among(word, insistingWords) {
+			return true
+		}
+	}
+	return strings.HasSuffix(function, "!")
+}

@@ -1,0 +1,278 @@
+package reads
+
+import (
+	"strings"
+
+	"hush/scan/lex"
+)
+
+// site is where a read is, and what its own form says.
+type site struct {
+	start, end int
+	strict     bool // it fails by itself when the variable is unset
+	defaulted  bool // it is given a default
+}
+
+// Calls that fail on a missing value, that supply one, and that ask whether there is one.
+const (
+	demanding = "unwrap expect orElseThrow required requireNonNull checkNotNull requireNotNull assert invariant ok_or ok_or_else"
+	yielding  = "unwrap_or unwrap_or_else unwrap_or_default ok or or_else map_or map_or_else is_ok is_ok_and is_some is_some_and " +
+		"orElse orElseGet getOrElse orNull getOrNull isPresent default Or"
+	absent = "nil? blank? empty? isEmpty isBlank is_empty is_err is_none isNullOrEmpty isNullOrBlank IsNullOrEmpty IsNullOrWhiteSpace " +
+		"is_nil is_null isNull empty"
+	nothing = "null nil None undefined NULL nullptr false 0"
+)
+
+// requires judges whether the code fails without a variable, from the rest of
+// the statement and the next few.
+func (c *code) requires(variable string, s site) bool {
+	t := c.t
+	s.start = t.pathStart(s.start)
+	if last, ok := c.tested[variable]; ok && s.start-last < near {
+		return false // it is used only where it is known to be set
+	}
+	if t.is(s.end, "{ do") && s.strict && t.word(t.pathStart(s.start)) == "ENV" && c.condition(s.start) < 0 { // fetch's block
+		return c.fails(s.end, t.nearBlockEnd(s.end))
+	}
+	if s.strict {
+		return !s.defaulted && !c.caught(s.start)
+	}
+	start, end, verdict := c.unwrap(s.start, s.end)
+	switch {
+	case verdict != "":
+		return verdict == demanding
+	case t.is(end, "|| ?? ?: or ||= ??=") && c.condition(start) < 0:
+		return c.fallbackFails(end)
+	case t.code(end) == "else": // let ... else, guard let ... else
+		return c.fails(end, t.nearBlockEnd(end))
+	case t.is(start-1, "match case"):
+		return t.find(start, t.nearBlockEnd(start), "if") < 0 && c.fails(end, t.nearBlockEnd(start))
+	case t.is(start-1, "|| ?? ?: or") && c.condition(start) < 0:
+		return false // one of several sources
+	}
+	local, flag := c.receivers(start)
+	if s.defaulted && !c.emptyDefault(s.end) {
+		return false
+	}
+	if keyword := c.condition(start); keyword >= 0 {
+		required := c.guards(keyword, start, end) || t.code(end) == ";" && c.checkedAt(keyword, end, local, flag)
+		if !required {
+			c.tested[variable] = end
+		}
+		return required
+	}
+	return c.checkedLater(local, end) || c.checkedLater(flag, end)
+}
+
+// unwrap widens a read over the calls around and after it, until one of them settles the matter.
+func (c *code) unwrap(start, end int) (_, _ int, verdict string) {
+	t := c.t
+	for range 12 {
+		switch method := t.word(end + 1); {
+		case t.is(end, "! !!") && !t.at(end).First, t.code(end) == "?" && t.is(end+1, "; , ) . }"), t.code(end) == "?" && t.code(end+1) == "" && t.at(end+1).First:
+			return start, end, demanding
+		case t.code(end) == "?." || t.code(end) == "." && among(method, absent):
+			return start, end, ""
+		case t.code(end) == "." && among(method, demanding), t.code(end) == "." && method == "get" && t.code(end+3) == ")":
+			return start, end, demanding
+		case t.code(end) == "." && among(method, yielding):
+			if t.code(end+2) == "(" && c.fails(end+2, t.after(end+2)) {
+				return start, end, demanding
+			}
+			return start, end, yielding
+		case t.code(end) == "." && method != "":
+			if end += 2; t.code(end) == "(" {
+				end = t.after(end)
+			}
+			if c.tried(end-1) && among(method, "context with_context map_err") {
+				return start, end, demanding
+			}
+		case t.code(end) == "as" && t.word(end+1) != "":
+			end += 2
+		case t.code(start-1) == "(" && t.is(end, ") ,"):
+			callee := t.word(start - 2)
+			switch {
+			case among(callee, demanding):
+				return start, end, demanding
+			case among(callee, yielding):
+				return start, end, yielding
+			case !among(callee, "TrimSpace trim strip len String isset defined ofNullable Option Boolean") || t.code(end) == ",":
+				return start, end, ""
+			}
+			start, end = t.pathStart(start-2), end+1
+		default:
+			return start, end, ""
+		}
+	}
+	return start, end, ""
+}
+
+// tried reports whether Rust's ? follows token i, as the lexer joins it to a following dot.
+func (c *code) tried(i int) bool {
+	return strings.HasPrefix(c.src[min(c.offset(i+1), len(c.src)):], "?")
+}
+
+// fallbackFails reports whether the last of the alternatives from i on is a failure.
+func (c *code) fallbackFails(i int) bool {
+	t := c.t
+	for limit := i + near; i < limit && !t.is(i, ", ; ) ] }"); i = t.after(i) {
+		if t.at(i).First && !t.continues(i) {
+			break
+		}
+		if t.is(i, "|| ?? ?: or") {
+			next := i + 1
+			if t.is(next, "( {") { // (() => { throw })()
+				return c.fails(next, t.after(next))
+			}
+			if c.fails(next, next+3) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (c *code) emptyDefault(end int) bool {
+	last := c.t.at(end - 2)
+	return last.Kind == lex.String && last.Text == "" || c.t.is(end-2, "None nil null")
+}
+
+// caught reports whether a strict read sits right inside a try whose handler carries on.
+func (c *code) caught(i int) bool {
+	t := c.t
+	start := t.lineStart(i)
+	if t.code(start-2) != "try" || t.code(start-1) != ":" {
+		return false
+	}
+	handler := t.nearBlockEnd(start - 2)
+	return t.code(handler) == "except" && !c.fails(handler, t.nearBlockEnd(handler))
+}
+
+// condition returns the keyword whose condition holds token i, or -1.
+func (c *code) condition(i int) int {
+	t := c.t
+	for j, start := i-1, t.lineStart(i); j >= max(start, i-near); j-- {
+		switch {
+		case t.is(j, "if unless elif elsif elseif guard assert"):
+			if t.code(j+1) == "(" && t.after(j+1) <= i && !t.is(t.after(j+1), "&& || and or") {
+				return -1
+			}
+			return j
+		case t.is(j, "{ then do else =>"), t.code(j) == ":" && t.up(j) < start:
+			return -1
+		}
+	}
+	return -1
+}
+
+// guards reports whether the condition at keyword fails the program when the value at [start, end) is missing.
+func (c *code) guards(keyword, start, end int) bool {
+	t := c.t
+	missing := c.asksIfMissing(start, end)
+	if t.is(keyword, "unless guard assert") {
+		missing = !missing && !t.is(end, "== != in") || t.code(end) == "!=" || t.code(end) == "is"
+	}
+	if !missing || t.is(keyword, "if elif") && (t.is(start-1, "&& and") || t.is(start-2, "&& and") || t.is(end, "&& and") || t.is(end+2, "&& and")) {
+		return false
+	}
+	stop := t.nearBlockEnd(keyword)
+	if other := t.find(end, stop, "else"); other >= 0 && t.code(keyword) != "guard" {
+		stop = other
+	}
+	return t.code(keyword) == "assert" || c.fails(t.lineStart(keyword), stop)
+}
+
+func (c *code) asksIfMissing(start, end int) bool {
+	t := c.t
+	if t.code(start-1) == "(" && t.is(start-2, absent) {
+		return t.code(t.pathStart(start-2)-1) != "!"
+	}
+	negated := t.is(start-1, "! not") || t.code(start-1) == "(" && t.is(start-2, "! not") || t.code(start+1) == "not"
+	empty := t.is(end+1, nothing) || t.at(end+1).Kind == lex.String && among("'"+t.literal(end+1), "' 'undefined")
+	reversed := t.code(start-1) == "==" && t.is(start-2, nothing)
+	return negated != (t.is(end, "== is") && empty || t.code(end) == "." && t.is(end+1, absent) || reversed ||
+		t.code(start-1) == "typeof" && t.code(end) == "!=")
+}
+
+// receivers returns the names that the value at i is given to; Go's LookupEnv gives two.
+func (c *code) receivers(i int) (value, flag string) {
+	t := c.t
+	name := t.assigned(i)
+	switch {
+	case name >= 0 && t.code(name-1) == "," && t.code(i-1) != "" && c.language.suffixes == ".go":
+		return t.word(name - 2), t.word(name)
+	case name >= 0:
+		return t.word(name), ""
+	case t.code(i-1) == ":": // a field, checked once the structure is built
+		return t.word(i - 2), ""
+	}
+	return "", ""
+}
+
+// checkedAt handles Go's `if v, ok := read; !ok {`.
+func (c *code) checkedAt(keyword, from int, names ...string) bool {
+	for i := from; i < from+8; i++ {
+		for _, name := range names {
+			if name != "" && c.t.word(i) == name {
+				start, end, _ := c.unwrap(i, i+1)
+				return c.guards(keyword, start, end)
+			}
+		}
+	}
+	return false
+}
+
+// checkedLater reports whether the first test of a local name after from fails without a value.
+func (c *code) checkedLater(name string, from int) bool {
+	t := c.t
+	if name == "" || name == "_" {
+		return false
+	}
+	for i := from; i < min(len(t), from+far); i++ {
+		if t[i].Text != name || t[i].Kind != lex.Word {
+			continue
+		}
+		start, end, verdict := c.unwrap(t.pathStart(i), i+1)
+		keyword := c.condition(start)
+		switch {
+		case verdict != "":
+			return verdict == demanding && t.code(end) != "."
+		case keyword >= 0:
+			return c.guards(keyword, start, end)
+		case t.is(end, "|| ?? ?: or"):
+			return c.fallbackFails(end)
+		case t.is(end, "= := ||= ??=") && t.at(start).First:
+			return false
+		}
+	}
+	return false
+}
+
+// fails reports whether [from, to) throws, exits or returns an error.
+func (c *code) fails(from, to int) bool {
+	t := c.t
+	for i := from; i < min(to, len(t), from+far); i++ {
+		switch t.word(i) {
+		case "throw", "raise", "panic", "abort", "die", "bail", "fatalError", "preconditionFailure", "Fatal", "Fatalf", "Fatalln",
+			"Panic", "Panicf", "Errorf", "fatal", "halt", "exitProcess", "croak":
+			return true
+		case "exit", "Exit":
+			if t.code(i+1) != "(" || t.code(i+2) != "0" {
+				return true
+			}
+		case "error", "fail", "stop":
+			if t.code(i-1) != "." && (t.code(i+1) == "(" || t.literal(i+1) != "") {
+				return true
+			}
+		case "errors":
+			if t.is(i+2, "New Newf") {
+				return true
+			}
+		case "Err":
+			if t.is(i-1, "return =>") {
+				return true
+			}
+		}
+	}
+	return false
+}

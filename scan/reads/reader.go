@@ -1,0 +1,178 @@
+package reads
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"hush/scan/lex"
+)
+
+// MaxFile is the size of the largest file that is read. Larger ones are not written by hand.
+const MaxFile = 4 << 20
+
+var errTooLarge = fmt.Errorf("larger than %d MiB", MaxFile>>20)
+
+// format is a kind of file: code in a language, or what a function of its own reads.
+type format struct {
+	language *language
+	read     func(*text)
+	needs    string // characters of which a file must hold one to be worth reading
+}
+
+// formats is keyed by suffix, by whole name, and by the interpreter in a shebang.
+var formats = sync.OnceValue(func() map[string]format {
+	all := map[string]format{}
+	add := func(keys string, f format) {
+		for key := range strings.FieldsSeq(keys) {
+			all[key] = f
+		}
+	}
+	for _, l := range languages() {
+		add(l.suffixes, format{language: l})
+	}
+	add(".sh .bash .zsh .ksh .envrc sh bash zsh dash ksh ash with-contenv", format{read: readScript, needs: "$"})
+	add(".dockerfile .Dockerfile Dockerfile Containerfile", format{read: readDockerfile})
+	add(".mk Makefile makefile GNUmakefile", format{read: readMakefile})
+	add("Procfile", format{read: readProcfile})
+	add("package.json", format{read: readPackageScripts, needs: "$"})
+	add(".yml .yaml", format{read: readYAML})
+	add(".properties .xml .conf .toml .npmrc .mcp.json devcontainer.json .devcontainer.json Caddyfile justfile Justfile .justfile",
+		format{read: readConfig, needs: "$%("})
+	return all
+})
+
+func formatOf(name string) (format, bool) {
+	all := formats()
+	if f, ok := all[name]; ok && !isLower(name[0]) || ok && strings.ContainsAny(name, ".f") {
+		return f, true
+	}
+	if f, ok := all[path.Ext(name)]; ok {
+		return f, !strings.Contains(name, ".min.") && !among(name, "pnpm-lock.yaml .pnp.cjs .pnp.js .pnp.loader.mjs")
+	}
+	if stem, suffix, _ := strings.Cut(strings.ReplaceAll(name, "-", "."), "."); among(stem, "Dockerfile Containerfile Procfile") {
+		return all[stem], !among(suffix, "md txt dockerignore")
+	}
+	return format{}, false
+}
+
+// Wants reports whether a file of this name may read variables. One with no suffix may be a script.
+func Wants(name string) bool {
+	_, known := formatOf(name)
+	return known || !strings.Contains(name, ".")
+}
+
+// Reader reads one file after another with the same buffers. The zero value is ready.
+type Reader struct {
+	data   []byte
+	tokens []lex.Token
+}
+
+// Read returns the facts of the file at a slash-separated path, or nil if it
+// has none. Code is first skimmed, and read closely only if that finds a clue
+// or closely is set.
+func (r *Reader) Read(file string, content io.Reader, closely bool) (*Facts, error) {
+	f, known := formatOf(path.Base(file))
+	data, err := r.load(content, known)
+	if err != nil {
+		return nil, err
+	}
+	if !known {
+		if f, known = formats()[interpreter(data)]; !known {
+			return nil, nil
+		}
+	}
+	if f.needs != "" && !bytes.ContainsAny(data, f.needs) {
+		return nil, nil
+	}
+	if f.language != nil && !closely {
+		if worthIt, mentions := skim(data, f.language); !worthIt {
+			if mentions == nil {
+				return nil, nil
+			}
+			return &Facts{file: file, language: f.language, mentions: mentions}, nil
+		}
+	}
+	if isGenerated(data) {
+		return nil, nil
+	}
+	t := &text{Facts: &Facts{file: file}, lineCounter: lineCounter{src: string(data)}}
+	t.ci = strings.Contains("/"+file, "/.github/") || strings.HasPrefix(file, ".circleci/")
+	if f.language != nil {
+		r.tokens = readCode(t, f.language, r.tokens)
+	} else {
+		f.read(t)
+	}
+	return t.Facts, nil
+}
+
+// load returns a file as UTF-8. Of an unknown file that is no script it reads only the start.
+func (r *Reader) load(content io.Reader, known bool) ([]byte, error) {
+	if r.data == nil {
+		r.data = make([]byte, MaxFile+1) // pages that no file reaches are never touched
+	}
+	size := 0
+	if !known {
+		n, err := io.ReadFull(content, r.data[:2])
+		if size = n; err != nil || string(r.data[:2]) != "#!" {
+			return nil, unlessEnd(err)
+		}
+	}
+	n, err := io.ReadFull(content, r.data[size:])
+	if err == nil {
+		return nil, errTooLarge
+	}
+	data := r.data[:size+n]
+	if err = unlessEnd(err); err == nil && len(data) > 0 && data[0] >= 0xef {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	return data, err
+}
+
+func unlessEnd(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil
+	}
+	return err
+}
+
+// interpreter returns the program that a shebang names.
+func interpreter(data []byte) string {
+	line, _, _ := bytes.Cut(data[:min(len(data), 200)], []byte("\n"))
+	for word := range strings.FieldsSeq(strings.TrimPrefix(string(line), "#!")) {
+		if program := path.Base(word); program != "env" && word[0] != '-' {
+			return strings.TrimRight(program, ".0123456789")
+		}
+	}
+	return ""
+}
+
+// isGenerated reports whether a file is a binary or a minified bundle.
+func isGenerated(data []byte) bool {
+	return bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 || len(data) > 2000 && len(data)/(1+bytes.Count(data, []byte("\n"))) > 500
+}
+
+func readYAML(file *text) {
+	base := path.Base(file.file)
+	switch {
+	case named(base, "*compose*") || strings.HasPrefix(file.src, "services:") && strings.Contains(file.src, " image:") ||
+		strings.Contains(file.src, "\nservices:") && strings.Contains(file.src, "    image:") && !file.ci && base[0] != '.':
+		readCompose(file)
+	case file.ci && !strings.Contains(file.file, "ISSUE_TEMPLATE") || named(base, "action.y*ml *.gitlab-ci.yml .travis.yml bitbucket-pipelines.yml"):
+		readPipeline(file)
+	default:
+		if strings.Contains(file.src, "<%") {
+			erb := slices.IndexFunc(languages(), func(l *language) bool { return l.suffixes == ".erb" })
+			readCode(file, languages()[erb], nil)
+		}
+		readConfig(file)
+	}
+}

@@ -1,0 +1,226 @@
+package reads
+
+import (
+	"slices"
+	"strings"
+
+	"hush/scan/lex"
+)
+
+// maxWrappers is how many one file may define.
+const maxWrappers = 64
+
+// indirect handles a read whose name is in a constant, a parameter or a loop's variable at [name, last].
+func (c *code) indirect(s site, name, last int) {
+	word := c.t.word(last)
+	if name == last {
+		if list := c.loopList(name); list >= 0 {
+			required := s.strict && !s.defaulted || c.fails(s.end, s.end+near)
+			for _, item := range c.items(list) {
+				c.add(c.t.literal(item), c.offset(item), required)
+			}
+			return
+		}
+		if function, param := c.parameter(name); function >= 0 {
+			c.addWrapper(function, param, wrapper{required: c.requires("", s) || c.endsInFailure(function, s.end)})
+			delete(c.tested, "")
+			return
+		}
+	}
+	if value, local := c.values[word]; local {
+		c.add(value, c.offset(name), c.requires(value, s))
+	} else if isUpper(word[0]) || mentionsEnv(word) {
+		c.named = append(c.named, namedRead(c.read(word, c.offset(name), c.requires(word, s))))
+	}
+}
+
+// computed notes a function that builds a name from its parameter: its callers name no variable.
+func (c *code) computed(from int) {
+	t := c.t
+	c.claimed[from] = true
+	if t.at(from).Kind == lex.Word && t.code(from+1) == "." && t.is(from+2, "upper toUpperCase to_s upcase as_ref as_str") {
+		if function, param := c.parameter(from); function >= 0 {
+			c.addWrapper(function, param, wrapper{})
+		}
+		return
+	}
+	for i := from; i < min(t.itemEnd(from), from+8); i++ {
+		if function, param := c.parameter(i); function >= 0 {
+			c.addWrapper(function, param, wrapper{computed: true})
+		}
+	}
+}
+
+func (c *code) addWrapper(function, param int, w wrapper) {
+	t := c.t
+	w.function = strings.Clone(t.word(function))
+	if t.up(param) > function {
+		if w.arg = t.position(param); t.is(t.up(param)+1, "self cls &") {
+			w.arg--
+		}
+	}
+	same := func(old wrapper) bool { return old.function == w.function && old.arg == w.arg }
+	if i := slices.IndexFunc(c.wrappers, same); i >= 0 {
+		old := &c.wrappers[i]
+		old.required, old.computed = old.required || w.required, old.computed && w.computed
+	} else if len(c.wrappers) < maxWrappers {
+		c.wrappers = append(c.wrappers, w)
+	}
+}
+
+// parameter returns where the word at use is declared as a parameter, and its function's name.
+func (c *code) parameter(use int) (function, param int) {
+	t := c.t
+	word := t.word(use)
+	for i := use - 1; word != "" && i >= max(0, use-far); i-- {
+		if t[i].Text != word || t[i].Kind != lex.Word {
+			continue
+		}
+		function := -1
+		if t.code(i+1) == "=>" {
+			function = t.assigned(i)
+		} else if t.code(i-1) == "lambda" {
+			function = t.assigned(i - 1)
+		} else if t.code(t.up(i)) == "(" && t.after(t.up(i)) <= use {
+			function = c.defined(t.up(i))
+		}
+		if function >= 0 && t.nearBlockEnd(function) > use {
+			return function, i
+		}
+	}
+	return -1, -1
+}
+
+// defined returns the name of the function whose parameters open at paren, or -1 if this is no definition.
+func (c *code) defined(paren int) int {
+	t := c.t
+	name, next := t.callee(paren), t.after(paren)
+	if t.is(name, "function func fn async") && t.assigned(name) >= 0 {
+		return t.assigned(name)
+	}
+	if t.is(name, "= :") && t.find(next, next+12, "=>") >= 0 {
+		if name = t.assigned(name + 1); name < 0 {
+			name = paren - 2
+		}
+		return name
+	}
+	if t.word(name) == "" || t.is(name, "if for while switch catch foreach elif unless return match with func function") {
+		return -1
+	}
+	keyword := t.is(t.pathStart(name)-1, "def defp func function fn fun sub") || t.code(name-1) == ")" && t.code(t.lineStart(name)) == "func"
+	typed := t.at(name).First || t.word(name-1) != "" || t.is(name-1, "* > ? ]")
+	if keyword || typed && t.is(next, "{ => : throws") && c.condition(name) < 0 {
+		return name
+	}
+	return -1
+}
+
+// endsInFailure reports whether a function's last statement fails, as in
+// `if v != "" { return v }; panic(...)`.
+func (c *code) endsInFailure(function, from int) bool {
+	t := c.t
+	end := t.nearBlockEnd(function)
+	last := t.lineStart(end - 1)
+	return last >= from && t.at(last).Indent <= t.at(t.lineStart(from)).Indent && c.condition(end-1) < 0 && c.fails(last, end)
+}
+
+// loopList returns where the list opens whose items the word at use runs through, or -1.
+func (c *code) loopList(use int) int {
+	t := c.t
+	for i := max(0, use-near); i < min(len(t), use+12); i++ {
+		if i == use || t[i].Text != t[use].Text || t[i].Kind != lex.Word {
+			continue
+		}
+		list := -1
+		switch {
+		case t.is(i+1, "in of :") && t.find(i-4, i, "for") >= 0:
+			list = i + 2
+		case t.code(i+2) == "range":
+			if list = i + 3; t.code(list+2) == "string" {
+				list += 3
+			}
+		case t.code(i-1) == "as":
+			list = t.before(i - 2)
+		default:
+			if method := t.find(i-4, i, "forEach filter map every some find each select reject"); method >= 0 {
+				list = t.before(method - 2)
+			}
+		}
+		if opener, named := c.lists[t.word(list)]; named {
+			return opener
+		} else if t.is(list, "[ ( {") {
+			return list
+		}
+	}
+	return -1
+}
+
+// noteCall keeps the call that the upper-case literal at i is an argument of.
+func (c *code) noteCall(i int) {
+	t := c.t
+	paren, first := t.up(i), i
+	if t.is(i-1, "= :") && t.is(i-2, "key name var variable env_var") {
+		first -= 2
+	}
+	if t.code(paren) != "(" || !t.is(first-1, "( ,") || !t.is(i+1, ", )") || i-paren > near {
+		return
+	}
+	function := t.callee(paren)
+	if t.word(function) == "" || t.is(t.pathStart(function)-1, "new def function") {
+		return
+	}
+	s := site{start: function, end: t.after(paren), defaulted: c.hasDefault(i)}
+	demanded := t.find(i, s.end, "required") >= 0 && t.find(i, s.end, "true True") >= 0
+	c.calls = append(c.calls, call{
+		Read:     c.read(t.literal(i), c.offset(i), demanded || c.requires(t.literal(i), s)),
+		receiver: strings.Clone(c.receiver(function)), function: strings.Clone(t.word(function)),
+		arg: t.position(i), defaulted: s.defaulted,
+	})
+}
+
+// receiver returns what a function is called on: "" for nothing or the current object, "?" for an expression.
+func (c *code) receiver(function int) string {
+	switch t := c.t; {
+	case t.code(function-1) != "." || t.is(function-2, "this self $this cls static"):
+		return ""
+	case t.word(function-2) == "":
+		return "?"
+	default:
+		return t.word(function - 2)
+	}
+}
+
+// forwardingWrappers follows parameters and constants into the wrappers that are known by now.
+func (c *code) forwardingWrappers() {
+	t := c.t
+	done := map[int]bool{}
+	for round, known := 0, -1; round < 3 && known < len(c.wrappers); round++ {
+		known = len(c.wrappers)
+		for paren := 1; paren < len(t); paren++ {
+			if t[paren].Text != "(" || t.word(paren+1) == "" {
+				continue
+			}
+			function := t.callee(paren)
+			word := t.word(function)
+			local := slices.IndexFunc(c.wrappers, func(w wrapper) bool { return w.function == word })
+			if local < 0 && (round > 0 || !mentionsEnv(word) || !soundsLikeRead(c.receiver(function), word)) {
+				continue
+			}
+			w := wrapper{required: insists(word)}
+			if local >= 0 {
+				w = c.wrappers[local]
+			}
+			if done[paren] || w.computed || c.defined(paren) >= 0 || local >= 0 && c.receiver(function) != "" {
+				continue
+			}
+			done[paren] = true
+			name := paren + 1
+			for range w.arg {
+				name = t.itemEnd(name) + 1
+			}
+			if t.word(name) != "" && t.up(name) == paren {
+				c.argument(&idiom{upper: true}, function, name, t.after(paren), w.required)
+			}
+		}
+	}
+}

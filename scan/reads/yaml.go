@@ -1,0 +1,175 @@
+package reads
+
+import (
+	"iter"
+	"strings"
+)
+
+// entry is one line of YAML, or one block scalar.
+type entry struct {
+	parents []string // the keys above it, outermost first
+	key     string   // "" for a plain list item or a continued value
+	value   string   // without its comment
+	offset  int      // of value
+	block   bool
+}
+
+func (e entry) parent(up int) string {
+	if up > len(e.parents) {
+		return ""
+	}
+	return e.parents[len(e.parents)-up]
+}
+
+// yamlEntries follows a file's indentation. Unlike a parser it accepts
+// templates and fragments, and keeps the offsets inside a block.
+func yamlEntries(src string) iter.Seq[entry] {
+	return func(yield func(entry) bool) {
+		var keys []string
+		var indents []int
+		for at := 0; at < len(src); {
+			line, _, _ := strings.Cut(src[at:], "\n")
+			start := at
+			at = min(len(src), at+len(line)+1)
+			line = withoutComment(line)
+			content := strings.TrimLeft(line, " \t")
+			for strings.HasPrefix(content, "- ") {
+				content = strings.TrimLeft(content[1:], " ")
+			}
+			if content == "" {
+				continue
+			}
+			indent := len(line) - len(content)
+			for len(keys) > 0 && indents[len(keys)-1] >= indent {
+				keys, indents = keys[:len(keys)-1], indents[:len(keys)-1]
+			}
+			e := entry{parents: keys, value: content}
+			if key, value, ok := strings.Cut(content+" ", ": "); ok && !strings.ContainsAny(key, " $=") {
+				e.key, e.value = strings.Trim(key, `"'`), strings.TrimSpace(value)
+			}
+			e.offset = start + len(line) - len(e.value)
+			if e.block = among(e.value, "| |- |+ > >- >+"); e.block {
+				if e.key == "" {
+					indent -= 2 // the block hangs from the dash
+				}
+				e.offset = at
+				for next := range strings.Lines(src[at:]) {
+					if strings.TrimSpace(next) != "" && len(next)-len(strings.TrimLeft(next, " ")) <= indent {
+						break
+					}
+					at += len(next)
+				}
+				e.value = src[e.offset:at]
+			}
+			if !yield(e) {
+				return
+			}
+			if e.key != "" {
+				keys, indents = append(keys, e.key), append(indents, indent)
+			}
+		}
+	}
+}
+
+// withoutComment cuts a # comment, and trailing space, from a line.
+func withoutComment(line string) string {
+	quote := byte(0)
+	for i := range len(line) {
+		afterSpace := i == 0 || line[i-1] == ' ' || line[i-1] == '\t'
+		switch c := line[i]; {
+		case c == quote:
+			quote = 0
+		case quote != 0:
+		case (c == '"' || c == '\'') && afterSpace:
+			quote = c
+		case c == '#' && afterSpace:
+			return strings.TrimRight(line[:i], " \t\r")
+		}
+	}
+	return strings.TrimRight(line, " \t\r")
+}
+
+// readCompose reads interpolations, and the variables that a service takes over from the host.
+func readCompose(file *text) {
+	for e := range yamlEntries(file.src) {
+		for ref := range dollars(e.value) {
+			if ref.braced || isUpperName(ref.name) {
+				file.add(ref.name, e.offset+ref.offset, !ref.nested && strings.HasPrefix(strings.TrimPrefix(ref.rest, ":"), "?"))
+			}
+		}
+		value := strings.Trim(e.value, `"'`)
+		switch passes := among(e.parent(1), "environment args"); {
+		case passes && e.key == "" && isUpperName(value), e.key == "environment" && e.parent(2) == "secrets":
+			file.add(value, e.offset, false)
+		case passes && isUpperName(e.key) && among("'"+e.value, "' 'null '~"):
+			file.add(e.key, e.offset, false)
+		case passes && !strings.Contains(value, "$"):
+			file.supplies = append(file.supplies, strings.Clone(e.key+assignedName(value)))
+		case e.key == "environment" && strings.HasPrefix(value, "["):
+			for item := range strings.SplitSeq(strings.Trim(value, "[]"), ",") {
+				file.add(strings.Trim(item, ` "'`), e.offset, false)
+			}
+		}
+	}
+}
+
+// readPipeline reads a CI service's file: its secrets, and what its commands use that it does not set.
+func readPipeline(file *text) {
+	file.ci = true
+	s := newShell(file, true)
+	for e := range yamlEntries(file.src) {
+		if among(e.parent(1), "env variables environment") {
+			name := e.key + assignedName(strings.Trim(e.value, `"'`))
+			s.define(name)
+			file.supplies = append(file.supplies, strings.Clone(name))
+		}
+		if strings.Contains(e.value, "_ENV") { // echo "FOO=x" >> $GITHUB_ENV
+			for word := range strings.FieldsSeq(e.value) {
+				word = strings.TrimLeft(word, `"'`)
+				if name := leadingName(word); strings.HasPrefix(word[len(name):], "<<") || assignedName(word) != "" {
+					s.define(name)
+				}
+			}
+		}
+	}
+	const commands = "run script before_script after_script command commands"
+	declared := 0 // where the last secret of a reusable workflow is named
+	for e := range yamlEntries(file.src) {
+		expressions(file, e)
+		switch {
+		case e.parent(1) == "secrets" && e.parent(2) == "workflow_call":
+			declared = e.offset
+			file.add(e.key, declared, strings.Contains(e.value, "required: true"))
+		case e.parent(2) == "secrets" && e.parent(3) == "workflow_call" && e.key == "required" && e.value == "true":
+			file.add(e.parent(1), declared, true)
+		case e.parent(1) == "with":
+		case among(e.key, commands) || e.key == "" && among(e.parent(1), commands) || e.parent(1) == "variables":
+			from, to := e.offset, e.offset+len(e.value)
+			if !e.block && len(e.value) > 1 && e.value[0] == '\'' {
+				from, to = from+1, to-1
+			}
+			s.run(from, to)
+		}
+	}
+}
+
+// expressions reads secrets.FOO and vars.FOO in GitHub's ${{ }} and if:.
+func expressions(file *text, e entry) {
+	inside := e.key == "if"
+	for at := 0; at < len(e.value); at++ {
+		rest := e.value[at:]
+		switch {
+		case strings.HasPrefix(rest, "${{"):
+			inside = true
+		case strings.HasPrefix(rest, "}}"):
+			inside = e.key == "if"
+		case inside && (at == 0 || strings.IndexByte(" {(!,|&=\n", e.value[at-1]) >= 0):
+			if context := leadingName(rest); among(context, "secrets vars") {
+				name := strings.TrimLeft(rest[len(context):], ".['")
+				if !strings.HasPrefix(name[len(leadingName(name)):], "-") && len(name) < len(rest)-len(context) && !strings.HasPrefix(name, "format(") {
+					file.add(leadingName(name), e.offset+at, false)
+				}
+			}
+		}
+	}
+}
