@@ -18,6 +18,7 @@ import (
 	"hush/scan/match"
 	"hush/sets"
 	"hush/vault/hint"
+	"hush/vault/keystore"
 )
 
 // Gate is the gate of one hush home. It is safe for concurrent use once its fields are set.
@@ -171,7 +172,8 @@ func (g *Gate) Execute(ctx context.Context, approval *Approval, streams Streams)
 func (g *Gate) End(plan *Plan, why *Failure) *Failure {
 	use := &use{gate: g, plan: plan, verdict: string(why.Outcome)}
 	// The request may quote a value. If the key is not at hand to tell, less is recorded.
-	if !g.Keys.Unlocked() || use.openForMasking() != nil {
+	keyFailed := errors.Is(why, keystore.ErrUnreachable) || errors.Is(why, keystore.ErrLocked)
+	if keyFailed || !g.Keys.Unlocked() || use.openForMasking() != nil {
 		event := plan.event()
 		event.What, _, _ = strings.Cut(event.What, " ")
 		event.Verdict = use.verdict

@@ -1,0 +1,220 @@
+package runner_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"hush/runner"
+	"hush/runner/gatetest"
+	"hush/sets"
+)
+
+func TestRunInjectsAndMasks(t *testing.T) {
+	w := gatetest.New(t)
+	request := w.Run(w.Script("show", `echo "$API_KEY on $PORT, $INSIDE_HUSH [$HUSH_IDENTITY] $AI_AGENT"; exit 3`))
+	request.Run.Environ = append(request.Run.Environ, "HUSH_IDENTITY=FAKE")
+	o := once(t, w, request)
+	if o.output != "[redacted:API_KEY] on 3000, 1 [] agent\n" || o.Exit != 3 || o.Injected != 3 || !slices.Equal(o.Masked, []string{"API_KEY"}) {
+		t.Errorf("got %+v", o)
+	}
+	contains(t, auditLog(t, w), `"who":"test-agent"`, `"what":"./show"`, `"verdict":"allowed once"`, `"names":["API_KEY","DB_PASSWORD","PORT"]`)
+}
+
+func TestValuesLeftOutOrShadowedAreStillMasked(t *testing.T) {
+	w := gatetest.New(t)
+	w.Add("later", sets.New{Name: "API_KEY", Value: "FAKE-later-value-0123456789"})
+	must(t, os.WriteFile(filepath.Join(w.Dir, "old.env"), []byte(gatetest.APIKey+" "+gatetest.Password), 0o600))
+	request := w.Run(w.Script("show", `cat old.env; echo " [$DB_PASSWORD] ${#API_KEY}"`))
+	request.Sets, request.Run.Only = []string{"shop", "later"}, []string{"API_KEY"}
+	contains(t, strings.Join(plan(t, w, request).Warnings, "\n"), `does not use set "later"`)
+	if o := once(t, w, request); o.output != "[redacted:API_KEY] [redacted:DB_PASSWORD] [] 27\n" || o.Injected != 1 {
+		t.Errorf("got %+v", o)
+	}
+}
+
+func TestWhoseValueWins(t *testing.T) {
+	const own = "FAKE-own-value-of-31-characters"
+	for name, c := range map[string]struct {
+		change       func(*runner.Request)
+		length, said string
+	}{
+		"a tool's inherited variable loses": {func(*runner.Request) {}, "26", ""},
+		"a tool's env argument wins":        {func(r *runner.Request) { r.Run.Env = map[string]string{"DB_PASSWORD": own} }, "31", ""},
+		"the command line's wins":           {func(r *runner.Request) { r.Caller.Tool = false }, "31", "DB_PASSWORD (--override"},
+		"unless overridden":                 {func(r *runner.Request) { r.Caller.Tool, r.Run.Override = false, true }, "26", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := gatetest.New(t)
+			request := w.Run(w.Script("show", `echo ${#DB_PASSWORD} $DB_PASSWORD`))
+			request.Run.Environ = append(request.Run.Environ, "DB_PASSWORD="+own)
+			c.change(&request)
+			o := once(t, w, request)
+			contains(t, o.output, c.length+" [redacted:DB_PASSWORD]\n")
+			contains(t, o.notices, c.said)
+		})
+	}
+}
+
+func TestStdinFilesAndAsk(t *testing.T) {
+	w := gatetest.New(t)
+	request := w.Run(w.Script("show", `cat; echo; cat "$API_KEY"; echo; echo "$OTP"; echo "$API_KEY" > path`))
+	request.Run.Stdin, request.Run.Files, request.Run.Ask = "DB_PASSWORD", []string{"API_KEY"}, []string{"OTP"}
+	if _, err := w.Gate.Approve(plan(t, w, request), runner.Answer{Verdict: runner.Once}); err == nil {
+		t.Error("approved without the one-time value")
+	}
+	o := execute(t, w, answer(t, w, request, runner.Answer{Verdict: runner.Once, Values: map[string]string{"OTP": "493027"}}))
+	if o.output != "[redacted:DB_PASSWORD]\n[redacted:API_KEY]\n[redacted:OTP]\n" || o.Injected != 4 {
+		t.Errorf("got %+v", o)
+	}
+	path, err := os.ReadFile(filepath.Join(w.Dir, "path"))
+	must(t, err)
+	if _, err := os.Stat(strings.TrimSpace(string(path))); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("the secret's file is still there: %v", err)
+	}
+	lacks(t, auditLog(t, w), "493027")
+}
+
+func TestAValueTooLargeIsSkippedWithANotice(t *testing.T) {
+	w := gatetest.New(t)
+	w.Add("", sets.New{Name: "BIG", Value: strings.Repeat("FAKE0123", 1<<15)})
+	o := once(t, w, w.Run(w.Script("show", `echo "[$BIG]"`)))
+	contains(t, o.notices, "--file BIG")
+	if o.output != "[]\n" || o.Injected != 3 {
+		t.Errorf("got %+v", o)
+	}
+}
+
+func TestCaptureShowsNobody(t *testing.T) {
+	const issued = "FAKE-newly-issued-token-42"
+	w := gatetest.New(t)
+	request := w.Run(w.Script("issue", `echo "issued `+issued+`" >&2; echo `+issued+`; exit ${1:-0}`), "1")
+	request.Run.Capture = "NEW_TOKEN"
+	if o := once(t, w, request); o.output != "issued [redacted:NEW_TOKEN]\n" || len(o.Saved) > 0 {
+		t.Errorf("a failed command gave %+v", o)
+	}
+	request.Run.Args = request.Run.Args[:1]
+	if o := once(t, w, request); o.output != "issued [redacted:NEW_TOKEN]\n" || o.SavedIn != "shop" {
+		t.Errorf("got %+v", o)
+	}
+	value, err := w.Gate.Value(w.Gate.LibrarySet("shop"), "NEW_TOKEN")
+	if err != nil || value != issued {
+		t.Errorf("the stored value is wrong: %v", err)
+	}
+	contains(t, refusal(t, w, request).Text, "already exists")
+	request.Run.Capture = "NODE_OPTIONS"
+	contains(t, refusal(t, w, request).Text, "pick a new name")
+}
+
+func TestRefusals(t *testing.T) {
+	w := gatetest.New(t)
+	must(t, os.WriteFile(filepath.Join(w.Dir, "data"), nil, 0o600))
+	with := func(request runner.Request, change func(*runner.Request)) runner.Request {
+		change(&request)
+		return request
+	}
+	for want, c := range map[string]struct {
+		request runner.Request
+		exit    int
+	}{
+		"hush request":        {w.Run("curl", "https://example.test"), 125},
+		"sh":                  {w.Run("timeout", "5", "sh", "-c", "true"), 125},
+		"not found":           {w.Run("no-such-program"), 127},
+		"cannot execute":      {w.Run("./data"), 126},
+		"no command":          {w.Run(), 125},
+		"NUL":                 {w.Run("true", "a\x00b"), 125},
+		"too long":            {w.Run("true", strings.Repeat("x", runner.MaxArguments)), 125},
+		`no set named "nope"`: {with(w.Run("true"), func(r *runner.Request) { r.Sets = []string{"nope"} }), 125},
+		"to be had are shop":  {with(w.Run("true"), func(r *runner.Request) { r.Dir = t.TempDir() }), 125},
+		`named "NOPE"`:        {with(w.Run("true"), func(r *runner.Request) { r.Run.Only = []string{"NOPE"} }), 125},
+		"does not understand": {with(w.Run("true"), func(r *runner.Request) { r.Fetch = &runner.Fetch{} }), 125},
+	} {
+		if got := refusal(t, w, c.request); !strings.Contains(got.Text, want) || got.Exit != c.exit || got.Outcome != runner.Refused {
+			t.Errorf("want %q and %d, got %+v", want, c.exit, got)
+		}
+	}
+	if n := strings.Count(auditLog(t, w), `"verdict":"refused"`); n != 11 {
+		t.Errorf("%d refusals were recorded", n)
+	}
+}
+
+func TestAValueInAnArgumentStaysOutOfLogAndGrant(t *testing.T) {
+	w := gatetest.New(t)
+	lacks(t, refusal(t, w, w.Run("curl", "-u", gatetest.APIKey)).Text, gatetest.APIKey)
+	lacks(t, refusal(t, w, w.Run(gatetest.APIKey)).Text, gatetest.APIKey)
+	must(t, execute(t, w, answer(t, w, w.Run("true", gatetest.Password), runner.Answer{Verdict: runner.Always})).err)
+	stored, err := os.ReadFile(w.Gate.RulesPath())
+	must(t, err)
+	lacks(t, auditLog(t, w)+string(stored), gatetest.APIKey, gatetest.Password)
+	contains(t, auditLog(t, w), "[redacted:API_KEY]", "true [redacted:DB_PASSWORD]")
+}
+
+func TestARefusalDoesNotConfirmAGuessedPiece(t *testing.T) {
+	w := gatetest.New(t)
+	piece := gatetest.APIKey[:30]
+	contains(t, refusal(t, w, w.Run(piece)).Text, piece)
+	lacks(t, auditLog(t, w), "redacted")
+}
+
+func TestACardThatNoLongerHoldsIsNotApproved(t *testing.T) {
+	w := gatetest.New(t)
+	shown := plan(t, w, w.Run(w.Script("show", `echo ${#DB_PASSWORD}`)))
+	w.Add("", sets.New{Name: "DB_PASSWORD", Value: "FAKE-rotated"})
+	approval, err := w.Gate.Approve(shown, runner.Answer{Verdict: runner.Once})
+	must(t, err)
+	if o := execute(t, w, approval); o.output != "12\n" {
+		t.Errorf("a value rotated during the wait was not used: %+v", o)
+	}
+	w.Add("", sets.New{Name: "ANOTHER", Value: "FAKE-another-value"})
+	_, err = w.Gate.Approve(shown, runner.Answer{Verdict: runner.Once})
+	if changed, ok := errors.AsType[*runner.ChangedError](err); !ok || len(changed.Plan.Gives) != 4 {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestStandInsAreThePersonsChoice(t *testing.T) {
+	w := gatetest.New(t)
+	request := w.Run(w.Script("show", `printf %s "$API_KEY" > got; echo "$API_KEY"`))
+	got := func() string {
+		data, err := os.ReadFile(filepath.Join(w.Dir, "got"))
+		must(t, err)
+		return string(data)
+	}
+	if gives := plan(t, w, request).Gives; gives[0].StandIn || gives[0].NoStandIn != "" || gives[1].NoStandIn == "" {
+		t.Fatalf("offered %+v", gives)
+	}
+	o := execute(t, w, answer(t, w, request, runner.Answer{Verdict: runner.Always, StandIns: map[string]bool{"API_KEY": true}}))
+	if got() == gatetest.APIKey || !strings.HasPrefix(got(), "sk_test_") || o.output != "[redacted:API_KEY]\n" || !slices.Equal(o.Unswapped, []string{"API_KEY"}) {
+		t.Errorf("got %+v", o)
+	}
+	if next := plan(t, w, request); !next.Gives[0].StandIn || w.Gate.Granted(next) == nil {
+		t.Error("the choice, or its grant, was not remembered")
+	}
+	must(t, w.Gate.SetStandIn(w.Dir, "API_KEY", false))
+	if w.Gate.Granted(plan(t, w, request)) != nil {
+		t.Error("a grant for a stand-in covers the real value")
+	}
+	if once(t, w, request); got() != gatetest.APIKey {
+		t.Error("the real value was not given")
+	}
+}
+
+func TestAddStoresWhatThePersonTypes(t *testing.T) {
+	w := gatetest.New(t)
+	request := w.Run()
+	request.Run, request.Add = nil, &runner.Add{Secrets: []sets.New{{Name: "AWS_SECRET_ACCESS_KEY"}, {Name: "AWS_REGION"}, {Name: "DB_PASSWORD"}}}
+	contains(t, strings.Join(plan(t, w, request).Warnings, "\n"), "replaces the stored value of DB_PASSWORD")
+	o := execute(t, w, answer(t, w, request, runner.Answer{Verdict: runner.Once, Values: map[string]string{
+		"AWS_SECRET_ACCESS_KEY": "changeme", "AWS_REGION": "eu-west-1", "DB_PASSWORD": "FAKE-typed-by-the-person",
+	}}))
+	must(t, o.err)
+	set := w.Gate.LibrarySet(o.SavedIn)
+	key, _ := set.Secret("AWS_SECRET_ACCESS_KEY")
+	region, _ := set.Secret("AWS_REGION")
+	if len(o.Saved) != 3 || key.Plain || key.Length != 8 || !region.Plain {
+		t.Errorf("got %+v, %+v and %+v", o, key, region)
+	}
+}
