@@ -18,7 +18,7 @@ const (
 	// stockPasswords are the defaults of local servers and sample files.
 	// Masking them would hide everyday words and protect nothing.
 	stockPasswords = "postgres postgresql mysql mariadb mongo mongodb redis rabbitmq elastic minio minioadmin neo4j root admin guest user " +
-		"password pass secret changeme example test testing dev development local docker"
+		"password pass secret changeme changethis example test testing dev development local docker"
 	keywords = "true false yes no on off 0 1 null none nil undefined enabled disabled"
 )
 
@@ -126,7 +126,7 @@ func isWord(text string) bool {
 		if r > unicode.MaxASCII || strings.ContainsRune("aeiouy", unicode.ToLower(r)) {
 			consonants = 0
 		}
-		if !unicode.IsLetter(r) || consonants > 5 || mixed && unicode.IsUpper(r) && sinceCapital < 2 {
+		if !unicode.In(r, unicode.Letter, unicode.Mark) || consonants > 5 || mixed && unicode.IsUpper(r) && sinceCapital < 2 {
 			return false
 		}
 		if sinceCapital++; unicode.IsUpper(r) {

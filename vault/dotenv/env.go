@@ -83,6 +83,8 @@ func (p *parser) bareName(name, afterName string) error {
 		return p.skip(p.line, "")
 	case strings.IndexAny(rest, noBreakSpaces+"\u200b\ufeff") == 0:
 		return p.fail("an invisible character before or after the name", "type the start of the line again")
+	case name == "" && (strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "```") || strings.HasPrefix(rest, "{")):
+		return p.fail("a // comment, a code fence or JSON after other lines", "remove what is round the JSON or the NAME=value lines")
 	}
 	return p.fail("expected NAME=value", "start a comment with #, and put a value that spans lines in single quotes")
 }

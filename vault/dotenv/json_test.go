@@ -24,6 +24,7 @@ func TestJSON(t *testing.T) {
 		"nested":              {Input: "{\"A\":1,\n\n\"B\":{\"C\":\"fake\"}}", ErrorLine: 3},
 		"list of strings":     {Input: `["fake"]`, ErrorLine: 1},
 		"trailing comma":      {Input: "{\n\"A\":\"fake\",\n}", ErrorLine: 3},
+		"comment first":       {Input: "// fake\n{}", ErrorLine: 1},
 		"cut off":             {Input: "{\n\"A\":\"fake", ErrorLine: 2},
 		"two documents":       {Input: "{}\n{\"A\":\"fake\"}", ErrorLine: 2},
 		"bad name":            {Input: "{\n\"fake name\":null}", ErrorLine: 2},
