@@ -2,6 +2,7 @@ package match
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"sync"
 )
@@ -58,7 +59,7 @@ func (f *Finder) Find(r io.Reader, found func(name string, line int)) error {
 				found(name, line)
 			}
 		}
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err != nil {

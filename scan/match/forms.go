@@ -111,8 +111,15 @@ func (s *speller) addSecret(value string) {
 func (s *speller) addText(text string, fragments bool) {
 	word := utf8.RuneCountInString(text) < minUnbounded
 	first := len(s.forms)
-	if strings.ContainsAny(text, lossyStarts) {
+	if strings.ContainsAny(text, lossyStarts+"\n\r\x00") { // else the view shows it as it is
 		s.addLiteral([]byte(text), fragments, word)
+	}
+	if fragments && strings.Contains(text, "\n") {
+		for line := range strings.SplitSeq(text, "\n") {
+			if len(line) >= anchorSize && strings.ContainsAny(line, lossyStarts) {
+				s.addLiteral([]byte(line), true, false)
+			}
+		}
 	}
 	for i, variant := range variants(text) {
 		seen := s.throughView(variant)
@@ -186,7 +193,8 @@ func (s *speller) addLiteral(text []byte, fragments, word bool) {
 		}
 	}
 	f := form{word: word}
-	// A text with line breaks has its fragments in its variant without them.
+	// A fragment that ended in a line break would swallow it. Such a text has its
+	// fragments in its variants.
 	if fragments && bytes.IndexByte(text, '\n') < 0 {
 		f.step = 1
 	}

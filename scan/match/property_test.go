@@ -18,6 +18,7 @@ import (
 	"testing"
 	"testing/iotest"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 const (
@@ -228,6 +229,25 @@ func TestAnyCuttingOfAJumble(t *testing.T) {
 		for _, s := range secrets {
 			if len(s.Value) >= minUnbounded && strings.Contains(masked, s.Value) {
 				t.Fatalf("%s survives in %q", s.Name, masked)
+			}
+		}
+	}
+}
+
+func TestSecretsThatLookLikeEscapes(t *testing.T) {
+	const alphabet = "\\\\%%&;#\x1b[[mKnux0125aG é\n"
+	rng := rand.New(rand.NewPCG(19, 20))
+	for range 3000 {
+		secret := strings.TrimSpace(randomText(rng, alphabet[rng.IntN(12):len(alphabet)-rng.IntN(2)], 1+rng.IntN(30)))
+		around := func() string { return randomText(rng, alphabet+"\x00\r", rng.IntN(8)) }
+		text := around() + secret + around() + secret[rng.IntN(len(secret)+1):] + around()
+		masked := checkCuttings(t, New([]Secret{{"KEY", secret}}), rng, text)
+		if utf8.RuneCountInString(strings.Join(strings.Fields(secret), "")) >= minUnbounded && strings.Contains(masked, secret) {
+			t.Fatalf("%q survives in %q", secret, masked)
+		}
+		for at := 0; at+anchorSize <= len(secret); at++ {
+			if piece := secret[at : at+anchorSize]; !strings.ContainsAny(piece, "\n\x1b") && strings.Contains(masked, piece) {
+				t.Fatalf("%q of %q survives in %q", piece, secret, masked)
 			}
 		}
 	}
