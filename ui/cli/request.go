@@ -20,8 +20,7 @@ import (
 const exitHTTPError = 22
 
 type requestCmd struct {
-	Method     string   `arg:"" help:"GET by default, or POST with a body. It may be left out."`
-	URL        string   `arg:"" optional:"" help:"An https URL; http is allowed for loopback."`
+	Target     []string `arg:"" name:"[method] url" help:"GET by default, or POST with a body. The URL is https, or http for loopback."`
 	Header     []string `short:"H" sep:"none" placeholder:"'NAME: VALUE'" help:"A header, in which $$NAME stands for a secret. Repeats."`
 	Data       string   `short:"d" placeholder:"TEXT" help:"The body: text, @file, or @- for stdin."`
 	User       string   `short:"u" placeholder:"NAME:PASS" help:"Basic auth, in which $$NAME stands for a secret."`
@@ -36,14 +35,17 @@ type requestCmd struct {
 }
 
 func (*requestCmd) Help() string {
-	return example("hush makes the call itself, and masks the reply. Use single quotes, so that the shell leaves $NAME for hush.",
+	return example("Any status exits 0, unless --fail is given. Use single quotes, so that the shell leaves $NAME for hush.",
 		"hush request https://api.github.com/user --header 'Authorization: Bearer $GITHUB_TOKEN'",
 		"hush request POST https://api.stripe.com/v1/refunds --user '$STRIPE_KEY:' --data charge=ch_123")
 }
 
 func (c *requestCmd) Run(s *session) error {
-	if c.URL == "" {
-		c.Method, c.URL = "", c.Method
+	method, url := c.Target[0], c.Target[len(c.Target)-1]
+	if len(c.Target) == 1 {
+		method = ""
+	} else if len(c.Target) > 2 {
+		return hint.New("too many arguments", "give a method and a URL, and put quotes around each --header")
 	}
 	body, err := c.body()
 	if err != nil {
@@ -53,7 +55,7 @@ func (c *requestCmd) Run(s *session) error {
 		return err
 	}
 	result, err := s.submit(runner.Request{Sets: c.Set, Why: c.Why, HTTP: &httpcall.Call{
-		Method: c.Method, URL: c.URL, Headers: c.Header, Body: body, Substitute: c.Substitute, User: c.User,
+		Method: method, URL: url, Headers: c.Header, Body: body, Substitute: c.Substitute, User: c.User,
 		Include: c.Include, MaxBytes: c.MaxBytes, Timeout: time.Duration(c.Timeout), Capture: httpcall.ParseCapture(c.Capture),
 	}}, runner.Streams{})
 	if err == nil {
