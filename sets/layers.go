@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hush/vault"
 	"hush/vault/hint"
@@ -57,17 +58,23 @@ func Layer(sets []*vault.Set) Layers {
 	for _, set := range sets {
 		size += len(set.Secrets)
 	}
-	all := make([]Layered, 0, size)
-	for _, set := range sets {
-		for _, secret := range set.Secrets {
-			all = append(all, Layered{Secret: secret, Set: set})
+	// Sorting these is several times faster than sorting whole secrets.
+	type place struct {
+		secret *vault.Secret
+		layer  int
+	}
+	all := make([]place, 0, size)
+	for layer, set := range sets {
+		for i := range set.Secrets {
+			all = append(all, place{&set.Secrets[i], layer})
 		}
 	}
 	if len(sets) > 1 {
-		slices.SortStableFunc(all, func(a, b Layered) int { return cmp.Compare(a.Name, b.Name) })
+		slices.SortFunc(all, func(a, b place) int { return cmp.Or(strings.Compare(a.secret.Name, b.secret.Name), a.layer-b.layer) })
 	}
-	winners := all[:0]
-	for _, next := range all {
+	winners := make([]Layered, 0, size)
+	for _, at := range all {
+		next := Layered{Secret: *at.secret, Set: sets[at.layer]}
 		if last := len(winners) - 1; last >= 0 && winners[last].Name == next.Name {
 			next.Shadows = append(winners[last].Shadows, winners[last].Set)
 			winners = winners[:last]

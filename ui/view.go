@@ -108,11 +108,9 @@ func (w *Window) overlay(lines []string, dialog kit.Dialog) {
 		behind := ansi.Strip(lines[i])
 		switch {
 		case i >= top && i < top+len(box):
-			before, after := ansi.Truncate(behind, left, ""), ansi.TruncateLeft(behind, left+width, "")
-			if room := w.width - left - width; kit.Width(after) > room { // a wide character was cut in two
-				after = " " + ansi.TruncateLeft(behind, left+width+1, "")
-			}
-			lines[i] = kit.Fit(kit.Dim.Of(before), left) + box[i-top] + kit.Dim.Of(after)
+			// A margin of two keeps the borders apart, and has room for a wide character cut in half.
+			before, after := ansi.Truncate(behind, max(left-2, 0), ""), ansi.TruncateLeft(behind, left+width+2, "")
+			lines[i] = kit.Fit(kit.Dim.Of(before), left) + box[i-top] + kit.Spaces(kit.Width(behind)-left-width-kit.Width(after)) + kit.Dim.Of(after)
 		case i < len(lines)-2:
 			lines[i] = kit.Dim.Of(behind)
 		}

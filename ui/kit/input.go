@@ -5,6 +5,9 @@ import (
 	"unicode/utf8"
 )
 
+// maxShownPaste is past what any unmasked field accepts, and keeps drawing quick.
+const maxShownPaste = 32 << 10
+
 // Input is one line of editable text. A secret one shows a ● for each
 // character and keeps every pasted byte, which bubbles' text fields do not.
 type Input struct {
@@ -51,7 +54,7 @@ func (in *Input) Press(key Key) {
 
 func (in *Input) pasted(text string) string {
 	if !in.Secret {
-		return strings.Join(strings.Fields(text), " ")
+		return strings.Join(strings.Fields(text[:min(len(text), maxShownPaste)]), " ")
 	}
 	// Terminals send a pasted line feed as a carriage return.
 	if !strings.Contains(text, "\n") {

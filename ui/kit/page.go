@@ -2,7 +2,7 @@ package kit
 
 import "cmp"
 
-const dialogWidth = 76
+const dialogWidth = 80
 
 // Page is a dialog of scrolling text with keys under it. Any of its keys
 // closes it first, and so does esc.

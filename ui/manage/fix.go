@@ -54,7 +54,7 @@ func (d *Desk) fix(set *vault.Set) {
 func (d *Desk) settle(set *vault.Set, text string, answer func() error) {
 	d.change(func() (outcome, error) {
 		return outcome{text: text, then: func() {
-			if fresh := d.now.byID(idOf(set)); fresh != nil && len(fresh.Conflicts)+len(fresh.Held) > 0 {
+			if fresh := d.now.byID[idOf(set)]; fresh != nil && len(fresh.Conflicts)+len(fresh.Held) > 0 {
 				d.Shell.Say(kit.Good, fmt.Sprintf("✓ %s %d more to go: press f.", text, len(fresh.Conflicts)+len(fresh.Held)))
 			}
 		}}, answer()

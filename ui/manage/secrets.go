@@ -67,7 +67,7 @@ func (p *secretsPane) shownSets() []*vault.Set {
 	if p.scope == everySet {
 		return p.now.all
 	}
-	if set := p.now.byID(p.scope); set != nil {
+	if set := p.now.byID[p.scope]; set != nil {
 		return []*vault.Set{set}
 	}
 	for _, binding := range p.now.bindings {
@@ -112,7 +112,7 @@ func has(layers sets.Layers, name string) bool {
 }
 
 func (p *secretsPane) Title() (name, badge string) {
-	switch set := p.now.byID(p.scope); {
+	switch set := p.now.byID[p.scope]; {
 	case p.scope == everySet:
 		badge = "all sets"
 	case set != nil:
@@ -168,7 +168,10 @@ func (p *secretsPane) Detail(sheet *kit.Sheet) (title, badge string) {
 	if kit.Width(row.Name) > sheet.Width-12 { // the border would cut it
 		sheet.Fact("Name", kit.Plain, row.Name)
 	}
-	sheet.Fact("Value", kit.Plain, "••••••••••••••••")
+	sheet.Fact("Value", kit.Plain, "••••••••••••")
+	if last := len(sheet.Lines) - 1; p.Shell.ReadOnly == "" {
+		sheet.Lines[last] = kit.Spread(sheet.Lines[last], kit.Binding{Key: "r", Label: "reveal"}.Hint(), min(sheet.Width, 48))
+	}
 	sheet.Fact("Length", kit.Plain, kit.Count(row.Length, "byte"))
 	if row.Note != "" {
 		sheet.Fact("Note", kit.Plain, row.Note)
@@ -190,7 +193,7 @@ func describeReach(sheet *kit.Sheet, row secretRow) {
 		sheet.Fact("Hosts", kit.Plain, "any")
 	default:
 		sheet.Fact("Hosts", kit.Plain, strings.Join(row.Hosts, ", "))
-		sheet.Fact("Stand-in", kit.Plain, cmp.Or(catalog.NoStandIn(row.Name), "can be given instead"))
+		sheet.Fact("Stand-in", kit.Plain, cmp.Or(catalog.NoStandIn(row.Name), "possible"))
 	}
 }
 
@@ -250,7 +253,7 @@ func (p *secretsPane) describeWarnings(sheet *kit.Sheet, row secretRow) {
 func (p *secretsPane) Keys() []kit.Binding {
 	row, ok := p.Selected()
 	none := kit.Unless(!ok || row.Set == nil, "no secret is selected")
-	target, missing := p.now.byID(p.scope), ""
+	target, missing := p.now.byID[p.scope], ""
 	if shown := p.shownSets(); p.folder != "" && len(shown) > 0 {
 		target = shown[len(shown)-1]
 	}

@@ -109,9 +109,9 @@ func (p *setsPane) Detail(sheet *kit.Sheet) (title, badge string) {
 	if set.AlwaysAsk {
 		sheet.Fact("Agents", kit.Waiting, "always ask: no grant covers it")
 	} else {
-		sheet.Fact("Agents", kit.Plain, "ask, unless a grant covers it")
+		sheet.Fact("Agents", kit.Plain, "may get a grant")
 	}
-	sheet.Fact("File", kit.Plain, kit.Tilde(set.Path))
+	sheet.Fact("File", kit.Plain, p.relative(set.Path))
 	if badge = "library"; set.Shared {
 		badge = "shared"
 		sheet.Heading("TEAM")

@@ -2,6 +2,7 @@ package manage
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +20,7 @@ type snapshot struct {
 	serial   int
 	project  sets.Project
 	all      []*vault.Set // the library, this repository's sets, then other repositories'
+	byID     map[string]*vault.Set
 	bindings []sets.Binding
 	moved    map[string]bool // project folders that are no longer there
 	key      keystore.Kind
@@ -32,7 +34,7 @@ func (d *Desk) read() snapshot {
 	d.reading.Lock()
 	defer d.reading.Unlock()
 	d.reads++
-	m, s := d.Sets, snapshot{serial: d.reads, moved: map[string]bool{}}
+	m, s := d.Sets, snapshot{serial: d.reads, moved: map[string]bool{}, byID: map[string]*vault.Set{}}
 	d.follow(m.Home, m.LibraryDir(), m.TrustedDir())
 	project, err := m.Project(d.dir)
 	if s.err = err; err != nil {
@@ -42,13 +44,16 @@ func (d *Desk) read() snapshot {
 	d.follow(project.Repo.SetsDir())
 	var errSets, errBindings, errKey error
 	s.all, errSets = m.All(project)
+	for _, set := range slices.Backward(s.all) {
+		s.byID[idOf(set)] = set
+	}
 	for _, id := range m.PinnedIDs() {
-		if s.byID(id) != nil {
+		if s.byID[id] != nil {
 			continue
 		}
 		if set := m.PinnedSet(id); set != nil {
 			d.follow(filepath.Dir(set.Path))
-			s.all = append(s.all, set)
+			s.all, s.byID[id] = append(s.all, set), set
 		}
 	}
 	s.bindings, errBindings = m.Bindings()
@@ -70,15 +75,14 @@ func (s *snapshot) first(is func(*vault.Set) bool) *vault.Set {
 	return nil
 }
 
-func (s *snapshot) byID(id string) *vault.Set {
-	return s.first(func(set *vault.Set) bool { return idOf(set) == id })
-}
-
 // idOf also tells apart files too damaged to give an id.
 func idOf(set *vault.Set) string { return cmp.Or(set.ID, set.Path) }
 
 // lookUp returns the set that a binding refers to, or nil if it is gone.
 func (s *snapshot) lookUp(ref sets.Ref) *vault.Set {
+	if set := s.byID[ref.ID]; set != nil {
+		return set
+	}
 	return s.first(sets.Binding{Sets: []sets.Ref{ref}}.Uses)
 }
 
@@ -103,6 +107,9 @@ func (s *snapshot) names(binding sets.Binding) string {
 	for i, ref := range binding.Sets {
 		names[i] = s.nameOf(ref)
 	}
+	if len(names) > 4 { // more would not fit, and the last ones matter most
+		names = append([]string{fmt.Sprint(len(names)-3, " more")}, names[len(names)-3:]...)
+	}
 	return cmp.Or(strings.Join(names, " + "), "no set")
 }
 
@@ -124,8 +131,11 @@ func (s *snapshot) users(set *vault.Set) (folders []string) {
 
 // outsider reports a shared set that the person has yet to join.
 func (s *snapshot) outsider(set *vault.Set) bool {
+	if !set.Shared || set.Err != nil {
+		return false
+	}
 	_, member := set.Member(s.public)
-	return set.Shared && set.Err == nil && !member
+	return !member
 }
 
 // urgent returns a set that waits for an answer from the person, or nil.

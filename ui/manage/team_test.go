@@ -3,7 +3,6 @@ package manage_test
 import (
 	"os"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/charmbracelet/x/ansi"
@@ -56,8 +55,8 @@ func TestSharingJoiningAndRemoving(t *testing.T) {
 func TestAKeyForCIIsShownOnce(t *testing.T) {
 	admin, _ := team(t)
 	s := admin.open().Press("2", "t", "c", "enter").See("shown once").Press("enter").See("shown once")
-	parts := regexp.MustCompile(`(AGE-SECRET-KEY-1\w+)[^\n]*\n[^\n]*?│  ([0-9A-Z]+) `).FindStringSubmatch(s.Screen())
-	if _, member := admin.set("shop").Member(must(identity.Parse(strings.Join(parts[1:], ""))).Public()); !member {
+	key := regexp.MustCompile(`AGE-SECRET-KEY-1\w+`).FindString(s.Screen())
+	if _, member := admin.set("shop").Member(must(identity.Parse(key)).Public()); !member {
 		t.Fatal("the key that was shown is no member")
 	}
 	s.Press("esc").Lacks("AGE-SECRET").See("ci member")
