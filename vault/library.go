@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"hush/vault/hint"
 	"hush/vault/safefile"
@@ -38,7 +39,7 @@ func (v *Vault) LibrarySet(name string) *Set {
 	}
 	set := &Set{Name: name, Path: filepath.Join(v.LibraryDir(), name+extension)}
 	data, err := safefile.Read(set.Path, setfile.MaxFile)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil
 	}
 	var file *setfile.File
@@ -100,7 +101,7 @@ func (s *Set) checkName(heads []*setfile.Header) error {
 
 func setNames(dir string) (names []string, err error) {
 	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		return nil, hint.With(fmt.Errorf("could not list the sets: %w", err), "check the folder's owner and mode")
 	}
 	for _, entry := range entries {
