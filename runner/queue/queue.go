@@ -28,6 +28,9 @@ const (
 // ErrGone is the error for an answer to a request that no longer waits.
 var ErrGone = errors.New("that request is no longer waiting")
 
+// ErrNotRemembered means that a request goes ahead, but its grant or stand-in switches were not stored.
+var ErrNotRemembered = errors.New("the request was allowed, but the answer was not remembered")
+
 // errClosed tells a caller that its request never started, and may be sent again.
 var errClosed = errors.New("the window has closed")
 
@@ -51,6 +54,7 @@ type Queue struct {
 
 	mu      sync.Mutex
 	entries []*entry
+	ended   []Ended
 	lastID  int
 	hosting bool
 	problem error
@@ -136,7 +140,7 @@ func (q *Queue) Resolve(item Item, answer runner.Answer) error {
 	err = q.gate.Remember(approval, answer)
 	e.decided <- decision{approval: approval}
 	if err != nil {
-		return fmt.Errorf("the request was allowed, but the answer was not remembered: %w", err)
+		return fmt.Errorf("%w: %w", ErrNotRemembered, err)
 	}
 	return nil
 }
@@ -214,6 +218,7 @@ func (q *Queue) execute(ctx context.Context, e *entry, approval *runner.Approval
 	watch := func(to io.Writer) io.Writer { return watched{to, &e.output, q.signal} }
 	streams.Stdout, streams.Stderr, streams.Screen = watch(streams.Stdout), watch(streams.Stderr), watch(streams.Screen)
 	result, err := q.gate.Execute(ctx, approval, streams)
+	q.keep(e, result, err)
 	cutShort := result.Stopped || err != nil && runner.FailureOf(err).Outcome == runner.Failed
 	if cutShort && q.closing.Err() != nil {
 		return result, unknownOutcome()

@@ -59,13 +59,11 @@ func newHold(home string, plan *runner.Plan) *hold {
 	return h
 }
 
-// release returns nil, the hold of a request that is not held.
-func (h *hold) release() *hold {
+func (h *hold) release() {
 	if h != nil {
 		_ = os.Remove(h.mark.Path())
 		_ = h.mark.Close()
 	}
-	return nil
 }
 
 // countHolds also clears the marks of callers that were killed.

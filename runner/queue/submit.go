@@ -99,7 +99,8 @@ func (c *Client) ask(ctx context.Context, gate *runner.Gate, request runner.Requ
 		case err != nil:
 			return runner.Result{}, err
 		case window != nil:
-			held = held.release()
+			held.release()
+			held = nil
 			if result, err := c.relay(ctx, window, request); !errors.Is(err, errClosed) {
 				return result, err
 			}
