@@ -68,16 +68,12 @@ func Main(args []string) (code int) {
 		}
 	}()
 
-	helped := false
-	ctx, err := newParser(args[0], kong.Exit(func(int) { helped = true })).Parse(args)
-	if helped {
-		return 0
-	} else if err != nil {
-		s.report(usageError(err))
+	run, err := s.parse(args)
+	if err != nil {
+		s.report(err)
 		return usage
 	}
-	s.command = strings.TrimPrefix(commandPath(ctx.Selected()), "hush ")
-	err = ctx.Run(s)
+	err = run()
 	err = cmp.Or(s.flush(), err)
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
@@ -91,6 +87,24 @@ func Main(args []string) (code int) {
 		return failure
 	}
 	return 0
+}
+
+// parse returns the work that args ask for.
+func (s *session) parse(args []string) (func() error, error) {
+	// The usual `hush run` has no flags, and so needs no grammar.
+	if len(args) > 1 && args[0] == "run" && args[1] == "--" {
+		s.command = "run"
+		return func() error { return (&runCmd{Command: args[1:]}).Run(s) }, nil
+	}
+	helped := false
+	ctx, err := newParser(args[0], kong.Exit(func(int) { helped = true })).Parse(args)
+	if helped {
+		return func() error { return nil }, nil
+	} else if err != nil {
+		return nil, usageError(err)
+	}
+	s.command = strings.TrimPrefix(commandPath(ctx.Selected()), "hush ")
+	return func() error { return ctx.Run(s) }, nil
 }
 
 // newParser builds the grammar of the named command alone, because building all
