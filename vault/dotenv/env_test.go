@@ -45,10 +45,7 @@ func valuesOf(entries []Entry) values {
 
 func (c readCase) check(t *testing.T) {
 	file, err := Read(bytes.NewReader(append(c.Bytes, c.Input...)))
-	told := fmt.Sprint(err)
-	for _, note := range file.Notes {
-		told += note.Text
-	}
+	told := fmt.Sprint(err, file.Notes)
 	if strings.Contains(strings.ToLower(told), "fake") {
 		t.Errorf("the input is quoted in %q", told)
 	}
