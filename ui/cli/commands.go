@@ -30,6 +30,7 @@ func commands() []command {
 		{"status", agents, "Show this project's sets, and any waiting requests.", &statusCmd{}},
 		{"policy", agents, "Show or change the deny lists and grants.", &policyCmd{}},
 		{"log", agents, "Show the audit log.", &logCmd{}},
+		{"mcp", agents, "Serve the agent tools over MCP.", &mcpCmd{}},
 		{"scan", checks, "Find the variables that the code reads and the vault lacks.", &scanCmd{}},
 		{"leaks", checks, "Find where stored secrets already appear.", &leaksCmd{}},
 		{"doctor", checks, "Check this machine's set-up, and say how to mend it.", &doctorCmd{}},

@@ -1,0 +1,154 @@
+package jobs
+
+import (
+	"context"
+	"crypto/sha256"
+	"slices"
+	"time"
+
+	"hush/runner"
+	"hush/runner/queue"
+)
+
+// Report is where a job stands. All its text is masked.
+type Report struct {
+	ID      string
+	Request runner.Request
+	// Since is when the job was made, and Joined true if that was by an earlier call.
+	Since  time.Time
+	Joined bool
+	// State is zero until the gate has looked at the request.
+	State queue.State
+	// Output is a command's stdout and stderr, or a reply's body.
+	Output    Output
+	Notices   []string
+	Unswapped []string
+
+	// Stopping is true once the caller has asked for the job's end.
+	Stopping bool
+	// Done is true when Result and Failure are final.
+	Done    bool
+	Result  runner.Result
+	Failure *runner.Failure
+}
+
+type job struct {
+	Report
+	table  *Table
+	key    [sha256.Size]byte
+	cancel context.CancelFunc
+	// changed is closed and replaced when a waiter has to think again.
+	changed chan struct{}
+
+	all, unreported Output
+	lastOutput      time.Time
+	waiters         int
+	// reported is true once the caller has had the id, and collected once it has had the result.
+	started, reported, collected bool
+}
+
+// start needs the lock held.
+func (t *Table) start(request runner.Request, key [sha256.Size]byte) *job {
+	request.ID = queue.NewID()
+	ctx, cancel := context.WithCancel(t.closing)
+	j := &job{Report: Report{ID: request.ID, Request: request, Since: time.Now()}, table: t, key: key, cancel: cancel, changed: make(chan struct{})}
+	t.jobs = append(t.jobs, j)
+	t.active.Go(func() {
+		defer cancel()
+		j.finish(queue.Submit(ctx, t.gate, request, queue.Client{
+			Fallback: t.fallback,
+			OnState:  func(state queue.State) { j.update(func() { j.State = state }) },
+			Streams: runner.Streams{
+				Stdout: j, Stderr: j, Begin: j.begin,
+				OnNotice:    func(line string) { j.update(func() { j.Notices = append(j.Notices, line) }) },
+				OnUnswapped: func(names []string) { j.update(func() { j.Unswapped = names }) },
+			},
+		}))
+	})
+	return j
+}
+
+// begin and stop share the lock, so a job is either stopped before it starts or known to have started.
+func (j *job) begin() (_ runner.Input, err error) {
+	j.update(func() {
+		if j.started = !j.Stopping; !j.started {
+			err = runner.Cancellation()
+		}
+	})
+	return runner.Input{}, err
+}
+
+func (j *job) stop() {
+	j.Stopping = true
+	j.cancel()
+	j.wake()
+}
+
+// Write takes the job's output.
+func (j *job) Write(p []byte) (int, error) {
+	j.table.mu.Lock()
+	defer j.table.mu.Unlock()
+	// Later output only puts a waiter's deadline off, which it sees when the old one comes.
+	if j.unreported.Empty() {
+		j.wake()
+	}
+	j.lastOutput = time.Now()
+	_, _ = j.all.Write(p)
+	return j.unreported.Write(p)
+}
+
+func (j *job) finish(result runner.Result, err error) {
+	if result.HTTP != nil {
+		_, _ = j.Write(result.HTTP.Body)
+		result.HTTP.Body = nil
+	}
+	j.update(func() {
+		if j.Done, j.Result = true, result; err != nil {
+			j.Failure = runner.FailureOf(err)
+		}
+	})
+}
+
+func (j *job) update(change func()) {
+	j.table.mu.Lock()
+	defer j.table.mu.Unlock()
+	change()
+	j.wake()
+}
+
+func (j *job) wake() {
+	close(j.changed)
+	j.changed = make(chan struct{})
+}
+
+// open reports whether the same call would join the job. Of one that was
+// cancelled or expired before it started, there is nothing to learn.
+func (j *job) open() bool {
+	lapsed := j.Stopping || j.Failure != nil && j.Failure.Outcome == runner.Expired
+	return !j.collected && (j.started || !lapsed)
+}
+
+// due returns when a call that began then has to answer.
+func (j *job) due(began time.Time, patience patience, wantsNews bool) time.Time {
+	wait := patience.most
+	switch {
+	case j.Stopping:
+	case j.State == queue.NoWindow:
+		wait = patience.noWindow
+	case wantsNews && !j.unreported.Empty():
+		wait = min(wait, max(j.lastOutput.Sub(began), 0)+patience.quiet)
+	}
+	return began.Add(wait)
+}
+
+func (j *job) report(output *Output) Report {
+	report := j.Report
+	report.Output, report.Notices = output.clone(), slices.Clone(j.Notices)
+	j.reported, j.collected = true, j.Done
+	if !j.Done {
+		// A character that is only half there waits for the next report.
+		j.unreported = Output{}
+		_, _ = j.unreported.Write(report.Output.cutUnfinished())
+	}
+	return report
+}

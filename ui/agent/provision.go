@@ -1,0 +1,131 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"hush/runner/policy"
+	"hush/sets"
+	"hush/sets/catalog"
+	"hush/vault"
+	"hush/vault/hint"
+)
+
+// maxWays is how many choices of set get a call each.
+const maxWays = 5
+
+func (c *call) provision() (r reply, err error) {
+	project, err := c.project(c.Set != "")
+	if err != nil {
+		return r, err
+	}
+	words := strings.Fields(c.Tool) // agents also write "npx wrangler" or "gh pr list"
+	if len(words) == 0 {
+		return r, hint.New("no tool was named", "pass tool, the name of a CLI such as gh")
+	}
+	service, known := serviceOf(words)
+	if c.Service != "" {
+		if service, err = findService(c.Service); err != nil {
+			return r, err
+		}
+	} else if !known {
+		r.status = "unknown: hush does not know what that tool needs"
+		r.row("known services: %s", serviceNames())
+		r.next("pass service if it talks to one of those; or see hush_list_secrets, and call hush_run, which gives a command all of them")
+		return r, nil
+	}
+	provision, err := c.gate.Provision(project, service, c.Set)
+	if err != nil {
+		return r, err
+	}
+	for _, need := range provision.Needs {
+		r.row("%s", describeNeed(need))
+	}
+	switch missing := strings.Join(provision.Missing, ", "); {
+	case missing == "":
+		r.status = fmt.Sprintf("ready: all that %s needs is set", service.Name)
+	case len(provision.Ways) > 0:
+		r.status = fmt.Sprintf("in another set: %s needs %s, which this project's sets lack; ask the person if you are unsure which to use", service.Name, missing)
+	default:
+		r.status = fmt.Sprintf("missing: %s needs %s", service.Name, missing)
+		for _, name := range provision.Missing {
+			r.next("%s", suggest("hush_add_secret", arguments{Key: name, Set: c.Set, Cwd: c.Cwd}))
+		}
+		return r, nil
+	}
+	if words, err = c.runnable(words, service, project.Dir); err != nil {
+		what, next := hint.Split(err.Error())
+		r.tell(what + "; " + next)
+		r.next("hush_request can call the service's API without it")
+		return r, nil
+	}
+	for _, way := range provision.Ways[:min(len(provision.Ways), maxWays)] {
+		r.next("%s", suggest("hush_run", arguments{Command: words[0], Args: words[1:], Sets: way, Cwd: c.Cwd}))
+	}
+	return r, nil
+}
+
+// runnable returns a command that the gate would take. For a service's name, as in "github", that is one of its CLIs.
+func (c *call) runnable(words []string, service catalog.Service, dir string) (_ []string, refusal error) {
+	programs := words[:1:1]
+	if strings.EqualFold(words[0], service.Name) {
+		programs = append(programs, service.CLIs...)
+	}
+	for _, program := range programs {
+		words := slices.Concat([]string{program}, words[1:])
+		command, notFound := policy.Inspect(words, dir, os.Getenv("PATH"))
+		err := cmp.Or(c.gate.Rules().Lists.Check(command, true), notFound)
+		if err == nil {
+			return words, nil
+		}
+		refusal = cmp.Or(refusal, err)
+	}
+	return nil, refusal
+}
+
+func describeNeed(need sets.Need) string {
+	line := need.Name
+	if need.Optional {
+		line += " (optional)"
+	}
+	switch need.StoredAs {
+	case "":
+		line += ": not set"
+	case need.Name:
+		line += ": set, in " + need.From
+	default:
+		line += ": set as " + need.StoredAs + ", in " + need.From
+	}
+	if len(need.Elsewhere) > 0 {
+		line += "; other sets that have it: " + vault.Some(need.Elsewhere)
+	}
+	return line
+}
+
+func serviceOf(words []string) (catalog.Service, bool) {
+	for _, word := range words {
+		if service, known := catalog.Find(word); known {
+			return service, true
+		}
+	}
+	return catalog.Service{}, false
+}
+
+func findService(name string) (catalog.Service, error) {
+	service, known := catalog.Find(name)
+	if !known {
+		return service, hint.New("hush does not know that service", "give hush_add_secret a variable's name as key, or pick from "+serviceNames())
+	}
+	return service, nil
+}
+
+func serviceNames() string {
+	var names []string
+	for _, service := range catalog.Services() {
+		names = append(names, service.Name)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,115 @@
+package agent
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"sync"
+
+	"hush/runner"
+	"hush/runner/jobs"
+	"hush/ui/inert"
+	"hush/vault/hint"
+)
+
+// The shares of a result's size; the body gets the rest.
+const (
+	maxStatus = 2500
+	maxNotes  = 2500
+)
+
+// Result is a tool's answer: valid UTF-8 of at most [jobs.MaxText] bytes.
+type Result struct {
+	Text    string
+	IsError bool
+}
+
+// reply is a result in parts. All but the body is made inert.
+type reply struct {
+	status  string
+	body    jobs.Output
+	notes   []string
+	isError bool
+}
+
+// row adds a line to the body.
+func (r *reply) row(format string, texts ...any) {
+	_, _ = io.WriteString(&r.body, inert.Line(fmt.Sprintf(format, texts...))+"\n")
+}
+
+// tell passes on lines from the gate or the vault.
+func (r *reply) tell(lines ...string) {
+	for _, line := range lines {
+		r.notes = append(r.notes, "hush: "+inToolTerms(line))
+	}
+}
+
+// next says what the agent should do.
+func (r *reply) next(format string, texts ...any) {
+	r.notes = append(r.notes, "next: "+fmt.Sprintf(format, texts...))
+}
+
+func (r *reply) result() Result {
+	var notes []string
+	for _, note := range r.notes {
+		notes = append(notes, inert.Line(note))
+	}
+	status, end := clip(inert.Line(r.status), maxStatus), clip(strings.Join(notes, "\n"), maxNotes)
+	if !r.body.Empty() {
+		status += "\n" + strings.TrimSuffix(r.body.Text(jobs.MaxText-len(status)-len(end)-2), "\n")
+	}
+	if end != "" {
+		status += "\n" + end
+	}
+	return Result{status, r.isError}
+}
+
+func clip(text string, limit int) string {
+	var output jobs.Output
+	_, _ = io.WriteString(&output, text)
+	return output.Text(limit)
+}
+
+// failed starts with the outcome, because some clients drop the error flag.
+func failed(failure *runner.Failure) reply {
+	what, next := hint.Split(failure.Text)
+	r := reply{status: string(failure.Outcome) + ": " + what, isError: true}
+	if next != "" {
+		r.next("%s", inToolTerms(next))
+	}
+	return r
+}
+
+type rewording struct {
+	advice *regexp.Regexp
+	with   string
+}
+
+var rewordings = sync.OnceValue(func() (all []rewording) {
+	for _, pair := range [][2]string{
+		{"`hush \\w+` \\(an agent's (\\w+)\\)", "$1"},
+		{"`hush list`", "hush_list_secrets"},
+		{"`hush sets`", "hush_list_sets"},
+		{"`hush add( \\w+)?`", "hush_add_secret"},
+		{"`hush import \\.env`", "the person's `hush import .env`"},
+		{"`hush use [^`]*`", "the person's $0"},
+		{"`hush run --set (\\S+) -- CMD`", `the argument "sets": ["$1"]`},
+		{`--file (\w+)`, `the argument "files": ["$1"]`},
+		{` \(--substitute \w+\)`, ""},
+		{`--substitute (\w+)`, `the argument "substitute": ["$1"]`},
+		{`--user '([^']*)'`, `"$1"`},
+		{`, with a longer --timeout|; --max-bytes raises the cap`, ""},
+	} {
+		all = append(all, rewording{regexp.MustCompile(pair[0]), pair[1]})
+	}
+	return all
+})
+
+// inToolTerms rewords advice that was written for the command line.
+func inToolTerms(advice string) string {
+	for _, r := range rewordings() {
+		advice = r.advice.ReplaceAllString(advice, r.with)
+	}
+	return advice
+}
