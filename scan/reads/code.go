@@ -16,6 +16,7 @@ type code struct {
 	lists    map[string]int    // names given a list, and where it opens
 	tested   map[string]int    // the last token at which a condition asked for each variable
 	claimed  map[int]bool      // literals that an idiom has read
+	schema   bool              // a schema lists its variables
 	wholeEnv bool              // the environment is passed somewhere whole
 }
 
@@ -34,7 +35,7 @@ func readCode(file *text, l *language, buffer []lex.Token) []lex.Token {
 			c.atWord(i, token.Text)
 		case lex.String:
 			if isUpperName(token.Text) && !c.claimed[i] {
-				c.noteCall(i)
+				c.noteCall(i, i, token.Text, false)
 			}
 		}
 	}
@@ -42,6 +43,8 @@ func readCode(file *text, l *language, buffer []lex.Token) []lex.Token {
 	for _, extra := range l.extras {
 		extra(c)
 	}
+	// A module that names its variables one by one has told all there is.
+	c.exportsEnv = c.wholeEnv && !c.schema && len(c.reads) < 5
 	return c.t
 }
 
@@ -76,6 +79,9 @@ func (c *code) declarations() {
 }
 
 func (c *code) atWord(i int, word string) {
+	if word == "ProcessEnv" && c.t.code(i-3) == ":" { // env: NodeJS.ProcessEnv
+		c.aliases[c.t.word(i-4)] = &idiom{upper: true}
+	}
 	if c.language.initials[word[0]] {
 		for _, idiom := range c.language.anchors[word] {
 			c.try(idiom, i-idiom.anchor)
@@ -84,6 +90,13 @@ func (c *code) atWord(i int, word string) {
 	if len(c.aliases) > 0 {
 		if idiom := c.aliases[word]; idiom != nil && (c.t.code(i-1) != "." || c.t.is(i-2, "this self")) {
 			c.object(idiom, i, i+1)
+		}
+	}
+	if c.t.code(i+1) == ")" || c.t.code(i+1) == "," {
+		if value, local := c.values[word]; value != "" && !c.claimed[i] {
+			c.noteCall(c.t.pathStart(i), i, value, false)
+		} else if !local && len(word) > len("env") && mentionsEnv(word) && !c.claimed[i] {
+			c.noteCall(c.t.pathStart(i), i, word, true)
 		}
 	}
 }
@@ -112,6 +125,10 @@ func (c *code) try(idiom *idiom, start int) {
 		c.object(idiom, start, t.after(at-1))
 	case name < 0:
 		c.object(idiom, start, at)
+	case idiom.list:
+		for _, item := range c.items(t.up(name)) {
+			c.record(idiom, t.literal(item), item, site{defaulted: true, strict: true})
+		}
 	case idiom.expands:
 		c.expansions(name)
 	case t.up(name) >= start:
@@ -184,7 +201,9 @@ func (c *code) argument(idiom *idiom, start, name, end int, strict bool) {
 	}
 	site := site{start: start, end: end, strict: strict, defaulted: c.hasDefault(last)}
 	if t.word(name) != "" {
-		c.indirect(site, name, last)
+		if c.claimed[last] = true; idiom.module == "" {
+			c.indirect(site, name, last)
+		}
 		return
 	}
 	variable := t.literal(name)
@@ -199,7 +218,11 @@ func (c *code) record(idiom *idiom, variable string, at int, site site) {
 		return
 	}
 	c.claimed[at] = true
-	c.add(variable, c.offset(at), c.requires(variable, site))
+	if read := c.read(variable, c.offset(at), c.requires(variable, site)); idiom.module != "" {
+		c.borrowed = append(c.borrowed, borrowedRead{read, idiom.module})
+	} else {
+		c.reads = append(c.reads, read)
+	}
 }
 
 func (c *code) offset(i int) int { return int(c.t.at(i).Offset) }

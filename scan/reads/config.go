@@ -73,6 +73,8 @@ var placeholders = []placeholder{
 	{"Caddyfile", "{$", ""},
 	{"Caddyfile", "{env.", ""},
 	{"justfile Justfile .justfile", `env_var("`, `")`},
+	{"*.ps1", "$env:", ""},
+	{"justfile Justfile .justfile", `env("`, `")`},
 	{"justfile Justfile .justfile", `env_var_or_default("`, ""},
 }
 
@@ -100,7 +102,7 @@ func readConfig(file *text) {
 	for offset, line := range activeLines(file.src, strings.HasSuffix(base, ".xml")) {
 		for _, p := range kinds {
 			for _, rest, found := strings.Cut(line, p.open); found; _, rest, found = strings.Cut(rest, p.open) {
-				if name := leadingName(rest); isUpperName(name) {
+				if name := leadingName(rest); isUpperName(name) && !strings.HasPrefix(strings.TrimLeft(rest[len(name):], " "), "=") {
 					file.add(name, offset, p.required != "" && strings.HasPrefix(rest[len(name):], p.required))
 				}
 			}

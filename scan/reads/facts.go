@@ -21,11 +21,13 @@ type Facts struct {
 	reads    []Read
 
 	// Code, where a name may be a wrapper's argument or a constant's value.
-	calls     []call
-	wrappers  []wrapper
-	constants []constant
-	named     []namedRead
-	mentions  []string // of a file that was only skimmed: the words before its upper-case literals
+	calls      []call
+	wrappers   []wrapper
+	constants  []constant
+	named      []namedRead
+	borrowed   []borrowedRead
+	exportsEnv bool     // the module hands on the whole environment
+	mentions   []string // of a file that was only skimmed: the words before its upper-case literals
 
 	// Scripts, which share variables with those that they source.
 	script   bool
@@ -40,6 +42,7 @@ type call struct {
 	receiver, function string
 	arg                int
 	defaulted          bool // a further argument follows
+	constant           bool // Name is that of a constant in another file
 }
 
 // wrapper is a function that reads the variable which its argument names.
@@ -54,6 +57,12 @@ type constant struct{ name, value string }
 
 // namedRead is a read whose Name is that of a constant in another file.
 type namedRead Read
+
+// borrowedRead is env.FOO where env is imported: a read if that module exports the environment.
+type borrowedRead struct {
+	Read
+	module string
+}
 
 // lineCounter turns offsets into lines, cheaply when each is near the last.
 type lineCounter struct {

@@ -13,6 +13,7 @@ type language struct {
 	syntax   *lex.Syntax
 	idioms   []idiom
 	members  bool          // object.FOO reads FOO
+	results  bool          // a call's ? or unwrap is about errors, and says nothing of a wrapper's variable
 	clues    []string      // text that calls for a close reading, though "env" may be absent
 	extras   []func(*code) // declarations that no idiom can describe
 
@@ -30,10 +31,12 @@ type idiom struct {
 	upper    bool   // may mean something else, so counts only with an upper-case name
 	when     string // counts only in a file that holds this text
 	expands  bool   // _ is a text with $NAME in it
+	list     bool   // _ is the first of several names, any of which will do
 	except   string // names that are not variables here; a final * matches any ending
 
 	tokens []lex.Token
 	anchor int
+	module string // of an imported object: where it comes from
 }
 
 var (
@@ -62,6 +65,8 @@ var languages = sync.OnceValue(func() []*language {
 	jvmIdioms := []idiom{
 		{code: "System.getenv()"}, {code: "System.getenv(_"}, {code: "System.env"}, {code: "sys.env"},
 		{code: "sys.env(_", required: true}, {code: "environmentVariable(_"}, {code: "dotenv.get(_"}, {code: "dotenv[_"},
+		{code: "env.getProperty(_", upper: true}, {code: "environment.getProperty(_", upper: true},
+		{code: "getRequiredProperty(_", upper: true, required: true},
 		{code: "Value(_", expands: true}, {code: "Value(value = _", expands: true},
 	}
 	return []*language{
@@ -95,7 +100,7 @@ var languages = sync.OnceValue(func() []*language {
 			idioms: []idiom{
 				{code: "os.environ.copy()", required: true}, {code: "os.environ", required: true}, {code: "_os.environ", required: true},
 				{code: "environ", required: true, when: "from os import"}, {code: "getenv(_"},
-				{code: "envvar=_"}, {code: "envvar=[_"}, {code: "expandvars(_", expands: true},
+				{code: "envvar=_"}, {code: "envvar=[_", list: true}, {code: "expandvars(_", expands: true},
 				{code: "env(_", upper: true, required: true}, {code: "env.*(_", upper: true, required: true},
 				{code: "config(_", upper: true, required: true, when: "decouple"},
 				{code: "config(_", upper: true, required: true, when: "starlette.config"},
@@ -107,9 +112,8 @@ var languages = sync.OnceValue(func() []*language {
 			syntax:   &lex.Syntax{Chars: true, Spans: []lex.Span{slashes, stars, double, raw(quote("`", ""))}},
 			idioms: []idiom{
 				{code: "os.Getenv(_"}, {code: "os.LookupEnv(_"}, {code: "syscall.Getenv(_"}, {code: "os.ExpandEnv(_", expands: true},
-				{code: "BindEnv(*, _"}, {code: "BindEnv(*, *, _"}, {code: "BindEnv(_)", upper: true},
-				{code: "EnvVars: []string{_"}, {code: "EnvVars: []string{*, _"}, {code: "EnvVar: _"},
-				{code: "EnvVars(_"}, {code: "EnvVars(*, _"}, {code: "Envar(_"},
+				{code: "BindEnv(*, _"}, {code: "BindEnv(_", list: true},
+				{code: "EnvVars: []string{_", list: true}, {code: "EnvVars(_", list: true}, {code: "EnvVar: _"}, {code: "Envar(_"},
 				{code: "viper.*(_", upper: true},
 			},
 			extras: []func(*code){structTags},
@@ -145,10 +149,12 @@ var languages = sync.OnceValue(func() []*language {
 				{Open: `r#"`, Close: `"#`, Raw: true}, {Open: `r##"`, Close: `"##`, Raw: true}, {Open: `br#"`, Close: `"#`, Raw: true},
 			}},
 			idioms: []idiom{
-				{code: "env::var(_"}, {code: "var_os(_"}, {code: "var(_", upper: true}, {code: "option_env!(_"},
+				{code: "env::var(_"}, {code: "var_os(_"}, {code: "option_env!(_"},
+				{code: "dotenvy::var(_"}, {code: "dotenv::var(_"}, {code: "var(_", upper: true, when: "use std::env::var"},
 				{code: "env!(_", required: true}, {code: "dotenv!(_", required: true}, {code: "env(_)", upper: true, when: "clap"},
 			},
-			extras: []func(*code){attributeFields},
+			results: true,
+			extras:  []func(*code){attributeFields},
 		},
 		{
 			suffixes: ".java .scala .sbt",

@@ -36,6 +36,7 @@ type tree struct {
 	wrappers  map[string][]definedWrapper
 	constants map[string]string // "" where files disagree
 	supplied  map[string]bool
+	modules   map[string][]string // that export the environment, by base name
 	scripts   map[string][]*Facts // by base name
 	sourcedBy map[string][]*Facts
 }
@@ -48,7 +49,10 @@ type definedWrapper struct {
 // Link returns every read of a tree, in no order and perhaps more than once.
 func Link(all []*Facts) (reads []Read) {
 	slices.SortFunc(all, func(a, b *Facts) int { return strings.Compare(a.file, b.file) }) // so that ties fall the same way each time
-	t := tree{map[string][]definedWrapper{}, map[string]string{}, map[string]bool{}, map[string][]*Facts{}, map[string][]*Facts{}}
+	t := tree{
+		wrappers: map[string][]definedWrapper{}, constants: map[string]string{}, supplied: map[string]bool{},
+		modules: map[string][]string{}, scripts: map[string][]*Facts{}, sourcedBy: map[string][]*Facts{},
+	}
 	for _, facts := range all {
 		t.learn(facts)
 	}
@@ -61,6 +65,11 @@ func Link(all []*Facts) (reads []Read) {
 		for _, call := range facts.calls {
 			if read, ok := t.resolve(facts, call); ok {
 				reads = append(reads, read)
+			}
+		}
+		for _, read := range facts.borrowed {
+			if t.exportsEnv(facts.file, read.module) {
+				reads = append(reads, read.Read)
 			}
 		}
 		for _, read := range facts.named {
@@ -94,12 +103,31 @@ func (t tree) learn(facts *Facts) {
 	for _, name := range facts.supplies {
 		t.supplied[name] = true
 	}
+	if facts.exportsEnv {
+		appendFew(t.modules, path.Base(moduleOf(facts.file)), moduleOf(facts.file))
+	}
 	if facts.script {
 		appendFew(t.scripts, path.Base(facts.file), facts)
 		for _, source := range facts.sources {
 			appendFew(t.sourcedBy, source, facts)
 		}
 	}
+}
+
+func moduleOf(file string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(file, path.Ext(file)), "/index")
+}
+
+// exportsEnv reports whether an import leads to a module that exports the environment.
+// An alias such as @/ is taken to stand for any folder.
+func (t tree) exportsEnv(from, imported string) bool {
+	module := moduleOf(imported)
+	return slices.ContainsFunc(t.modules[path.Base(module)], func(known string) bool {
+		if module[0] == '.' {
+			return known == path.Join(path.Dir(from), module)
+		}
+		return strings.HasSuffix("/"+known, "/"+strings.TrimLeft(module, "@~$#/"))
+	})
 }
 
 // resolve decides whether a call reads the variable that it names.
@@ -119,8 +147,15 @@ func (t tree) resolve(from *Facts, c call) (Read, bool) {
 	if best == nil && (c.arg > 0 || !soundsLikeRead(c.receiver, c.function)) || best != nil && best.computed {
 		return Read{}, false
 	}
-	c.Required = c.Required || best != nil && best.required && !c.defaulted || insists(c.function) && (best == nil || best.required || !c.defaulted)
-	return c.Read, true
+	if best == nil {
+		c.Required = c.Required || insists(c.function) || strings.HasSuffix(c.function, "!")
+	} else {
+		c.Required = c.Required || insists(c.function) && (best.required || !c.defaulted) || best.required && !c.defaulted
+	}
+	if c.constant {
+		c.Name = t.constants[c.Name]
+	}
+	return c.Read, c.Name != ""
 }
 
 // reachedBy reports whether a call can mean this wrapper, and how many folders lie between them.

@@ -1,6 +1,7 @@
 package reads
 
 import (
+	"slices"
 	"strings"
 
 	"hush/vault/dotenv"
@@ -107,10 +108,5 @@ func soundsLikeRead(receiver, function string) bool {
 
 // insists reports whether a function's name says that it fails without a value.
 func insists(function string) bool {
-	for _, word := range wordsOf(function) {
-		if among(word, insistingWords) {
-			return true
-		}
-	}
-	return strings.HasSuffix(function, "!")
+	return slices.ContainsFunc(wordsOf(function), func(word string) bool { return among(word, insistingWords) })
 }

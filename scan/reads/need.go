@@ -15,7 +15,7 @@ type site struct {
 
 // Calls that fail on a missing value, that supply one, and that ask whether there is one.
 const (
-	demanding = "unwrap expect orElseThrow required requireNonNull checkNotNull requireNotNull assert invariant ok_or ok_or_else"
+	demanding = "unwrap expect orElseThrow required ok_or ok_or_else"
 	yielding  = "unwrap_or unwrap_or_else unwrap_or_default ok or or_else map_or map_or_else is_ok is_ok_and is_some is_some_and " +
 		"orElse orElseGet getOrElse orNull getOrNull isPresent default Or"
 	absent = "nil? blank? empty? isEmpty isBlank is_empty is_err is_none isNullOrEmpty isNullOrBlank IsNullOrEmpty IsNullOrWhiteSpace " +
@@ -69,9 +69,9 @@ func (c *code) unwrap(start, end int) (_, _ int, verdict string) {
 	t := c.t
 	for range 12 {
 		switch method := t.word(end + 1); {
-		case t.is(end, "! !!") && !t.at(end).First, t.code(end) == "?" && t.is(end+1, "; , ) . }"), t.code(end) == "?" && t.code(end+1) == "" && t.at(end+1).First:
+		case t.is(end, "! !!") && !t.at(end).First, c.tried(end):
 			return start, end, demanding
-		case t.code(end) == "?." || t.code(end) == "." && among(method, absent):
+		case t.code(end) == "." && among(method, absent):
 			return start, end, ""
 		case t.code(end) == "." && among(method, demanding), t.code(end) == "." && method == "get" && t.code(end+3) == ")":
 			return start, end, demanding
@@ -84,15 +84,12 @@ func (c *code) unwrap(start, end int) (_, _ int, verdict string) {
 			if end += 2; t.code(end) == "(" {
 				end = t.after(end)
 			}
-			if c.tried(end-1) && among(method, "context with_context map_err") {
-				return start, end, demanding
-			}
 		case t.code(end) == "as" && t.word(end+1) != "":
 			end += 2
 		case t.code(start-1) == "(" && t.is(end, ") ,"):
 			callee := t.word(start - 2)
 			switch {
-			case among(callee, demanding):
+			case among(callee, "requireNonNull checkNotNull requireNotNull assert invariant"):
 				return start, end, demanding
 			case among(callee, yielding):
 				return start, end, yielding
@@ -107,9 +104,9 @@ func (c *code) unwrap(start, end int) (_, _ int, verdict string) {
 	return start, end, ""
 }
 
-// tried reports whether Rust's ? follows token i, as the lexer joins it to a following dot.
+// tried reports whether token i is Rust's ?, which the lexer may have joined to a dot.
 func (c *code) tried(i int) bool {
-	return strings.HasPrefix(c.src[min(c.offset(i+1), len(c.src)):], "?")
+	return c.language.results && i < len(c.t) && strings.HasPrefix(c.src[c.offset(i):], "?")
 }
 
 // fallbackFails reports whether the last of the alternatives from i on is a failure.
@@ -137,14 +134,17 @@ func (c *code) emptyDefault(end int) bool {
 	return last.Kind == lex.String && last.Text == "" || c.t.is(end-2, "None nil null")
 }
 
-// caught reports whether a strict read sits right inside a try whose handler carries on.
+// caught reports whether a strict read sits inside a try whose handler carries on.
 func (c *code) caught(i int) bool {
 	t := c.t
-	start := t.lineStart(i)
-	if t.code(start-2) != "try" || t.code(start-1) != ":" {
+	header := i
+	for header > max(0, i-near) && t.at(header).Indent >= t.at(i).Indent {
+		header--
+	}
+	if t.code(header-1) != "try" {
 		return false
 	}
-	handler := t.nearBlockEnd(start - 2)
+	handler := t.nearBlockEnd(header)
 	return t.code(handler) == "except" && !c.fails(handler, t.nearBlockEnd(handler))
 }
 
@@ -199,7 +199,7 @@ func (c *code) receivers(i int) (value, flag string) {
 	t := c.t
 	name := t.assigned(i)
 	switch {
-	case name >= 0 && t.code(name-1) == "," && t.code(i-1) != "" && c.language.suffixes == ".go":
+	case name >= 0 && t.code(name-1) == "," && c.language.suffixes == ".go":
 		return t.word(name - 2), t.word(name)
 	case name >= 0:
 		return t.word(name), ""

@@ -1,6 +1,9 @@
 package reads
 
-import "strings"
+import (
+	"path"
+	"strings"
+)
 
 // Methods that read a key of the environment, and those among them that fail without it.
 const (
@@ -11,7 +14,7 @@ const (
 // aliasIdiom is how a second name for the environment is read. The name may be
 // reused in another scope, so only upper-case keys count.
 func aliasIdiom(of idiom) *idiom {
-	return &idiom{upper: true, required: of.required, except: of.except}
+	return &idiom{upper: true, required: of.required, except: of.except, module: of.module}
 }
 
 // object handles an expression at [start, end) that is the whole environment.
@@ -23,6 +26,8 @@ func (c *code) object(idiom *idiom, start, end int) {
 		start, end = start-1, t.after(start-1)
 	} else if t.code(end) == "!" && t.is(end+1, ". [") {
 		end++
+	} else if t.is(end+1, "keys to_h") && t.code(end+2) == "." {
+		end += 2
 	}
 	switch member := t.word(end + 1); {
 	case t.code(end) == "[":
@@ -49,10 +54,29 @@ func (c *code) object(idiom *idiom, start, end int) {
 		c.membership(idiom, start-3, end)
 	case t.code(start-1) == "in":
 		c.membership(idiom, start-2, end)
-	case t.is(start-1, "= :=") && (t.at(end).First || t.is(end, "; , ) as || ??")):
+	case idiom.module != "":
+	case t.is(start-1, "= :=") && (t.at(end).First || t.is(end, "; , ) as || ?? if")):
 		c.bound(idiom, start)
 	default:
 		c.wholeEnv = true
+		c.operand(idiom, start)
+	}
+}
+
+// operand handles `env = given ?? process.env`, `env = { ...process.env }` and `env = dict(os.environ)`.
+func (c *code) operand(idiom *idiom, start int) {
+	t := c.t
+	value := -1
+	switch opener := t.up(start); {
+	case t.code(start-1) == "." && t.code(opener) == "{":
+		value = opener
+	case t.code(start-2) == "dict":
+		value = start - 2
+	case t.is(start-1, "?? || or else") && t.word(start-2) != "":
+		value = t.find(t.lineStart(start), start, "=") + 1
+	}
+	if name := t.assigned(value); name >= 0 {
+		c.aliases[t.word(name)] = aliasIdiom(*idiom)
 	}
 }
 
@@ -94,6 +118,13 @@ func (c *code) imported(i int) {
 	static := strings.HasPrefix(module, "$env/static/") || strings.HasPrefix(module, "astro:env/")
 	dynamic := strings.HasPrefix(module, "$env/dynamic/") || among(module, "process node:process bun std-env")
 	if !static && !dynamic {
+		name := i - 2
+		if t.code(name) == "}" {
+			name--
+		}
+		if t.is(name, "env environment ENV Env") && mentionsEnv(path.Base(module)) && strings.Contains(module, "/") {
+			c.aliases[t.word(name)] = &idiom{upper: true, module: strings.Clone(module)}
+		}
 		return
 	}
 	if t.code(i-3) == "as" && static { // import * as env

@@ -45,7 +45,7 @@ var formats = sync.OnceValue(func() map[string]format {
 	add("Procfile", format{read: readProcfile})
 	add("package.json", format{read: readPackageScripts, needs: "$"})
 	add(".yml .yaml", format{read: readYAML})
-	add(".properties .xml .conf .toml .npmrc .mcp.json devcontainer.json .devcontainer.json Caddyfile justfile Justfile .justfile",
+	add(".ps1 .properties .xml .conf .toml .npmrc .mcp.json devcontainer.json .devcontainer.json Caddyfile justfile Justfile .justfile",
 		format{read: readConfig, needs: "$%("})
 	return all
 })
@@ -67,7 +67,7 @@ func formatOf(name string) (format, bool) {
 // Wants reports whether a file of this name may read variables. One with no suffix may be a script.
 func Wants(name string) bool {
 	_, known := formatOf(name)
-	return known || !strings.Contains(name, ".")
+	return known || !strings.Contains(name, ".") && name != "gradlew" && name != "mvnw" // those two are vendored
 }
 
 // Reader reads one file after another with the same buffers. The zero value is ready.
@@ -105,7 +105,7 @@ func (r *Reader) Read(file string, content io.Reader, closely bool) (*Facts, err
 		return nil, nil
 	}
 	t := &text{Facts: &Facts{file: file}, lineCounter: lineCounter{src: string(data)}}
-	t.ci = strings.Contains("/"+file, "/.github/") || strings.HasPrefix(file, ".circleci/")
+	t.ci = strings.Contains("/"+file, "/.github/") || strings.HasPrefix(file, ".circleci/") || strings.HasPrefix(file, ".woodpecker/")
 	if f.language != nil {
 		r.tokens = readCode(t, f.language, r.tokens)
 	} else {

@@ -32,6 +32,7 @@ func schemaKeys(c *code) {
 		if t.is(value, "Joi joi yup Yup") { // optional until told otherwise
 			required = required && t.find(value, end, "required") >= 0 && t.find(value, end, "when") < 0
 		}
+		c.schema = true
 		c.add(t[key].Text, c.offset(key), required)
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 // shellOwn are variables that a shell sets for itself.
 const shellOwn = "BASH* ZSH_* COMP_* IFS OPTARG OPTIND OPTERR REPLY RANDOM SRANDOM SECONDS LINENO FUNCNAME PIPESTATUS PPID UID EUID " +
-	"OSTYPE HOSTTYPE MACHTYPE OLDPWD PS1 PS2 PS3 PS4 SHLVL SHELLOPTS GROUPS EPOCHSECONDS EPOCHREALTIME MAPFILE COMPREPLY DIRSTACK KSH_VERSION"
+	"OSTYPE HOSTTYPE MACHTYPE OLDPWD PS1 PS2 PS3 PS4 SHLVL SHELLOPTS GROUPS EPOCHSECONDS EPOCHREALTIME MAPFILE COMPREPLY DIRSTACK KSH_VERSION PROMPT_COMMAND"
 
 // osRelease are the variables that sourcing /etc/os-release defines.
 const osRelease = "ID ID_LIKE NAME PRETTY_NAME VERSION VERSION_ID VERSION_CODENAME UBUNTU_CODENAME DISTRIB_ID DISTRIB_RELEASE DISTRIB_CODENAME"
@@ -22,6 +22,7 @@ type shell struct {
 	depth    int
 	defined  map[string]bool
 	guarded  map[string]bool // tested or defaulted already, so a bare use is no demand
+	invited  map[string]bool // defaulted or tested for being set, so meant to come from outside
 	lenient  bool            // values may come from somewhere that is not in view
 	heredocs []shellHeredoc
 	refs     []shellRef // of the command being read
@@ -38,7 +39,7 @@ type shellHeredoc struct {
 }
 
 func newShell(file *text, lenient bool) *shell {
-	return &shell{text: file, lenient: lenient, defined: map[string]bool{}, guarded: map[string]bool{}}
+	return &shell{text: file, lenient: lenient, defined: map[string]bool{}, guarded: map[string]bool{}, invited: map[string]bool{}}
 }
 
 func readScript(file *text) {
@@ -49,12 +50,8 @@ func readScript(file *text) {
 		file.defines = append(file.defines, strings.Clone(name))
 	}
 	// A function may use what the script assigns further down.
-	assigned := map[string]bool{}
-	for name := range s.defined {
-		assigned[name] = !s.guarded[name]
-	}
 	indented := indentedLines(file.src)
-	file.reads = slices.DeleteFunc(file.reads, func(r Read) bool { return assigned[r.Name] && indented[r.Line-1] })
+	file.reads = slices.DeleteFunc(file.reads, func(r Read) bool { return s.defined[r.Name] && !s.invited[r.Name] && indented[r.Line-1] })
 }
 
 func indentedLines(src string) (indented []bool) {
@@ -125,6 +122,7 @@ func (s *shell) commands(closer byte) {
 // command judges the variables of one finished command, then notes what it defines.
 func (s *shell) command(words []string) {
 	test := len(words) > 0 && among(words[0], "[ [[ test case")
+	asksIfSet := test && (slices.Contains(words, "-z") || slices.Contains(words, "-n") || slices.Contains(words, `""`) || len(words) <= 3)
 	for _, ref := range s.refs {
 		if s.defined[ref.name] || !isUpperName(ref.name) && !strings.HasPrefix(ref.name, "TF_VAR_") || matchesAny(ref.name, shellOwn) {
 			continue
@@ -133,7 +131,10 @@ func (s *shell) command(words []string) {
 		defaulted := operator != "" && strings.IndexByte("-=+", operator[0]) >= 0
 		required := strings.HasPrefix(operator, "?") || test && s.exitsWithout(ref) || !test && !defaulted && !s.guarded[ref.name] && !s.lenient
 		s.add(ref.name, ref.offset, required)
-		s.guarded[ref.name] = s.guarded[ref.name] || test || defaulted || operator != "" && operator[0] == '?'
+		if defaulted || strings.HasPrefix(operator, "?") || asksIfSet {
+			s.invited[ref.name] = true
+		}
+		s.guarded[ref.name] = s.guarded[ref.name] || s.invited[ref.name] || test
 		if strings.HasPrefix(operator, "=") {
 			s.defined[ref.name] = true
 		}

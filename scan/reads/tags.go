@@ -13,7 +13,8 @@ const maxPrefixes = 16
 
 // structTags reads Go's `env:"FOO"` tags, under the prefixes that enclosing fields in this file add.
 func structTags(c *code) {
-	if !c.has(`env:"`) && !c.has(`envconfig:"`) {
+	automatic := c.has("AutomaticEnv") // viper fills mapstructure keys from the environment
+	if !c.has(`env:"`) && !c.has(`envconfig:"`) && !automatic {
 		return
 	}
 	t := c.t
@@ -33,6 +34,9 @@ func structTags(c *code) {
 		}
 		tag := reflect.StructTag(t[i].Text)
 		name, options, _ := strings.Cut(cmp.Or(tag.Get("env"), tag.Get("envconfig")), ",")
+		if name == "" && automatic && isUpperName(tag.Get("mapstructure")) {
+			name = tag.Get("mapstructure")
+		}
 		if name == "" {
 			continue
 		}

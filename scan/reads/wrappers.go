@@ -22,8 +22,7 @@ func (c *code) indirect(s site, name, last int) {
 			return
 		}
 		if function, param := c.parameter(name); function >= 0 {
-			c.addWrapper(function, param, wrapper{required: c.requires("", s) || c.endsInFailure(function, s.end)})
-			delete(c.tested, "")
+			c.addWrapper(function, param, wrapper{required: c.wrapperRequires(function, param, s)})
 			return
 		}
 	}
@@ -32,6 +31,21 @@ func (c *code) indirect(s site, name, last int) {
 	} else if isUpper(word[0]) || mentionsEnv(word) {
 		c.named = append(c.named, namedRead(c.read(word, c.offset(name), c.requires(word, s))))
 	}
+}
+
+// wrapperRequires reports whether a function fails when the variable that it is asked for is unset.
+func (c *code) wrapperRequires(function, param int, s site) bool {
+	t := c.t
+	if c.language.results { // the signature says it: a Result, of something that cannot be empty
+		signature := t.after(t.up(param))
+		returns := t.find(signature, signature+near, "{")
+		if t.find(signature, returns, "Option Vec bool") >= 0 {
+			return false
+		} else if t.find(signature, returns, "Result") >= 0 {
+			return true
+		}
+	}
+	return c.requires(t.word(function)+"("+t.word(param), s) || c.endsInFailure(function, s.end)
 }
 
 // computed notes a function that builds a name from its parameter: its callers name no variable.
@@ -155,11 +169,11 @@ func (c *code) loopList(use int) int {
 	return -1
 }
 
-// noteCall keeps the call that the upper-case literal at i is an argument of.
-func (c *code) noteCall(i int) {
+// noteCall keeps the call that the literal or constant at [first, i] is an argument of.
+func (c *code) noteCall(first, i int, name string, constant bool) {
 	t := c.t
-	paren, first := t.up(i), i
-	if t.is(i-1, "= :") && t.is(i-2, "key name var variable env_var") {
+	paren := t.up(i)
+	if t.is(first-1, "= :") && t.is(first-2, "key name var variable env_var") {
 		first -= 2
 	}
 	if t.code(paren) != "(" || !t.is(first-1, "( ,") || !t.is(i+1, ", )") || i-paren > near {
@@ -172,9 +186,9 @@ func (c *code) noteCall(i int) {
 	s := site{start: function, end: t.after(paren), defaulted: c.hasDefault(i)}
 	demanded := t.find(i, s.end, "required") >= 0 && t.find(i, s.end, "true True") >= 0
 	c.calls = append(c.calls, call{
-		Read:     c.read(t.literal(i), c.offset(i), demanded || c.requires(t.literal(i), s)),
+		Read:     c.read(name, c.offset(i), demanded || !c.language.results && c.requires(name, s)),
 		receiver: strings.Clone(c.receiver(function)), function: strings.Clone(t.word(function)),
-		arg: t.position(i), defaulted: s.defaulted,
+		arg: t.position(i), defaulted: s.defaulted, constant: constant,
 	})
 }
 
