@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"strings"
 	"testing"
 )
 
@@ -34,6 +35,11 @@ var benchInputs = []struct {
 	{"json", func(rng *rand.Rand, _ string) string {
 		return fmt.Sprintf(`{"level":"info","id":%d,"msg":"user \"%s\" signed in","url":"https://example.com/a?b=%d&c=d%%20e"}`+"\n",
 			rng.Uint32(), randomText(rng, alphanumeric, 3+rng.IntN(20)), rng.IntN(9000))
+	}},
+	{"transcript", func(rng *rand.Rand, _ string) string {
+		code := fmt.Sprintf("func %s() error {\n\treturn fmt.Errorf(\"cannot open the file: %%w\", err)\n}\n\n// The caller closes it when the work is done.\n",
+			randomText(rng, alphanumeric, 3+rng.IntN(20)))
+		return fmt.Sprintf(`{"type":"tool_result","id":"%016x","content":%s}`+"\n", rng.Uint64(), quoteJSON(strings.Repeat(code, 1+rng.IntN(9))))
 	}},
 	{"base64", func(rng *rand.Rand, _ string) string {
 		return base64.StdEncoding.EncodeToString(randomBytes(rng, 57)) + "\n"

@@ -20,8 +20,8 @@ func (v *view) decode(raw *window, secrets *traits, final bool) {
 	d := decoder{view: v, traits: secrets, src: raw.slice(v.read, raw.end())}
 	d.dst = v.spare(len(d.src))
 	d.dst = d.dst[:len(d.dst)+slack]
-	// Most output has few escapes, and bytes.IndexByte is vectorised.
-	percent, ampersand, backslash := -1, -1, -1
+	// Most output has few of these, and bytes.IndexByte is vectorised.
+	percent, ampersand := -1, -1
 	for {
 		if percent < d.in {
 			percent = d.find('%')
@@ -29,10 +29,7 @@ func (v *view) decode(raw *window, secrets *traits, final bool) {
 		if ampersand < d.in {
 			ampersand = d.find('&')
 		}
-		if backslash < d.in {
-			backslash = d.find('\\')
-		}
-		d.copyText(min(percent, ampersand, backslash))
+		d.copyText(min(percent, ampersand))
 		if d.in == len(d.src) || !d.token(final) {
 			break
 		}
@@ -53,51 +50,56 @@ func (d *decoder) find(c byte) int {
 	return len(d.src)
 }
 
-// copyText goes on until stop, or a control byte that needs the token method.
-// Plain line ends and colour codes are so common that it drops them itself.
+// copyText goes on until stop, or a byte that needs the token method. It deals
+// with the commonest tokens itself: line ends, colour codes, and \n and \".
 func (d *decoder) copyText(stop int) {
-	src, dst, in, out := d.src, d.dst, d.in, d.out
+	src, dst, in, out := d.src[:stop], d.dst, d.in, d.out
 	for in < stop {
-		if n := copyPrintable(dst[out:], src[in:stop]); n > 0 {
+		if n := copyOrdinary(dst[out:], src[in:]); n > 0 {
 			in, out, d.gap = in+n, out+n, 0
 		}
 		if in+1 >= stop {
 			break
 		}
-		size := 0
-		switch c := src[in]; {
+		size, made := 0, 0
+		switch c, next := src[in], src[in+1]; {
 		case c == '\t':
 			dst[out] = c
 			in, out, d.gap = in+1, out+1, 0
 			continue
-		case c == '\n' && src[in+1] > ' ':
+		case c == '\n' && next > ' ':
 			size = 1
+		case c == '\\' && next == '"':
+			dst[out], size, made = next, 2, 1
+		case c == '\\' && next == 'n':
+			size = 2
+			d.doubt(d.read+in+1, d.read+in+2)
 		case c == esc:
-			if size = sequenceSize(src[in:stop]); size > 0 && mayEatSecret(esc, src[in+size-1]) {
+			if size = sequenceSize(src[in:]); size > 0 && mayEatSecret(esc, src[in+size-1]) {
 				size = 0
-			} else if d.fragile[esc] {
-				d.doubtAround(d.read + in)
 			}
 		}
 		if size <= 0 || d.gap+size > maxGap {
 			break
 		}
-		in, d.gap = in+size, d.gap+size
-		d.edits = append(d.edits, edit{d.end() + out, d.read + in, 0})
+		if d.fragile[src[in]] {
+			d.doubtAround(d.read + in)
+		}
+		in, out, d.gap = in+size, out+made, (d.gap+size)*(1-made)
+		d.edits = append(d.edits, edit{d.end() + out, d.read + in, made})
 	}
 	d.in, d.out = in, out
 }
 
-// copyPrintable copies src up to its first control byte, 16 bytes at a time.
-func copyPrintable(dst, src []byte) int {
+// copyOrdinary copies src up to its first control byte or backslash, 16 bytes
+// at a time.
+func copyOrdinary(dst, src []byte) int {
 	for n := 0; n < len(src); n += 16 {
 		from, to := (*[16]byte)(src[n:n+16]), (*[16]byte)(dst[n:n+16])
 		low, high := binary.LittleEndian.Uint64(from[:8]), binary.LittleEndian.Uint64(from[8:])
 		binary.LittleEndian.PutUint64(to[:8], low)
 		binary.LittleEndian.PutUint64(to[8:], high)
-		// The lowest byte below a space is the lowest whose top bit these set.
-		low, high = (low-' '*eachByte)&^low&(0x80*eachByte), (high-' '*eachByte)&^high&(0x80*eachByte)
-		if low|high != 0 {
+		if low, high = markSpecial(low), markSpecial(high); low|high != 0 {
 			if low == 0 {
 				n, low = n+8, high
 			}
@@ -105,6 +107,12 @@ func copyPrintable(dst, src []byte) int {
 		}
 	}
 	return len(src)
+}
+
+// markSpecial sets the top bit of the first control byte or backslash in word,
+// and of none before it.
+func markSpecial(word uint64) uint64 {
+	return ((word - ' '*eachByte) | ((word ^ '\\'*eachByte) - eachByte)) &^ word & (0x80 * eachByte)
 }
 
 // token decodes one token, or copies one byte. It fails if more input is needed.

@@ -65,7 +65,7 @@ func TestMemoryIsFlat(t *testing.T) {
 	f, m := NewFinder(samples), New(samples)
 	for _, unit := range []string{"one long line ", "\x00", "\x1b[0m", "\n", `\`, apiKey[:15]} {
 		stream := func() io.Reader {
-			return io.MultiReader(strings.NewReader(apiKey[:9]), repeated(unit, 16<<20), strings.NewReader(" "+apiKey))
+			return io.MultiReader(strings.NewReader(apiKey[:9]), repeated(unit, rounds(16<<20)), strings.NewReader(" "+apiKey))
 		}
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

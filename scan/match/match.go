@@ -3,8 +3,8 @@
 //
 // Each value is split into its credentials (parts.go) and spelled in each
 // encoding (forms.go). The spellings go into one index (index.go), which is run
-// over the stream twice (scanner.go): as it is, and with escapes, colour codes
-// and line breaks undone (view.go).
+// over the stream (scanner.go) with its escapes, colour codes and line breaks
+// undone (decode.go), and as it is wherever that could hide a secret (doubt.go).
 package match
 
 import "bytes"

@@ -12,6 +12,7 @@ import (
 	"math/rand/v2"
 	"net/url"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,19 @@ const (
 	alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 	punctuation  = " !\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
 )
+
+// underRaceDetector is true when the inner loops run some thirty times slower.
+func underRaceDetector() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+func rounds(n int) int {
+	if underRaceDetector() {
+		return n / 20
+	}
+	return n
+}
 
 func randomText(rng *rand.Rand, alphabet string, size int) string {
 	letters := []rune(alphabet)
@@ -160,7 +174,7 @@ func checkCuttings(t *testing.T, m *Matcher, rng *rand.Rand, text string) string
 
 func TestEveryFormIsMaskedAndFound(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
-	for range 200 {
+	for range rounds(200) {
 		secrets := []Secret{{"OTHER", randomSecret(rng)}, {"KEY", randomSecret(rng)}}
 		m, f := New(secrets), NewFinder(secrets)
 		for _, p := range printings() {
@@ -180,7 +194,7 @@ func TestEveryFormIsMaskedAndFound(t *testing.T) {
 func TestNoSixteenCharactersSurvive(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 8))
 	separators := []string{"\n", "\r\n", "\x1b[0m", "\x1b[38;5;208m\x1b[K", "\x1b(B\x1b[m"}
-	for range 1500 {
+	for range rounds(1500) {
 		secret := randomText(rng, alphanumeric+"-_+/!$", 16+rng.IntN(60))
 		m := New([]Secret{{"KEY", secret}})
 		from := rng.IntN(len(secret) - 15)
@@ -207,7 +221,7 @@ func TestAnyCuttingOfAJumble(t *testing.T) {
 	debris := []string{`\`, `\u00`, `\ud83d`, "%", "%2", "%25", "&", "&amp", "&#10;", ";", "\x1b", "\x1b[", "\x1b[3", "\x1b[0m", "\n", "\n ", "  ", "\r", "\x00",
 		strings.Repeat("\x00", 200), strings.Repeat("\n", 100), " ", "x", "4"}
 	all := printings()
-	for range 600 {
+	for range rounds(600) {
 		some := rng.IntN(len(samples))
 		secrets := append(slices.Clone(samples[some:some+rng.IntN(len(samples)-some)]), Secret{"A", randomSecret(rng)}, Secret{"B", randomText(rng, "ab", 1+rng.IntN(30))})
 		var text strings.Builder
@@ -237,7 +251,7 @@ func TestAnyCuttingOfAJumble(t *testing.T) {
 func TestSecretsThatLookLikeEscapes(t *testing.T) {
 	const alphabet = "\\\\%%&;#\x1b[[mKnux0125aG é\n"
 	rng := rand.New(rand.NewPCG(19, 20))
-	for range 3000 {
+	for range rounds(3000) {
 		secret := strings.TrimSpace(randomText(rng, alphabet[rng.IntN(12):len(alphabet)-rng.IntN(2)], 1+rng.IntN(30)))
 		around := func() string { return randomText(rng, alphabet+"\x00\r", rng.IntN(8)) }
 		text := around() + secret + around() + secret[rng.IntN(len(secret)+1):] + around()

@@ -11,6 +11,11 @@ func (x *index) headOf(text []byte) *uint32 {
 	return &x.heads[int((load(text, 0)&0xffffff)*hashFactor>>36)&(len(x.heads)-1)]
 }
 
+func (x *index) mayStart(text []byte) bool {
+	shortest := x.firstByte[text[0]]
+	return shortest == 1 || shortest > 1 && len(text) > 1 && x.firstPair[pairOf(text)] > 0
+}
+
 // lower makes *shortest at most size; 0 stands for none yet.
 func lower(shortest *uint8, size int) {
 	if *shortest == 0 || int(*shortest) > size {

@@ -107,7 +107,7 @@ func TestAPauseAnywhereShowsAtMostFiveCharacters(t *testing.T) {
 }
 
 func TestManySecrets(t *testing.T) {
-	secrets := benchSecrets(10000)
+	secrets := benchSecrets(rounds(10000))
 	rng := rand.New(rand.NewPCG(13, 14))
 	var text, want strings.Builder
 	for i, s := range secrets {
@@ -131,7 +131,7 @@ func TestBriefOutputIsMaskedLikeAnyOther(t *testing.T) {
 	}
 	brief, indexed, all := New(secrets), New(secrets), printings()
 	indexed.catalog.index()
-	for range 1000 {
+	for range rounds(1000) {
 		printed := all[rng.IntN(len(all))].print(secrets[rng.IntN(len(secrets))].Value)
 		text := `\` + printed[:rng.IntN(len(printed)+1)] + "\n%" + printed[rng.IntN(len(printed)+1):] + printed
 		if got, want := mask(brief, text), mask(indexed, text); got != want {
@@ -159,6 +159,9 @@ func TestSteadyOutputAppearsBeforeThereIsAnIndex(t *testing.T) {
 }
 
 func TestHugeValues(t *testing.T) {
+	if underRaceDetector() {
+		t.Skip("slow, and has one goroutine")
+	}
 	rng := rand.New(rand.NewPCG(17, 18))
 	random, repetitive := randomText(rng, alphanumeric, 1<<20), strings.Repeat("ab", 1<<19)+"c"
 	secrets := []Secret{{"RANDOM", random}, {"REPETITIVE", repetitive}}
