@@ -3,9 +3,10 @@ package ui
 import (
 	"hush/ui/kit"
 	"hush/ui/manage"
+	"hush/ui/requests"
 )
 
 // panes returns the window's panes in the order of their numbers.
 func panes(desk *manage.Desk) []kit.Pane {
-	return desk.Panes()
+	return append(desk.Panes(), requests.New(desk))
 }

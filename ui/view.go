@@ -79,7 +79,7 @@ func (w *Window) detailPanel(width, height int) []string {
 	if row := fmt.Sprint(w.focus, w.pane().Rows().Cursor()); row != w.detailOf {
 		w.detail, w.detailOf = kit.Scroll{}, row
 	}
-	sheet := kit.Sheet{Width: width - 6, Lines: []string{""}}
+	sheet := kit.Sheet{Width: width - 6, Height: height - 2, Lines: []string{""}}
 	box := kit.Box{Tone: kit.Dim, Heavy: w.zoomed}
 	box.Title, box.Badge = w.pane().Detail(&sheet)
 	var body []string

@@ -68,6 +68,7 @@ type entry struct {
 	output   tail
 }
 
+// decision is empty for a request that goes back to its caller.
 type decision struct {
 	approval *runner.Approval
 	failure  *runner.Failure
@@ -95,9 +96,11 @@ func (q *Queue) signal() {
 func (q *Queue) Items() []Item {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	items := make([]Item, len(q.entries))
-	for i, e := range q.entries {
-		items[i] = e.Item
+	var items []Item
+	for _, e := range q.entries {
+		if e.Running || !e.resolved {
+			items = append(items, e.Item)
+		}
 	}
 	return items
 }
@@ -120,7 +123,7 @@ func (q *Queue) Resolve(item Item, answer runner.Answer) error {
 		return ErrGone
 	}
 	if answer.Verdict == runner.Deny {
-		if !q.claim(e) {
+		if !q.claim(e, false) {
 			return ErrGone
 		}
 		e.decided <- decision{failure: runner.Denial(item.Plan, answer.Message)}
@@ -133,7 +136,7 @@ func (q *Queue) Resolve(item Item, answer runner.Answer) error {
 	if err != nil {
 		return err
 	}
-	if !q.claim(e) {
+	if !q.claim(e, true) {
 		return ErrGone
 	}
 	// The grant is in place before the result is out, since the agent's next call may rely on it.
@@ -200,7 +203,7 @@ func (q *Queue) await(ctx context.Context, e *entry, plan *runner.Plan) (*runner
 	switch {
 	case d.approval != nil:
 		return d.approval, nil
-	case d.failure.Outcome == runner.Cancelled && q.closing.Err() != nil:
+	case d.failure == nil, d.failure.Outcome == runner.Cancelled && q.closing.Err() != nil:
 		return nil, errClosed
 	}
 	return nil, q.gate.End(plan, d.failure)
@@ -208,7 +211,7 @@ func (q *Queue) await(ctx context.Context, e *entry, plan *runner.Plan) (*runner
 
 // settle ends a wait with why, unless the person's answer has just won.
 func (q *Queue) settle(e *entry, why *runner.Failure) decision {
-	if q.claim(e) {
+	if q.claim(e, false) {
 		return decision{failure: why}
 	}
 	return <-e.decided
@@ -247,9 +250,14 @@ func (q *Queue) remove(e *entry) {
 	q.active.Done()
 }
 
-// claim reports whether the caller is the one who resolves e.
-func (q *Queue) claim(e *entry) (won bool) {
-	q.update(func() { won, e.resolved = !e.resolved, true })
+// claim reports whether the caller is the one who resolves e. From then on e
+// is listed as running, if it is allowed, or else not at all.
+func (q *Queue) claim(e *entry, allowed bool) (won bool) {
+	q.update(func() {
+		if won = !e.resolved; won {
+			e.resolved, e.Running, e.Since = true, allowed, time.Now()
+		}
+	})
 	return won
 }
 

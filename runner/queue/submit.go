@@ -105,7 +105,9 @@ func (c *Client) ask(ctx context.Context, gate *runner.Gate, request runner.Requ
 				return result, err
 			}
 		case c.Fallback != nil:
-			return c.Fallback.do(ctx, request, c.Streams, func() { c.enter(Waiting) }, func() {})
+			if result, err := c.fallBack(ctx, request); !errors.Is(err, errClosed) {
+				return result, err
+			}
 		case held == nil:
 			plan, err := gate.Plan(request)
 			if err != nil {

@@ -43,6 +43,9 @@ func (b Box) Draw(body []string, width, height int) []string {
 	return append(lines, b.rule(edge.BottomLeft, edge.Bottom, edge.BottomRight, b.Footnote, b.Position, width))
 }
 
+// Divider returns a line across a box that is not heavy, with a styled title in it.
+func (b Box) Divider(title string, width int) string { return b.rule("├", "─", "┤", title, "", width) }
+
 func (b Box) rule(start, fill, end, left, right string, width int) string {
 	room := width - 4
 	if right = Cut(right, room-5-min(Width(left), room/2)); right != "" {
@@ -71,6 +74,9 @@ func (s *Scroll) Show(lines []string, height int) []string {
 	s.top = max(min(s.top, s.total-s.height), 0)
 	return lines[s.top:min(s.top+s.height, s.total)]
 }
+
+// End counts the lines up to the last one that was shown.
+func (s *Scroll) End() int { return min(s.top+s.height, s.total) }
 
 // Reach scrolls just far enough to show the lines from first to last.
 func (s *Scroll) Reach(first, last, height int) {

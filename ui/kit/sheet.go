@@ -15,7 +15,9 @@ const labelWidth = 11
 // it is made inert and wrapped, never cut.
 type Sheet struct {
 	Width int
-	Lines []string
+	// Height is how many lines are in sight, where that is known. More scroll.
+	Height int
+	Lines  []string
 }
 
 // Text adds a paragraph of plain text.

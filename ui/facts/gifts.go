@@ -1,0 +1,116 @@
+package facts
+
+import (
+	"fmt"
+	"strings"
+
+	"hush/runner"
+)
+
+// The most secrets that get a row each, and the most names in a summary.
+const briefRows, usualRows, namesInSummary = 3, 12, 3
+
+// StandIn reports whether a secret gets a stand-in, given the person's switches.
+func StandIn(gift runner.Gift, switches map[string]bool) bool {
+	on, switched := switches[gift.Name]
+	return gift.NoStandIn == "" && (on || !switched && gift.StandIn)
+}
+
+func (w *writer) hasStandIn(gift runner.Gift) bool { return StandIn(gift, w.standIns) }
+
+func (w *writer) gifts(label string) {
+	var real, standIns, plain []runner.Gift
+	for _, gift := range w.plan.Gives {
+		switch {
+		case gift.Plain:
+			plain = append(plain, gift)
+		case w.hasStandIn(gift):
+			standIns = append(standIns, gift)
+		default:
+			real = append(real, gift)
+		}
+	}
+	defer w.labelFrom(len(w.Rows), label)
+	total, secrets := len(w.plan.Gives), len(real)+len(standIns)
+	switch {
+	case total == 0:
+		w.add("", Quiet, "no stored value")
+	case w.length == Whole || w.plan.Kind == runner.HTTP || total <= briefRows:
+		w.each(real, standIns, plain)
+	case w.length == Usual && secrets <= usualRows:
+		w.each(real, standIns)
+		w.sumUp(plain, Quiet, "· %d plain")
+	default:
+		w.sumUp(real, Warning, "◆ %d × REAL VALUE")
+		w.sumUp(standIns, Safe, "◇ %d × stand-in")
+		w.sumUp(plain, Quiet, "· %d plain")
+	}
+}
+
+func (w *writer) each(groups ...[]runner.Gift) {
+	const widestAligned = 24
+	width := 0
+	for _, gifts := range groups {
+		for _, gift := range gifts {
+			width = min(max(width, len(gift.Name)), widestAligned)
+		}
+	}
+	for _, gifts := range groups {
+		for _, gift := range gifts {
+			w.gift(gift, fmt.Sprintf("%-*s  ", width, gift.Name))
+		}
+	}
+}
+
+func (w *writer) gift(gift runner.Gift, name string) {
+	switch {
+	case w.plan.Kind == runner.HTTP && gift.Plain:
+		w.vital("", Quiet, "· "+name+"in "+strings.Join(gift.Places, ", "))
+	case w.plan.Kind == runner.HTTP:
+		w.vital("", Warning, "◆ "+name+"in "+strings.Join(gift.Places, ", "))
+	case gift.Plain:
+		w.add("", Quiet, "· "+name+"plain"+way(gift)+w.origin(gift))
+	case w.hasStandIn(gift) && w.length == Whole:
+		w.add("", Safe, "◇ "+name+"stand-in, swapped for "+strings.Join(gift.Hosts, ", ")+w.origin(gift))
+	case w.hasStandIn(gift):
+		w.add("", Safe, "◇ "+name+"stand-in; the real value is not given")
+	case gift.NoStandIn != "" && w.length == Whole:
+		w.add("", Warning, "◆ "+name+"REAL VALUE"+way(gift)+w.origin(gift)+"; no stand-in: "+gift.NoStandIn)
+	default:
+		w.add("", Warning, "◆ "+name+"REAL VALUE"+way(gift)+w.origin(gift))
+	}
+}
+
+func (w *writer) origin(gift runner.Gift) string {
+	if len(w.plan.Layers.Sets) < 2 || w.length == Brief {
+		return ""
+	}
+	return " from " + gift.Set
+}
+
+func way(gift runner.Gift) string {
+	switch {
+	case gift.OnStdin && gift.AsFile:
+		return " on stdin and in a file"
+	case gift.OnStdin:
+		return " on stdin"
+	case gift.AsFile:
+		return " in a file"
+	}
+	return ""
+}
+
+func (w *writer) sumUp(gifts []runner.Gift, tone Tone, format string) {
+	if len(gifts) == 0 {
+		return
+	}
+	var names []string
+	for _, gift := range gifts[:min(len(gifts), namesInSummary)] {
+		names = append(names, gift.Name)
+	}
+	text := fmt.Sprintf(format, len(gifts)) + ": " + strings.Join(names, ", ")
+	if more := len(gifts) - len(names); more > 0 {
+		text += fmt.Sprintf(" and %d more", more)
+	}
+	w.add("", tone, text)
+}

@@ -1,0 +1,205 @@
+package requests
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"hush/runner"
+	"hush/ui/facts"
+	"hush/ui/kit"
+)
+
+const (
+	cardWidth    = 92
+	wordsHeading = "WRITTEN BY THE AGENT · not verified"
+	// divider marks the line of a body at which the agent's words begin. No inert text can equal it.
+	divider = "\x00"
+)
+
+// body is the scrolling part of a card, laid out for one size.
+type body struct {
+	width, height int
+	title         string
+	lines         []string
+	vital         int // lines that must be seen before the request is allowed
+}
+
+// layOut returns the roomiest layout that fits. If none does, it prefers one
+// in which hush's facts fit, so that an ordinary request needs no scrolling.
+func (c *card) layOut(width, height int) body {
+	var tried []body
+	for _, style := range []struct {
+		length       facts.Length
+		airy, cutOff bool
+	}{{facts.Usual, true, false}, {facts.Usual, false, false}, {facts.Usual, false, true}, {facts.Brief, false, true}} {
+		card := facts.Of(c.item.Plan, style.length, c.standIns)
+		b := body{width: width, height: height, title: card.Title}
+		rows, vital := drawRows(card.Rows, width, style.cutOff)
+		if style.airy {
+			b.lines = []string{"", kit.Strong.Of("ESTABLISHED BY HUSH")}
+		}
+		b.vital, b.lines = len(b.lines)+vital, append(b.lines, rows...)
+		if style.airy {
+			b.lines = append(b.lines, "")
+		}
+		// The agent's words never squeeze hush's facts by more than their first lines.
+		words := drawWords(card.Words, width)
+		needed := len(b.lines)
+		if len(words) > 0 {
+			needed += 1 + min(len(words), 2)
+			b.lines = append(append(b.lines, divider), words...)
+		}
+		if needed <= height {
+			return b
+		}
+		tried = append(tried, b)
+	}
+	if briefest := tried[len(tried)-1]; briefest.vital <= height {
+		return briefest
+	}
+	return tried[1]
+}
+
+func (c *card) View(width, height int) []string {
+	width = min(width, cardWidth)
+	margin := kit.Spaces(min((width-60)/16, 1))
+	inner := width - 4 - 2*len(margin)
+	foot := c.foot(inner)
+	foot = foot[max(len(foot)-(height-5), 0):]
+	room := height - 3 - len(foot)
+	if c.body.width != inner || c.body.height != room {
+		c.body = c.layOut(inner, room)
+	}
+	shown := c.scroll.Show(c.body.lines, room)
+	if !c.seen && c.scroll.End() >= c.body.vital {
+		c.seen = true
+		return c.View(width, height)
+	}
+	if c.deafUntil.IsZero() {
+		c.deafUntil = time.Now().Add(quietTime)
+		c.pane.shell.Post(func() { c.pane.shell.After(quietTime, func() {}) }) // a view cannot start a timer itself
+	}
+	box := kit.Box{Title: "● " + c.body.title, Badge: kit.Dim.Of(c.badge()), Tone: kit.Waiting, Footnote: c.scroll.Position()}
+	if c.asksForValues() {
+		box.Title = c.body.title
+	} else {
+		box.Position = kit.Binding{Key: "esc", Label: "decide later"}.Hint()
+	}
+	var lines []string
+	for _, line := range slices.Concat(shown, []string{""}, foot) {
+		lines = append(lines, margin+strings.TrimPrefix(line, divider))
+	}
+	lines = box.Draw(lines, width, len(lines)+2)
+	lines[1+len(shown)] = box.Divider("", width)
+	if at := slices.Index(shown, divider); at >= 0 {
+		lines[1+at] = box.Divider(kit.Strong.Of(wordsHeading), width)
+	}
+	return lines
+}
+
+func (c *card) badge() string {
+	at := slices.Index(c.pane.waiting, c.item.ID)
+	if at < 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d of %d · waiting %s", at+1, len(c.pane.waiting), kit.Age(c.item.Since))
+}
+
+func (c *card) foot(width int) []string {
+	sheet := &kit.Sheet{Width: width}
+	switch {
+	case c.gone:
+		sheet.Text(kit.Waiting, "! "+goneText)
+		sheet.Hints(kit.Binding{Key: "esc", Label: "close"})
+	case c.asksForValues():
+		c.field(sheet)
+	default:
+		c.answers(sheet)
+	}
+	return sheet.Lines
+}
+
+// say writes why the last key did nothing, and reports whether there was a reason.
+func (c *card) say(sheet *kit.Sheet) bool {
+	switch {
+	case c.note != "" && (c.note != unseen || !c.seen):
+		sheet.Item(kit.Waiting.Of("! "), kit.Waiting, c.note)
+	case !c.seen:
+		sheet.Text(kit.Waiting, unseen)
+	default:
+		return false
+	}
+	return true
+}
+
+func (c *card) answers(sheet *kit.Sheet) {
+	plan := c.item.Plan
+	var keys []string
+	for _, key := range c.answerKeys() {
+		switch {
+		case plan.OnceOnly != "" && (key.Key == "t" || key.Key == "a"):
+		case key.Off != "" || c.deaf():
+			keys = append(keys, kit.Dim.Of("["+key.Key+"] "+key.Label))
+		default:
+			keys = append(keys, kit.Accent.Of("["+key.Key+"]")+" "+key.Label)
+		}
+	}
+	// The answers that allow stay together, and so do those that deny.
+	allow, deny := strings.Join(keys[:len(keys)-2], "   "), strings.Join(keys[len(keys)-2:], "   ")
+	if both := allow + "      " + deny; kit.Width(both) <= sheet.Width {
+		sheet.Lines = append(sheet.Lines, both)
+	} else {
+		sheet.Lines = append(sheet.Lines, allow, deny)
+	}
+	switch {
+	case c.say(sheet):
+	case plan.OnceOnly != "":
+		sheet.Text(kit.Dim, "Once only: "+plan.OnceOnly+".")
+	case c.scope == runner.Exact:
+		sheet.Text(kit.Dim, "t and a cover "+facts.Covers(plan, c.scope)+".")
+	}
+	if c.scope != runner.Exact {
+		covers := fold("t and a cover "+facts.Covers(plan, c.scope)+".", sheet.Width)
+		if len(covers) > 3 {
+			covers = []string{covers[0], "…", covers[len(covers)-1]}
+		}
+		for _, line := range covers {
+			sheet.Lines = append(sheet.Lines, kit.Waiting.Of(line))
+		}
+	}
+	sheet.Hints(c.optionKeys()...)
+}
+
+func (c *card) field(sheet *kit.Sheet) {
+	plan, noun := c.item.Plan, "value"
+	switch prompt := plan.Prompts[c.typing]; {
+	case plan.Kind == runner.Password:
+		noun = "password"
+	case prompt.Stored:
+		sheet.Row(kit.Strong.Of(prompt.Name), kit.Dim.Of(c.step()+"never shown to the agent"))
+	default:
+		sheet.Row(kit.Strong.Of(prompt.Name), kit.Dim.Of(c.step()+"used once, not stored"))
+	}
+	// A long value takes up to three more lines, to keep one dot for each character.
+	input, width := c.values[c.typing], sheet.Width-2
+	dots := input.View(min(utf8.RuneCountInString(input.Value())+1, 4*width), !c.deaf())
+	for i, line := range strings.Split(ansi.Hardwrap(dots, width, true), "\n") {
+		sheet.Lines = append(sheet.Lines, kit.Fit(kit.Accent.Of(kit.Unless(i == 0, "▸")), 2)+line)
+	}
+	if !c.say(sheet) {
+		sheet.Lines = append(sheet.Lines, "")
+	}
+	sheet.Hints(
+		kit.Binding{Key: "type", Label: noun}, kit.Binding{Key: "enter", Label: "confirm"}, kit.Binding{Key: "esc", Label: "cancel"},
+		kit.Binding{Key: "ctrl+o", Label: "view all", Off: kit.Unless(plan.Kind != runner.Command, "all is shown")},
+	)
+}
+
+func (c *card) step() string {
+	return kit.Unless(len(c.values) > 1, fmt.Sprintf("%d of %d · ", c.typing+1, len(c.values)))
+}

@@ -1,0 +1,79 @@
+package requests
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"hush/runner"
+	"hush/ui/inert"
+	"hush/ui/kit"
+)
+
+type grantRow struct{ runner.Grant }
+
+func lapsed(grant runner.Grant) bool { return !grant.Until.IsZero() && time.Now().After(grant.Until) }
+
+func (r grantRow) id() string { return r.Key }
+
+func (r grantRow) text() string {
+	return "grant " + r.Covers + " " + r.Project + " " + strings.Join(r.Sets, " ")
+}
+
+func (r grantRow) lasts() string {
+	switch {
+	case r.Stored:
+		return "always"
+	case r.Until.IsZero():
+		return "this window"
+	}
+	return fmt.Sprintf("%dm left", (time.Until(r.Until)+time.Minute-1)/time.Minute)
+}
+
+func (r grantRow) line(width int) string {
+	return kit.Spread(kit.Good.Of("◈ ")+kit.Dim.Of("grant  ")+kit.Plain.Of(r.Covers), kit.Dim.Of(r.lasts()), width)
+}
+
+func (r grantRow) describe(_ *Pane, sheet *kit.Sheet) (title, badge string) {
+	sheet.Fact("Covers", kit.Strong, inert.Line(r.Covers))
+	sheet.Fact("Project", kit.Plain, inert.Line(kit.Tilde(r.Project)))
+	sheet.Fact("Sets", kit.Plain, strings.Join(r.Sets, ", "))
+	sheet.Fact("Granted", kit.Plain, kit.Ago(r.At))
+	switch {
+	case r.Stored:
+		sheet.Fact("Ends", kit.Plain, "when you revoke it; it also works with no window open")
+	case r.Until.IsZero():
+		sheet.Fact("Ends", kit.Plain, "when this window closes")
+	default:
+		sheet.Fact("Ends", kit.Plain, "at "+r.Until.Local().Format("15:04")+", or when this window closes")
+	}
+	sheet.Gap()
+	sheet.Text(kit.Dim, "Any agent can do this without asking. That includes later edits to the scripts that a command runs.")
+	return "Grant " + r.ID(), kit.Dim.Of(r.lasts())
+}
+
+func (r grantRow) keys(p *Pane) []kit.Binding {
+	return []kit.Binding{{Key: "x", Label: "revoke", Help: "revoke the grant", Footer: true, Do: func() {
+		p.change("Revoked the grant. The next such request will ask again.", func() error {
+			_, err := p.gate.Revoke(r.ID())
+			return err
+		})
+	}}}
+}
+
+func (p *Pane) revokeAll() {
+	p.shell.Confirm("Revoke every grant?", kit.Count(len(p.grants), "grant")+" will end, and each request will ask again. This cannot be undone.", "revoke", func() {
+		p.change("Revoked every grant.", func() error {
+			_, err := p.gate.Revoke("all")
+			return err
+		})
+	})
+}
+
+// change edits the grants or the policy off the window's goroutine.
+func (p *Pane) change(done string, work func() error) {
+	p.shell.Work("Working", work, func() {
+		p.shell.Did(done, nil)
+		p.readRules()
+	})
+}

@@ -1,0 +1,257 @@
+// Package requests is the window's Requests pane: the approval queue and its
+// cards, running commands, grants and the policy.
+package requests
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"hush/runner"
+	"hush/runner/desktop"
+	"hush/runner/queue"
+	"hush/ui/kit"
+	"hush/ui/manage"
+)
+
+// redrawEvery bounds how often a command's output redraws the window.
+const redrawEvery = 50 * time.Millisecond
+
+// Pane hosts the queue, unless the window is in an agent's shell.
+type Pane struct {
+	kit.List[row]
+	shell *kit.Shell
+	gate  *runner.Gate
+	queue *queue.Queue
+
+	waiting  []int // the ids of the requests that wait, oldest first
+	running  int
+	lastSeen int // the highest id that has been announced
+	hosting  bool
+	problem  error
+	card     *card
+	ticking  bool
+
+	rules     runner.Rules
+	grants    []runner.Grant
+	ruleReads int
+	detail    detail
+}
+
+// New returns the pane, and starts to take requests.
+func New(desk *manage.Desk) *Pane {
+	p := &Pane{shell: desk.Shell, gate: runner.New(desk.Sets)}
+	p.queue = queue.New(p.gate)
+	p.ID, p.Text, p.Row = row.id, row.text, row.line
+	if p.shell.ReadOnly == "" {
+		p.queue.Serve()
+		p.shell.OnClose(p.queue.Close)
+		go p.follow()
+	}
+	desk.OnChange(p.readRules)
+	p.readRules()
+	p.refresh()
+	return p
+}
+
+func (p *Pane) follow() {
+	for {
+		select {
+		case <-p.queue.Changed():
+			p.shell.Post(p.refresh)
+			time.Sleep(redrawEvery)
+		case <-p.shell.Done():
+			return
+		}
+	}
+}
+
+// readRules reads the policy and the grants. Of overlapping readings the latest counts.
+func (p *Pane) readRules() {
+	p.ruleReads++
+	read := p.ruleReads
+	var rules runner.Rules
+	var grants []runner.Grant
+	p.shell.Work("", func() error {
+		rules, grants = p.gate.Rules(), p.gate.Grants()
+		return nil
+	}, func() {
+		if read == p.ruleReads {
+			p.rules, p.grants = rules, grants
+			p.refresh()
+		}
+	})
+}
+
+// refresh rebuilds the rows from the queue, which is in memory.
+func (p *Pane) refresh() {
+	var waiting, running []row
+	before := len(p.waiting)
+	p.waiting = nil
+	for _, item := range p.queue.Items() {
+		if item.Running {
+			running = append(running, runningRow{item})
+		} else {
+			waiting, p.waiting = append(waiting, waitingRow{item}), append(p.waiting, item.ID)
+		}
+	}
+	p.running = len(running)
+	p.noteHosting()
+	rows := slices.Concat(p.absence(), waiting, running)
+	for _, ended := range slices.Backward(p.queue.Ended()) {
+		if !slices.ContainsFunc(running, func(r row) bool { return r.id() == requestID(ended.ID) }) {
+			rows = append(rows, endedRow{ended})
+		}
+	}
+	p.grants = slices.DeleteFunc(p.grants, lapsed)
+	for _, grant := range p.grants {
+		rows = append(rows, grantRow{grant})
+	}
+	p.Set(append(rows, policyRow{p.rules}))
+	p.announce(before)
+	if p.card != nil && !slices.Contains(p.waiting, p.card.item.ID) {
+		p.card.withdraw()
+	}
+	p.tick()
+}
+
+func (p *Pane) noteHosting() {
+	hosting, problem := p.queue.Hosting()
+	if hosting && !p.hosting && p.Len() > 0 {
+		p.shell.Say(kit.Good, "✓ The other window has closed, so requests now come here.")
+	}
+	p.hosting, p.problem = hosting, problem
+}
+
+// announce tells of new requests. It moves this pane's cursor, never the focus.
+func (p *Pane) announce(before int) {
+	if len(p.waiting) != before {
+		title := "hush"
+		if len(p.waiting) > 0 {
+			title = "● " + kit.Count(len(p.waiting), "request") + " waiting · hush"
+		}
+		p.shell.Emit(ansi.SetWindowTitle(title))
+	}
+	if len(p.waiting) == 0 || slices.Max(p.waiting) <= p.lastSeen {
+		return
+	}
+	p.lastSeen = slices.Max(p.waiting)
+	p.shell.Emit("\a")
+	desktop.Notify("A request is waiting in the hush window. Press 4 there to answer it.")
+	switch selected, _ := p.Selected(); selected.(type) {
+	case waitingRow, runningRow:
+	default:
+		if p.Query() == "" {
+			p.Select(requestID(p.waiting[0]))
+		}
+	}
+}
+
+// tick keeps ages and countdowns current, and stops when none is shown.
+func (p *Pane) tick() {
+	timed := slices.ContainsFunc(p.grants, func(grant runner.Grant) bool { return !grant.Until.IsZero() })
+	if p.ticking || len(p.waiting)+p.running == 0 && !timed {
+		return
+	}
+	p.ticking = true
+	p.shell.After(time.Second, func() {
+		p.ticking = false
+		p.refresh()
+	})
+}
+
+// Focused selects the oldest request, so that 4 and enter open it.
+func (p *Pane) Focused() {
+	if p.refresh(); len(p.waiting) > 0 {
+		p.Select(requestID(p.waiting[0]))
+	}
+}
+
+func (p *Pane) review(item queue.Item) {
+	p.card = newCard(p, item)
+	p.shell.Open(p.card)
+}
+
+func (p *Pane) answered(item queue.Item, answer runner.Answer) {
+	tone, text := kit.Good, "✓ "+map[runner.Verdict]string{
+		runner.Once: "Request allowed once.", runner.Timed: "Request allowed for 15 minutes.", runner.Always: "Request allowed always.",
+	}[answer.Verdict]
+	switch {
+	case answer.Verdict == runner.Deny:
+		tone, text = kit.Plain, "✗ Request denied."
+	case answer.Verdict == runner.Always && answer.Scope == runner.Wide:
+		text = "✓ Request allowed until hush closes."
+	case item.Plan.Kind == runner.AddValues:
+		text = "✓ Saving to " + item.Plan.SavesTo + ". The agent learns only that it was saved."
+	}
+	if p.refresh(); len(p.waiting) > 0 {
+		p.Select(requestID(p.waiting[0]))
+		text += " Press enter for the next."
+	}
+	p.shell.Say(tone, text)
+	p.readRules()
+}
+
+func (p *Pane) Title() (name, badge string) {
+	switch {
+	case len(p.waiting) > 0:
+		badge = kit.Waiting.Of(fmt.Sprintf("● %d waiting", len(p.waiting)))
+	case p.running > 0:
+		badge = kit.Accent.Of(fmt.Sprintf("▶ %d running", p.running))
+	case p.problem != nil:
+		badge = kit.Bad.Of("✗ off")
+	case !p.hosting:
+		badge = kit.Dim.Of(cmp.Or(kit.Unless(p.shell.ReadOnly != "", "off"), "in another window"))
+	}
+	return "Requests", badge
+}
+
+func (p *Pane) Headline() string {
+	switch {
+	case len(p.waiting) > 0:
+		return kit.Waiting.Of("● " + kit.Count(len(p.waiting), "request") + " waiting, press 4")
+	case p.problem != nil:
+		return kit.Bad.Of("✗ no requests, press 4")
+	}
+	return ""
+}
+
+func (p *Pane) QuitWarning() string {
+	switch p.running {
+	case 0:
+		return ""
+	case 1:
+		return "1 command is still running. Quitting stops it, and its agent is told that the outcome is unknown."
+	}
+	return fmt.Sprintf("%d commands are still running. Quitting stops them, and their agents are told that the outcome is unknown.", p.running)
+}
+
+func (p *Pane) Detail(sheet *kit.Sheet) (title, badge string) {
+	if selected, ok := p.Selected(); ok {
+		return selected.describe(p, sheet)
+	}
+	return "Requests", ""
+}
+
+func (p *Pane) Keys() []kit.Binding {
+	var keys []kit.Binding
+	if selected, ok := p.Selected(); ok {
+		keys = selected.keys(p)
+	}
+	return append(keys,
+		kit.Binding{Key: "p", Label: "policy", Help: "change the policy: denied programs, who is asked", Footer: true, Do: p.editPolicy},
+		kit.Binding{Key: "X", Label: "revoke all", Help: "revoke every grant", Off: kit.Unless(len(p.grants) == 0, "there is no grant"), Do: p.revokeAll},
+	)
+}
+
+// row is one line of the pane: a request, a grant, the policy or a notice.
+type row interface {
+	id() string
+	text() string
+	line(width int) string
+	describe(p *Pane, sheet *kit.Sheet) (title, badge string)
+	keys(p *Pane) []kit.Binding
+}

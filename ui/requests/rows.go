@@ -1,0 +1,86 @@
+package requests
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"hush/ui/facts"
+	"hush/ui/kit"
+)
+
+const labelWidth = 9
+
+func toneOf(row facts.Row) kit.Tone {
+	return [...]kit.Tone{facts.Plain: kit.Plain, facts.Main: kit.Strong, facts.Quiet: kit.Dim, facts.Warning: kit.Waiting, facts.Safe: kit.Good}[row.Tone]
+}
+
+// drawRows lays facts out beside their labels, and counts the lines up to the
+// end of the last vital one. With tight, any other fact gets one line.
+func drawRows(rows []facts.Row, width int, tight bool) (lines []string, vital int) {
+	for _, row := range rows {
+		parts := []string{shorten(row, width-labelWidth)}
+		if row.Vital || !tight {
+			parts = fold(row.Text, width-labelWidth)
+		}
+		label := kit.Fit(kit.Dim.Of(row.Label), labelWidth)
+		for _, part := range parts {
+			lines = append(lines, label+toneOf(row).Of(part))
+			label = kit.Spaces(labelWidth)
+		}
+		if row.Vital {
+			vital = len(lines)
+		}
+	}
+	return lines, vital
+}
+
+// shorten keeps both ends of a path, and the start of anything else.
+func shorten(row facts.Row, width int) string {
+	if kit.Width(row.Text) <= width || !strings.ContainsAny(row.Text[:1], "/~") {
+		return kit.Cut(row.Text, width)
+	}
+	head := ansi.Truncate(row.Text, width/4, "")
+	return head + kit.CutStart(row.Text, width-kit.Width(head))
+}
+
+// fold breaks inert text into lines, after a space where it can. Unlike word
+// wrapping, it drops no character.
+func fold(text string, width int) (lines []string) {
+	start, used, afterSpace, sinceSpace := 0, 0, 0, 0
+	for at := 0; at < len(text); {
+		cluster, cells := ansi.FirstGraphemeCluster(text[at:], ansi.GraphemeWidth)
+		for used > 0 && used+cells > width {
+			end := at
+			if used = 0; afterSpace > start && sinceSpace < width/2 {
+				end, used = afterSpace, sinceSpace
+			}
+			lines, start = append(lines, text[start:end]), end
+		}
+		at, used, sinceSpace = at+len(cluster), used+cells, sinceSpace+cells
+		if cluster == " " {
+			afterSpace, sinceSpace = at, 0
+		}
+	}
+	return append(lines, text[start:])
+}
+
+// drawWords lays out the agent's own text, with a mark before every line.
+func drawWords(words []string, width int) (lines []string) {
+	for _, line := range words {
+		for _, part := range fold(line, width-2) {
+			lines = append(lines, kit.Dim.Of("┆ "+part))
+		}
+	}
+	return lines
+}
+
+// describe writes a card's facts, and then the agent's words, on a sheet.
+func describe(sheet *kit.Sheet, card facts.Card) {
+	lines, _ := drawRows(card.Rows, sheet.Width, false)
+	sheet.Lines = append(sheet.Lines, lines...)
+	if len(card.Words) > 0 {
+		sheet.Heading(wordsHeading)
+		sheet.Lines = append(sheet.Lines, drawWords(card.Words, sheet.Width)...)
+	}
+}
