@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -60,7 +61,9 @@ func keysOf(msg tea.KeyMsg) []kit.Key {
 	switch {
 	case msg.Paste:
 		return []kit.Key{{Name: kit.Paste, Text: string(msg.Runes)}}
-	case msg.Alt && msg.Type != tea.KeyBackspace: // esc, closely followed by another key
+	case slices.Contains([]string{"alt+backspace", "alt+left", "alt+right", "alt+b", "alt+f"}, msg.String()): // editing by words
+		return []kit.Key{{Name: msg.String()}}
+	case msg.Alt: // esc, closely followed by another key
 		msg.Alt = false
 		return append([]kit.Key{{Name: "esc"}}, keysOf(msg)...)
 	case msg.Type == tea.KeySpace:

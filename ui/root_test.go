@@ -143,6 +143,14 @@ func TestFormKeepsWhatWasTypedUntilItSaves(t *testing.T) {
 	}
 }
 
+func TestMovingByWordsDoesNotCloseAForm(t *testing.T) {
+	w, _ := wordWindow(3)
+	w.shell.Ask(&kit.Form{Title: "New", Fields: []*kit.Field{kit.TextField("Name", "API_KEY_TWO", "")}})
+	alt := func(r rune) tea.KeyMsg { return tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}, Alt: true} }
+	s := scenario.Start(t, w).Send(alt('b')).Send(alt('b')).See("API_▏KEY_TWO").Send(alt('f')).Press("ctrl+w").See("API_▏_TWO")
+	s.Send(alt('2')).See("▸ two-0").Lacks("API_")
+}
+
 func TestSlowWorkShowsASpinnerAndTakesKeys(t *testing.T) {
 	w, _ := wordWindow(3)
 	finish := make(chan error)

@@ -1,8 +1,8 @@
 package vault
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -18,23 +18,47 @@ type Draft struct {
 	Description string
 	AlwaysAsk   bool
 
-	set     *Set
-	by      string
-	entries map[string]Entry
-	touched map[string]bool
+	set    *Set
+	by     string
+	values map[*setfile.Line]string
+	// changes has nil for a name that is deleted, and for the set's own line.
+	changes map[string]*Entry
+}
+
+func (o *opened) draft() (*Draft, error) {
+	_, err := o.entries()
+	return &Draft{o.set.Description, o.set.AlwaysAsk, o.set, o.me.Name, o.values, map[string]*Entry{}}, err
 }
 
 // Get returns the named entry as the draft has it.
 func (d *Draft) Get(name string) (Entry, bool) {
-	entry, ok := d.entries[name]
-	return entry, ok
+	entry, changed := d.changes[name]
+	if !changed {
+		entry = d.stored(name)
+	}
+	if entry == nil {
+		return Entry{}, false
+	}
+	return *entry, true
+}
+
+func (d *Draft) stored(name string) *Entry {
+	if secret, ok := d.set.Secret(name); ok {
+		return &Entry{secret, d.values[secret.line]}
+	}
+	return nil
 }
 
 // Values returns every value in the draft by name.
 func (d *Draft) Values() map[string]string {
-	values := make(map[string]string, len(d.entries))
-	for name, entry := range d.entries {
-		values[name] = entry.Value
+	values := make(map[string]string, len(d.set.Secrets))
+	for _, secret := range d.set.Secrets {
+		values[secret.Name] = d.values[secret.line]
+	}
+	for name, entry := range d.changes {
+		if delete(values, name); entry != nil {
+			values[name] = entry.Value
+		}
 	}
 	return values
 }
@@ -44,8 +68,8 @@ func (d *Draft) Put(entry Entry) (err error) {
 	if entry.Hosts, err = hosts.Clean(entry.Hosts); err != nil {
 		return err
 	}
-	old, exists := d.entries[entry.Name]
-	if exists && old.Value == entry.Value && old.Plain == entry.Plain && old.Note == entry.Note && slices.Equal(old.Hosts, entry.Hosts) {
+	old, exists := d.Get(entry.Name)
+	if exists && old.same(entry) {
 		return nil
 	}
 	if err := entry.check(); err != nil {
@@ -58,28 +82,28 @@ func (d *Draft) Put(entry Entry) (err error) {
 	case exists && old.Value == entry.Value:
 		entry.At, entry.By, entry.Rotate = old.At, old.By, old.Rotate
 	case exists || entry.At.IsZero():
-		entry.At, entry.By, entry.Rotate = time.Now(), d.by, ""
+		// A mark stays only if it came with the new value.
+		if entry.At, entry.By = time.Now(), d.by; entry.line != nil && entry.line == old.line {
+			entry.Rotate = ""
+		}
 	}
-	if err := d.touch(entry.Name); err != nil {
-		return err
-	}
-	d.entries[entry.Name] = entry
-	return nil
+	return d.put(entry.Name, &entry)
 }
 
 // Update changes some fields of an entry, and leaves the rest as they are now.
 func (d *Draft) Update(name string, change func(*Entry)) error {
-	entry, ok := d.entries[name]
+	old, ok := d.Get(name)
 	if !ok {
 		return d.missing(name)
 	}
+	entry := old
 	change(&entry)
 	if entry.Name != name {
-		if _, taken := d.entries[entry.Name]; taken {
+		if _, taken := d.Get(entry.Name); taken {
 			return hint.New(fmt.Sprintf("set %q already has %s", d.set.Name, entry.Name), "pick another name, or delete that secret first")
 		}
-		if old := d.entries[name]; old.Value != entry.Value {
-			entry.At = time.Time{}
+		if old.Value != entry.Value {
+			entry.At, entry.Rotate = time.Time{}, ""
 		}
 		if err := d.Delete(name); err != nil {
 			return err
@@ -90,29 +114,50 @@ func (d *Draft) Update(name string, change func(*Entry)) error {
 
 // Delete removes the named entry.
 func (d *Draft) Delete(name string) error {
-	if _, ok := d.entries[name]; !ok {
+	if _, ok := d.Get(name); !ok {
 		return d.missing(name)
 	}
-	delete(d.entries, name)
-	return d.touch(name)
+	return d.put(name, nil)
 }
 
 func (d *Draft) missing(name string) error {
-	if err := d.touch(name); err != nil {
-		return err
-	}
-	return NoSecret(name, d.set.Name)
+	return cmp.Or(d.conflict(name), NoSecret(name, d.set.Name))
 }
 
-func (d *Draft) touch(name string) error {
-	if slices.ContainsFunc(d.set.Conflicts, func(c Conflict) bool { return c.Kind == Members || c.Choices[0].line.Name == name }) {
+func (d *Draft) put(name string, entry *Entry) error {
+	err := d.conflict(name)
+	if err == nil {
+		d.changes[name] = entry
+	}
+	return err
+}
+
+func (d *Draft) conflict(name string) error {
+	if slices.ContainsFunc(d.set.Conflicts, func(c Conflict) bool { return c.Choices[0].line.Name == name }) {
 		return d.set.Usable()
 	}
-	d.touched[name] = true
 	return nil
 }
 
-func (d *Draft) touchedNames() []string { return slices.Sorted(maps.Keys(d.touched)) }
+// rewrite makes a new version of what the set shows for name.
+func (d *Draft) rewrite(name string) { d.changes[name] = d.stored(name) }
+
+// line returns what the file should hold for name, before it has a version.
+func (d *Draft) line(name string) (line setfile.Line, value string) {
+	line = setfile.Line{Name: name, Kind: setfile.Deleted, At: time.Now(), By: d.by}
+	if name == setfile.About {
+		line.Kind, line.Note = setfile.Normal, d.Description
+		if d.AlwaysAsk {
+			line.Kind = setfile.AlwaysAsk
+		}
+	} else if entry := d.changes[name]; entry != nil {
+		line = setfile.Line{Name: name, Kind: setfile.Secret, At: entry.At, By: cmp.Or(entry.By, d.by), Hosts: entry.Hosts, Note: entry.Note, Rotate: entry.Rotate}
+		if value = entry.Value; entry.Plain {
+			line.Kind = setfile.Plain
+		}
+	}
+	return line, value
+}
 
 // CheckName returns why name cannot be a secret's. It never quotes the name,
 // which may be a value typed in the wrong place.
@@ -134,6 +179,10 @@ func CheckValue(name, value string) error {
 		return hint.New(fmt.Sprintf("the value of %s holds a hush marker, not the real value", name), "get the value from where it was issued")
 	}
 	return nil
+}
+
+func (e Entry) same(other Entry) bool {
+	return e.Name == other.Name && e.Value == other.Value && e.Plain == other.Plain && e.Note == other.Note && slices.Equal(e.Hosts, other.Hosts)
 }
 
 func (e Entry) check() error {

@@ -1,22 +1,15 @@
 package vault
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"maps"
 	"slices"
-	"strings"
-	"time"
 
 	"hush/vault/audit"
 	"hush/vault/hint"
-	"hush/vault/safefile"
 	"hush/vault/setfile"
 )
-
-const mergeRule = "sets/*.hush merge=union text eol=lf"
 
 // Change says what an edit did.
 type Change struct {
@@ -55,6 +48,8 @@ func (v *Vault) change(set *Set, action string, do func(*opened) error) error {
 			return err
 		case fresh.Err != nil:
 			return fresh.Err
+		case fresh.split() && action != joinAction:
+			return fresh.Usable()
 		case fresh.ReadOnly:
 			return hint.New(fmt.Sprintf("set %q has an older member list in this checkout than hush has seen, so hush writes nothing to it", fresh.Name),
 				"pull or merge the newer one; after a rollback, write your own copy back in the window")
@@ -68,6 +63,11 @@ func (v *Vault) change(set *Set, action string, do func(*opened) error) error {
 			return err
 		}
 		v.Prune()
+		if action != "" && fresh.Shared && !fresh.Pinned && v.Notify != nil {
+			for _, notice := range fresh.pinNotices() {
+				v.Notify(notice)
+			}
+		}
 		if o.event.Action != "" {
 			v.Record(o.event)
 		}
@@ -75,36 +75,17 @@ func (v *Vault) change(set *Set, action string, do func(*opened) error) error {
 	})
 }
 
-func (o *opened) draft() (*Draft, error) {
-	entries, err := o.entries()
-	draft := &Draft{
-		Description: o.set.Description, AlwaysAsk: o.set.AlwaysAsk,
-		set: o.set, by: o.me.Name, entries: make(map[string]Entry, len(entries)), touched: map[string]bool{},
-	}
-	for _, entry := range entries {
-		draft.entries[entry.Name] = entry
-	}
-	return draft, err
-}
-
-// commit seals what the draft touched, and saves it.
+// commit seals what the draft changed, and saves it.
 func (o *opened) commit(draft *Draft) (change Change, err error) {
 	if draft.Description != o.set.Description || draft.AlwaysAsk != o.set.AlwaysAsk {
-		if err := errors.Join(checkNote(draft.Description), draft.touch(setfile.About)); err != nil {
+		if err := cmp.Or(checkNote(draft.Description), draft.put(setfile.About, nil)); err != nil {
 			return change, err
 		}
 	}
-	before, err := o.draft()
-	if err != nil {
-		return change, err
-	}
-	standing := o.set.standingByName()
 	var lines []*setfile.Line
-	for _, name := range draft.touchedNames() {
-		_, had := before.entries[name]
-		_, has := draft.entries[name]
-		switch {
-		case name == setfile.About:
+	for _, name := range slices.Sorted(maps.Keys(draft.changes)) {
+		_, had := o.set.Secret(name)
+		switch has := draft.changes[name] != nil; {
 		case had && has:
 			change.Changed = append(change.Changed, name)
 		case has:
@@ -112,15 +93,13 @@ func (o *opened) commit(draft *Draft) (change Change, err error) {
 		case had:
 			change.Removed = append(change.Removed, name)
 		}
-		line, value := draft.line(name)
-		line.Succeed(standing[name]...)
-		sealed, err := o.keys[0].Seal(line, value)
+		line, err := o.succeed(draft.line(name))
 		if err != nil {
 			return change, err
 		}
-		lines = append(lines, sealed)
+		lines = append(lines, line)
 	}
-	change.Undo = o.vault.undoer(o.set, before, lines)
+	change.Undo = o.vault.undoer(draft)
 	if len(lines) == 0 {
 		return change, nil
 	}
@@ -128,7 +107,13 @@ func (o *opened) commit(draft *Draft) (change Change, err error) {
 		change.Notices = o.set.pinNotices()
 	}
 	o.describe(change)
-	return change, o.save(o.set.heads[0], lines)
+	return change, o.saveOwn(lines...)
+}
+
+// succeed seals line as the version that replaces all that stand for its name.
+func (o *opened) succeed(line setfile.Line, value string) (*setfile.Line, error) {
+	line.Succeed(o.set.standing.Named(line.Name)...)
+	return o.seal(line, value)
 }
 
 func (o *opened) describe(change Change) {
@@ -146,138 +131,31 @@ func (o *opened) describe(change Change) {
 	}
 }
 
-// line returns what the file should hold for name, before it has a version.
-func (d *Draft) line(name string) (line setfile.Line, value string) {
-	line = setfile.Line{Name: name, Kind: setfile.Deleted, At: time.Now(), By: d.by}
-	if name == setfile.About {
-		line.Kind, line.Note = setfile.Normal, d.Description
-		if d.AlwaysAsk {
-			line.Kind = setfile.AlwaysAsk
-		}
-	} else if entry, ok := d.entries[name]; ok {
-		line = setfile.Line{Name: name, Kind: setfile.Secret, At: entry.At, By: entry.By, Hosts: entry.Hosts, Note: entry.Note, Rotate: entry.Rotate}
-		if value = entry.Value; entry.Plain {
-			line.Kind = setfile.Plain
-		}
+// undoer compares contents, not versions, so that several edits of one name can be undone in turn.
+func (v *Vault) undoer(draft *Draft) func() error {
+	// Only what changed is kept, so that an undo offer does not hold every value in memory.
+	set, description, alwaysAsk := draft.set, draft.Description, draft.AlwaysAsk
+	before, after := map[string]*Entry{}, draft.changes
+	for name := range after {
+		before[name] = draft.stored(name)
 	}
-	return line, value
-}
-
-func (v *Vault) undoer(set *Set, before *Draft, written []*setfile.Line) func() error {
-	// Only what changed is kept, so that an undo offer does not hold the whole set in memory.
-	earlier := map[string]Entry{}
-	for _, line := range written {
-		if entry, ok := before.entries[line.Name]; ok {
-			earlier[line.Name] = entry
-		}
-	}
-	description, alwaysAsk := before.Description, before.AlwaysAsk
 	return func() error {
 		_, err := v.Edit(set, func(d *Draft) error {
-			standing := d.set.standingByName()
-			for _, line := range written {
-				if now := standing[line.Name]; len(now) != 1 || now[0].Version != line.Version {
-					return changedMeanwhile(set)
+			for name, left := range after {
+				now := d.stored(name)
+				same := now == left || now != nil && left != nil && now.same(*left) && now.Rotate == left.Rotate
+				if name == setfile.About {
+					same = d.Description == description && d.AlwaysAsk == alwaysAsk
+					d.Description, d.AlwaysAsk = set.Description, set.AlwaysAsk
 				}
-				d.touched[line.Name] = true
-				if entry, ok := earlier[line.Name]; ok {
-					d.entries[line.Name] = entry
-				} else if delete(d.entries, line.Name); line.Name == setfile.About {
-					d.Description, d.AlwaysAsk = description, alwaysAsk
+				if !same || d.put(name, before[name]) != nil || slices.ContainsFunc(d.set.Held, func(h Held) bool { return h.line.Name == name }) {
+					return changedMeanwhile(set)
 				}
 			}
 			return nil
 		})
 		return err
 	}
-}
-
-func (s *Set) standingByName() map[string][]*setfile.Line {
-	standing := make(map[string][]*setfile.Line, len(s.standing))
-	for _, lines := range s.standing {
-		standing[lines[0].Name] = lines
-	}
-	return standing
-}
-
-// save writes the set under header, with lines in place of those of the same
-// names. The values that go are in the history first.
-func (o *opened) save(header *setfile.Header, lines []*setfile.Line) error {
-	if err := o.keepValues(o.outgoing(lines)); err != nil {
-		return err
-	}
-	file := withLines(&setfile.File{Headers: []*setfile.Header{header}, Lines: slices.Concat(o.set.standing...)}, lines...)
-	data := file.Bytes()
-	if len(data) > setfile.MaxFile {
-		return hint.New(fmt.Sprintf("set %q would pass the limit of %d MiB", o.set.Name, setfile.MaxFile>>20), "split it into several sets")
-	}
-	saved := &Set{Shared: o.set.Shared, Repo: o.set.Repo, Path: filepath.Join(filepath.Dir(o.set.Path), header.Name+extension)}
-	if !saved.Shared {
-		return safefile.Write(saved.Path, data)
-	}
-	if err := writeShared(saved.Repo, saved.Path, data); err != nil {
-		return err
-	}
-	if o.set.trusted != nil {
-		// The person's own change needs no yes; one that was only sealed anew still does.
-		saved.trusted = withLines(o.set.trusted, o.ownLines(lines)...)
-	}
-	saved.read(file, file.Headers)
-	o.set = saved
-	o.vault.skip(o.remember())
-	return nil
-}
-
-// ownLines returns the lines that are new versions.
-func (o *opened) ownLines(lines []*setfile.Line) []*setfile.Line {
-	standing := o.set.standingByName()
-	return slices.DeleteFunc(slices.Clone(lines), func(line *setfile.Line) bool {
-		return slices.ContainsFunc(standing[line.Name], func(old *setfile.Line) bool { return old.Version == line.Version })
-	})
-}
-
-// outgoing returns the lines, in the file or the trusted copy, whose value the new ones end.
-func (o *opened) outgoing(lines []*setfile.Line) (gone []*setfile.Line) {
-	standing, seen := o.set.standingByName(), o.set.seenLines()
-	for _, line := range o.ownLines(lines) {
-		earlier := standing[line.Name]
-		if trusted := seen[line.Name]; trusted != nil && !slices.ContainsFunc(earlier, func(l *setfile.Line) bool { return l.Version == trusted.Version }) {
-			earlier = append(earlier, trusted)
-		}
-		value, _ := o.value(line)
-		for _, old := range earlier {
-			if was, err := o.value(old); err == nil && was != value {
-				gone = append(gone, old)
-			}
-		}
-	}
-	return gone
-}
-
-// writeShared writes a set into a repository, beside the rule that merges it.
-func writeShared(repo Repo, path string, data []byte) error {
-	if err := repo.check(); err != nil {
-		return err
-	}
-	attributes := filepath.Join(repo.Dir, ".hush", ".gitattributes")
-	rules, err := safefile.Read(attributes, 1<<20)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if !strings.Contains(string(rules), mergeRule) {
-		text := strings.TrimLeft(strings.TrimRight(string(rules), "\n")+"\n"+mergeRule+"\n", "\n")
-		if err := safefile.WriteMode(attributes, []byte(text), 0o644); err != nil {
-			return err
-		}
-	}
-	return safefile.WriteMode(path, data, 0o644)
-}
-
-func removeFile(path string) error {
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return hint.With(fmt.Errorf("could not remove %s: %w", path, err), "check that the folder can be written")
-	}
-	return nil
 }
 
 func changedMeanwhile(set *Set) error {

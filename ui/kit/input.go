@@ -8,6 +8,8 @@ import (
 // maxShownPaste is past what any unmasked field accepts, and keeps drawing quick.
 const maxShownPaste = 32 << 10
 
+const wordBreaks = " /_"
+
 // Input is one line of editable text. A secret one shows a ● for each
 // character and keeps every pasted byte, which bubbles' text fields do not.
 type Input struct {
@@ -28,11 +30,11 @@ func (in *Input) Press(key Key) {
 	last := len(in.before) - back
 	switch key.Name {
 	case "left":
-		in.before, in.after = in.before[:last], in.before[last:]+in.after
+		in.moveTo(last)
 	case "right":
-		in.before, in.after = in.before+in.after[:forward], in.after[forward:]
+		in.moveTo(len(in.before) + forward)
 	case "home", "ctrl+a":
-		in.before, in.after = "", in.Value()
+		in.moveTo(0)
 	case "end", "ctrl+e":
 		in.Set(in.Value())
 	case "backspace", "ctrl+h":
@@ -44,12 +46,23 @@ func (in *Input) Press(key Key) {
 	case "ctrl+k":
 		in.after = ""
 	case "ctrl+w", "alt+backspace":
-		in.before = in.before[:strings.LastIndexAny(strings.TrimRight(in.before, " /_"), " /_")+1]
+		in.before = in.before[:in.wordStart()]
+	case "ctrl+left", "alt+left", "alt+b":
+		in.moveTo(in.wordStart())
+	case "ctrl+right", "alt+right", "alt+f":
+		rest := strings.TrimLeft(in.after, wordBreaks)
+		in.moveTo(len(in.Value()) - len(rest) + strings.IndexAny(rest+" ", wordBreaks))
 	case Paste:
 		in.before += in.pasted(key.Text)
 	default:
 		in.before += key.Text
 	}
+}
+
+func (in *Input) moveTo(at int) { in.before, in.after = in.Value()[:at], in.Value()[at:] }
+
+func (in *Input) wordStart() int {
+	return strings.LastIndexAny(strings.TrimRight(in.before, wordBreaks), wordBreaks) + 1
 }
 
 func (in *Input) pasted(text string) string {

@@ -30,7 +30,11 @@ func (s *Shell) Pick(title, intro string, choices []Choice) {
 	p.list.Empty = "There is nothing to choose from."
 	p.list.Row = func(c Choice, width int) string {
 		if c.Off != "" {
-			return Spread(Fit(Dim.Of(c.Key), keyWidth)+Dim.Of(c.Label), Dim.Of("✗ "+c.Off), width)
+			label, why := Fit(Dim.Of(c.Key), keyWidth)+Dim.Of(c.Label), Dim.Of("✗ "+c.Off)
+			if Width(label+why) >= width { // the foot has it whole, once the row is selected
+				why = Dim.Of("✗")
+			}
+			return Spread(label, why, width)
 		}
 		return Spread(Fit(Accent.Of(c.Key), keyWidth)+Plain.Of(c.Label), Dim.Of(c.Note), width)
 	}

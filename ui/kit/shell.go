@@ -23,6 +23,7 @@ type Shell struct {
 	commands []tea.Cmd
 	closers  []func()
 	status   status
+	undo     undoStack
 
 	mu     sync.Mutex
 	posted []func()

@@ -25,7 +25,6 @@ type status struct {
 	busy     []*string
 	spinning bool
 	frame    int
-	undo     []func()
 }
 
 // Say shows plain text in the status line for a few seconds.
@@ -43,7 +42,7 @@ func (s *Shell) Say(tone Tone, text string) {
 // Did reports a change. With an undo function it also offers to undo it.
 func (s *Shell) Did(text string, undo func()) {
 	if undo != nil {
-		s.status.undo = append(s.status.undo, undo)
+		s.undo.steps = append(s.undo.steps, undo)
 		text += " Press u to undo."
 	}
 	s.Say(Good, "✓ "+text)
@@ -59,19 +58,6 @@ func (s *Shell) Fail(err error) {
 
 // Remind sets what the status line says when nothing else is happening.
 func (s *Shell) Remind(text string) { s.status.reminder = text }
-
-// Undo returns the binding that takes back the latest change.
-func (s *Shell) Undo() Binding {
-	last := len(s.status.undo) - 1
-	return Binding{Key: "u", Label: "undo", Help: "undo the last change", Footer: true, Off: Unless(last < 0, "nothing to undo"), Do: func() {
-		undo := s.status.undo[last]
-		s.status.undo = s.status.undo[:last]
-		undo()
-	}}
-}
-
-// ForgetUndo drops every offer to undo.
-func (s *Shell) ForgetUndo() { s.status.undo = nil }
 
 // Status returns the status line: more than one if its text needs them.
 func (s *Shell) Status(width int) []string {

@@ -61,8 +61,10 @@ func Spread(left, right string, width int) string {
 // Wrap makes plain text inert and breaks it into lines of at most width cells.
 func Wrap(text string, width int) []string {
 	width = max(width, 2)
-	// Wrap alone can leave a line one hyphen too long.
-	return strings.Split(ansi.Hardwrap(ansi.Wrap(inert.Lines(text), width, ""), width, true), "\n")
+	// A break at a hyphen would split names, hosts and flags. Inert text holds no private-use character.
+	const solidHyphen = "\ue000"
+	text = ansi.Wrap(strings.ReplaceAll(inert.Lines(text), "-", solidHyphen), width, "")
+	return strings.Split(ansi.Hardwrap(strings.ReplaceAll(text, solidHyphen, "-"), width, true), "\n")
 }
 
 // Count returns "1 secret" or "3 secrets".

@@ -55,8 +55,14 @@ func Open(shell *kit.Shell, manager *sets.Manager, dir string) (*Desk, error) {
 	d.apply(first)
 	d.followUses()
 	shell.OnClose(d.clearClipboard)
+	if shell.ReadOnly != "" {
+		return d, nil
+	}
+	shell.Work("", func() error {
+		manager.Prune()
+		return nil
+	}, nil)
 	switch {
-	case shell.ReadOnly != "":
 	case first.key == keystore.None && first.err == nil:
 		d.welcome()
 	case !first.unlocked:
@@ -160,8 +166,7 @@ func changed(text string, change vault.Change) outcome {
 
 // change runs work off the window's goroutine, and reports its outcome.
 func (d *Desk) change(work func() (outcome, error)) {
-	save, saved := d.reported(work)
-	d.Shell.Work("Working", save, saved)
+	d.Shell.Change(d.reported(work))
 }
 
 // ask is [Desk.change] behind a form.

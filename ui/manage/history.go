@@ -29,7 +29,7 @@ func (d *Desk) pickEarlier(title string, in []*vault.Set, wanted func(set *vault
 			for _, earlier := range history {
 				if wanted(set, earlier.Name) {
 					choices = append(choices, kit.Choice{
-						Label: earlier.Name + ", " + kit.Count(earlier.Length, "byte"), Note: set.Name + " until " + kit.Ago(earlier.Until),
+						Label: earlier.Name + ", " + kit.Count(earlier.Length, "byte"), Note: set.Name + ", until " + earlier.Until.Format("Jan 2 15:04"),
 						Do: func() { d.offerEarlier(set, earlier) },
 					})
 				}

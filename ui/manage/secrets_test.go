@@ -53,6 +53,17 @@ func TestDeletingAsksAndCanBeTakenBack(t *testing.T) {
 	p.holds("shop", "DATABASE_URL", "postgres://app:FAKE-password@db.internal/shop")
 }
 
+func TestUndoGoesBackStepByStepAndWaitsForASave(t *testing.T) {
+	p := shop(t)
+	s := p.open().Type("nAPI_TOKEN").Press("enter").Type("FAKE-one").Press("enter").See("Added API_TOKEN")
+	s.Press("e").Type("FAKE-two").Press("enter").See("Saved API_TOKEN")
+	s.Press("d", "y", "u", "u").See("Undone: Saved API_TOKEN")
+	p.holds("shop", "API_TOKEN", "FAKE-one")
+	p.add("", "API_TOKEN", "FAKE-from-elsewhere")
+	s.Press("u").See("has changed meanwhile")
+	p.holds("shop", "API_TOKEN", "FAKE-from-elsewhere")
+}
+
 func TestMovingAndDuplicating(t *testing.T) {
 	p := shop(t)
 	s := p.open().Press("m").See("Move DATABASE_URL to").Press("enter").See("Moved DATABASE_URL to shop-prod.")

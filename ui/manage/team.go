@@ -74,8 +74,9 @@ func (d *Desk) addMember(set *vault.Set) {
 	key := kit.TextField("Public key", "", "They get it with V, then s in their window, or with `hush key show`.").Require()
 	form := &kit.Form{Title: "Add a person to " + set.Name, Verb: "add", Intro: "They will be able to read every value in this set.", Fields: []*kit.Field{name, key}}
 	d.ask(form, func() (outcome, error) {
-		// A key that was selected on a screen comes in several lines.
-		return outcome{text: "Added " + name.Trimmed() + "." + commitHint}, d.Sets.AddMember(set, name.Trimmed(), strings.ReplaceAll(key.Value(), " ", ""))
+		// A key that was selected in another window comes in several lines, with its borders.
+		public := strings.NewReplacer(" ", "", "│", "").Replace(key.Value())
+		return outcome{text: "Added " + name.Trimmed() + "." + commitHint}, d.Sets.AddMember(set, name.Trimmed(), public)
 	})
 }
 

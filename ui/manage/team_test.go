@@ -42,7 +42,7 @@ func TestSharingJoiningAndRemoving(t *testing.T) {
 		t.Fatal("the public key was not copied")
 	}
 
-	s.Press("t").See("Team of shop").Type("ateammate").Press("enter").Paste(key[:60] + "\r" + key[60:]).See("Add a person").Press("enter").See("Added teammate.")
+	s.Press("t").See("Team of shop").Type("ateammate").Press("enter").Paste(key[:60] + "  │\r│  " + key[60:]).See("Add a person").Press("enter").See("Added teammate.")
 	admin.commit()
 	teammate.pull(admin)
 	joining.Gone("not joined").Press("space").See("pinned its admins", "DATABASE_URL").Press("1", "r").See("FAKE-password")
@@ -95,7 +95,7 @@ func TestAnsweringPulledChanges(t *testing.T) {
 	teammate.commit()
 	admin.pull(teammate)
 	s := admin.open().See("A pulled change makes").Press("2").See("! review").Press("f").See("widens the hosts").Press("enter")
-	s.See("Accept a pulled change?", "makes DATABASE_URL").Press("x").See("Rejected the change.", "1 more to go")
+	s.See("Accept a pulled change?", "makes DATABASE_URL plain").Press("x").See("Rejected the change.", "1 more to go")
 	s.Press("f").See("Accept a pulled change?").Press("y").See("Accepted the change.").Lacks("! review")
 	if secrets := admin.set("shop").Secrets; secrets[0].Plain || len(secrets[1].Hosts) > 0 {
 		t.Fatalf("the answers did not hold: %+v", secrets)

@@ -20,7 +20,7 @@ import (
 	"hush/ui/kit"
 )
 
-const patience = 20 * time.Second
+const patience = 40 * time.Second
 
 // Model is a window that has not been started.
 type Model interface {
