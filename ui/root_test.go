@@ -120,11 +120,11 @@ func TestQuittingAsksWhenAPaneObjects(t *testing.T) {
 
 func TestFormKeepsWhatWasTypedUntilItSaves(t *testing.T) {
 	for pasted, want := range map[string]string{
-		"FAKE-key\n":            "FAKE-key",
-		"FAKE-key\r\n":          "FAKE-key",
-		" FAKE\tkey\xff\ufffd ": " FAKE\tkey\xff\ufffd ",
-		"FAKE\rkey\r":           "FAKE\nkey\n",
-		"FAKE\r\nkey\r\n":       "FAKE\r\nkey\r\n",
+		"FAKE-key\n":             "FAKE-key",
+		"FAKE-key\r\n":           "FAKE-key",
+		"\tFAKE key\xff\ufffd\t": "\tFAKE key\xff\ufffd\t",
+		"FAKE\rkey\r":            "FAKE\nkey\n",
+		"FAKE\r\nkey\r\n":        "FAKE\r\nkey\r\n",
 	} {
 		w, _ := wordWindow(3)
 		name, value := kit.TextField("Name", "", "").Require(), kit.SecretField("Value", "").Require()

@@ -44,7 +44,9 @@ func (b Box) Draw(body []string, width, height int) []string {
 }
 
 // Divider returns a line across a box that is not heavy, with a styled title in it.
-func (b Box) Divider(title string, width int) string { return b.rule("├", "─", "┤", title, "", width) }
+func (b Box) Divider(title string, width int) string {
+	return b.rule("├", "─", "┤", title, "", width)
+}
 
 func (b Box) rule(start, fill, end, left, right string, width int) string {
 	room := width - 4

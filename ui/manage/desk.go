@@ -200,13 +200,11 @@ func (d *Desk) report(result outcome) {
 			d.change(func() (outcome, error) { return outcome{text: "Undone: " + result.text}, result.undo() })
 		}
 	}
-	text := result.text
+	sentences := []string{result.text}
 	for _, notice := range result.notices {
-		text += " " + sentence(notice)
+		sentences = append(sentences, sentence(notice))
 	}
-	if text != "" {
-		d.Shell.Did(text, undo)
-	}
+	d.Shell.Did(strings.Join(sentences, " "), undo)
 	if result.then != nil {
 		result.then()
 	}

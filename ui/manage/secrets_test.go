@@ -97,7 +97,7 @@ func TestChangesMadeElsewhereAppearAndSurviveAForm(t *testing.T) {
 	p := shop(t)
 	s := p.open().Press("e").Type("FAKE-from-the-form")
 	p.add("", "ADDED_MEANWHILE", "FAKE-meanwhile")
-	p.update("shop", "DATABASE_URL", func(e *vault.Entry) { e.Note = "noted meanwhile" })
+	p.update("DATABASE_URL", func(e *vault.Entry) { e.Note = "noted meanwhile" })
 	s.See("ADDED_MEANWHILE").Press("enter").See("Saved", "▸ DATABASE_URL", "noted meanwhile")
 	p.holds("shop", "ADDED_MEANWHILE", "FAKE-meanwhile")
 	p.holds("shop", "DATABASE_URL", "FAKE-from-the-form")
@@ -140,7 +140,7 @@ func TestForeignTextStaysText(t *testing.T) {
 	p := shop(t)
 	long := strings.Repeat("A_VERY_LONG_NAME_", 6)
 	p.add("", long, "FAKE-long")
-	p.update("shop", long, func(e *vault.Entry) {
+	p.update(long, func(e *vault.Entry) {
 		e.Note = "決済サービスの本番用の鍵です。取り扱いに注意してください \x1b[2J\u202e"
 	})
 	p.open().See(`\x1b[2J\u202e`, "決済").Press("e", "tab", "tab", "tab").See("▸ Note").Press("esc", "d").See("Delete secret")

@@ -90,8 +90,8 @@ func TestJoiningTwoMemberLists(t *testing.T) {
 
 func TestAnsweringPulledChanges(t *testing.T) {
 	admin, teammate := team(t)
-	teammate.update("shop", "STRIPE_SECRET_KEY", func(e *vault.Entry) { e.Hosts = nil })
-	teammate.update("shop", "DATABASE_URL", func(e *vault.Entry) { e.Plain = true })
+	teammate.update("STRIPE_SECRET_KEY", func(e *vault.Entry) { e.Hosts = nil })
+	teammate.update("DATABASE_URL", func(e *vault.Entry) { e.Plain = true })
 	teammate.commit()
 	admin.pull(teammate)
 	s := admin.open().See("A pulled change makes").Press("2").See("! review").Press("f").See("widens the hosts").Press("enter")

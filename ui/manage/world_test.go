@@ -97,8 +97,8 @@ func (p *person) add(set, name, value string) {
 	must(p.Add(sets.Target{Project: p.project(), Set: set}, sets.New{Name: name, Value: value}))
 }
 
-func (p *person) update(set, name string, change func(*vault.Entry)) {
-	must(p.Edit(p.set(set), func(d *vault.Draft) error { return d.Update(name, change) }))
+func (p *person) update(name string, change func(*vault.Entry)) {
+	must(p.Edit(p.set("shop"), func(d *vault.Draft) error { return d.Update(name, change) }))
 }
 
 // holds checks a stored value, or with "" that there is none.
