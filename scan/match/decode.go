@@ -51,29 +51,56 @@ func (d *decoder) find(c byte) int {
 }
 
 // copyText goes on until stop, or a byte that needs the token method. It deals
-// with the commonest tokens itself: line ends, colour codes, and \n and \".
+// with the commonest tokens itself: line ends, colour codes, \n, \t and \".
 func (d *decoder) copyText(stop int) {
 	src, dst, in, out := d.src[:stop], d.dst, d.in, d.out
-	for in < stop {
-		if n := copyOrdinary(dst[out:], src[in:]); n > 0 {
-			in, out, d.gap = in+n, out+n, 0
+	for {
+		// Copy 16 bytes at a time, up to a control byte or backslash.
+		start := in
+		for in < stop {
+			from, to := (*[16]byte)(src[in:in+16]), (*[16]byte)(dst[out:out+16])
+			low, high := binary.LittleEndian.Uint64(from[:8]), binary.LittleEndian.Uint64(from[8:])
+			binary.LittleEndian.PutUint64(to[:8], low)
+			binary.LittleEndian.PutUint64(to[8:], high)
+			if low, high = markSpecial(low), markSpecial(high); low|high != 0 {
+				// No branch: the high word counts only if the low one has 64 zeros.
+				n := bits.TrailingZeros64(low)
+				n = (n + n>>6*bits.TrailingZeros64(high)) >> 3
+				in, out = in+n, out+n
+				break
+			}
+			in, out = in+16, out+16
 		}
-		if in+1 >= stop {
+		if in > stop {
+			in, out = stop, out-(in-stop)
+		}
+		if in > start {
+			d.gap = 0
+		}
+		if in+2 >= stop {
 			break
 		}
 		size, made := 0, 0
 		switch c, next := src[in], src[in+1]; {
+		case c == '\\':
+			dst[out], size, made = next, 2, 1
+			switch next {
+			case '"':
+			case 'n':
+				made = 0
+			case 't':
+				dst[out] = '\t'
+			default:
+				size = 0
+			}
+			if size > 0 && next != '"' && d.openings.mayStart(src[in+1:]) {
+				d.doubt(d.read+in+1, d.read+in+2)
+			}
+		case c == '\n' || c == '\r':
+			size = lineBreakSize(src[in:])
 		case c == '\t':
-			dst[out] = c
 			in, out, d.gap = in+1, out+1, 0
 			continue
-		case c == '\n' && next > ' ':
-			size = 1
-		case c == '\\' && next == '"':
-			dst[out], size, made = next, 2, 1
-		case c == '\\' && next == 'n':
-			size = 2
-			d.doubt(d.read+in+1, d.read+in+2)
 		case c == esc:
 			if size = sequenceSize(src[in:]); size > 0 && mayEatSecret(esc, src[in+size-1]) {
 				size = 0
@@ -89,24 +116,6 @@ func (d *decoder) copyText(stop int) {
 		d.edits = append(d.edits, edit{d.end() + out, d.read + in, made})
 	}
 	d.in, d.out = in, out
-}
-
-// copyOrdinary copies src up to its first control byte or backslash, 16 bytes
-// at a time.
-func copyOrdinary(dst, src []byte) int {
-	for n := 0; n < len(src); n += 16 {
-		from, to := (*[16]byte)(src[n:n+16]), (*[16]byte)(dst[n:n+16])
-		low, high := binary.LittleEndian.Uint64(from[:8]), binary.LittleEndian.Uint64(from[8:])
-		binary.LittleEndian.PutUint64(to[:8], low)
-		binary.LittleEndian.PutUint64(to[8:], high)
-		if low, high = markSpecial(low), markSpecial(high); low|high != 0 {
-			if low == 0 {
-				n, low = n+8, high
-			}
-			return min(n+bits.TrailingZeros64(low)/8, len(src))
-		}
-	}
-	return len(src)
 }
 
 // markSpecial sets the top bit of the first control byte or backslash in word,

@@ -11,7 +11,8 @@ type traits struct {
 	asciiRun int
 	// fragile says, for each of lossyStarts, whether a secret holds that byte or
 	// could otherwise be spoilt by any token that starts with it.
-	fragile [256]bool
+	fragile  [256]bool
+	openings *openings
 }
 
 // mayEatSecret reports whether the token from first to last may really be a

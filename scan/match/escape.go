@@ -14,7 +14,7 @@ const (
 	maxBackslashes = 16
 	maxEntity      = 12
 	maxSequence    = 64
-	maxIndent      = 64
+	maxIndent      = 128
 	maxZeros       = 256
 )
 
@@ -66,21 +66,21 @@ func runOf(c byte, s []byte, limit int) int {
 // indentation. One space is not indentation: it may belong to a passphrase that
 // was folded there.
 func lineBreakSize(s []byte) int {
-	if len(s) > 1 && s[1] > ' ' {
-		return 1
+	size, limit := 1, min(len(s), maxIndent)
+	for size < limit && (s[size] == '\n' || s[size] == '\r') {
+		size++
 	}
-	breaks := 1
-	for breaks < min(len(s), maxIndent) && (s[breaks] == '\n' || s[breaks] == '\r') {
-		breaks++
+	breaks := size
+	for size < limit && (s[size] == ' ' || s[size] == '\t') {
+		size++
 	}
-	switch spaces := runOf(' ', s[breaks:], maxIndent); {
-	case breaks+spaces == len(s):
+	switch {
+	case size == len(s):
 		return unfinished
-	case spaces == 1:
+	case size == breaks+1 && s[breaks] == ' ':
 		return breaks
-	default:
-		return breaks + spaces
 	}
+	return size
 }
 
 // sequenceSize measures a CSI sequence, or the ESC ( B that terminfo puts in a

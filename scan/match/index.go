@@ -23,15 +23,12 @@ type index struct {
 	slots   []uint32   // a hash table of anchors
 	filters []*filter  // those in use, the longest anchors first
 
-	// What a tail of a text could be the start of. Tails of one and two bytes
-	// map to the size of the shortest anchor that they start.
-	firstByte [256]uint8
-	firstPair [1 << 14]uint8
-	heads     []uint32 // chains of anchors, by their first three bytes
+	heads []uint32 // chains of anchors, by their first three bytes
 }
 
 func newIndex(s spellings) *index {
 	x := &index{spellings: s}
+	x.traits.openings = new(openings)
 	var filters [3]filter
 	filterFor := func(size int) int {
 		switch {
@@ -123,9 +120,9 @@ func (x *index) addAnchor(at, size int) *anchor {
 	if *slot == 0 {
 		*slot = uint32(len(x.anchors))
 		a := anchor{at: uint32(at)}
-		lower(&x.firstByte[text[0]], size)
+		lower(&x.traits.openings.byByte[text[0]], size)
 		if size > 1 {
-			lower(&x.firstPair[pairOf(text)], size)
+			lower(&x.traits.openings.byPair[pairOf(text)], size)
 		}
 		if size > 2 {
 			head := x.headOf(text)

@@ -79,10 +79,6 @@ func (l *lane) advance(x *index, spans []span, stop int, hits []hit, ending endi
 	l.awaitsWhole = false
 	for _, s := range spans {
 		from, to := max(from, s.from-l.base), min(limit, s.to-l.base)
-		// Most doubts are a byte or two long, and end here.
-		for from < to && to-from <= 2 && !x.mayStart(l.text[from:]) {
-			from++
-		}
 		for i := 0; i < len(x.filters) && from < to; i++ {
 			if f := x.filters[i]; f.sizes != 1<<anchorSize {
 				hits = l.findShort(x, f, hits, from, to)

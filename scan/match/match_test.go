@@ -60,6 +60,7 @@ func TestMask(t *testing.T) {
 		{"highlighted", "\x1b[01;31m\x1b[Ksk_\x1b[m\x1b[K" + apiKey[3:] + "\n", "\x1b[01;31m\x1b[K[redacted:KEY]\x1b[m\n"},
 		{"in a title", "\x1b]0;" + apiKey + "\a", "\x1b]0;[redacted:KEY]\a"},
 		{"folded and indented", apiKey[:10] + "\r\n    " + apiKey[10:] + "\n", "[redacted:KEY]\n"},
+		{"indented with tabs", apiKey[:10] + "\n\t\t" + apiKey[10:], "[redacted:KEY]"},
 		{"after a backslash", `HOST\nFAKE-pw42`, `HOST\[redacted:MID]`},
 		{"after half a colour code", "\x1b[" + apiKey + " \x1b[3mFAKE-pw9", "\x1b[[redacted:KEY] \x1b[3[redacted:M]"},
 		{"after a percent sign", "9%4711.", "9%[redacted:PIN]."},

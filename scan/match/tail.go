@@ -5,15 +5,21 @@ import (
 	"slices"
 )
 
+// openings map one or two bytes to the size of the shortest anchor they start.
+type openings struct {
+	byByte [256]uint8
+	byPair [1 << 14]uint8
+}
+
 func pairOf(text []byte) int { return int(text[0]&0x7f)<<7 | int(text[1]&0x7f) }
 
 func (x *index) headOf(text []byte) *uint32 {
 	return &x.heads[int((load(text, 0)&0xffffff)*hashFactor>>36)&(len(x.heads)-1)]
 }
 
-func (x *index) mayStart(text []byte) bool {
-	shortest := x.firstByte[text[0]]
-	return shortest == 1 || shortest > 1 && len(text) > 1 && x.firstPair[pairOf(text)] > 0
+// mayStart looks at two bytes of text. Without openings, nothing is searched for.
+func (o *openings) mayStart(text []byte) bool {
+	return o != nil && (o.byPair[pairOf(text)] > 0 || o.byByte[text[0]] == 1)
 }
 
 // lower makes *shortest at most size; 0 stands for none yet.
@@ -27,9 +33,9 @@ func lower(shortest *uint8, size int) {
 // until more follows tail, or 0. A secret that only counts as a whole word
 // cannot begin inside one, and need not wait if the word is known to have ended.
 func (x *index) shortestBegunBy(tail []byte, insideWord, wordEnded bool) int {
-	floor := x.firstByte[tail[0]]
+	floor := x.traits.openings.byByte[tail[0]]
 	if floor > 0 && len(tail) > 1 {
-		floor = x.firstPair[pairOf(tail)]
+		floor = x.traits.openings.byPair[pairOf(tail)]
 	}
 	switch {
 	case floor == 0:
