@@ -30,6 +30,8 @@ func (c *call) checkRepo() (r reply, err error) {
 	if path, err = scan.Confine(project.Root(), path); err != nil {
 		return r, err
 	}
+	// Files are named as the agent would open them.
+	folder, _ := filepath.Rel(project.Dir, path)
 	// A sub-folder may have a binding of its own.
 	if inner, err := c.gate.Project(path); err == nil && inner.Binding.Folder != project.Binding.Folder {
 		project, c.Cwd = inner, path
@@ -42,11 +44,11 @@ func (c *call) checkRepo() (r reply, err error) {
 	if err != nil {
 		return r, err
 	}
-	r.findings(report, c.Cwd)
+	r.findings(report, folder, c.Cwd)
 	return r, nil
 }
 
-func (r *reply) findings(report scan.Report, cwd string) {
+func (r *reply) findings(report scan.Report, folder, cwd string) {
 	missing := slices.DeleteFunc(slices.Clone(report.Variables), func(variable scan.Variable) bool { return !variable.Missing })
 	r.status = fmt.Sprintf("%d variable(s) missing, %d of them required · the code reads %d · %d file(s) scanned",
 		len(missing), report.MissingRequired(), len(report.Variables), report.Files)
@@ -61,7 +63,8 @@ func (r *reply) findings(report scan.Report, cwd string) {
 		if others := len(variable.Places) - 1; others > 0 {
 			more = fmt.Sprintf(" and %d more", others)
 		}
-		r.row("%s (%s) %s%s", variable.Name, need, variable.Places[0], more)
+		place := variable.Places[0]
+		r.row("%s (%s) %s:%d%s", variable.Name, need, filepath.Join(folder, place.File), place.Line, more)
 	}
 	if len(missing) > maxMissing {
 		r.tell(fmt.Sprintf("%d more are not listed; pass path to check one folder", len(missing)-maxMissing))
@@ -72,7 +75,7 @@ func (r *reply) findings(report scan.Report, cwd string) {
 	if len(report.Unread) > 0 {
 		var files []string
 		for _, unread := range report.Unread {
-			files = append(files, unread.File)
+			files = append(files, filepath.Join(folder, unread.File))
 		}
 		r.tell("not read: " + vault.Some(files))
 	}

@@ -1,10 +1,8 @@
 package agent
 
 import (
-	"cmp"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"hush/runner/policy"
@@ -56,11 +54,16 @@ func (c *call) provision() (r reply, err error) {
 		}
 		return r, nil
 	}
-	if words, err = c.runnable(words, service, project.Dir); err != nil {
-		what, next := hint.Split(err.Error())
-		r.tell(what + "; " + next)
-		r.next("hush_request can call the service's API without it")
+	words[0] = installedCLI(words[0], service, project.Dir)
+	command, notFound := policy.Inspect(words, project.Dir, os.Getenv("PATH"))
+	if denied := c.gate.Rules().Lists.Check(command, true); denied != nil {
+		what, next := hint.Split(denied.Error())
+		r.tell(what)
+		r.next("%s", inToolTerms(next))
 		return r, nil
+	}
+	if notFound != nil {
+		r.tell(words[0] + " is not on PATH: install it first, or call the service's API with hush_request")
 	}
 	for _, way := range provision.Ways[:min(len(provision.Ways), maxWays)] {
 		r.next("%s", suggest("hush_run", arguments{Command: words[0], Args: words[1:], Sets: way, Cwd: c.Cwd}))
@@ -68,22 +71,17 @@ func (c *call) provision() (r reply, err error) {
 	return r, nil
 }
 
-// runnable returns a command that the gate would take. For a service's name, as in "github", that is one of its CLIs.
-func (c *call) runnable(words []string, service catalog.Service, dir string) (_ []string, refusal error) {
-	programs := words[:1:1]
-	if strings.EqualFold(words[0], service.Name) {
-		programs = append(programs, service.CLIs...)
+// installedCLI returns the program to run for a service's name, as gh is for github.
+func installedCLI(tool string, service catalog.Service, dir string) string {
+	if !strings.EqualFold(tool, service.Name) {
+		return tool
 	}
-	for _, program := range programs {
-		words := slices.Concat([]string{program}, words[1:])
-		command, notFound := policy.Inspect(words, dir, os.Getenv("PATH"))
-		err := cmp.Or(c.gate.Rules().Lists.Check(command, true), notFound)
-		if err == nil {
-			return words, nil
+	for _, program := range append([]string{service.Name}, service.CLIs...) {
+		if _, err := policy.Inspect([]string{program}, dir, os.Getenv("PATH")); err == nil {
+			return program
 		}
-		refusal = cmp.Or(refusal, err)
 	}
-	return nil, refusal
+	return tool
 }
 
 func describeNeed(need sets.Need) string {

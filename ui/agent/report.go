@@ -49,7 +49,7 @@ func (r *reply) unfinished(report jobs.Report) {
 		r.next("%s waits for more; %s stops it", wait, suggest("hush_job", arguments{ID: report.ID, Stop: true}))
 	default:
 		r.status = "waiting · id " + report.ID + " · the person has not answered in hush yet"
-		r.next("%s waits for their answer", wait)
+		r.next("%s waits for their answer; if they do not see the request, ask them to run `hush` and press 4", wait)
 	}
 }
 

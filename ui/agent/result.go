@@ -89,7 +89,7 @@ type rewording struct {
 var rewordings = sync.OnceValue(func() (all []rewording) {
 	for _, pair := range [][2]string{
 		{"`hush \\w+` \\(an agent's (\\w+)\\)", "$1"},
-		{"`hush list`", "hush_list_secrets"},
+		{"`hush list`( or hush_list_secrets)?", "hush_list_secrets"},
 		{"`hush sets`", "hush_list_sets"},
 		{"`hush add( \\w+)?`", "hush_add_secret"},
 		{"`hush import \\.env`", "the person's `hush import .env`"},

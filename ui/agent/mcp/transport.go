@@ -75,16 +75,26 @@ func (t *transport) Write(_ context.Context, message jsonrpc.Message) error {
 		if errors.Is(response.Error, context.Canceled) {
 			return nil // a cancelled request gets no response
 		}
-		// The SDK quotes the whole of params that it cannot decode.
-		if response.Error != nil && strings.Contains(response.Error.Error(), "unmarshal") {
-			response.Error = &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "the request's params have the wrong shape"}
-		}
+		response.Error = corrected(response.Error)
 	}
 	frame, err := jsonrpc.EncodeMessage(message)
 	if err != nil {
 		return err
 	}
 	return t.wire.Write(frame)
+}
+
+// corrected replaces two of the SDK's errors. One quotes all of the params. The
+// other has no code, which a client that probes before initialize looks for.
+func corrected(err error) error {
+	switch {
+	case err == nil:
+	case strings.Contains(err.Error(), "unmarshaling"):
+		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "the request's params have the wrong shape"}
+	case strings.HasSuffix(err.Error(), "during session initialization"):
+		return &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "no such method before initialize"}
+	}
+	return err
 }
 
 // expect notes a call, unless its id is in use.

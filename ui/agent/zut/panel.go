@@ -1,0 +1,164 @@
+package zut
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"hush/runner"
+	"hush/runner/queue"
+	"hush/ui/inert"
+	"hush/vault/hint"
+	"hush/vault/keystore"
+)
+
+// quietTime is how long the keyboard must rest before a card takes a key.
+// zut's panel takes the focus, so keys meant for its prompt arrive here.
+const quietTime = 300 * time.Millisecond
+
+// requests is what the panel needs of a [queue.Queue].
+type requests interface {
+	Items() []queue.Item
+	Resolve(queue.Item, runner.Answer) error
+}
+
+// panel shows the waiting requests one at a time, oldest first.
+type panel struct {
+	queue requests
+	send  func(outgoing)
+	now   func() time.Time
+
+	mu        sync.Mutex
+	card      *card // nil while the panel is closed
+	lastShown int   // the queue's ids rise, and an answered request stays listed for a moment
+	deafUntil time.Time
+}
+
+func (p *panel) follow(ctx context.Context, changed <-chan struct{}) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-changed:
+			p.mu.Lock()
+			p.refresh()
+			p.mu.Unlock()
+		}
+	}
+}
+
+// refresh takes down the card of a request that has gone, and opens the next.
+func (p *panel) refresh() {
+	waiting := slices.DeleteFunc(p.queue.Items(), func(item queue.Item) bool { return item.Running })
+	if c := p.card; c != nil && !c.gone && !slices.ContainsFunc(waiting, func(item queue.Item) bool { return item.ID == c.item.ID }) {
+		if c.takesText() {
+			// If it closed, the rest of a password would be typed into zut's prompt, for the model.
+			c.withdraw()
+			p.render()
+		} else {
+			p.close()
+		}
+	}
+	if i := slices.IndexFunc(waiting, func(item queue.Item) bool { return item.ID > p.lastShown }); p.card == nil && i >= 0 {
+		p.card, p.lastShown = newCard(waiting[i]), waiting[i].ID
+		p.send(outgoing{Type: "open_panel", Panel: p.open()})
+	}
+}
+
+// reopen answers /hush. Another extension's panel replaces hush's without notice.
+func (p *panel) reopen(commandID string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	response := outgoing{Type: "command_response", ID: commandID, Action: "display",
+		Display: "No hush request is waiting here. Run `hush` in another terminal to manage secrets; while it is open, requests go there."}
+	if p.card != nil {
+		response.Action, response.Display, response.OpenPanel = "open_panel", "", p.open()
+	}
+	p.send(response)
+}
+
+func (p *panel) press(panelID, key, text string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.shows(panelID) {
+		return
+	}
+	if p.now().Before(p.deafUntil) {
+		p.deafen()
+		return
+	}
+	switch answer, understood := p.card.press(key, text); {
+	case answer != nil:
+		p.answer(*answer)
+		return
+	case !understood:
+		p.deafen()
+	}
+	p.render()
+}
+
+// closed hears of esc and Ctrl-C, which zut keeps for itself.
+func (p *panel) closed(panelID string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.shows(panelID) {
+		_ = p.queue.Resolve(p.card.item, runner.Answer{Verdict: runner.Deny}) // it fails only if the request has gone
+		p.card = nil
+		p.refresh()
+	}
+}
+
+func (p *panel) answer(answer runner.Answer) {
+	err := p.queue.Resolve(p.card.item, answer)
+	if changed, ok := errors.AsType[*runner.ChangedError](err); ok {
+		p.card = newCard(queue.Item{ID: p.card.item.ID, Plan: changed.Plan})
+	}
+	switch {
+	case errors.Is(err, queue.ErrNotRemembered):
+		p.send(outgoing{Type: "notify", Level: "warn", Message: "hush: " + inert.Line(sentence(err))})
+		fallthrough
+	case err == nil, errors.Is(err, queue.ErrGone):
+		p.close()
+		p.refresh()
+		return
+	case errors.Is(err, keystore.ErrLocked):
+		p.card.note = "The vault is locked. Run hush in a terminal, and answer there."
+	default:
+		p.card.note = sentence(err)
+	}
+	p.deafen()
+	p.render()
+}
+
+func sentence(err error) string {
+	what, next := hint.Split(err.Error())
+	return strings.TrimSuffix(what+"; "+next, "; ")
+}
+
+// id differs for each request, so a key for one card can never answer another.
+func (p *panel) id() string { return fmt.Sprint("hush-", p.card.item.ID) }
+
+func (p *panel) shows(panelID string) bool { return p.card != nil && panelID == p.id() }
+
+func (p *panel) deafen() { p.deafUntil = p.now().Add(quietTime) }
+
+func (p *panel) open() *view {
+	p.deafen()
+	view := p.card.view()
+	view.ID = p.id()
+	return &view
+}
+
+func (p *panel) render() {
+	view := p.card.view()
+	p.send(outgoing{Type: "panel_render", PanelID: p.id(), Title: view.Title, Lines: view.Lines, Footer: view.Footer})
+}
+
+func (p *panel) close() {
+	p.send(outgoing{Type: "panel_close", PanelID: p.id()})
+	p.card = nil
+}
