@@ -16,6 +16,8 @@ import (
 type Options struct {
 	Home string // hush's home
 	Dir  string // the working folder
+	// Opened is called before the first frame, if it is set.
+	Opened func(*manage.Desk)
 }
 
 // Run opens the window on this terminal, and returns when it is closed.
@@ -40,6 +42,9 @@ func New(options Options, terminal io.Writer) (*Window, error) {
 		return nil, err
 	}
 	w.panes, w.header, w.global = panes(desk), desk.Header, desk.Keys
+	if options.Opened != nil {
+		options.Opened(desk)
+	}
 	return w, nil
 }
 

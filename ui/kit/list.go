@@ -62,6 +62,9 @@ func (l *List[T]) Selected() (item T, ok bool) {
 	return l.at(l.cursor), true
 }
 
+// Index returns how many rows are above the cursor.
+func (l *List[T]) Index() int { return l.cursor }
+
 // Select moves to the item with this ID, dropping a filter that hides it.
 func (l *List[T]) Select(id string) {
 	if !l.seek(id) {

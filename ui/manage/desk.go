@@ -77,6 +77,17 @@ func (d *Desk) Panes() []kit.Pane { return []kit.Pane{d.secrets, d.sets, d.proje
 // Project returns the project that the window was opened in.
 func (d *Desk) Project() sets.Project { return d.now.project }
 
+// Names returns the names that this project gets, sorted.
+func (d *Desk) Names() []string { return sets.Layer(d.now.bound(d.now.project.Binding)).Names() }
+
+// Count returns how many secrets there are in all the sets.
+func (d *Desk) Count() (n int) {
+	for _, set := range d.now.all {
+		n += len(set.Secrets)
+	}
+	return n
+}
+
 // OnChange calls changed after each new reading of the vault.
 func (d *Desk) OnChange(changed func()) { d.listeners = append(d.listeners, changed) }
 

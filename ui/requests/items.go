@@ -166,16 +166,16 @@ func writeOutput(sheet *kit.Sheet, output []byte, most int) {
 	for _, line := range slices.Backward(strings.Split(text, "\n")) {
 		line = strings.TrimRight(line, "\r")
 		line = strings.ReplaceAll(line[strings.LastIndexByte(line, '\r')+1:], "\t", "  ")
-		if shown = append(drawOutputLine(inert.Line(line), sheet.Width), shown...); len(shown) >= most {
+		if shown = append(Output(line, sheet.Width), shown...); len(shown) >= most {
 			break
 		}
 	}
 	sheet.Lines = append(sheet.Lines, shown[max(len(shown)-most, 0):]...)
 }
 
-// drawOutputLine marks a line as the command's, and lights up what was masked in it.
-func drawOutputLine(line string, width int) (lines []string) {
-	for _, part := range fold(line, width-2) {
+// Output draws one line of what an agent got, and lights up what was masked in it.
+func Output(line string, width int) (lines []string) {
+	for _, part := range fold(inert.Line(line), width-2) {
 		drawn := kit.Dim.Of("┆ ")
 		for {
 			before, rest, found := strings.Cut(part, "[redacted:")

@@ -30,19 +30,21 @@ func (l *Log) Read() ([]Event, error) {
 // Tail returns the last n events, oldest first, and where to follow from. Its
 // cost depends on n and not on the size of the log.
 func (l *Log) Tail(n int) ([]Event, Cursor, error) {
-	return l.read(Cursor{}, n)
+	return l.Search(Cursor{}, n, "")
 }
 
 // Follow returns the events added since the cursor, and the next cursor.
 func (l *Log) Follow(from Cursor) ([]Event, Cursor, error) {
-	return l.read(from, math.MaxInt)
+	return l.Search(from, math.MaxInt, "")
 }
 
-func (l *Log) read(from Cursor, n int) ([]Event, Cursor, error) {
+// Search returns the last n events since the cursor whose [Event.Text] holds
+// every word of query, in any case. Its memory depends on n alone.
+func (l *Log) Search(from Cursor, n int, query string) ([]Event, Cursor, error) {
 	var events []Event
 	next := from
 	for stream := range streams {
-		reader := streamReader{from: from[stream], want: n}
+		reader := streamReader{from: from[stream], want: n, query: newQuery(query)}
 		for age := 0; age < generations && !reader.finished; age++ {
 			if err := reader.readFile(l.path(stream, age)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return nil, from, fmt.Errorf("could not read the audit log: %w", err)
@@ -63,6 +65,7 @@ func (l *Log) read(from Cursor, n int) ([]Event, Cursor, error) {
 type streamReader struct {
 	from     position
 	want     int
+	query    query
 	events   []Event    // newest first
 	ends     []position // of the last whole line in each file read
 	finished bool
@@ -117,7 +120,8 @@ func (r *streamReader) readLines(text []byte, whole bool) (rest []byte) {
 			return text[:min(len(text), blockSize)]
 		}
 		var event Event
-		if line := text[at+1:]; len(line) > 0 && json.Unmarshal(line, &event) == nil && !event.Time.IsZero() {
+		if line := text[at+1:]; len(line) > 0 && r.query.mayMatch(line) &&
+			json.Unmarshal(line, &event) == nil && !event.Time.IsZero() && r.query.matches(event) {
 			r.events = append(r.events, event)
 		}
 		text = text[:max(at, 0)]

@@ -120,6 +120,13 @@ func (s *Store) Unlocked() bool {
 	return !kind.Sealed()
 }
 
+// AtHand reports whether the key can be had with no chance of a prompt, the
+// keyring's own included.
+func (s *Store) AtHand() bool {
+	kind, _ := s.Kind()
+	return s.held.Load() != nil || kind == File || kind == Environment
+}
+
 // Identity returns the key, unlocking it on first use. Its error can wrap
 // [ErrAbsent], [ErrLocked] or [ErrUnreachable].
 func (s *Store) Identity() (*identity.Identity, error) {

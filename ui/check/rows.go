@@ -1,0 +1,219 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hush/scan"
+	"hush/scan/leaks"
+	"hush/scan/walk"
+	"hush/ui/inert"
+	"hush/ui/kit"
+	"hush/ui/manage"
+	"hush/vault"
+)
+
+// maxListed is the most places or unread files in a detail panel.
+const maxListed = 50
+
+// row is a finding, or the state of a check.
+type row struct {
+	id          string
+	tone        kit.Tone
+	glyph       string
+	left, right string
+	path        bool   // left is a place, whose end matters most
+	missing     string // the name that n adds
+	describe    func(sheet *kit.Sheet) (title, badge string)
+}
+
+func (r row) line(width int) string {
+	left := kit.Plain.Of(r.left)
+	if r.path {
+		left = kit.CutStart(r.left, max(width-3-kit.Width(r.right), width/2-2))
+	}
+	return kit.Spread(r.tone.Of(r.glyph)+" "+left, kit.Dim.Of(r.right), width)
+}
+
+// fill lists what is urgent, then the checks themselves, then what is only worth knowing.
+func (p *Pane) fill() {
+	var urgent, states, minor []row
+	for _, c := range p.checks() {
+		for _, leak := range c.leaks.Leaks {
+			urgent = append(urgent, leakRow(c, leak))
+		}
+		if c != p.history || p.desk.Project().Git {
+			states = append(states, stateRow(c))
+		}
+	}
+	for _, variable := range p.code.needs.Variables {
+		switch {
+		case variable.Missing && variable.Required:
+			urgent = append(urgent, p.missingRow(variable))
+		case variable.Missing:
+			minor = append(minor, p.missingRow(variable))
+		}
+	}
+	for _, name := range p.code.needs.Unused {
+		minor = append(minor, unusedRow(name))
+	}
+	onFirst := p.Index() == 0
+	if p.Set(slices.Concat(urgent, states, minor)); onFirst {
+		p.Move("home")
+	}
+}
+
+func (p *Pane) findings() manage.Findings {
+	findings := manage.Findings{Missing: map[string][]string{}, Leaks: map[string][]string{}}
+	for _, variable := range p.code.needs.Variables {
+		if variable.Missing && variable.Required && !variable.CIOnly {
+			for _, place := range variable.Places {
+				findings.Missing[variable.Name] = append(findings.Missing[variable.Name], place.String())
+			}
+		}
+	}
+	for _, c := range p.checks() {
+		for _, leak := range c.leaks.Leaks {
+			findings.Leaks[leak.Name] = append(findings.Leaks[leak.Name], placeOf(leak))
+		}
+	}
+	return findings
+}
+
+func placeOf(leak leaks.Leak) string {
+	leak.File = kit.Tilde(leak.File)
+	return leak.Place()
+}
+
+func fact(sheet *kit.Sheet, label, text string) {
+	if text != "" {
+		sheet.Fact(label, kit.Plain, inert.Line(text))
+	}
+}
+
+func list[T any](sheet *kit.Sheet, heading string, items []T, text func(T) string) {
+	if len(items) > 0 {
+		sheet.Heading(heading)
+	}
+	for _, item := range items[:min(len(items), maxListed)] {
+		sheet.Item("  ", kit.Plain, inert.Line(text(item)))
+	}
+	if more := len(items) - maxListed; more > 0 {
+		sheet.Item("  ", kit.Dim, fmt.Sprintf("and %d more", more))
+	}
+}
+
+func leakRow(c *check, leak leaks.Leak) row {
+	place := placeOf(leak)
+	return row{id: c.name + place + leak.Name, tone: kit.Bad, glyph: "!", left: place, right: leak.Name, path: true, describe: func(sheet *kit.Sheet) (title, badge string) {
+		fact(sheet, "File", kit.Tilde(leak.File))
+		fact(sheet, "Line", fmt.Sprint(leak.Line))
+		fact(sheet, "Commit", leak.Commit)
+		fact(sheet, "Agent", leak.Agent)
+		sheet.Heading("WHAT TO DO")
+		sheet.Item("  ", kit.Plain, leaks.Report{Scope: c.scope, Rotate: []string{leak.Name}}.Advice())
+		return leak.Name, kit.Bad.Of("! leaked")
+	}}
+}
+
+func (p *Pane) missingRow(variable scan.Variable) row {
+	r := row{id: variable.Name, tone: kit.Dim, glyph: "?", left: variable.Name, right: "optional", missing: variable.Name}
+	need := "This project's sets lack it. The code can do without it."
+	if variable.Required {
+		r.tone, r.glyph, r.right, need = kit.Bad, "!", "missing", "This project's sets lack it, and the code needs it."
+	}
+	if variable.CIOnly {
+		r.right += ", CI"
+	}
+	r.describe = func(sheet *kit.Sheet) (title, badge string) {
+		sheet.Text(kit.Plain, need+" Press n to add it.")
+		var packages []string
+		for _, pkg := range p.code.needs.Packages {
+			if slices.Contains(pkg.Variables, variable.Name) {
+				packages = append(packages, pkg.Path)
+			}
+		}
+		list(sheet, "READ AT", variable.Places, scan.Place.String)
+		list(sheet, "PACKAGES", packages, strings.Clone)
+		return variable.Name, r.tone.Of(r.glyph + " " + r.right)
+	}
+	return r
+}
+
+func unusedRow(name string) row {
+	return row{id: name, tone: kit.Dim, glyph: "·", left: name, right: "unused", describe: func(sheet *kit.Sheet) (title, badge string) {
+		sheet.Text(kit.Plain, "It is stored, and no code here reads it by name. A tool or a library still might, so hush leaves it to you.")
+		return name, kit.Dim.Of("unused")
+	}}
+}
+
+func stateRow(c *check) row {
+	r := row{id: c.name, tone: kit.Dim, glyph: "○", left: c.name, right: "press " + c.key}
+	files, partial := c.needs.Files+c.leaks.Files, cmp.Or(c.needs.Partial, c.leaks.Partial)
+	problems := len(c.leaks.Leaks) + c.leaks.Omitted + c.needs.MissingRequired()
+	switch {
+	case c.cancel != nil && c.asked:
+		r.tone, r.glyph, r.right = kit.Accent, "▶", kit.Count(c.progress, "file")+"…"
+	case c.err != nil && !c.held():
+		r.tone, r.glyph, r.right = kit.Bad, "✗", "failed"
+	case c.err != nil || c.at.IsZero():
+	case c.scope != "" && c.secrets == 0:
+		r.right = "no secret to look for"
+	case partial != "":
+		r.tone, r.glyph, r.right = kit.Waiting, "!", "partly checked"
+	case problems > 0:
+		r.glyph, r.right = "·", fmt.Sprintf("%d in %s", problems, kit.Count(files, "file"))
+	case c.scope == "":
+		r.tone, r.glyph, r.right = kit.Good, "✓", "has what it needs"
+	default:
+		r.tone, r.glyph, r.right = kit.Good, "✓", kit.Count(files, "file")+" clean"
+	}
+	r.describe = func(sheet *kit.Sheet) (title, badge string) {
+		describeCheck(sheet, c, files, partial)
+		return c.name, r.tone.Of(r.glyph + " " + r.right)
+	}
+	return r
+}
+
+// held reports a check that did not fail, but waits for the person to start it.
+func (c *check) held() bool {
+	return errors.Is(c.err, errLarge) || errors.Is(c.err, errKeyAway) || errors.Is(c.err, errStopped)
+}
+
+func describeCheck(sheet *kit.Sheet, c *check, files int, partial string) {
+	sheet.Text(kit.Plain, c.about)
+	sheet.Gap()
+	switch {
+	case c.cancel != nil && c.asked:
+		sheet.Text(kit.Accent, "Read "+kit.Count(c.progress, "file")+" so far. Press x to stop.")
+		return
+	case c.held():
+		sheet.Text(kit.Waiting, "Not checked: "+c.err.Error()+". Press "+c.key+" to check.")
+	case c.err != nil:
+		sheet.Error(c.err)
+	case c.at.IsZero():
+		sheet.Text(kit.Waiting, "Not checked yet. Press "+c.key+" to check.")
+	}
+	if c.at.IsZero() {
+		return
+	}
+	sheet.Gap()
+	fact(sheet, "Checked", kit.Ago(c.at)+", "+kit.Count(files, "file"))
+	fact(sheet, "Partial", partial)
+	if c.scope == "" {
+		fact(sheet, "Reads", kit.Count(len(c.needs.Variables), "variable"))
+		fact(sheet, "Left out", vault.Some(c.needs.Nested))
+	} else {
+		fact(sheet, "Looked for", kit.Count(c.secrets, "secret"))
+		fact(sheet, "Not opened", vault.Some(c.closed))
+		fact(sheet, "Not listed", kit.Unless(c.leaks.Omitted > 0, kit.Count(c.leaks.Omitted, "more place")))
+	}
+	if advice := c.leaks.Advice(); advice != "" {
+		sheet.Heading("WHAT TO DO")
+		sheet.Item("  ", kit.Plain, advice)
+	}
+	list(sheet, "COULD NOT READ", slices.Concat(c.needs.Unread, c.leaks.Unread), func(gap walk.Unread) string { return gap.File + " (" + gap.Reason + ")" })
+}

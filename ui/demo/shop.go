@@ -1,0 +1,109 @@
+package demo
+
+import (
+	"encoding/json"
+	"errors"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"hush/sets"
+	"hush/vault/keystore/bus"
+)
+
+const (
+	stripeKey   = "sk_test_FAKEdemo4eC39HqLyjWDarjtT1zd"
+	databaseURL = "postgres://shop:FAKE-demo-password@db.internal:5432/shop"
+)
+
+// migrate is careless with its secrets. It uses only the shell's built-in commands.
+const migrate = `#!/bin/sh
+echo "connecting to $DATABASE_URL"
+echo "applied $2"
+echo "debug: the Stripe key is $STRIPE_SECRET_KEY"
+`
+
+const server = `const stripe = new Stripe(process.env.STRIPE_SECRET_KEY);
+const github = new Octokit({ auth: process.env.GITHUB_TOKEN });
+const mailer = createTransport({ pass: process.env.SMTP_PASSWORD });
+app.listen(process.env.PORT || 3000);
+`
+
+// shop is a made-up project, its vault, and an API on loopback.
+type shop struct {
+	*sets.Manager
+	dir    string
+	api    *http.Server
+	apiURL string
+}
+
+func newShop(root string) (_ *shop, err error) {
+	if root, err = filepath.EvalSymlinks(root); err != nil {
+		return nil, err
+	}
+	s := &shop{Manager: sets.Open(filepath.Join(root, "vault")), dir: filepath.Join(root, "code", "shop")}
+	if err := errors.Join(isolate(root, s.Home), os.MkdirAll(s.dir, 0o700)); err != nil {
+		return nil, err
+	}
+	for name, text := range map[string]string{"migrate": migrate, "server.js": server, ".env.bak": "PORT=3000\nSTRIPE_SECRET_KEY=" + stripeKey + "\n"} {
+		if err := os.WriteFile(filepath.Join(s.dir, name), []byte(text), 0o700); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.fillVault(); err != nil {
+		return nil, err
+	}
+	return s, s.serveAPI()
+}
+
+// isolate leaves this process nothing that leads to the person's home, key or
+// agents, and nothing that marks an agent's shell: there is no real secret here.
+func isolate(root, home string) (err error) {
+	environment := map[string]string{"HOME": root, "HUSH_HOME": home, "TMPDIR": root, bus.Switch: "off"}
+	for _, name := range []string{"PATH", "USER", "TZ", "LANG", "LC_ALL", "TERM", "TERM_PROGRAM", "TMUX", "COLORTERM", "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE"} {
+		if value, set := os.LookupEnv(name); set {
+			environment[name] = value
+		}
+	}
+	os.Clearenv()
+	for name, value := range environment {
+		err = errors.Join(err, os.Setenv(name, value))
+	}
+	return err
+}
+
+func (s *shop) fillVault() error {
+	project, err := s.Project(s.dir)
+	if err != nil {
+		return err
+	}
+	if _, err := s.Add(sets.Target{Project: project},
+		sets.New{Name: "STRIPE_SECRET_KEY", Value: stripeKey, Note: "Test key for the checkout"},
+		sets.New{Name: "DATABASE_URL", Value: databaseURL},
+		sets.New{Name: "GITHUB_TOKEN", Value: "ghp_FAKEdemo0aB3dE6gH9jK2mN5pQ8sT1vW4yZ7"},
+		sets.New{Name: "PORT", Value: "3000", Plain: true},
+	); err != nil {
+		return err
+	}
+	_, err = s.Add(sets.Target{Project: project, Set: "shop-prod"},
+		sets.New{Name: "STRIPE_SECRET_KEY", Value: "sk_live_FAKEdemo7hG2kL9mQ4wE8rT5yU1i"},
+		sets.New{Name: "DATABASE_URL", Value: "postgres://shop:FAKE-prod-phrase@db.example.com/shop"},
+	)
+	return err
+}
+
+// serveAPI starts an API that quotes the key back, as real ones do in their errors.
+func (s *shop) serveAPI() error {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	s.apiURL = "http://" + listener.Addr().String()
+	s.api = &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_ = json.NewEncoder(w).Encode(map[string]string{"refund": "re_123", "authorized_by": r.Header.Get("Authorization")})
+	})}
+	go func() { _ = s.api.Serve(listener) }()
+	return nil
+}

@@ -1,0 +1,66 @@
+package demo
+
+import (
+	"context"
+	"strings"
+
+	"hush/ui"
+	"hush/ui/kit"
+	"hush/ui/manage"
+	"hush/ui/requests"
+)
+
+const theEnd = "That was the demo. Look around with 1-6 and ?; q quits and removes this vault."
+
+// guide tells the person, in the window, what to press and what happened.
+type guide struct {
+	shell  *kit.Shell
+	advice string
+}
+
+func inWindow(ctx context.Context, shop *shop, agent agent) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	return ui.Run(ui.Options{Home: shop.Home, Dir: shop.dir, Opened: func(desk *manage.Desk) {
+		run, call, add, _ := shop.steps()
+		g := &guide{shell: desk.Shell}
+		desk.OnChange(func() { g.shell.Remind(g.advice) })
+		context.AfterFunc(ctx, func() { g.shell.Post(g.shell.Quit) })
+		g.play(ctx, agent, []step{run, call, add})
+	}})
+}
+
+func (g *guide) play(ctx context.Context, agent agent, steps []step) {
+	if g.advice = theEnd; len(steps) > 0 {
+		g.advice = "Demo, with made-up secrets: an agent wants to " + steps[0].wish + ". Press 4, then enter."
+	}
+	if g.shell.Remind(g.advice); len(steps) == 0 {
+		return
+	}
+	var text string
+	var failed bool
+	g.shell.Work("", func() (err error) {
+		text, failed, err = agent.do(ctx, steps[0])
+		return err
+	}, func() {
+		g.play(ctx, agent, steps[1:])
+		g.show(text, kit.Unless(!failed, steps[0].lesson), steps[1:])
+	})
+}
+
+func (g *guide) show(reply, lesson string, rest []step) {
+	next := theEnd
+	if len(rest) > 0 {
+		next = "Next it wants to " + rest[0].wish + ". Press 4, then enter."
+	}
+	g.shell.Show(&kit.Page{Title: "What the agent got", Casual: true, Body: func(sheet *kit.Sheet) {
+		for line := range strings.Lines(reply) {
+			sheet.Lines = append(sheet.Lines, requests.Output(strings.TrimSuffix(line, "\n"), sheet.Width)...)
+		}
+		if sheet.Gap(); lesson != "" {
+			sheet.Text(kit.Strong, lesson)
+			sheet.Gap()
+		}
+		sheet.Text(kit.Waiting, next)
+	}})
+}
