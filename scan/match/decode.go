@@ -81,8 +81,8 @@ func (d *decoder) copyText(stop int) {
 			break
 		}
 		size, made := 0, 0
-		switch c, next := src[in], src[in+1]; {
-		case c == '\\':
+		switch next := src[in+1]; src[in] {
+		case '\\':
 			dst[out], size, made = next, 2, 1
 			switch next {
 			case '"':
@@ -96,12 +96,12 @@ func (d *decoder) copyText(stop int) {
 			if size > 0 && next != '"' && d.openings.mayStart(src[in+1:]) {
 				d.doubt(d.read+in+1, d.read+in+2)
 			}
-		case c == '\n' || c == '\r':
+		case '\n', '\r':
 			size = lineBreakSize(src[in:])
-		case c == '\t':
+		case '\t':
 			in, out, d.gap = in+1, out+1, 0
 			continue
-		case c == esc:
+		case esc:
 			if size = sequenceSize(src[in:]); size > 0 && mayEatSecret(esc, src[in+size-1]) {
 				size = 0
 			}
