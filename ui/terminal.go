@@ -42,8 +42,8 @@ func show(model tea.Model, in, out *os.File) (err error) {
 	_, _ = out.WriteString(takeScreen)
 	defer func() { _, _ = out.WriteString(leaveScreen) }()
 
-	model.Update(sizeOf(out))
-	screen, painted := &screen{Model: model, frames: make(chan frame, 1)}, make(chan struct{})
+	_, start := model.Update(sizeOf(out))
+	screen, painted := &screen{Model: model, start: start, frames: make(chan frame, 1)}, make(chan struct{})
 	go func() {
 		defer close(painted)
 		paint(out, screen.frames)
@@ -90,6 +90,7 @@ func sizeOf(terminal *os.File) tea.WindowSizeMsg {
 // screen hands each view of its model to the painter.
 type screen struct {
 	tea.Model
+	start   tea.Cmd // what the model asked for before the program ran
 	frames  chan frame
 	resizes int
 }
@@ -98,6 +99,8 @@ type frame struct {
 	text    string
 	resizes int
 }
+
+func (s *screen) Init() tea.Cmd { return tea.Batch(s.start, s.Model.Init()) }
 
 func (s *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if _, ok := msg.(tea.WindowSizeMsg); ok {
