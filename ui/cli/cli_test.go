@@ -62,9 +62,9 @@ func TestEveryHelpHasAnExampleThatParses(t *testing.T) {
 			t.Errorf("%s has no example", commandPath(node))
 		}
 		for line := range strings.Lines(examples) {
-			if _, command, ok := strings.Cut(line, "hush "); ok {
-				args := shellWords(t, command)
-				if _, err := newParser(args[0]).Parse(args); err != nil {
+			if at := strings.LastIndex(line, "hush "); at >= 0 {
+				args := shellWords(line[at:])[1:]
+				if _, err := newParser("").Parse(args); err != nil {
 					t.Errorf("%s: %v", strings.TrimSpace(line), err)
 				}
 			}
@@ -77,8 +77,7 @@ func TestEveryHelpHasAnExampleThatParses(t *testing.T) {
 }
 
 // shellWords splits a command at spaces outside single quotes, up to any redirection.
-func shellWords(t *testing.T, command string) []string {
-	t.Helper()
+func shellWords(command string) []string {
 	var words []string
 	for i, part := range strings.Split(command, "'") {
 		if i%2 == 1 {

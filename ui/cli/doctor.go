@@ -43,12 +43,17 @@ func (*doctorCmd) Help() string {
 }
 
 func (c *doctorCmd) Run(s *session) error {
-	if err := s.open(); err != nil {
-		return err
+	noProject := s.open()
+	if s.vault == nil {
+		return noProject
 	}
 	s.vault.Keys.Prompt = nil
 	d := &doctor{session: s}
-	for _, check := range []func(){d.key, d.modes, d.sets, d.policy, d.window, d.agents, d.envFiles, d.backup} {
+	project := func() { d.sets(); d.envFiles() }
+	if noProject != nil {
+		project = func() { d.failed("project", noProject) }
+	}
+	for _, check := range []func(){d.key, d.modes, project, d.policy, d.window, d.agents, d.backup} {
 		check()
 	}
 	if c.JSON {
@@ -205,7 +210,7 @@ func (d *doctor) envFiles() {
 }
 
 func (d *doctor) backup() {
-	const fix = "make one in the window"
+	const fix = "run `hush`, then press V and b"
 	switch last := d.vault.LastBackup(); {
 	case last.IsZero():
 		d.add("backup", warning, "none yet", fix)

@@ -16,7 +16,7 @@ func Crashed(cause any) *Crash {
 		return crash
 	}
 	var report strings.Builder
-	fmt.Fprintf(&report, "the window crashed (%T)", cause)
+	fmt.Fprintf(&report, "hush crashed (%T)", cause)
 	callers := make([]uintptr, 16)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(4, callers)])
 	for more := true; more; {

@@ -2,6 +2,7 @@ package keystore
 
 import (
 	"bufio"
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
@@ -146,9 +147,12 @@ func TestSilentBusMakesNoKey(t *testing.T) {
 
 func TestNoBusIsLaunched(t *testing.T) {
 	t.Parallel()
+	if _, err := os.Stat(fmt.Sprintf("/run/user/%d/bus", os.Getuid())); err == nil {
+		t.Skip("with no address, hush would find this user's own bus")
+	}
 	bin := t.TempDir()
 	check(t, os.WriteFile(filepath.Join(bin, "dbus-launch"), []byte("#!/bin/sh\n: >\"$0.ran\"\n"), 0o700))
-	got := inProcess(t.TempDir(), "ensure", "PATH="+bin, "HUSH_KEYRING=off")
+	got := inProcess(t.TempDir(), "ensure", "PATH="+bin)
 	if _, err := os.Stat(filepath.Join(bin, "dbus-launch.ran")); err == nil || !strings.HasPrefix(got, "file ") {
 		t.Errorf("launched a bus: %v; %s", err == nil, got)
 	}
