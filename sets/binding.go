@@ -6,12 +6,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"hush/vault"
 	"hush/vault/audit"
 	"hush/vault/hint"
 	"hush/vault/safefile"
-	"hush/vault/setfile"
 )
 
 const bindingsVersion = 1
@@ -59,7 +59,7 @@ func (m *Manager) Bindings() ([]Binding, error) {
 		return nil, err
 	}
 	if file.Version > bindingsVersion {
-		return nil, hint.With(fmt.Errorf("cannot read %s: %w", m.BindingsPath(), setfile.ErrNewer), "upgrade hush")
+		return nil, vault.Newer(m.BindingsPath())
 	}
 	return file.Projects, nil
 }
@@ -155,10 +155,11 @@ func (m *Manager) Relink(binding Binding, dir string) error {
 		}
 		return bindings, nil
 	})
-	if err == nil {
-		m.Record(audit.Event{Action: "relink", What: binding.Folder, Project: to})
+	if err != nil {
+		return err
 	}
-	return err
+	m.Record(audit.Event{Action: "relink", What: binding.Folder, Project: to})
+	return m.MovePins(binding.Folder, to)
 }
 
 // Remove deletes a set and takes it out of every binding.
@@ -235,6 +236,11 @@ func (m *Manager) editBindings(edit func([]Binding) ([]Binding, error)) error {
 		}
 		if err != nil || bindings == nil {
 			return err
+		}
+		for _, binding := range bindings {
+			if !utf8.ValidString(binding.Folder) {
+				return hint.New(fmt.Sprintf("the path %q is not UTF-8, so hush cannot record it", binding.Folder), "rename the folder")
+			}
 		}
 		slices.SortStableFunc(bindings, func(a, b Binding) int { return cmp.Compare(a.Folder, b.Folder) })
 		return safefile.WriteJSON(m.BindingsPath(), bindingsFile{bindingsVersion, bindings})

@@ -34,8 +34,10 @@ func (m *Manager) Find(p Project, name string) (*vault.Set, error) {
 	switch {
 	case library == nil && shared == nil:
 		return m.findBound(p, name)
-	case library == nil || shared == nil || library.ID == shared.ID:
+	case library == nil || shared == nil:
 		return cmp.Or(library, shared), nil
+	case library.ID == shared.ID && shared.Pinned:
+		return shared, nil
 	case p.Binding.Uses(shared) && !p.Binding.Uses(library):
 		return shared, nil
 	case p.Binding.Uses(library) && !p.Binding.Uses(shared):
@@ -55,14 +57,15 @@ func (m *Manager) findBound(p Project, name string) (*vault.Set, error) {
 	return nil, hint.With(fmt.Errorf("%w %.80q", ErrNoSet, name), cmp.Or(m.offer(p), "`hush import .env` or `hush add NAME` makes your first set"))
 }
 
-// FindAll is [Manager.Find] for several names.
+// FindAll is [Manager.Find] for several names. A set that is named twice counts at its last place.
 func (m *Manager) FindAll(p Project, names []string) ([]*vault.Set, error) {
-	sets := make([]*vault.Set, len(names))
-	for i, name := range names {
-		var err error
-		if sets[i], err = m.Find(p, name); err != nil {
+	var sets []*vault.Set
+	for _, name := range names {
+		set, err := m.Find(p, name)
+		if err != nil {
 			return nil, err
 		}
+		sets = append(slices.DeleteFunc(sets, func(earlier *vault.Set) bool { return earlier.Path == set.Path }), set)
 	}
 	return sets, nil
 }
@@ -83,11 +86,15 @@ func (m *Manager) Bound(p Project) []*vault.Set {
 // lookUp reads one file, unless the set has been renamed or moved.
 func (m *Manager) lookUp(p Project, ref Ref) *vault.Set {
 	is := func(set *vault.Set) bool { return set != nil && refersTo(set)(ref) }
-	if set := m.LibrarySet(ref.Name); is(set) {
-		return set
-	}
-	if set := m.ProjectSet(p.Repo, ref.Name); is(set) {
-		return set
+	switch library, shared := m.LibrarySet(ref.Name), m.ProjectSet(p.Repo, ref.Name); {
+	case is(shared) && (shared.Pinned || !is(library)):
+		return shared
+	case is(library):
+		if shared != nil && shared.ID == library.ID {
+			// A backup from before the set was shared has brought it back into the library.
+			library.Notices = append(library.Notices, fmt.Sprintf("set %q has been shared since your library's copy was made; `hush use project:%[1]s` follows it", ref.Name))
+		}
+		return library
 	}
 	all, _ := m.All(p)
 	if i := slices.IndexFunc(all, is); i >= 0 {

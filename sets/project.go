@@ -3,6 +3,7 @@
 package sets
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -31,6 +32,8 @@ type Project struct {
 	Folder string
 	// Binding is the nearest one above Dir. Its Folder is empty if there is none.
 	Binding Binding
+
+	userHome string
 }
 
 // Root returns the project's folder in the checkout that Dir lies in.
@@ -48,7 +51,7 @@ func (m *Manager) Project(dir string) (Project, error) {
 		return p, err
 	}
 	if _, inside := within(p.Repo.Dir, realPath(m.Home)); inside && p.Git {
-		if _, usual := within(p.Repo.Dir, userHome()); !usual {
+		if _, usual := within(p.Repo.Dir, p.userHome); !usual {
 			return p, hint.New(fmt.Sprintf("hush's home, %s, is inside this repository", m.Home),
 				"a repository must not hold keys or policy: unset HUSH_HOME, or point it outside")
 		}
@@ -65,11 +68,11 @@ func (p Project) bound(bindings []Binding) Project {
 		if i < 0 {
 			i = indexOf(bindings, p.shared(dir), false)
 		}
-		if i >= 0 && (dir == p.Dir || !tooWide(dir)) {
+		if i >= 0 && (dir == p.Dir || !p.tooWide(dir)) {
 			p.Folder, p.Binding = bindings[i].Folder, bindings[i]
 			break
 		}
-		if dir == filepath.Dir(dir) || p.Git && dir == p.Repo.Dir {
+		if p.tooWide(dir) || p.Git && dir == p.Repo.Dir {
 			break
 		}
 	}
@@ -96,26 +99,25 @@ func locate(dir string) (Project, error) {
 	if err != nil || !isDir(abs) {
 		return Project{}, hint.New(fmt.Sprintf("there is no folder %q", dir), "give a folder that exists")
 	}
-	plain := ""
-	for root := abs; root == abs || !tooWide(root); root = filepath.Dir(root) {
+	home, _ := os.UserHomeDir()
+	p, plain := Project{Dir: abs, userHome: realPath(home)}, ""
+	for root := abs; root == abs || !p.tooWide(root); root = filepath.Dir(root) {
 		if info, err := os.Stat(filepath.Join(root, ".git")); err == nil {
-			repo := vault.Repo{ID: root, Dir: root}
-			if !info.IsDir() {
-				repo.ID = mainCheckout(root)
+			if p.Git, p.Repo = true, (vault.Repo{ID: root, Dir: root}); !info.IsDir() {
+				p.Repo.ID = mainCheckout(root)
 			}
-			return Project{Dir: abs, Repo: repo, Git: true}, nil
+			return p, nil
 		}
 		if plain == "" && isDir(vault.Repo{Dir: root}.SetsDir()) {
 			plain = root
 		}
-		if root == filepath.Dir(root) {
+		if p.tooWide(root) {
 			break
 		}
 	}
-	if plain == "" {
-		plain = abs
-	}
-	return Project{Dir: abs, Repo: vault.Repo{ID: plain, Dir: plain}}, nil
+	plain = cmp.Or(plain, abs)
+	p.Repo = vault.Repo{ID: plain, Dir: plain}
+	return p, nil
 }
 
 // mainCheckout returns the repository that a linked worktree belongs to, or root itself.
@@ -149,12 +151,7 @@ func readPath(dir, name, prefix string) string {
 }
 
 // tooWide reports a folder whose binding or repository must not reach everything below it.
-func tooWide(dir string) bool { return dir == filepath.Dir(dir) || dir == userHome() }
-
-func userHome() string {
-	home, _ := os.UserHomeDir()
-	return realPath(home)
-}
+func (p Project) tooWide(dir string) bool { return dir == filepath.Dir(dir) || dir == p.userHome }
 
 func realPath(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {

@@ -1,6 +1,7 @@
 package sets
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
@@ -58,7 +59,11 @@ func (m *Manager) Revert(set *vault.Set, earlier vault.Earlier) (vault.Change, e
 		if !exists {
 			return d.Put(earlier.Entry)
 		}
-		return d.Put(decide(earlier.Name, earlier.Value, earlier.Plain, now, d.Values()))
+		entry := decide(earlier.Name, earlier.Value, earlier.Plain, now, d.Values())
+		// A member who could read the present value could read the earlier one.
+		return d.Put(vault.Entry{Value: entry.Value, Secret: vault.Secret{
+			Name: entry.Name, Plain: entry.Plain, Hosts: entry.Hosts, Note: entry.Note, Rotate: cmp.Or(earlier.Rotate, now.Rotate),
+		}})
 	})
 }
 

@@ -51,20 +51,22 @@ func (m *Manager) Destination(t Target) (*vault.Set, string, error) {
 			return set, set.Name, set.Err
 		}
 	}
-	shared, err := m.ProjectSets(t.Project.Repo)
+	shared, _ := m.ProjectSets(t.Project.Repo)
 	var taken []string
 	for _, set := range shared {
 		taken = append(taken, set.Name)
 	}
-	return nil, m.FreeName(setName(filepath.Base(binding.Folder), t.stage), taken...), err
+	return nil, m.FreeName(setName(filepath.Base(binding.Folder), t.stage), taken...), nil
 }
 
 // binding returns the binding that t's own sets belong to, which may be a new one.
 func (t Target) binding() Binding {
 	p := t.Project
 	switch {
+	case t.subFolder && p.Root() != p.Dir && p.Binding.Here:
+		return Binding{Folder: p.Dir, Here: true, Sets: slices.Clone(p.Binding.Sets)}
 	case t.subFolder && p.Root() != p.Dir:
-		return Binding{Folder: p.shared(p.Dir), Sets: slices.Clone(p.Binding.Sets)}
+		return Binding{Folder: p.shared(p.Dir), Sets: append([]Ref{}, p.Binding.Sets...)}
 	case p.Binding.Folder == "":
 		return Binding{Folder: p.Folder, Sets: []Ref{}}
 	}
@@ -83,6 +85,8 @@ func (m *Manager) Write(t Target, edit func(*vault.Draft) error) (saved Saved, e
 	if err == nil && saved.Created && t.Shared {
 		if err = m.Share(set, t.Project.Repo); err == nil {
 			set = m.ProjectSet(t.Project.Repo, set.Name)
+		} else if !m.Trusts(set.ID) {
+			_ = os.Remove(set.Path)
 		}
 	}
 	if err != nil {

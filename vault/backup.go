@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"filippo.io/age"
@@ -22,10 +20,10 @@ import (
 	"hush/vault/setfile"
 )
 
-const (
-	backupVersion = 1
-	maxBackup     = 1 << 30
-)
+const maxBackup = 1 << 30
+
+// backupWorkFactor is age's default. Tests lower it.
+var backupWorkFactor = 18
 
 // backup is the JSON inside a backup's age file.
 type backup struct {
@@ -35,17 +33,6 @@ type backup struct {
 	Trusted  map[string][]byte `json:"trusted"` // set files by id
 	Pins     pinTable          `json:"pins"`
 	Bindings json.RawMessage   `json:"bindings"`
-}
-
-// Restored says what a restore did.
-type Restored struct {
-	// Sets are the library sets that were added, and Unchanged those already here.
-	Sets, Unchanged []string
-	Notices         []string
-	// Bindings is what [Vault.Backup] was given.
-	Bindings json.RawMessage
-	// Copies maps the id of each set that came back as a copy to that copy.
-	Copies map[string]*Set
 }
 
 // Backup writes the key, the library, the trusted copies and bindings to a
@@ -61,7 +48,7 @@ func (v *Vault) Backup(path, passphrase string, bindings json.RawMessage) error 
 	if err != nil {
 		return err
 	}
-	b := backup{Version: backupVersion, Identity: id.Secret(), Bindings: bindings}
+	b := backup{Version: homeVersion, Identity: id.Secret(), Bindings: bindings}
 	err = v.Locked(func() (err error) {
 		var errLibrary, errTrusted error
 		b.Library, errLibrary = readSetFiles(v.LibraryDir())
@@ -77,7 +64,11 @@ func (v *Vault) Backup(path, passphrase string, bindings json.RawMessage) error 
 	if err = cmp.Or(errJSON, err); err != nil {
 		return err
 	}
+	recipient.SetWorkFactor(backupWorkFactor)
 	sealed, err := identity.EncryptTo(recipient, plain)
+	if len(sealed) > maxBackup {
+		return hint.New("the backup would pass the limit of 1 GiB", "delete the sets that you no longer need")
+	}
 	if err == nil {
 		err = safefile.Write(path, sealed)
 	}
@@ -109,46 +100,6 @@ func readSetFiles(dir string) (map[string][]byte, error) {
 	return files, err
 }
 
-// Restore adds what a backup holds, and destroys nothing. A set that is here
-// with other contents comes back as a copy. If this home has another key, that
-// key stays, and the library's sets are sealed for it.
-func (v *Vault) Restore(path, passphrase string) (restored Restored, err error) {
-	b, old, err := readBackup(path, passphrase)
-	if err != nil {
-		return restored, err
-	}
-	restored = Restored{Bindings: b.Bindings, Copies: map[string]*Set{}}
-	err = v.Keys.Adopt(old)
-	otherKey := errors.Is(err, keystore.ErrOtherKey)
-	if err != nil && !otherKey {
-		return restored, err
-	}
-	id := old
-	if otherKey {
-		if id, err = v.Keys.Identity(); err != nil {
-			return restored, err
-		}
-		restored.Notices = append(restored.Notices, "this machine keeps its own key, and the restored sets are sealed for it; "+
-			"to use the backup's key in shared sets, restore into an empty HUSH_HOME, or have an admin add this machine's key")
-	}
-	err = v.Locked(func() error {
-		for _, name := range slices.Sorted(maps.Keys(b.Library)) {
-			if err := v.restoreLibrarySet(&restored, name, b.Library[name], old, id); err != nil {
-				return err
-			}
-		}
-		return v.restoreTrusted(b)
-	})
-	if err != nil {
-		return restored, err
-	}
-	v.Record(audit.Event{Action: "restore", What: path, Names: restored.Sets})
-	if !otherKey && v.LastBackup().IsZero() {
-		err = v.markBackup()
-	}
-	return restored, err
-}
-
 func readBackup(path, passphrase string) (b backup, id *identity.Identity, err error) {
 	notBackup := hint.New(path+" is not a hush backup, or is damaged", "give the file that the window's backup wrote")
 	file, err := os.Open(path)
@@ -167,95 +118,17 @@ func readBackup(path, passphrase string) (b backup, id *identity.Identity, err e
 		return b, nil, notBackup
 	}
 	data, err := io.ReadAll(plain)
-	if err != nil || json.Unmarshal(data, &b) != nil {
-		return b, nil, notBackup
+	if err == nil {
+		err = json.Unmarshal(data, &b)
 	}
-	if b.Version > backupVersion {
-		return b, nil, hint.With(fmt.Errorf("cannot read %s: %w", path, setfile.ErrNewer), "upgrade hush")
+	if b.Version > homeVersion {
+		return b, nil, Newer(path)
 	}
-	if id, err = identity.Parse(b.Identity); err != nil {
+	if err == nil {
+		id, err = identity.Parse(b.Identity)
+	}
+	if err != nil {
 		return b, nil, notBackup
 	}
 	return b, id, nil
-}
-
-func (v *Vault) restoreLibrarySet(restored *Restored, name string, data []byte, old, id *identity.Identity) error {
-	if err := CheckSetName(name); err != nil {
-		return err
-	}
-	library, err := v.Library()
-	if err != nil {
-		return err
-	}
-	set := &Set{Name: name, Path: filepath.Join(v.LibraryDir(), name+extension)}
-	entries, unreadable := v.entriesIn(set, data, old)
-	for _, here := range library {
-		if (here.ID == set.ID || here.Name == name || here.Name == restoredName(name)) && unreadable == nil && v.holds(here, entries, id) {
-			restored.Unchanged, restored.Copies[set.ID] = append(restored.Unchanged, name), here
-			return nil
-		}
-	}
-	free := v.FreeName(name) == name
-	if free && (old == id || unreadable != nil) && !slices.ContainsFunc(library, func(here *Set) bool { return here.ID == set.ID }) {
-		restored.Sets = append(restored.Sets, name)
-		return safefile.Write(set.Path, data)
-	}
-	if unreadable != nil {
-		restored.Notices = append(restored.Notices, fmt.Sprintf("the backup's set %q does not open, and was left out", name))
-		return nil
-	}
-	if !free {
-		name = v.FreeName(restoredName(name))
-		restored.Notices = append(restored.Notices, fmt.Sprintf("set %q is kept as it is here; the backup's is now %q", set.Name, name))
-	}
-	restored.Copies[set.ID], _, err = v.create(name, id, copyOf(set, entries))
-	restored.Sets = append(restored.Sets, name)
-	return err
-}
-
-func restoredName(name string) string { return fmt.Sprintf("%.52s-restored", name) }
-
-func (v *Vault) entriesIn(set *Set, data []byte, id *identity.Identity) ([]Entry, error) {
-	file, err := set.parse(data)
-	if err != nil {
-		return nil, err
-	}
-	set.read(file, file.Heads())
-	o, err := v.openAs(set, id)
-	if err != nil {
-		return nil, err
-	}
-	return o.entries()
-}
-
-// holds reports whether set has exactly these names and values.
-func (v *Vault) holds(set *Set, want []Entry, id *identity.Identity) bool {
-	if set.Err != nil {
-		return false
-	}
-	have, err := v.entriesIn(&Set{}, set.file.Bytes(), id)
-	return err == nil && slices.EqualFunc(have, want, func(a, b Entry) bool { return a.Name == b.Name && a.Value == b.Value })
-}
-
-// restoreTrusted adds the trusted copies and pins that this home lacks.
-func (v *Vault) restoreTrusted(b backup) error {
-	for _, data := range b.Trusted {
-		file, err := setfile.Parse(data)
-		if err != nil || exists(v.trustedPath(file.Headers[0].SetID)) {
-			continue
-		}
-		if err := safefile.Write(v.trustedPath(file.Headers[0].SetID), data); err != nil {
-			return err
-		}
-	}
-	pins, err := v.pins()
-	if err != nil || len(b.Pins) == 0 {
-		return err
-	}
-	for repo, names := range b.Pins {
-		if pins[repo] == nil {
-			pins[repo] = names
-		}
-	}
-	return safefile.WriteJSON(v.pinsPath(), pins)
 }

@@ -1,9 +1,8 @@
 package vault
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
-	"strings"
 
 	"hush/vault/hint"
 	"hush/vault/setfile"
@@ -43,10 +42,7 @@ type Choice struct {
 }
 
 func (c Conflict) String() string {
-	name := c.Name
-	if name == "" {
-		name = "its description"
-	}
+	name := cmp.Or(c.Name, ownLine)
 	switch c.Kind {
 	case Members:
 		return "two headers with different member lists"
@@ -66,18 +62,13 @@ func membersConflict(heads []*setfile.Header) Conflict {
 
 // settle returns the one line that stands for a name, or records the conflict.
 func (s *Set) settle(lines []*setfile.Line) *setfile.Line {
-	live := s.heads[0].KeyID
-	if len(lines) == 1 && lines[0].KeyID == live {
-		return lines[0]
+	live := s.header().KeyID
+	i := slices.IndexFunc(lines, func(line *setfile.Line) bool { return line.KeyID == live })
+	// Deletions on several branches agree.
+	if i >= 0 && (len(lines) == 1 || !slices.ContainsFunc(lines, func(line *setfile.Line) bool { return line.Kind != setfile.Deleted })) {
+		return lines[i]
 	}
-	if !slices.ContainsFunc(lines, func(line *setfile.Line) bool { return line.Kind != setfile.Deleted }) {
-		// Every branch deleted it.
-		if i := slices.IndexFunc(lines, func(line *setfile.Line) bool { return line.KeyID == live }); i >= 0 {
-			return lines[i]
-		}
-		return nil
-	}
-	if len(s.heads) > 1 {
+	if s.split() {
 		// Which lines conflict is known only once the members are joined.
 		return nil
 	}
@@ -109,8 +100,7 @@ func (v *Vault) Pick(set *Set, conflict Conflict, keep *Choice) error {
 	}
 	return v.change(set, "pick", func(o *opened) error {
 		name := conflict.Choices[0].line.Name
-		standing := o.set.standingByName()[name]
-		if len(o.set.heads) > 1 || !slices.EqualFunc(standing, conflict.Choices, func(line *setfile.Line, c Choice) bool { return line.Version == c.line.Version }) {
+		if !slices.EqualFunc(o.set.standing.Named(name), conflict.Choices, func(line *setfile.Line, c Choice) bool { return line.Equal(c.line) }) {
 			return changedMeanwhile(set)
 		}
 		line, value := (&Draft{by: o.me.Name}).line(name)
@@ -123,80 +113,11 @@ func (v *Vault) Pick(set *Set, conflict Conflict, keep *Choice) error {
 				line.Rotate = "a removed member"
 			}
 		}
-		line.Succeed(standing...)
-		sealed, err := o.keys[0].Seal(line, value)
+		picked, err := o.succeed(line, value)
 		if err != nil {
 			return err
 		}
 		o.event.Names = []string{name}
-		return o.save(o.set.heads[0], []*setfile.Line{sealed})
+		return o.saveOwn(picked)
 	})
-}
-
-// JoinMembers ends a conflict between member lists, as [Conflict.Joined]
-// shows. Conflicts over single names can show afterwards.
-func (v *Vault) JoinMembers(set *Set, conflict Conflict) error {
-	return v.change(set, "join members", func(o *opened) error {
-		joined := setfile.Join(o.set.heads)
-		if len(o.set.heads) < 2 || !slices.Equal(joined, conflict.Joined) {
-			return changedMeanwhile(set)
-		}
-		for _, head := range o.set.heads {
-			if me, _ := head.Member(o.id); !me.Admin || !slices.ContainsFunc(joined, func(m Member) bool { return m.Key == me.Key }) {
-				return hint.New(fmt.Sprintf("only someone who is an admin of set %q on both branches can join its member lists", set.Name), "ask one to open the window")
-			}
-		}
-		exposed := map[string]string{}
-		for _, head := range o.set.heads {
-			for _, member := range head.Members {
-				if !slices.ContainsFunc(joined, func(m Member) bool { return m.Key == member.Key }) {
-					exposed[head.KeyID] = member.Name
-				}
-			}
-		}
-		live, heads := o.set.liveKeys(), o.set.heads
-		header, err := o.revise(nameOf(o.set.Path), joined)
-		if err != nil {
-			return err
-		}
-		var lines []*setfile.Line
-		for _, standing := range o.set.standing {
-			carried, err := o.carry(standing, live, exposed)
-			if err != nil {
-				return err
-			}
-			lines = append(lines, carried...)
-		}
-		o.event.What = fmt.Sprintf("%d member lists", len(heads))
-		return o.save(header, lines)
-	})
-}
-
-// carry seals a name's lines under the joined key, except those that only an
-// exposed key vouches for: a removed member could have written them.
-func (o *opened) carry(standing []*setfile.Line, live []string, exposed map[string]string) (carried []*setfile.Line, err error) {
-	for i, line := range standing {
-		twin := func(other *setfile.Line) bool { return other != line && o.same(line, other) }
-		if slices.ContainsFunc(standing[:i], twin) {
-			continue
-		}
-		vouched := exposed[line.KeyID] == "" || slices.ContainsFunc(standing, func(other *setfile.Line) bool { return twin(other) && other.KeyID != line.KeyID })
-		if vouched && slices.Contains(live, line.KeyID) {
-			sealed, err := o.reseal([]*setfile.Line{line})
-			if err != nil {
-				return nil, err
-			}
-			line = sealed[0]
-		}
-		carried = append(carried, line)
-	}
-	return carried, nil
-}
-
-// same reports whether two lines are one version, sealed twice.
-func (o *opened) same(a, b *setfile.Line) bool {
-	first, errA := o.value(a)
-	second, errB := o.value(b)
-	return errA == nil && errB == nil && first == second && a.Version == b.Version && a.Kind == b.Kind &&
-		strings.Join(a.Hosts, ",") == strings.Join(b.Hosts, ",")
 }

@@ -20,20 +20,22 @@ const KeepHistory = 30 * 24 * time.Hour
 
 // record is one file of the history, encrypted to the person's key.
 type record struct {
-	Set    string      `json:"set"`
-	Values []keptValue `json:"values,omitempty"`
-	File   []byte      `json:"file,omitempty"` // a whole set that was deleted
-	at     time.Time
+	Version int         `json:"version"`
+	Set     string      `json:"set"`
+	Values  []keptValue `json:"values,omitempty"`
+	File    []byte      `json:"file,omitempty"` // a whole set that was deleted
+	at      time.Time
 }
 
 type keptValue struct {
-	Name  string    `json:"name"`
-	Value []byte    `json:"value"`
-	Plain bool      `json:"plain,omitempty"`
-	Hosts []string  `json:"hosts,omitempty"`
-	Note  string    `json:"note,omitempty"`
-	By    string    `json:"by"`
-	At    time.Time `json:"at"`
+	Name   string    `json:"name"`
+	Value  []byte    `json:"value"`
+	Plain  bool      `json:"plain,omitempty"`
+	Hosts  []string  `json:"hosts,omitempty"`
+	Note   string    `json:"note,omitempty"`
+	By     string    `json:"by"`
+	At     time.Time `json:"at"`
+	Rotate string    `json:"rotate,omitempty"`
 }
 
 // Earlier is a value that was replaced or deleted.
@@ -57,7 +59,7 @@ func (v *Vault) History(set *Set) (earlier []Earlier, err error) {
 	records, err := v.records(set.ID)
 	for _, r := range records {
 		for _, kept := range r.Values {
-			secret := Secret{Name: kept.Name, Plain: kept.Plain, Hosts: kept.Hosts, Note: kept.Note, By: kept.By, At: kept.At, Length: len(kept.Value)}
+			secret := Secret{Name: kept.Name, Plain: kept.Plain, Hosts: kept.Hosts, Note: kept.Note, By: kept.By, At: kept.At, Length: len(kept.Value), Rotate: kept.Rotate}
 			earlier = append(earlier, Earlier{Entry{secret, string(kept.Value)}, r.at})
 		}
 	}
@@ -80,16 +82,16 @@ func (v *Vault) RestoreSet(deleted DeletedSet) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	old.read(file, file.Heads())
+	old.read(file, file.Heads()...)
 	return v.Duplicate(old, v.FreeName(deleted.Name))
 }
 
 // Prune deletes what has been in the history for longer than [KeepHistory].
 func (v *Vault) Prune() {
-	entries, _ := os.ReadDir(v.HistoryDir())
-	for _, entry := range entries {
-		if at, _, ok := parseRecordName(entry.Name()); ok && time.Since(at) > KeepHistory {
-			_ = os.Remove(filepath.Join(v.HistoryDir(), entry.Name()))
+	names, _ := safefile.List(v.HistoryDir())
+	for _, name := range names {
+		if at, _, ok := parseRecordName(name); ok && time.Since(at) > KeepHistory {
+			_ = os.Remove(filepath.Join(v.HistoryDir(), name))
 		}
 	}
 }
@@ -97,30 +99,38 @@ func (v *Vault) Prune() {
 // wholeSet stands for the set's id in the name of a record that holds a file.
 const wholeSet = "set"
 
-func (o *opened) keepValues(lines []*setfile.Line) error {
-	var values []keptValue
-	for _, line := range lines {
-		if line.Kind != setfile.Secret && line.Kind != setfile.Plain {
+// keeping runs replace, which puts next in old's place, once the values that
+// this ends are in the history.
+func (o *opened) keeping(old, next *setfile.File, replace func() error) error {
+	r := record{Set: o.set.Name}
+	for _, line := range old.Lines {
+		if !line.Valued() || o.kept[line.Version] {
 			continue
 		}
 		value, err := o.value(line)
-		if err != nil {
-			return err
+		stays := slices.ContainsFunc(next.Named(line.Name), func(other *setfile.Line) bool {
+			now, err := o.value(other)
+			return other.Valued() && err == nil && now == value
+		})
+		if err == nil && !stays {
+			o.kept[line.Version] = true
+			r.Values = append(r.Values, keptValue{line.Name, []byte(value), line.Kind == setfile.Plain, line.Hosts, line.Note, line.By, line.At, line.Rotate})
 		}
-		values = append(values, keptValue{line.Name, []byte(value), line.Kind == setfile.Plain, line.Hosts, line.Note, line.By, line.At})
 	}
-	if len(values) == 0 {
-		return nil
+	if r.Values == nil {
+		return replace()
 	}
-	return o.vault.keepHistory(o.set, values, nil)
+	return o.vault.remember(r, o.set.ID, replace)
 }
 
-func (v *Vault) keepHistory(set *Set, values []keptValue, file []byte) error {
+// remember adds r to the history and runs destroy. If that fails, r goes again.
+func (v *Vault) remember(r record, owner string, destroy func() error) error {
 	key, err := v.Keys.Public()
 	if err != nil {
 		return err
 	}
-	plain, err := json.Marshal(record{Set: set.Name, Values: values, File: file})
+	r.Version = homeVersion
+	plain, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}
@@ -128,18 +138,21 @@ func (v *Vault) keepHistory(set *Set, values []keptValue, file []byte) error {
 	if err != nil {
 		return err
 	}
-	owner := set.ID
-	if values == nil {
-		owner = wholeSet
+	path := filepath.Join(v.HistoryDir(), fmt.Sprintf("%d-%s.age", time.Now().UnixNano(), owner))
+	if err = safefile.Write(path, sealed); err != nil {
+		return err
 	}
-	return safefile.Write(filepath.Join(v.HistoryDir(), fmt.Sprintf("%d-%s.age", time.Now().UnixNano(), owner)), sealed)
+	if err = destroy(); err != nil {
+		_ = os.Remove(path)
+	}
+	return err
 }
 
 func (v *Vault) records(owner string) (records []record, err error) {
 	v.Prune()
-	entries, _ := os.ReadDir(v.HistoryDir())
-	for _, entry := range entries {
-		at, of, ok := parseRecordName(entry.Name())
+	names, err := safefile.List(v.HistoryDir())
+	for _, name := range names {
+		at, of, ok := parseRecordName(name)
 		if !ok || of != owner {
 			continue
 		}
@@ -148,18 +161,19 @@ func (v *Vault) records(owner string) (records []record, err error) {
 			return nil, err
 		}
 		// A record that another key wrote, or a damaged one, does not hide the rest.
-		sealed, _ := safefile.Read(filepath.Join(v.HistoryDir(), entry.Name()), 2*setfile.MaxFile)
+		sealed, _ := safefile.Read(filepath.Join(v.HistoryDir(), name), 2*setfile.MaxFile)
 		plain, _ := id.Decrypt(sealed)
-		if r := (record{at: at}); json.Unmarshal(plain, &r) == nil {
+		if r := (record{at: at}); json.Unmarshal(plain, &r) == nil && r.Version == homeVersion {
 			records = append(records, r)
 		}
 	}
 	slices.SortFunc(records, func(a, b record) int { return cmp.Compare(b.at.UnixNano(), a.at.UnixNano()) })
-	return records, nil
+	return records, err
 }
 
 func parseRecordName(name string) (at time.Time, owner string, ok bool) {
-	stamp, owner, _ := strings.Cut(strings.TrimSuffix(name, ".age"), "-")
+	name, ok = strings.CutSuffix(name, ".age")
+	stamp, owner, _ := strings.Cut(name, "-")
 	nanos, err := strconv.ParseInt(stamp, 10, 64)
-	return time.Unix(0, nanos), owner, err == nil
+	return time.Unix(0, nanos), owner, ok && err == nil
 }

@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"hush/vault/hint"
 	"hush/vault/safefile"
@@ -39,18 +37,11 @@ func (v *Vault) LibrarySet(name string) *Set {
 	}
 	set := &Set{Name: name, Path: filepath.Join(v.LibraryDir(), name+extension)}
 	data, err := safefile.Read(set.Path, setfile.MaxFile)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	var file *setfile.File
-	if err == nil {
-		file, err = set.parse(data)
-	}
-	if err == nil {
-		err = set.checkName(file.Heads())
-	}
 	if set.Err = err; err == nil {
-		set.read(file, file.Heads())
+		set.Err = set.load(data)
 	}
 	return set
 }
@@ -69,6 +60,15 @@ func (v *Vault) Reload(set *Set) (*Set, error) {
 	return fresh, nil
 }
 
+// load reads a file that no trusted copy has a say in.
+func (s *Set) load(data []byte) error {
+	file, err := s.parse(data)
+	if err != nil {
+		return err
+	}
+	return s.readNamed(file, file.Heads())
+}
+
 func (s *Set) parse(data []byte) (*setfile.File, error) {
 	file, err := setfile.Parse(data)
 	if err != nil {
@@ -81,34 +81,35 @@ func (s *Set) damaged(cause error) error {
 	next := "put the file back from a copy, or run `hush restore` with a backup"
 	switch {
 	case errors.Is(cause, setfile.ErrNewer):
-		return hint.With(fmt.Errorf("cannot read %s: %w", s.Path, setfile.ErrNewer), "upgrade hush")
+		return Newer(s.Path)
 	case s.Shared:
 		next = "see who changed it with `git log -p`, and put it back with `git checkout`"
 	}
 	return hint.With(fmt.Errorf("set %q is damaged (%s): %w", s.Name, s.Path, cause), next)
 }
 
-// checkName stops one set from being passed off as another by a rename.
-func (s *Set) checkName(heads []*setfile.Header) error {
-	for _, head := range heads {
-		if head.Name == s.Name {
-			return nil
-		}
+// Newer is the error for a file that a later release wrote.
+func Newer(path string) error {
+	return hint.With(fmt.Errorf("cannot read %s: %w", path, setfile.ErrNewer), "upgrade hush")
+}
+
+// readNamed stops one set from being passed off as another by a rename.
+func (s *Set) readNamed(file *setfile.File, heads []*setfile.Header) error {
+	if slices.ContainsFunc(heads, func(head *setfile.Header) bool { return head.Name == s.Name }) {
+		s.read(file, heads...)
+		return nil
 	}
 	return hint.New(fmt.Sprintf("%s holds the set named %q", s.Path, heads[0].Name),
 		fmt.Sprintf("name the file %s%s again; `hush sets rename` renames a set", heads[0].Name, extension))
 }
 
 func setNames(dir string) (names []string, err error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-		return nil, hint.With(fmt.Errorf("could not list the sets: %w", err), "check the folder's owner and mode")
-	}
-	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), extension); ok {
+	files, err := safefile.List(dir)
+	for _, file := range files {
+		if name, ok := strings.CutSuffix(file, extension); ok && setfile.ValidName(name) {
 			names = append(names, name)
 		}
 	}
 	slices.Sort(names) // as files, "shop-prod.hush" comes before "shop.hush"
-	return names, nil
+	return names, err
 }

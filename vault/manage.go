@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,8 +52,8 @@ func (v *Vault) create(name string, id *identity.Identity, fill func(*Draft) err
 	if err != nil {
 		return nil, change, err
 	}
-	set := &Set{Path: filepath.Join(v.LibraryDir(), name+extension)}
-	set.read(&setfile.File{}, []*setfile.Header{header})
+	set := &Set{Name: name, Path: filepath.Join(v.LibraryDir(), name+extension)}
+	set.read(&setfile.File{}, header)
 	o := &opened{vault: v, set: set, id: id, me: header.Members[0], keys: []*setfile.Key{key}, values: map[*setfile.Line]string{}}
 	o.event = audit.Event{Action: "new set", Set: name}
 	draft, err := o.draft()
@@ -64,7 +63,7 @@ func (v *Vault) create(name string, id *identity.Identity, fill func(*Draft) err
 	if err != nil {
 		return nil, change, err
 	}
-	draft.touched[setfile.About] = true
+	draft.rewrite(setfile.About)
 	if change, err = o.commit(draft); err != nil {
 		return nil, change, err
 	}
@@ -105,18 +104,13 @@ func (v *Vault) Rename(set *Set, name string) error {
 		if err := checkFree(filepath.Dir(old), name, o.set.Name); err != nil {
 			return err
 		}
-		header, err := o.revise(name, o.set.Members)
-		if err == nil {
-			err = o.save(header, nil)
+		if set.Shared && !strings.EqualFold(name, set.Name) && v.ProjectSet(set.Repo, name) != nil {
+			return nameTaken(name)
 		}
-		if err != nil {
+		if err := o.saveHeader(name, o.set.Members); err != nil {
 			return err
 		}
-		// Where case does not count, the old path is the new file.
-		if sameFile(old, filepath.Join(filepath.Dir(old), name+extension)) {
-			return os.Rename(old, filepath.Join(filepath.Dir(old), name+extension))
-		}
-		return removeFile(old)
+		return removeOld(old, filepath.Join(filepath.Dir(old), name+extension))
 	})
 }
 
@@ -129,8 +123,14 @@ func (v *Vault) Share(set *Set, repo Repo) error {
 		}
 		return hint.New(fmt.Sprintf("set %q is already shared", set.Name), "commit "+filepath.Dir(set.Repo.SetsDir())+", and add people with `hush team add`")
 	}
+	if home, _ := os.UserHomeDir(); sameFile(home, repo.Dir) {
+		return hint.New("your home folder is not a project", "run it in the repository that the team shares")
+	}
 	return v.change(set, "share", func(o *opened) error {
-		if err := cmp.Or(o.set.Usable(), checkFree(repo.SetsDir(), set.Name, "")); err != nil {
+		if v.Trusts(set.ID) {
+			return hint.New(fmt.Sprintf("set %q is an earlier copy of a set that has been shared", set.Name), "use the shared one, or duplicate this one in the window and share that")
+		}
+		if err := cmp.Or(o.set.Usable(), repo.check(), checkFree(repo.SetsDir(), set.Name, "")); err != nil {
 			return err
 		}
 		if v.ProjectSet(repo, set.Name) != nil {
@@ -139,12 +139,15 @@ func (v *Vault) Share(set *Set, repo Repo) error {
 		old := o.set.Path
 		o.set.Shared, o.set.Repo, o.set.Path = true, repo, filepath.Join(repo.SetsDir(), set.Name+extension)
 		o.event.Project = repo.ID
-		// The trusted copy is made before the library's goes, so there are always two.
-		if err := o.keepTrusted(&setfile.File{Lines: slices.Concat(o.set.standing...)}); err != nil {
-			return err
+		// The trusted copy comes first and the library's goes last, so a crash loses nothing.
+		err := o.keepTrusted(o.set.standing)
+		if err == nil {
+			err = writeSet(repo, o.set.Path, o.set.standing.Bytes())
 		}
-		if err := o.save(o.set.heads[0], nil); err != nil {
-			return errors.Join(err, v.pin(repo, "", set.ID))
+		if err != nil {
+			_ = v.pin(repo, "", set.ID)
+			_ = os.Remove(v.trustedPath(set.ID))
+			return err
 		}
 		return removeFile(old)
 	})
@@ -156,42 +159,39 @@ func (v *Vault) Delete(set *Set) (undo func() error, err error) {
 	var data []byte
 	err = v.Locked(func() error {
 		fresh, err := v.Reload(set)
+		if err == nil && set.Shared {
+			err = set.Repo.check()
+		}
 		if err != nil {
 			return err
 		}
-		if data, err = safefile.Read(fresh.Path, setfile.MaxFile); errors.Is(err, fs.ErrNotExist) && fresh.OwnCopy {
-			data, err = fresh.file.Bytes(), nil
+		if fresh.OwnCopy {
+			data = fresh.file.Bytes()
+		} else if data, err = safefile.Read(fresh.Path, setfile.MaxFile); err != nil {
+			return err
 		}
-		if err == nil {
-			err = v.keepHistory(fresh, nil, data)
-		}
-		if err == nil {
-			err = removeFile(fresh.Path)
-		}
-		if err != nil {
+		if err := v.remember(record{Set: set.Name, File: data}, wholeSet, func() error { return removeFile(fresh.Path) }); err != nil {
 			return err
 		}
 		v.Record(audit.Event{Action: "delete set", Set: set.Name, Project: set.Repo.ID})
-		if !set.Shared {
-			return nil
-		}
 		// The trusted copy stays, so the admins are still pinned if the file comes back.
 		return v.pin(set.Repo, "", set.ID)
 	})
-	return func() error { return v.putBack(set.Repo, set.Name, data) }, err
+	return func() error { return v.putBack(set, data) }, err
 }
 
-func (v *Vault) putBack(repo Repo, name string, data []byte) error {
-	return v.Locked(func() (err error) {
-		if repo == (Repo{}) {
-			if err = checkFree(v.LibraryDir(), name, ""); err == nil {
-				err = safefile.Write(filepath.Join(v.LibraryDir(), name+extension), data)
-			}
-		} else if err = checkFree(repo.SetsDir(), name, ""); err == nil {
-			err = writeShared(repo, filepath.Join(repo.SetsDir(), name+extension), data)
+func (v *Vault) putBack(set *Set, data []byte) error {
+	return v.Locked(func() error {
+		dir := filepath.Dir(set.Path)
+		err := checkFree(dir, set.Name, "")
+		if err == nil {
+			err = writeSet(set.Repo, filepath.Join(dir, set.Name+extension), data)
+		}
+		if err == nil && set.Pinned {
+			err = v.pin(set.Repo, set.Name, set.ID)
 		}
 		if err == nil {
-			v.Record(audit.Event{Action: "restore set", Set: name, Project: repo.ID})
+			v.Record(audit.Event{Action: "restore set", Set: set.Name, Project: set.Repo.ID})
 		}
 		return err
 	})
@@ -219,15 +219,9 @@ func (v *Vault) FreeName(name string, alsoTaken ...string) string {
 	return free
 }
 
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
-}
-
 // ownName is the person's member name in the sets that they create.
 func ownName() string {
-	if name := cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME")); validMemberName(name) {
+	if name := cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME")); setfile.ValidMemberName(name) {
 		return name
 	}
 	return "owner"

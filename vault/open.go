@@ -23,18 +23,21 @@ type opened struct {
 	me     Member
 	keys   []*setfile.Key // the current one first
 	values map[*setfile.Line]string
-	event  audit.Event // what a change will record
+	kept   map[string]bool // versions that have gone to the history
+	event  audit.Event     // what a change will record
 }
 
 // Entries returns the set's secrets with their values, exactly as the snapshot shows them.
 func (v *Vault) Entries(set *Set) ([]Entry, error) {
+	if set.Err != nil || set.split() {
+		return nil, set.Usable()
+	}
 	o, err := v.open(set)
 	if err != nil {
 		return nil, err
 	}
-	if set.behindTrusted() {
-		v.skip(v.refresh(set))
-	}
+	v.catchUp(set)
+	v.Prune()
 	if err := set.Usable(); err != nil {
 		return nil, err
 	}
@@ -74,28 +77,44 @@ func (v *Vault) identityFor(set *Set) (*identity.Identity, error) {
 }
 
 func (v *Vault) openAs(set *Set, id *identity.Identity) (*opened, error) {
-	o := &opened{vault: v, set: set, id: id, values: make(map[*setfile.Line]string, len(set.file.Lines))}
+	o := &opened{vault: v, set: set, id: id, values: make(map[*setfile.Line]string, len(set.file.Lines)), kept: map[string]bool{}}
 	var member bool
-	if o.me, member = set.heads[0].Member(id); !member {
+	if o.me, member = set.header().Member(id); !member {
 		return nil, set.notMember()
 	}
 	if err := o.unwrap(); err != nil {
 		return nil, set.damaged(err)
 	}
 	// Every live line is checked, since even a replaced one has a say in what stands.
-	live := set.liveKeys()
 	for _, line := range set.file.Lines {
-		if slices.Contains(live, line.KeyID) && o.key(line.KeyID) != nil {
+		if set.standing.Live(line) && o.key(line.KeyID) != nil {
 			if _, err := o.value(line); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return o, nil
+	return o, o.checkVersions()
+}
+
+// checkVersions refuses a new value under a version that has been seen with
+// another, which would slip past the question that a new version raises.
+func (o *opened) checkVersions() error {
+	for name, seen := range o.set.seenLines() {
+		for _, line := range o.set.standing.Named(name) {
+			now, live := o.values[line]
+			if !live || line.Version != seen.Version || line.Equal(seen) {
+				continue
+			}
+			if was, err := o.value(seen); err == nil && was != now {
+				return o.set.damaged(fmt.Errorf("the line for %s was changed outside hush", name))
+			}
+		}
+	}
+	return nil
 }
 
 func (o *opened) unwrap() error {
-	headers := slices.Clone(o.set.heads)
+	headers := slices.Clone(o.set.standing.Headers)
 	if o.set.trusted != nil {
 		headers = append(headers, o.set.trusted.Headers...)
 	}
@@ -147,22 +166,30 @@ func (o *opened) entries() ([]Entry, error) {
 	return entries, nil
 }
 
-// reseal returns lines under the current key, as the same versions.
-func (o *opened) reseal(lines []*setfile.Line) ([]*setfile.Line, error) {
-	lines = slices.Clone(lines)
-	for i, line := range lines {
-		if line.KeyID == o.keys[0].ID {
+// reseal returns lines under the current key, as the same versions. It leaves
+// out those that do not open.
+func (o *opened) reseal(lines ...*setfile.Line) (sealed []*setfile.Line, err error) {
+	for _, line := range lines {
+		value, closed := o.value(line)
+		if closed != nil {
 			continue
 		}
-		value, err := o.value(line)
-		if err == nil {
-			lines[i], err = o.keys[0].Seal(*line, value)
+		if line.KeyID != o.keys[0].ID {
+			if line, err = o.seal(*line, value); err != nil {
+				return nil, err
+			}
 		}
-		if err != nil {
-			return nil, err
-		}
+		sealed = append(sealed, line)
 	}
-	return lines, nil
+	return sealed, nil
+}
+
+func (o *opened) seal(line setfile.Line, value string) (*setfile.Line, error) {
+	sealed, err := o.keys[0].Seal(line, value)
+	if err == nil {
+		o.values[sealed] = value
+	}
+	return sealed, err
 }
 
 func (s *Set) notMember() error {

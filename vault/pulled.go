@@ -20,7 +20,7 @@ type Held struct {
 	// Change reads like "makes STRIPE_KEY plain".
 	Change string
 
-	line, before *setfile.Line
+	line *setfile.Line
 }
 
 // seenLines returns the trusted copy's lines, unless the file is that copy.
@@ -39,13 +39,15 @@ func (s *Set) pulled() bool { return s.trusted != nil && s.trusted != s.file }
 
 // weigh shows the file's line for a name as far as the trusted one, if any, allows.
 func (s *Set) weigh(line, before *setfile.Line) {
-	change := ""
+	change, trust := "", line
 	if s.pulled() {
 		change = lowers(line, before)
 	}
-	older := before != nil && before.Follows(line)
-	if older {
-		s.Behind = append(s.Behind, line.Name)
+	if before != nil && older(line, before) {
+		s.newer, trust = append(s.newer, before), before
+	}
+	if change != "" {
+		s.Held, trust = append(s.Held, Held{Name: publicName(line), By: line.By, Change: change, line: line}), before
 	}
 	switch {
 	case change == "":
@@ -55,19 +57,15 @@ func (s *Set) weigh(line, before *setfile.Line) {
 	case before != nil:
 		s.show(line, before)
 	}
-	switch {
-	case change != "":
-		s.Held = append(s.Held, Held{Name: publicName(line), By: line.By, Change: change, line: line, before: before})
-		s.Notices = append(s.Notices, fmt.Sprintf("a pulled change to set %q %s; it waits for a yes in the window (`hush`, then 2)", s.Name, change))
-		line = before
-	case older:
-		line = before
-	case before != nil && before.Version != line.Version:
-		s.displaced = append(s.displaced, before)
+	if trust != nil && s.Shared && !s.current {
+		s.trustable = append(s.trustable, trust)
 	}
-	if line != nil && s.Shared {
-		s.trustable = append(s.trustable, line)
-	}
+}
+
+// older goes by the clock only where neither line names the other: on two
+// branches, or further apart than a line's record reaches.
+func older(line, other *setfile.Line) bool {
+	return other.Follows(line) || !line.Follows(other) && line.At.Before(other.At)
 }
 
 // lowers says how line gives less protection than before, if it does.
@@ -92,25 +90,34 @@ func lowers(line, before *setfile.Line) string {
 	return strings.Join(changes, " and ")
 }
 
-// noteAbsent keeps the trusted lines that the file lacks, and tells what is behind.
-func (s *Set) noteAbsent(absent map[string]*setfile.Line) {
-	for name, line := range absent {
+// notePulled keeps the trusted lines that the file lacks, and tells what is behind or held.
+func (s *Set) notePulled(absent map[string]*setfile.Line) {
+	for _, line := range absent {
 		s.trustable = append(s.trustable, line)
 		if line.Kind != setfile.Deleted {
-			s.Behind = append(s.Behind, name)
+			s.newer = append(s.newer, line)
 		}
 	}
-	if len(s.Behind) > 0 {
-		slices.Sort(s.Behind)
+	for _, line := range s.newer {
+		s.Behind = append(s.Behind, cmp.Or(publicName(line), ownLine))
+	}
+	if slices.Sort(s.Behind); len(s.Behind) > 0 {
 		s.Notices = append(s.Notices, fmt.Sprintf("set %q is older in this checkout than hush has seen, for %s; pull, or write the newer values back in the window",
 			s.Name, Some(s.Behind)))
+	}
+	var changes []string
+	for _, held := range s.Held {
+		changes = append(changes, held.Change)
+	}
+	if len(changes) > 0 {
+		s.Notices = append(s.Notices, fmt.Sprintf("a pulled change to set %q %s; it waits for a yes in the window (`hush`, then 2)", s.Name, Some(changes)))
 	}
 }
 
 // AcceptHeld lets a held change apply on this machine.
 func (v *Vault) AcceptHeld(set *Set, held Held) error {
 	return v.answerHeld(set, held, "accept", func(o *opened, held Held) error {
-		return o.keepTrusted(withLines(o.set.trusted, held.line))
+		return o.keepTrusted(setfile.New(o.set.header(), o.set.trustable).With(held.line))
 	})
 }
 
@@ -121,7 +128,7 @@ func (v *Vault) RejectHeld(set *Set, held Held) error {
 		if err != nil {
 			return err
 		}
-		draft.touched[held.line.Name] = true
+		draft.rewrite(held.line.Name)
 		_, err = o.commit(draft)
 		return err
 	})
@@ -145,34 +152,21 @@ func (v *Vault) WriteBack(set *Set) error {
 		return v.restoreOwnCopy(set)
 	}
 	return v.change(set, "write back", func(o *opened) error {
-		var newer []*setfile.Line
-		for _, line := range o.set.trustable {
-			if slices.Contains(o.set.Behind, line.Name) {
-				newer = append(newer, line)
-			}
-		}
-		newer, err := o.reseal(newer)
+		newer, err := o.reseal(o.set.newer...)
 		if err != nil {
 			return err
 		}
 		o.event.Names = o.set.Behind
-		return o.save(o.set.heads[0], newer)
+		return o.saveOwn(newer...)
 	})
 }
+
+// ownLine is what messages call the line that describes the set.
+const ownLine = "its description"
 
 func publicName(line *setfile.Line) string {
 	if line.Name == setfile.About {
 		return ""
 	}
 	return line.Name
-}
-
-// withLines returns file with lines in place of its own for the same names.
-func withLines(file *setfile.File, lines ...*setfile.Line) *setfile.File {
-	names := make(map[string]bool, len(lines))
-	for _, line := range lines {
-		names[line.Name] = true
-	}
-	others := slices.DeleteFunc(slices.Clone(file.Lines), func(line *setfile.Line) bool { return names[line.Name] })
-	return &setfile.File{Headers: file.Headers, Lines: append(others, lines...)}
 }

@@ -44,11 +44,11 @@ type Set struct {
 	Err error
 
 	file      *setfile.File
-	heads     []*setfile.Header
-	standing  [][]*setfile.Line
+	standing  *setfile.File // the accepted headers, and the lines that nothing replaces
 	trusted   *setfile.File
 	trustable []*setfile.Line // the lines of the next trusted copy
-	displaced []*setfile.Line // trusted lines that a pull has replaced
+	newer     []*setfile.Line // the trusted lines for Behind
+	named     bool            // the repository's name for it is pinned
 	current   bool            // the trusted copy needs no update
 }
 
@@ -125,16 +125,19 @@ func Some(items []string) string {
 }
 
 // read fills the set from file, whose heads have been accepted.
-func (s *Set) read(file *setfile.File, heads []*setfile.Header) {
-	s.file, s.heads = file, heads
-	s.ID, s.Name, s.Members = heads[0].SetID, heads[0].Name, heads[0].Members
-	s.standing = file.Survivors(s.liveKeys()...)
-	s.Secrets = make([]Secret, 0, len(s.standing))
-	if len(heads) > 1 {
+func (s *Set) read(file *setfile.File, heads ...*setfile.Header) {
+	s.file, s.standing = file, file.Standing(heads...)
+	s.ID, s.Members = heads[0].SetID, heads[0].Members
+	s.Secrets = make([]Secret, 0, len(s.standing.Lines))
+	if s.split() {
 		s.Conflicts = []Conflict{membersConflict(heads)}
 	}
 	seen := s.seenLines()
-	for _, lines := range s.standing {
+	for lines := range s.standing.Groups() {
+		// Anyone can write a deletion under a key that is not live.
+		if !slices.ContainsFunc(lines, func(line *setfile.Line) bool { return line.Kind != setfile.Deleted || s.standing.Live(line) }) {
+			continue
+		}
 		before := seen[lines[0].Name]
 		delete(seen, lines[0].Name)
 		if line := s.settle(lines); line != nil {
@@ -143,15 +146,13 @@ func (s *Set) read(file *setfile.File, heads []*setfile.Header) {
 			s.trustable = append(s.trustable, before)
 		}
 	}
-	s.noteAbsent(seen)
+	s.notePulled(seen)
 }
 
-func (s *Set) liveKeys() (ids []string) {
-	for _, head := range s.heads {
-		ids = append(ids, head.KeyID)
-	}
-	return ids
-}
+func (s *Set) header() *setfile.Header { return s.standing.Headers[0] }
+
+// split reports whether a merge has left more than one member list.
+func (s *Set) split() bool { return len(s.standing.Headers) > 1 }
 
 // show makes line visible under the controls of another, which is usually itself.
 func (s *Set) show(line, controls *setfile.Line) {

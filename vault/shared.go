@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,8 +32,8 @@ func (r Repo) SetsDir() string { return filepath.Join(r.Dir, ".hush", "sets") }
 // check stops a committed link from leading a read or a write out of the repository.
 func (r Repo) check() error {
 	for _, dir := range []string{filepath.Dir(r.SetsDir()), r.SetsDir()} {
-		if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
-			return hint.New(dir+" is not a folder", "replace the link or file with a real folder")
+		if info, err := os.Lstat(dir); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return hint.New(dir+" is a link, which hush does not follow", "replace it with a real folder")
 		}
 	}
 	return nil
@@ -87,27 +86,14 @@ func (v *Vault) ProjectSet(repo Repo, name string) *Set {
 	return nil
 }
 
-// PinnedSet returns a shared set from whichever repository this home last used it in, or nil.
-func (v *Vault) PinnedSet(id string) *Set {
-	pins, _ := v.pins()
-	for _, repo := range slices.Sorted(maps.Keys(pins)) {
-		for name, pinned := range pins[repo] {
-			if pinned == id {
-				return v.ProjectSet(Repo{ID: repo, Dir: repo}, name)
-			}
-		}
-	}
-	return nil
-}
-
 func sharedSet(repo Repo, name, pinnedID string) *Set {
-	return &Set{ID: pinnedID, Name: name, Shared: true, Repo: repo, Path: filepath.Join(repo.SetsDir(), name+extension)}
+	return &Set{ID: pinnedID, named: pinnedID != "", Name: name, Shared: true, Repo: repo, Path: filepath.Join(repo.SetsDir(), name+extension)}
 }
 
 func (v *Vault) readShared(repo Repo, name, pinnedID string) *Set {
 	set := sharedSet(repo, name, pinnedID)
 	data, err := safefile.Read(set.Path, setfile.MaxFile)
-	if errors.Is(err, fs.ErrNotExist) || !setfile.ValidName(name) {
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if set.Err = err; err == nil {
@@ -122,7 +108,10 @@ func (v *Vault) readAbsent(repo Repo, name, id string) *Set {
 	if data == nil && err == nil {
 		return nil
 	}
-	if set.Err = cmp.Or(err, v.parseTrusted(set, data)); set.Err == nil {
+	if err == nil {
+		err = v.parseTrusted(set, data)
+	}
+	if set.Err = err; err == nil {
 		set.useOwnCopy(fmt.Sprintf("is not in this checkout, so hush uses its own copy; `hush sets share %s` writes it back", name))
 		set.Path = filepath.Join(repo.SetsDir(), set.Name+extension)
 	}
@@ -131,19 +120,18 @@ func (v *Vault) readAbsent(repo Repo, name, id string) *Set {
 
 // judge reads the repository's file as far as the trusted copy allows.
 func (v *Vault) judge(set *Set, data []byte) error {
-	pinnedID := set.ID
 	file, err := set.parse(data)
 	if err != nil {
 		return err
 	}
 	heads := file.Heads()
-	set.ID = cmp.Or(pinnedID, heads[0].SetID)
+	set.ID = cmp.Or(set.ID, heads[0].SetID)
 	kept, err := v.readTrusted(set.ID)
 	switch {
 	case err != nil:
 		return err
 	case bytes.Equal(kept, data):
-		set.Pinned, set.trusted, set.current = true, file, pinnedID != ""
+		set.Pinned, set.trusted, set.current = true, file, set.named
 	case kept != nil:
 		if err := v.parseTrusted(set, kept); err != nil {
 			return err
@@ -158,11 +146,7 @@ func (v *Vault) judge(set *Set, data []byte) error {
 			return nil
 		}
 	}
-	if err := set.checkName(heads); err != nil {
-		return err
-	}
-	set.read(file, heads)
-	return nil
+	return set.readNamed(file, heads)
 }
 
 // accept returns the heads to use, or none if they do not lead on from the trusted header.
@@ -184,8 +168,8 @@ func (s *Set) accept(heads []*setfile.Header) ([]*setfile.Header, error) {
 }
 
 func (s *Set) useOwnCopy(why string) {
-	s.OwnCopy, s.current = true, true
-	s.read(s.trusted, s.trusted.Headers)
+	s.OwnCopy, s.current, s.Name = true, true, s.trusted.Headers[0].Name
+	s.read(s.trusted, s.trusted.Headers...)
 	s.Notices = append(s.Notices, fmt.Sprintf("set %q %s", s.Name, why))
 }
 

@@ -16,7 +16,7 @@ func (v *Vault) AddMember(set *Set, name, publicKey string) error {
 	if err != nil {
 		return err
 	}
-	if !validMemberName(name) {
+	if !setfile.ValidMemberName(name) {
 		return hint.New("that is not a valid name for a member", "use up to 64 letters, digits and . _ - @ +")
 	}
 	return v.administer(set, "team add", name, func(o *opened) error {
@@ -31,7 +31,7 @@ func (v *Vault) AddMember(set *Set, name, publicKey string) error {
 		if len(o.set.Members) == setfile.MaxMembers {
 			return hint.New(fmt.Sprintf("a set can have at most %d members", setfile.MaxMembers), "remove one, or split the set")
 		}
-		return o.saveMembers(append(slices.Clone(o.set.Members), Member{Name: name, Key: key}))
+		return o.saveHeader(o.set.Name, append(slices.Clone(o.set.Members), Member{Name: name, Key: key}))
 	})
 }
 
@@ -57,7 +57,7 @@ func (v *Vault) MakeAdmin(set *Set, name string) error {
 		}
 		members := slices.Clone(o.set.Members)
 		members[i].Admin = true
-		return o.saveMembers(members)
+		return o.saveHeader(o.set.Name, members)
 	})
 }
 
@@ -69,9 +69,6 @@ func (v *Vault) RemoveMember(set *Set, name string) (rotate []string, err error)
 		if err != nil {
 			return err
 		}
-		if err := o.set.Usable(); err != nil {
-			return err
-		}
 		gone := o.set.Members[i]
 		members := slices.DeleteFunc(slices.Clone(o.set.Members), func(m Member) bool { return m.Key.Recipient() == gone.Key.Recipient() })
 		if !slices.ContainsFunc(members, func(m Member) bool { return m.Admin }) {
@@ -80,37 +77,35 @@ func (v *Vault) RemoveMember(set *Set, name string) (rotate []string, err error)
 		if o.id.Owns(gone.Key) {
 			return hint.New("you cannot remove yourself, because you would know the new key", "ask another admin to remove you")
 		}
-		old := o.keys[0].ID
 		header, err := o.revise(o.set.Name, members)
 		if err != nil {
 			return err
 		}
-		var lines []*setfile.Line
-		for _, line := range slices.Concat(o.set.standing...) {
-			if line.KeyID != old {
+		// A conflict stays a conflict, so that nobody can put off their removal by making one.
+		lines := slices.Clone(o.set.standing.Lines)
+		for i, line := range lines {
+			if !o.set.standing.Live(line) {
 				continue
 			}
 			marked := *line
 			if line.Kind == setfile.Secret {
 				marked.Rotate, rotate = gone.Name, append(rotate, line.Name)
 			}
-			sealed, err := o.keys[0].Seal(marked, o.values[line])
-			if err != nil {
+			if lines[i], err = o.seal(marked, o.values[line]); err != nil {
 				return err
 			}
-			lines = append(lines, sealed)
 		}
-		return o.save(header, lines)
+		return o.save(setfile.New(header, lines))
 	})
-	return rotate, err
+	if err != nil {
+		return nil, err
+	}
+	return slices.Compact(rotate), nil
 }
 
 // administer is [Vault.change] for what only an admin may do.
 func (v *Vault) administer(set *Set, action, what string, do func(*opened) error) error {
 	return v.change(set, action, func(o *opened) error {
-		if len(o.set.heads) > 1 {
-			return o.set.Usable()
-		}
 		if !o.me.Admin {
 			return hint.New(fmt.Sprintf("only an admin of set %q can do that", set.Name), "`hush team --set "+set.Name+"` lists its admins")
 		}
@@ -119,17 +114,20 @@ func (v *Vault) administer(set *Set, action, what string, do func(*opened) error
 	})
 }
 
-func (o *opened) saveMembers(members []Member) error {
-	header, err := o.revise(o.set.Name, members)
+func (o *opened) saveHeader(name string, members []Member) error {
+	header, err := o.revise(name, members)
 	if err != nil {
 		return err
 	}
-	return o.save(header, nil)
+	return o.save(setfile.New(header, o.set.standing.Lines))
 }
 
 // revise signs the next header, and makes its key the current one.
 func (o *opened) revise(name string, members []Member) (*setfile.Header, error) {
-	header, key, err := setfile.Revise(o.set.heads, o.keys, name, members, o.id)
+	if o.me.Key != o.id.Public() {
+		return nil, hint.New(fmt.Sprintf("set %q lists your public key with a mistake in it", o.set.Name), "have another admin remove you and add you again")
+	}
+	header, key, err := setfile.Revise(o.set.standing.Headers, o.keys, name, members, o.id)
 	if err == nil {
 		o.keys = append([]*setfile.Key{key}, o.keys...)
 	}
@@ -142,8 +140,4 @@ func (s *Set) memberNamed(name string) (int, error) {
 		return 0, hint.New(fmt.Sprintf("set %q has no member named %q", s.Name, name), "`hush team --set "+s.Name+"` lists them")
 	}
 	return i, nil
-}
-
-func validMemberName(name string) bool {
-	return setfile.ValidName(strings.NewReplacer("@", "_", "+", "_").Replace(name))
 }

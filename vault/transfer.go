@@ -11,33 +11,42 @@ import (
 
 // Copy puts a secret into another set. Without replace, a different value there is an error.
 func (v *Vault) Copy(from, to *Set, name string, replace bool) (Change, error) {
+	change, _, err := v.copy(from, to, name, replace)
+	return change, err
+}
+
+func (v *Vault) copy(from, to *Set, name string, replace bool) (change Change, value string, err error) {
 	if from.ID == to.ID {
-		return Change{}, hint.New(fmt.Sprintf("%s is already in set %q", name, to.Name), "pick another set")
+		return change, "", hint.New(fmt.Sprintf("%s is already in set %q", name, to.Name), "pick another set")
 	}
-	from, err := v.Reload(from)
-	if err != nil {
-		return Change{}, err
+	if from, err = v.Reload(from); err == nil {
+		value, err = v.Value(from, name)
 	}
-	value, err := v.Value(from, name)
 	if err != nil {
-		return Change{}, err
+		return change, "", err
 	}
 	secret, _ := from.Secret(name)
-	return v.Edit(to, func(d *Draft) error {
+	change, err = v.Edit(to, func(d *Draft) error {
 		if old, ok := d.Get(name); ok && old.Value != value && !replace {
 			return hint.With(fmt.Errorf("%s %w in set %q, with another value", name, ErrExists, to.Name), "replace it, or rename one of them")
 		}
 		return d.Put(Entry{secret, value})
 	})
+	return change, value, err
 }
 
 // Move is [Vault.Copy], and then deletes the original.
 func (v *Vault) Move(from, to *Set, name string, replace bool) (Change, error) {
-	copied, err := v.Copy(from, to, name, replace)
+	copied, value, err := v.copy(from, to, name, replace)
 	if err != nil {
 		return copied, err
 	}
-	deleted, err := v.Edit(from, func(d *Draft) error { return d.Delete(name) })
+	deleted, err := v.Edit(from, func(d *Draft) error {
+		if now, _ := d.Get(name); now.Value != value {
+			return changedMeanwhile(from)
+		}
+		return d.Delete(name)
+	})
 	if err != nil {
 		return Change{}, errors.Join(err, copied.Undo())
 	}

@@ -6,11 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
-	"os"
 	"path/filepath"
-	"slices"
-	"syscall"
+	"strings"
 
 	"hush/vault/audit"
 	"hush/vault/dotenv"
@@ -19,70 +16,51 @@ import (
 	"hush/vault/setfile"
 )
 
-// pinTable maps a repository, then a set's name there, to the set's id.
-type pinTable map[string]map[string]string
-
 // TrustedDir returns the folder of the trusted copies.
 func (v *Vault) TrustedDir() string { return filepath.Join(v.Home, "trusted") }
 
 func (v *Vault) trustedPath(id string) string { return filepath.Join(v.TrustedDir(), id+extension) }
 
-func (v *Vault) pinsPath() string { return filepath.Join(v.TrustedDir(), "pins.json") }
-
-func (v *Vault) pins() (pinTable, error) {
-	pins := pinTable{}
-	return pins, safefile.ReadJSON(v.pinsPath(), &pins)
-}
-
-// pin records that name means this set in repo, or with no name forgets the set there.
-func (v *Vault) pin(repo Repo, name, id string) error {
-	pins, err := v.pins()
-	if err != nil || pins[repo.ID][name] == id {
-		return err
-	}
-	maps.DeleteFunc(pins[repo.ID], func(_, pinned string) bool { return pinned == id })
-	if name != "" {
-		if pins[repo.ID] == nil {
-			pins[repo.ID] = map[string]string{}
-		}
-		pins[repo.ID][name] = id
-	}
-	return safefile.WriteJSON(v.pinsPath(), pins)
-}
+// Trusts reports whether this home keeps a trusted copy of the set with this id.
+func (v *Vault) Trusts(id string) bool { return exists(v.trustedPath(id)) }
 
 // readTrusted returns nil if there is no trusted copy.
 func (v *Vault) readTrusted(id string) ([]byte, error) {
 	data, err := safefile.Read(v.trustedPath(id), setfile.MaxFile)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	return data, err
 }
 
-func (v *Vault) parseTrusted(set *Set, data []byte) (err error) {
-	if set.trusted, err = setfile.Parse(data); err != nil {
+func (v *Vault) parseTrusted(set *Set, data []byte) error {
+	file, err := setfile.Parse(data)
+	if errors.Is(err, setfile.ErrNewer) {
+		return Newer(v.trustedPath(set.ID))
+	} else if err != nil {
 		return hint.With(fmt.Errorf("hush's own copy of set %q is damaged: %w", set.Name, err),
 			"check the repository's file with `git log`, then delete "+v.trustedPath(set.ID))
 	}
-	set.Pinned = true
+	set.trusted, set.Pinned = file, true
 	return nil
 }
 
 // Trust pins the admins of a shared set at its first use, and returns what to
-// tell the person. For any other set it does nothing.
+// tell the person.
 func (v *Vault) Trust(set *Set) (notices []string, err error) {
 	if !set.Shared || set.Pinned {
+		v.catchUp(set)
 		return nil, nil
 	}
 	if _, err := v.open(set); err != nil {
 		return nil, err
 	}
-	if err := v.refresh(set); err != nil {
-		v.skip(err)
+	fresh, err := v.refresh(set)
+	if v.skip(err); err != nil || fresh.Pinned || !v.Trusts(set.ID) {
 		return nil, nil
 	}
 	v.Record(audit.Event{Action: "pin", Set: set.Name, Project: set.Repo.ID})
-	return set.pinNotices(), nil
+	return fresh.pinNotices(), nil
 }
 
 func (s *Set) pinNotices() []string {
@@ -104,36 +82,66 @@ func (s *Set) pinNotices() []string {
 	return notices
 }
 
-// Repin forgets the admins pinned for a refused or read-only set, and trusts
-// the repository's file as at a first use. The old copy goes to the history.
-func (v *Vault) Repin(set *Set) ([]string, error) {
-	if err := v.Locked(func() error { return v.forget(set) }); err != nil {
+// Repin trusts the repository's file as at a first use, whatever this home has
+// seen before. The old copy goes to the history.
+func (v *Vault) Repin(set *Set) (notices []string, err error) {
+	id, err := v.Keys.Identity()
+	if err != nil {
 		return nil, err
 	}
-	fresh := v.ProjectSet(set.Repo, nameOf(set.Path))
-	if fresh == nil {
-		return nil, changedMeanwhile(set)
+	err = v.Locked(func() error {
+		fresh := sharedSet(set.Repo, strings.TrimSuffix(filepath.Base(set.Path), extension), "")
+		data, err := safefile.Read(fresh.Path, setfile.MaxFile)
+		if err = cmp.Or(set.Repo.check(), err); err != nil {
+			return err
+		}
+		if err := fresh.load(data); err != nil {
+			return err
+		}
+		o, err := v.openAs(fresh, id)
+		if err != nil {
+			return err
+		}
+		if err := v.forget(set); err != nil || fresh.split() {
+			// Of two member lists, the one that joins them is pinned.
+			return err
+		}
+		if notices = fresh.pinNotices(); v.Trusts(fresh.ID) {
+			// It is another set that this home knows, whose own pins still hold.
+			return v.pin(set.Repo, fresh.Name, fresh.ID)
+		}
+		return o.keepTrusted(fresh.nextTrusted())
+	})
+	if err != nil {
+		return nil, err
 	}
-	return v.Trust(fresh)
+	v.Record(audit.Event{Action: "repin", Set: set.Name, Project: set.Repo.ID})
+	return notices, nil
 }
 
 // forget moves a set's trusted copy to the history.
 func (v *Vault) forget(set *Set) error {
 	data, err := v.readTrusted(set.ID)
 	if err == nil && data != nil {
-		err = v.keepHistory(set, nil, data)
+		err = v.remember(record{Set: set.Name, File: data}, wholeSet, func() error { return removeFile(v.trustedPath(set.ID)) })
 	}
-	if err == nil {
-		err = v.pin(set.Repo, "", set.ID)
-	}
-	if err != nil || data == nil {
+	if err != nil {
 		return err
 	}
-	return os.Remove(v.trustedPath(set.ID))
+	return v.pin(set.Repo, "", set.ID)
 }
 
 func (v *Vault) restoreOwnCopy(set *Set) error {
 	return v.Locked(func() error {
+		fresh, err := v.Reload(set)
+		switch {
+		case err != nil:
+			return err
+		case errors.Is(fresh.Err, setfile.ErrNewer):
+			return fresh.Err
+		case fresh.Err == nil && !fresh.OwnCopy:
+			return changedMeanwhile(set)
+		}
 		own := v.readAbsent(set.Repo, set.Name, set.ID)
 		if own == nil {
 			return hint.New(fmt.Sprintf("hush has no copy of set %q", set.Name), "put the file back with `git checkout`")
@@ -141,77 +149,60 @@ func (v *Vault) restoreOwnCopy(set *Set) error {
 		if own.Err != nil {
 			return own.Err
 		}
-		if err := writeShared(set.Repo, own.Path, own.file.Bytes()); err != nil {
+		if err := writeSet(set.Repo, own.Path, own.file.Bytes()); err != nil {
 			return err
 		}
 		v.Record(audit.Event{Action: "write back", Set: own.Name, Project: set.Repo.ID})
-		return nil
+		if fresh.Path == own.Path {
+			return nil
+		}
+		return removeOld(fresh.Path, own.Path)
 	})
 }
 
-// refresh brings the trusted copy up to what is in the repository now.
-func (v *Vault) refresh(set *Set) error {
-	return v.Locked(func() error {
-		fresh, err := v.Reload(set)
-		if err != nil || fresh.current {
+// catchUp updates a pinned set's trusted copy, if the snapshot has anything that it may take.
+func (v *Vault) catchUp(set *Set) {
+	if !set.Pinned || set.Err != nil || set.current || set.split() ||
+		set.named && set.pulled() && bytes.Equal(set.nextTrusted().Bytes(), set.trusted.Bytes()) {
+		return
+	}
+	if _, err := v.refresh(set); !errors.Is(err, ErrNotMember) {
+		v.skip(err)
+	}
+}
+
+// refresh brings the trusted copy up to the repository's file, and returns that as it found it.
+func (v *Vault) refresh(set *Set) (fresh *Set, err error) {
+	id, err := v.identityFor(set)
+	if err != nil {
+		return nil, err
+	}
+	err = v.Locked(func() (err error) {
+		if fresh, err = v.Reload(set); err != nil || fresh.Err != nil || fresh.current || fresh.split() {
 			return err
 		}
-		o, err := v.open(fresh)
+		o, err := v.openAs(fresh, id)
 		if err != nil {
 			return err
 		}
-		return o.remember()
+		return o.keepTrusted(fresh.nextTrusted())
 	})
+	return fresh, err
 }
 
-// behindTrusted reports whether the trusted copy lacks something that it may now take.
-func (s *Set) behindTrusted() bool {
-	if !s.Pinned || s.current || len(s.heads) > 1 {
-		return false
-	}
-	next := setfile.File{Headers: s.heads, Lines: s.trustable}
-	return !s.pulled() || !bytes.Equal(next.Bytes(), s.trusted.Bytes())
-}
+func (s *Set) nextTrusted() *setfile.File { return setfile.New(s.header(), s.trustable) }
 
-// remember saves the next trusted copy, and keeps the values that it replaces.
-func (o *opened) remember() error {
-	if len(o.set.heads) > 1 || len(o.set.trustable) == 0 {
-		return nil
-	}
-	if err := o.keepValues(o.set.displaced); err != nil {
+// keepTrusted makes file the trusted copy, under the current key.
+func (o *opened) keepTrusted(file *setfile.File) error {
+	header := file.Headers[0]
+	lines, err := o.reseal(file.Lines...)
+	if file = setfile.New(header, lines); err != nil || len(file.Named(setfile.About)) == 0 {
+		// A first use during a conflict over the set's own line has nothing whole to keep.
 		return err
 	}
-	return o.keepTrusted(&setfile.File{Headers: o.set.heads, Lines: o.set.trustable})
-}
-
-func (o *opened) keepTrusted(file *setfile.File) error {
-	head := o.set.heads[0]
-	lines, err := o.reseal(file.Lines)
+	err = o.keeping(cmp.Or(o.set.trusted, file), file, func() error { return safefile.Write(o.vault.trustedPath(header.SetID), file.Bytes()) })
 	if err != nil {
 		return err
 	}
-	data := (&setfile.File{Headers: []*setfile.Header{head}, Lines: lines}).Bytes()
-	if _, err := setfile.Parse(data); err != nil {
-		// A first use during a conflict over the set's own line has nothing whole to keep.
-		return cmp.Or(o.set.Usable(), err)
-	}
-	if err := safefile.Write(o.vault.trustedPath(head.SetID), data); err != nil {
-		return err
-	}
-	return o.vault.pin(o.set.Repo, head.Name, head.SetID)
-}
-
-func nameOf(path string) string {
-	base := filepath.Base(path)
-	return base[:len(base)-len(extension)]
-}
-
-// PinnedIDs returns the shared sets that this home has used.
-func (v *Vault) PinnedIDs() (ids []string) {
-	pins, _ := v.pins()
-	for _, names := range pins {
-		ids = slices.AppendSeq(ids, maps.Values(names))
-	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
+	return o.vault.pin(o.set.Repo, header.Name, header.SetID)
 }

@@ -20,6 +20,9 @@ import (
 // You is how the audit log names the person.
 const You = "you"
 
+// homeVersion is the format of the pins, the history and a backup.
+const homeVersion = 1
+
 // Vault is one hush home. It is safe for concurrent use once its fields are set.
 type Vault struct {
 	Home string

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"hush/vault/hint"
 )
@@ -48,7 +49,8 @@ func Clean(patterns []string) ([]string, error) {
 // Allow reports whether a secret with these patterns may go to host and port.
 func Allow(patterns []string, host, port string) bool {
 	host = canonical(host)
-	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool {
+	// What is no host name could end like one and lead elsewhere, as an IPv6 zone does.
+	return len(patterns) == 0 || valid(host, "") && slices.ContainsFunc(patterns, func(pattern string) bool {
 		wantHost, wantPort := split(pattern)
 		if wantPort != "" && wantPort != port {
 			return false
@@ -85,12 +87,21 @@ func split(pattern string) (host, port string) {
 	return canonical(host), port
 }
 
+// canonical folds ASCII alone: other letters that fold to it name other hosts.
 func canonical(host string) string {
-	return strings.TrimSuffix(strings.ToLower(host), ".")
+	if addr, err := netip.ParseAddr(host); err == nil {
+		return addr.String()
+	}
+	return strings.TrimSuffix(strings.Map(func(r rune) rune {
+		if 'A' <= r && r <= 'Z' {
+			return unicode.ToLower(r)
+		}
+		return r
+	}, host), ".")
 }
 
 func valid(host, port string) bool {
-	if number, err := strconv.ParseUint(port, 10, 16); port != "" && (err != nil || number == 0) {
+	if _, err := strconv.ParseUint(port, 10, 16); port != "" && (err != nil || port[0] == '0') {
 		return false
 	}
 	if addr, err := netip.ParseAddr(host); err == nil {

@@ -42,7 +42,7 @@ func Generate() (*Identity, error) {
 // Parse reads an "AGE-SECRET-KEY-1…" line, alone or as age-keygen writes it.
 func Parse(text string) (*Identity, error) {
 	// age's error is dropped because it can quote the key.
-	keys, _ := age.ParseIdentities(strings.NewReader(strings.TrimSpace(text)))
+	keys, _ := age.ParseIdentities(strings.NewReader(strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))))
 	if len(keys) == 1 {
 		if key, ok := keys[0].(*age.X25519Identity); ok {
 			return fromAge(key)

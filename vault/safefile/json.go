@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"syscall"
 
 	"hush/vault/hint"
 )
@@ -15,7 +14,7 @@ const maxJSON = 64 << 20
 // ReadJSON fills into from path, and leaves it alone if there is no such file.
 func ReadJSON[T any](path string, into *T) error {
 	data, err := Read(path, maxJSON)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err

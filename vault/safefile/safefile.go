@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
 
 	"hush/vault/hint"
 )
@@ -24,11 +23,11 @@ const lockWait = 30 * time.Second
 // Read returns a regular file of at most limit bytes. It follows no link in
 // the path's last element, and never blocks on a pipe.
 func Read(path string, limit int64) ([]byte, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	file, err := open(path)
 	if errors.Is(err, syscall.ELOOP) {
 		return nil, notRegular(path)
 	} else if err != nil {
-		return nil, err
+		return nil, explain(err)
 	}
 	defer file.Close()
 	info, err := file.Stat()
@@ -45,6 +44,33 @@ func Read(path string, limit int64) ([]byte, error) {
 	return data, err
 }
 
+// List returns the names in a folder, sorted, and none if there is no such folder.
+func List(dir string) (names []string, err error) {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	if err = explain(err); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return names, err
+}
+
+func open(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+}
+
+func explain(err error) error {
+	switch {
+	case errors.Is(err, syscall.ENOTDIR):
+		// Nothing lies below a file.
+		return fmt.Errorf("%w: %w", err, fs.ErrNotExist)
+	case errors.Is(err, fs.ErrPermission):
+		return hint.With(err, "check its owner and mode; for another user, set HUSH_HOME to a folder of their own")
+	}
+	return err
+}
+
 // Write replaces path with an owner-only file, whole or not at all, and makes
 // its folders as needed.
 func Write(path string, data []byte) error {
@@ -54,32 +80,8 @@ func Write(path string, data []byte) error {
 // WriteMode is [Write] for a file that others may read.
 func WriteMode(path string, data []byte, mode fs.FileMode) error {
 	if err := write(path, data, mode); err != nil {
-		return hint.With(fmt.Errorf("could not save %s: %w", path, err),
+		return hint.With(fmt.Errorf("could not save %s: %w", path, cause(err)),
 			"the file is unchanged; check that the disk has room and that the folder can be written")
-	}
-	return nil
-}
-
-func write(path string, data []byte, mode fs.FileMode) error {
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, mode|mode&0o444>>2); err != nil {
-		return err
-	}
-	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(dir), renameio.WithStaticPermissions(mode))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = pending.Cleanup() }()
-	if _, err := pending.Write(data); err != nil {
-		return err
-	}
-	if err := pending.CloseAtomicallyReplace(); err != nil {
-		return err
-	}
-	// The new file is in place, so a folder that cannot be synced is no failure.
-	if folder, err := os.Open(dir); err == nil {
-		_ = folder.Sync()
-		_ = folder.Close()
 	}
 	return nil
 }
@@ -110,4 +112,12 @@ func ReadOnly(err error) bool {
 
 func notRegular(path string) error {
 	return hint.New(path+" is not a regular file", "replace the link or folder with the file itself")
+}
+
+// cause drops the name of a temporary file, which would mean nothing to the person.
+func cause(err error) error {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return errno
+	}
+	return err
 }

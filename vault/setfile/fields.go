@@ -10,8 +10,11 @@ import (
 	"strings"
 )
 
-// idLength is the length of a version, a key id and a header id, in hex digits.
-const idLength = 16
+// Lengths of ids, in hex digits.
+const (
+	shortID = 16 // a version or a key, which only a holder of the key can use
+	longID  = 32 // a set or a header, which anyone could try to match
+)
 
 // fields reads "name=text" fields in a fixed order, and keeps the first error.
 type fields struct {
@@ -38,7 +41,9 @@ func (f *fields) optional(name string) string {
 	if !f.has(name) {
 		return ""
 	}
-	return f.word()[len(name)+1:]
+	text := f.word()[len(name)+1:]
+	f.check(name, text != "")
+	return text
 }
 
 func (f *fields) required(name string) string {
@@ -53,10 +58,10 @@ func (f *fields) id(name string, length int) string {
 	return id
 }
 
-func (f *fields) ids(name string, limit int) []string {
+func (f *fields) ids(name string, length, limit int) []string {
 	ids := f.list(name, limit)
 	for _, id := range ids {
-		f.check(name, isID(id, idLength))
+		f.check(name, isID(id, length))
 	}
 	return ids
 }
@@ -90,7 +95,7 @@ func (f *fields) unescape(name, escaped string, limit int) string {
 
 func (f *fields) generation(name, digits string) int {
 	number, err := strconv.Atoi(digits)
-	f.check(name, err == nil && number >= 1 && number <= maxGeneration)
+	f.check(name, err == nil && number >= 1 && number <= maxGeneration && digits == strconv.Itoa(number))
 	return number
 }
 
@@ -105,6 +110,10 @@ func field(name string, parts ...string) string {
 		return " " + name + "=" + text
 	}
 	return ""
+}
+
+func printable(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
 }
 
 func isID(text string, length int) bool {
@@ -122,12 +131,15 @@ func randomID(length int) string {
 	return hex.EncodeToString(id)
 }
 
-func encode(data []byte) string { return base64.RawStdEncoding.EncodeToString(data) }
+var encoding = base64.RawStdEncoding.Strict()
 
-// decode returns nothing for damaged text, which then fails authentication.
-func decode(text string) []byte {
-	data, err := base64.RawStdEncoding.Strict().DecodeString(text)
-	if err != nil {
+func encode(data []byte) string { return encoding.EncodeToString(data) }
+
+// decode appends to buffer. It returns nothing for damaged text, which then fails authentication.
+func decode(buffer []byte, text string) []byte {
+	data, err := encoding.AppendDecode(buffer, []byte(text))
+	// The decoder skips carriage returns, which would give one value many spellings.
+	if err != nil || strings.Contains(text, "\r") {
 		return nil
 	}
 	return data

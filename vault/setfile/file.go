@@ -3,16 +3,18 @@
 package setfile
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 )
 
 // Limits of the format.
 const (
-	MaxFile    = 256 << 20
+	MaxFile    = 64 << 20
 	MaxValue   = 1 << 20
 	MaxNote    = 4096
 	MaxMembers = 1000
@@ -33,6 +35,9 @@ type File struct {
 // Parse reads a set file and checks its headers' signatures. An error gives a
 // position and never quotes the file.
 func Parse(data []byte) (*File, error) {
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		return nil, errors.New("it was saved as UTF-16")
+	}
 	text := strings.TrimPrefix(string(data), "\ufeff")
 	lines := make([]Line, 0, min(strings.Count(text, "\n")+1, len(text)/minLine))
 	var file File
@@ -56,7 +61,7 @@ func Parse(data []byte) (*File, error) {
 	for i := range lines {
 		file.Lines[i] = &lines[i]
 	}
-	file.sort()
+	file.Lines = sorted(file.Lines)
 	return &file, file.check()
 }
 
@@ -74,7 +79,9 @@ func (f *File) addHeader(row string) error {
 		return errors.New("too many headers")
 	}
 	header, err := parseHeader(row)
-	f.Headers = append(f.Headers, header)
+	if err == nil && !slices.ContainsFunc(f.Headers, func(h *Header) bool { return h.ID == header.ID }) {
+		f.Headers = append(f.Headers, header)
+	}
 	return err
 }
 
@@ -85,7 +92,7 @@ func (f *File) check() error {
 	if slices.ContainsFunc(f.Headers, func(h *Header) bool { return h.SetID != f.Headers[0].SetID }) {
 		return errors.New("it holds the headers of two different sets")
 	}
-	if len(f.Lines) == 0 || f.Lines[0].Name != About {
+	if len(f.Named(About)) == 0 {
 		return errors.New("its " + About + " line is missing")
 	}
 	for i := maxPerName; i < len(f.Lines); i++ {
@@ -96,18 +103,63 @@ func (f *File) check() error {
 	return nil
 }
 
-func (f *File) sort() {
-	slices.SortFunc(f.Lines, func(a, b *Line) int { return cmp.Compare(a.text, b.text) })
-	f.Lines = slices.CompactFunc(f.Lines, func(a, b *Line) bool { return a.text == b.text })
+func sorted(lines []*Line) []*Line {
+	slices.SortFunc(lines, func(a, b *Line) int { return strings.Compare(a.text, b.text) })
+	return slices.CompactFunc(lines, (*Line).Equal)
 }
 
-// Bytes returns the file's text, sorted.
+// New returns a file of one header and these lines.
+func New(header *Header, lines []*Line) *File {
+	return &File{[]*Header{header}, sorted(slices.Clone(lines))}
+}
+
+// With returns the file with lines in place of its own for the same names.
+func (f *File) With(lines ...*Line) *File {
+	names := make(map[string]bool, len(lines))
+	for _, line := range lines {
+		names[line.Name] = true
+	}
+	others := slices.DeleteFunc(slices.Clone(f.Lines), func(line *Line) bool { return names[line.Name] })
+	return &File{f.Headers, sorted(append(others, lines...))}
+}
+
+// Named returns the lines for one name.
+func (f *File) Named(name string) []*Line {
+	start, _ := slices.BinarySearchFunc(f.Lines, name, func(line *Line, name string) int { return strings.Compare(line.Name, name) })
+	return leading(f.Lines[start:], name)
+}
+
+// Groups yields the lines of each name, in order.
+func (f *File) Groups() iter.Seq[[]*Line] {
+	return func(yield func([]*Line) bool) {
+		for rest := f.Lines; len(rest) > 0; {
+			group := leading(rest, rest[0].Name)
+			if rest = rest[len(group):]; !yield(group) {
+				return
+			}
+		}
+	}
+}
+
+func leading(lines []*Line, name string) []*Line {
+	size := 0
+	for size < len(lines) && lines[size].Name == name {
+		size++
+	}
+	return lines[:size:size]
+}
+
+// Bytes returns the file's text.
 func (f *File) Bytes() []byte {
-	f.sort()
+	size := 0
+	for _, line := range f.Lines {
+		size += len(line.text) + 1
+	}
 	var out []byte
 	for _, header := range f.Headers {
 		out = append(append(out, header.text...), '\n')
 	}
+	out = slices.Grow(out, size)
 	for _, line := range f.Lines {
 		out = append(append(out, line.text...), '\n')
 	}
@@ -123,30 +175,37 @@ func (f *File) Heads() []*Header {
 	return heads
 }
 
-// Survivors returns, for each name in order, the lines that stand. Only a line
-// under one of the live keys can replace another, because a removed member
+// Standing returns the file under heads, without the lines that others replace.
+// Only a line under a head's key can replace another, because a removed member
 // still holds the retired ones.
-func (f *File) Survivors(live ...string) [][]*Line {
-	groups := make([][]*Line, 0, len(f.Lines))
-	for rest := f.Lines; len(rest) > 0; {
-		size := 1
-		for size < len(rest) && rest[size].Name == rest[0].Name {
-			size++
-		}
-		groups, rest = append(groups, survivors(rest[:size:size], live)), rest[size:]
+func (f *File) Standing(heads ...*Header) *File {
+	standing := &File{heads, make([]*Line, 0, len(f.Lines))}
+	for lines := range f.Groups() {
+		standing.Lines = append(standing.Lines, standing.survivors(lines)...)
 	}
-	return groups
+	return standing
 }
 
-func survivors(lines []*Line, live []string) []*Line {
+// Live reports whether line is sealed under the key of one of the file's headers.
+func (f *File) Live(line *Line) bool {
+	return slices.ContainsFunc(f.Headers, func(h *Header) bool { return h.KeyID == line.KeyID })
+}
+
+func (f *File) survivors(lines []*Line) []*Line {
 	if len(lines) == 1 {
 		return lines
 	}
+	replaced, live := map[string]bool{}, map[string]bool{}
+	for _, line := range lines {
+		if f.Live(line) {
+			live[line.Version] = true
+			for _, version := range line.Replaces {
+				replaced[version] = true
+			}
+		}
+	}
 	standing := slices.DeleteFunc(slices.Clone(lines), func(line *Line) bool {
-		retired := !slices.Contains(live, line.KeyID)
-		return slices.ContainsFunc(lines, func(other *Line) bool {
-			return slices.Contains(live, other.KeyID) && (other.Follows(line) || retired && other.Version == line.Version)
-		})
+		return replaced[line.Version] || live[line.Version] && !f.Live(line)
 	})
 	if len(standing) == 0 {
 		// Lines that replace each other in a circle are a conflict like any other.

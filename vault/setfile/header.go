@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +14,6 @@ import (
 const (
 	headerTag     = "@hush"
 	formatVersion = "1"
-	setIDLength   = 32
 	maxGeneration = 1_000_000_000
 	maxAncestors  = 256
 	maxRetired    = 8
@@ -36,7 +34,7 @@ type Header struct {
 	Signer     identity.PublicKey
 
 	ancestors    []string
-	removed      []string // age recipients
+	removals     []removal
 	appointments []appointment
 	retired      []retiredKey
 	text         string
@@ -57,12 +55,24 @@ type appointment struct {
 	signature  string
 }
 
+// removal lets a merge tell which branch has not heard of it.
+type removal struct {
+	generation int
+	recipient  string
+}
+
 type retiredKey struct{ id, sealed string }
 
 // ValidName reports whether name can be a set's: one safe path segment.
-func ValidName(name string) bool {
-	const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-	return name != "" && len(name) <= MaxLabel && strings.Contains(alphanumeric, name[:1]) && strings.Trim(name, alphanumeric+"._-") == ""
+func ValidName(name string) bool { return validLabel(name, alphanumeric+"._-") }
+
+// ValidMemberName reports whether name can be a member's.
+func ValidMemberName(name string) bool { return validLabel(name, alphanumeric+"._-@+") }
+
+const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+
+func validLabel(name, allowed string) bool {
+	return name != "" && len(name) <= maxLabel && strings.Contains(alphanumeric, name[:1]) && strings.Trim(name, allowed) == ""
 }
 
 // Follows reports whether h was made from other.
@@ -81,7 +91,7 @@ func (h *Header) Vouches(other *Header) bool {
 	}
 	for _, a := range slices.Backward(other.appointments) {
 		if !admins[other.Signer] && a.generation > h.Generation && admins[a.by] &&
-			a.by.Verify(appointmentPurpose, a.message(h.SetID), decode(a.signature)) {
+			a.by.Verify(appointmentPurpose, a.message(h.SetID), decode(nil, a.signature)) {
 			admins[a.admin] = true
 		}
 	}
@@ -99,7 +109,7 @@ func (h *Header) Member(id *identity.Identity) (Member, bool) {
 // Unwrap returns the set's key from id's own copy.
 func (h *Header) Unwrap(id *identity.Identity) (*Key, error) {
 	member, _ := h.Member(id)
-	secret, err := id.Decrypt(decode(member.wrapped))
+	secret, err := id.Decrypt(decode(nil, member.wrapped))
 	if err != nil {
 		return nil, errors.New("your copy of the set key does not open")
 	}
@@ -114,7 +124,7 @@ func (h *Header) Unwrap(id *identity.Identity) (*Key, error) {
 func (h *Header) Retired(current *Key) (keys []*Key) {
 	for _, retired := range h.retired {
 		secret, _ := current.open(retired.label(), retired.sealed)
-		if key, err := newKey(h.SetID, secret); err == nil {
+		if key, err := newKey(h.SetID, []byte(secret)); err == nil {
 			keys = append(keys, key)
 		}
 	}
@@ -137,9 +147,11 @@ func (h *Header) sign(admin *identity.Identity) (*Header, error) {
 		if m.Admin {
 			role = "admin"
 		}
-		text.WriteString(field("member", url.QueryEscape(m.Name), role, string(m.Key), m.wrapped))
+		text.WriteString(field("member", m.Name, role, string(m.Key), m.wrapped))
 	}
-	text.WriteString(field("removed", h.removed...))
+	for _, r := range h.removals {
+		text.WriteString(field("removed", strconv.Itoa(r.generation), r.recipient))
+	}
 	for _, a := range h.appointments {
 		text.WriteString(field("appointed", strconv.Itoa(a.generation), string(a.admin), string(a.by), a.signature))
 	}
@@ -158,17 +170,15 @@ func parseHeader(row string) (*Header, error) {
 		}
 		f.check("version", false)
 	}
-	h := &Header{text: row, SetID: f.id("set", setIDLength), Name: f.required("name")}
+	h := &Header{text: row, SetID: f.id("set", longID), Name: f.required("name")}
 	f.check("name", ValidName(h.Name))
 	h.Generation = f.generation("generation", f.required("generation"))
-	h.KeyID = f.id("key", idLength)
-	h.ancestors = f.ids("replaces", maxAncestors)
-	for _, r := range f.records("member", 4, MaxMembers) {
-		f.check("member", r[0] != "" && (r[1] == "admin" || r[1] == "member"))
-		h.Members = append(h.Members, Member{f.unescape("member", r[0], MaxLabel), identity.PublicKey(r[2]), r[1] == "admin", r[3]})
+	h.KeyID = f.id("key", shortID)
+	h.ancestors = f.ids("replaces", longID, maxAncestors)
+	h.Members = f.members()
+	for _, r := range f.records("removed", 2, maxAncestors) {
+		h.removals = append(h.removals, removal{f.generation("removed", r[0]), r[1]})
 	}
-	f.check("member", slices.ContainsFunc(h.Members, func(m Member) bool { return m.Admin }))
-	h.removed = f.list("removed", maxAncestors)
 	for _, r := range f.records("appointed", 4, maxAncestors) {
 		h.appointments = append(h.appointments, appointment{f.generation("appointed", r[0]), identity.PublicKey(r[1]), identity.PublicKey(r[2]), r[3]})
 	}
@@ -176,15 +186,29 @@ func parseHeader(row string) (*Header, error) {
 		h.retired = append(h.retired, retiredKey{r[0], r[1]})
 	}
 	h.Signer = identity.PublicKey(f.required("signer"))
+	f.check("signer", slices.ContainsFunc(h.Members, func(m Member) bool { return m.Admin && m.Key == h.Signer }))
 	signature := f.required("signature")
 	if err := f.end(); err != nil {
 		return nil, err
 	}
 	signed := []byte(strings.TrimSuffix(row, " signature="+signature))
-	if !h.Signer.Verify(headerPurpose, signed, decode(signature)) {
+	if !h.Signer.Verify(headerPurpose, signed, decode(nil, signature)) {
 		return nil, errors.New("the header was changed outside hush: its signature does not match")
 	}
 	sum := sha256.Sum256(signed)
-	h.ID = hex.EncodeToString(sum[:idLength/2])
+	h.ID = hex.EncodeToString(sum[:longID/2])
 	return h, nil
+}
+
+// members reads a list in which no name or key comes twice, so that a removal is complete.
+func (f *fields) members() (members []Member) {
+	records := f.records("member", 4, MaxMembers)
+	taken := make(map[string]bool, 2*len(records))
+	for _, r := range records {
+		member := Member{r[0], identity.PublicKey(r[2]), r[1] == "admin", r[3]}
+		name, recipient := strings.ToLower(member.Name), member.Key.Recipient()
+		f.check("member", ValidMemberName(member.Name) && (member.Admin || r[1] == "member") && printable(r[2]) && !taken[name] && !taken[recipient])
+		taken[name], taken[recipient], members = true, true, append(members, member)
+	}
+	return members
 }

@@ -16,12 +16,15 @@ const (
 	sealOverhead = 12 + 16 // nonce and tag
 )
 
-// Key seals the values of one set.
+// Key seals the values of one set. It is not safe for concurrent use.
 type Key struct {
 	ID     string
 	setID  string
 	secret []byte
 	aead   cipher.AEAD
+
+	// Reused from line to line, since every run opens every line.
+	data, context []byte
 }
 
 // String keeps the key out of formatted output.
@@ -38,7 +41,7 @@ func newKey(setID string, secret []byte) (*Key, error) {
 		return nil, errors.New("the set key has the wrong size")
 	}
 	// One derivation gives the cipher's key and the public id, so the id commits to the key.
-	derived, err := hkdf.Key(sha256.New, secret, nil, "hush/1 set key", keySize+idLength/2)
+	derived, err := hkdf.Key(sha256.New, secret, nil, "hush/1 set key", keySize+shortID/2)
 	if err != nil {
 		return nil, err
 	}
@@ -68,18 +71,20 @@ func (k *Key) Open(line *Line) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("the line for %s was changed outside hush", line.Name)
 	}
-	return string(value), nil
+	return value, nil
 }
 
 func (k *Key) seal(label string, plain []byte) string {
 	return encode(k.aead.Seal(nil, nil, plain, k.associated(label)))
 }
 
-func (k *Key) open(label, sealed string) ([]byte, error) {
-	data := decode(sealed)
-	return k.aead.Open(data[:0], nil, data, k.associated(label))
+func (k *Key) open(label, sealed string) (string, error) {
+	k.data = decode(k.data[:0], sealed)
+	plain, err := k.aead.Open(k.data[:0], nil, k.data, k.associated(label))
+	return string(plain), err
 }
 
 func (k *Key) associated(label string) []byte {
-	return []byte("hush/1 " + k.setID + "\n" + label)
+	k.context = append(append(append(append(k.context[:0], "hush/1 "...), k.setID...), '\n'), label...)
+	return k.context
 }

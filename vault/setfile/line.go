@@ -1,7 +1,6 @@
 package setfile
 
 import (
-	"encoding/base64"
 	"errors"
 	"net/url"
 	"slices"
@@ -17,9 +16,8 @@ const About = "@set"
 
 const (
 	maxReplaces = 64
-	// MaxLabel is the length of a set's or a member's name, in bytes.
-	MaxLabel = 64
-	minLine  = 100
+	maxLabel    = 64 // of a set's or a member's name
+	minLine     = 100
 )
 
 // Kind says what a line holds.
@@ -58,7 +56,7 @@ func (line *Line) Succeed(earlier ...*Line) {
 	for _, old := range earlier {
 		direct, inherited = append(direct, old.Version), append(inherited, old.Replaces...)
 	}
-	line.Version, line.Replaces = randomID(idLength), newest(maxReplaces, append(direct, inherited...))
+	line.Version, line.Replaces = randomID(shortID), newest(maxReplaces, append(direct, inherited...))
 }
 
 // Follows reports whether line replaces other.
@@ -66,9 +64,15 @@ func (line *Line) Follows(other *Line) bool {
 	return slices.Contains(line.Replaces, other.Version)
 }
 
+// Valued reports whether the line holds a value.
+func (line *Line) Valued() bool { return line.Kind == Secret || line.Kind == Plain }
+
+// Equal reports whether two lines are the same text.
+func (line *Line) Equal(other *Line) bool { return line.text == other.text }
+
 // Length returns the size of the value in bytes.
 func (line *Line) Length() int {
-	return base64.RawStdEncoding.DecodedLen(len(line.sealed)) - sealOverhead
+	return encoding.DecodedLen(len(line.sealed)) - sealOverhead
 }
 
 // label is the line up to its sealed value, all of which is authenticated.
@@ -91,17 +95,21 @@ func (line *Line) parse(row string) (err error) {
 	if !line.named() {
 		return errors.New("it is not a line of a set file")
 	}
-	line.Version = f.id("version", idLength)
-	line.KeyID = f.id("key", idLength)
-	line.At, err = time.Parse(time.RFC3339, f.required("at"))
-	f.check("at", err == nil)
-	line.By = f.unescape("by", f.required("by"), MaxLabel)
+	line.Version = f.id("version", shortID)
+	line.KeyID = f.id("key", shortID)
+	at := f.required("at")
+	line.At, err = time.Parse(time.RFC3339, at)
+	f.check("at", err == nil && len(at) == len("2006-01-02T15:04:05Z"))
+	line.By = f.unescape("by", f.required("by"), maxLabel)
 	line.Hosts = f.list("hosts", hosts.Max)
+	for _, host := range line.Hosts {
+		f.check("hosts", host != "" && printable(host))
+	}
 	line.Note = f.unescape("note", f.optional("note"), MaxNote)
-	line.Rotate = f.unescape("rotate", f.optional("rotate"), MaxLabel)
-	line.Replaces = f.ids("replaces", maxReplaces)
+	line.Rotate = f.unescape("rotate", f.optional("rotate"), maxLabel)
+	line.Replaces = f.ids("replaces", shortID, maxReplaces)
 	line.sealed = f.required("sealed")
-	f.check("sealed", line.Length() >= 0 && line.Length() <= MaxValue && strings.HasSuffix(row, line.sealed))
+	f.check("sealed", len(line.sealed)%4 != 1 && line.Length() >= 0 && line.Length() <= MaxValue && strings.HasSuffix(row, line.sealed))
 	return f.end()
 }
 

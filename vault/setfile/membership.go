@@ -11,7 +11,7 @@ import (
 
 // Create starts a set with owner as its one member.
 func Create(name, ownerName string, owner *identity.Identity) (*Header, *Key, error) {
-	header := &Header{SetID: randomID(setIDLength), Name: name, Generation: 1}
+	header := &Header{SetID: randomID(longID), Name: name, Generation: 1}
 	key, err := generateKey(header.SetID)
 	if err != nil {
 		return nil, nil, err
@@ -28,21 +28,25 @@ func Create(name, ownerName string, owner *identity.Identity) (*Header, *Key, er
 // key is replaced if anyone leaves, or if heads disagree on it.
 func Revise(heads []*Header, keys []*Key, name string, members []Member, admin *identity.Identity) (*Header, *Key, error) {
 	next := &Header{SetID: heads[0].SetID, Name: name}
-	var inherited, left []string
+	var inherited []string
 	rekey := false
 	for _, head := range heads {
 		next.Generation = max(next.Generation, head.Generation+1)
 		next.ancestors, inherited = append(next.ancestors, head.ID), append(inherited, head.ancestors...)
-		next.removed, next.appointments = append(next.removed, head.removed...), append(next.appointments, head.appointments...)
+		next.removals, next.appointments = append(next.removals, head.removals...), append(next.appointments, head.appointments...)
+	}
+	for _, head := range heads {
+		removed := head.Missed(heads)
+		rekey = rekey || head.KeyID != heads[0].KeyID || len(removed) > 0
 		for _, member := range head.Members {
-			if !holds(members, member.Key.Recipient()) {
-				left = append(left, member.Key.Recipient())
+			if recipient := member.Key.Recipient(); !holds(members, recipient) && !slices.Contains(removed, recipient) {
+				rekey, next.removals = true, append(next.removals, removal{next.Generation, recipient})
 			}
 		}
-		rekey = rekey || len(left) > 0 || head.KeyID != heads[0].KeyID
 	}
 	next.ancestors = newest(maxAncestors, append(next.ancestors, inherited...))
-	next.removed = newest(maxAncestors, slices.DeleteFunc(append(left, next.removed...), func(r string) bool { return holds(members, r) }))
+	slices.SortStableFunc(next.removals, func(a, b removal) int { return cmp.Compare(b.generation, a.generation) })
+	next.removals = newest(maxAncestors, next.removals)
 	next.appoint(heads, members, admin)
 
 	key, retired := keys[0], keys[1:]
@@ -61,12 +65,26 @@ func Revise(heads []*Header, keys []*Key, name string, members []Member, admin *
 	return next, key, err
 }
 
-// Join returns everyone in heads whom none of them has removed.
+// Missed returns the age recipients whom the other heads have removed without
+// h's hearing of it. They may hold h's key.
+func (h *Header) Missed(heads []*Header) (recipients []string) {
+	for _, head := range heads {
+		for _, r := range head.removals {
+			if !slices.Contains(h.removals, r) {
+				recipients = append(recipients, r.recipient)
+			}
+		}
+	}
+	return recipients
+}
+
+// Join returns everyone in heads whom no other branch has removed.
 func Join(heads []*Header) (members []Member) {
 	for _, head := range heads {
+		removed := head.Missed(heads)
 		for _, member := range head.Members {
 			recipient := member.Key.Recipient()
-			if slices.ContainsFunc(heads, func(h *Header) bool { return slices.Contains(h.removed, recipient) }) {
+			if slices.Contains(removed, recipient) {
 				continue
 			}
 			if i := slices.IndexFunc(members, func(m Member) bool { return m.Key.Recipient() == recipient }); i >= 0 {
@@ -74,7 +92,7 @@ func Join(heads []*Header) (members []Member) {
 				continue
 			}
 			for n, name := 2, member.Name; slices.ContainsFunc(members, func(m Member) bool { return strings.EqualFold(m.Name, member.Name) }); n++ {
-				member.Name = fmt.Sprintf("%.12s-%d", name, n)
+				member.Name = fmt.Sprintf("%.56s-%d", name, n)
 			}
 			members = append(members, member)
 		}

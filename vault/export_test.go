@@ -1,0 +1,3 @@
+package vault
+
+func init() { backupWorkFactor = 4 }

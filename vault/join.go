@@ -1,0 +1,81 @@
+package vault
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"hush/vault/hint"
+	"hush/vault/setfile"
+)
+
+const joinAction = "join members"
+
+// JoinMembers ends a conflict between member lists, as [Conflict.Joined]
+// shows. Conflicts over single names can show afterwards.
+func (v *Vault) JoinMembers(set *Set, conflict Conflict) error {
+	return v.change(set, joinAction, func(o *opened) error {
+		heads := o.set.standing.Headers
+		joined := setfile.Join(heads)
+		if !o.set.split() || !slices.Equal(joined, conflict.Joined) {
+			return changedMeanwhile(set)
+		}
+		// Every reader has one of these heads pinned, and must accept the signer.
+		outsiders := map[string][]string{}
+		for _, head := range heads {
+			if me, _ := head.Member(o.id); !me.Admin || !slices.ContainsFunc(joined, func(m Member) bool { return m.Key == me.Key }) {
+				return hint.New(fmt.Sprintf("only someone who is an admin of set %q on both branches can join its member lists", set.Name), "ask one to open the window")
+			}
+			outsiders[head.KeyID] = append(outsiders[head.KeyID], head.Missed(heads)...)
+		}
+		header, err := o.revise(o.set.Name, joined)
+		if err != nil {
+			return err
+		}
+		var lines []*setfile.Line
+		// Replaced lines count too: what replaced them may not be carried.
+		for group := range o.set.file.Groups() {
+			carried, err := o.carry(group, outsiders)
+			if err != nil {
+				return err
+			}
+			lines = append(lines, carried...)
+		}
+		o.event.What = fmt.Sprintf("%d member lists", len(heads))
+		return o.save(setfile.New(header, lines).Standing(header))
+	})
+}
+
+// carry seals a name's lines under the joined key, except those that a removed
+// member could have written. outsiders says who of them holds each head's key.
+func (o *opened) carry(lines []*setfile.Line, outsiders map[string][]string) (carried []*setfile.Line, err error) {
+	for rest := slices.Clone(lines); len(rest) > 0; {
+		first := rest[0]
+		if rest = rest[1:]; !o.set.standing.Live(first) {
+			carried = append(carried, first)
+			continue
+		}
+		line, suspects := *first, slices.Clone(outsiders[first.KeyID])
+		rest = slices.DeleteFunc(rest, func(twin *setfile.Line) bool {
+			if !o.set.standing.Live(twin) || !o.same(first, twin) {
+				return false
+			}
+			line.Rotate = cmp.Or(line.Rotate, twin.Rotate)
+			suspects = slices.DeleteFunc(suspects, func(r string) bool { return !slices.Contains(outsiders[twin.KeyID], r) })
+			return true
+		})
+		if len(suspects) == 0 && (first.KeyID != o.keys[0].ID || line.Rotate != first.Rotate) {
+			if first, err = o.seal(line, o.values[first]); err != nil {
+				return nil, err
+			}
+		}
+		carried = append(carried, first)
+	}
+	return carried, nil
+}
+
+// same reports whether two live lines are one version, sealed twice.
+func (o *opened) same(a, b *setfile.Line) bool {
+	return a.Version == b.Version && o.values[a] == o.values[b] && a.Kind == b.Kind && a.Note == b.Note &&
+		slices.Equal(a.Hosts, b.Hosts) && slices.Equal(a.Replaces, b.Replaces)
+}

@@ -1,0 +1,86 @@
+package vault
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"hush/vault/hint"
+	"hush/vault/safefile"
+	"hush/vault/setfile"
+)
+
+const mergeRule = "sets/*.hush merge=union text eol=lf"
+
+// saveOwn writes lines that the person has made or chosen.
+func (o *opened) saveOwn(lines ...*setfile.Line) error {
+	return o.save(o.set.standing.With(lines...), lines...)
+}
+
+// save replaces the set with file. own are the lines in it that need no yes;
+// one that was only sealed anew still does.
+func (o *opened) save(file *setfile.File, own ...*setfile.Line) error {
+	data := file.Bytes()
+	if len(data) > setfile.MaxFile {
+		return hint.New(fmt.Sprintf("set %q would pass the limit of %d MiB", o.set.Name, setfile.MaxFile>>20), "split it into several sets")
+	}
+	path := filepath.Join(filepath.Dir(o.set.Path), file.Headers[0].Name+extension)
+	err := o.keeping(o.set.standing, file, func() error { return writeSet(o.set.Repo, path, data) })
+	if err != nil || !o.set.Shared {
+		return err
+	}
+	saved := &Set{Shared: true}
+	if o.set.trusted != nil {
+		saved.trusted = o.set.trusted.With(own...)
+	}
+	saved.read(file, file.Headers...)
+	o.vault.skip(o.keepTrusted(saved.nextTrusted()))
+	return nil
+}
+
+// writeSet writes into the library or, beside the rule that merges it, into a repository.
+func writeSet(repo Repo, path string, data []byte) error {
+	if repo == (Repo{}) {
+		return safefile.Write(path, data)
+	}
+	if err := repo.check(); err != nil {
+		return err
+	}
+	attributes := filepath.Join(repo.Dir, ".hush", ".gitattributes")
+	rules, err := safefile.Read(attributes, 1<<20)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if !strings.Contains(string(rules), mergeRule) {
+		text := strings.TrimLeft(strings.TrimRight(string(rules), "\n")+"\n"+mergeRule+"\n", "\n")
+		if err := safefile.WriteMode(attributes, []byte(text), 0o644); err != nil {
+			return err
+		}
+	}
+	return safefile.WriteMode(path, data, 0o644)
+}
+
+// removeOld removes a set's file from before a rename.
+func removeOld(old, path string) error {
+	if sameFile(old, path) {
+		// Where case does not count, the old path is the new file.
+		return os.Rename(old, path)
+	}
+	return removeFile(old)
+}
+
+func removeFile(path string) error {
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return hint.With(fmt.Errorf("could not remove %s: %w", path, err), "check that the folder can be written")
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
