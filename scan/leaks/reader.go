@@ -1,7 +1,6 @@
 package leaks
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -20,47 +19,72 @@ const maxZstdWindow = 32 << 20
 
 // reader searches one file after another with the same buffers.
 type reader struct {
-	ctx    context.Context
-	finder *match.Finder
-	head   *bufio.Reader
-	zstd   *zstdPool
+	ctx     context.Context
+	finder  *match.Finder
+	sniffer sniffer
+	zstd    *zstdPool
 }
 
 func (s *search) newReader(ctx context.Context) *reader {
-	return &reader{ctx: ctx, finder: s.finder, head: bufio.NewReaderSize(nil, 32<<10), zstd: &s.zstd}
+	return &reader{ctx: ctx, finder: s.finder, zstd: &s.zstd}
 }
 
 // search returns what a file holds, looking inside gzip and zstd. With an
 // error, it returns what it found before it.
 func (r *reader) search(file io.Reader) (hits, error) {
-	r.head.Reset(file)
-	magic, err := r.head.Peek(6)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
+	r.sniffer = sniffer{file: file}
+	found, err := r.find(&r.sniffer)
+	if !errors.Is(err, errPacked) {
+		return found, err
 	}
-	switch format := formatOf(magic); format {
-	case "":
-		return r.find(r.head)
+	packed := io.MultiReader(bytes.NewReader(r.sniffer.head), file)
+	switch format := formatOf(r.sniffer.head); format {
 	case "gzip":
-		plain, err := gzip.NewReader(r.head)
+		plain, err := gzip.NewReader(packed)
 		if err != nil {
 			return nil, fmt.Errorf("cannot unpack it: %w", err)
 		}
 		return r.findUnpacked(plain)
 	case "zstd":
-		plain, err := r.zstd.take(r.head)
+		plain, err := r.zstd.take(packed)
 		if err != nil {
 			return nil, err
 		}
 		defer r.zstd.give(plain)
 		return r.findUnpacked(plain)
 	default:
-		found, err := r.find(r.head) // an archive may store some members as they are
-		if err == nil {
-			err = fmt.Errorf("a %s archive, which is not unpacked", format)
+		if found, err = r.find(packed); err == nil { // an archive may store some members as they are
+			err = fmt.Errorf("a compressed archive (%s)", format)
 		}
 		return found, err
 	}
+}
+
+var errPacked = errors.New("packed")
+
+// sniffer passes a plain file through without a copy. At a packed one it keeps
+// what it has read and fails with errPacked.
+type sniffer struct {
+	file    io.Reader
+	started bool
+	head    []byte
+}
+
+func (s *sniffer) Read(p []byte) (int, error) {
+	if s.started {
+		return s.file.Read(p)
+	}
+	s.started = true
+	const longestMagic = 6
+	n, err := io.ReadAtLeast(s.file, p, min(longestMagic, len(p)))
+	if formatOf(p[:n]) != "" {
+		s.head = bytes.Clone(p[:n])
+		return 0, errPacked
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = io.EOF
+	}
+	return n, err
 }
 
 func formatOf(magic []byte) string {

@@ -1,10 +1,15 @@
 package reads
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 
 	"hush/scan/lex"
 )
+
+// maxLocals is how many names are searched for in the rest of a file before it is cheaper to read it all.
+const maxLocals = 8
 
 // code is a file in a programming language, being read.
 type code struct {
@@ -16,11 +21,12 @@ type code struct {
 	lists    map[string]int    // names given a list, and where it opens
 	tested   map[string]int    // the last token at which a condition asked for each variable
 	claimed  map[int]bool      // literals that an idiom has read
+	locals   []string          // names given a read's value, and constants that hold a name
 	schema   bool              // a schema lists its variables
 	wholeEnv bool              // the environment is passed somewhere whole
 }
 
-func readCode(file *text, l *language, buffer []lex.Token) []lex.Token {
+func readCode(file *text, l *language, buffer []lex.Token) *code {
 	l.compile()
 	file.language = l
 	c := &code{
@@ -45,7 +51,14 @@ func readCode(file *text, l *language, buffer []lex.Token) []lex.Token {
 	}
 	// A module that names its variables one by one has told all there is.
 	c.exportsEnv = c.wholeEnv && !c.schema && len(c.reads) < 5
-	return c.t
+	return c
+}
+
+// reachesFurther reports whether an excerpt has given a name to something that the rest of the file may use.
+func (c *code) reachesFurther() bool {
+	uses := func(name string) bool { return bytes.Count(c.whole, []byte(name)) > strings.Count(c.src, name) }
+	return c.wholeEnv || len(c.aliases) > 0 || len(c.wrappers) > 0 || len(c.named) > 0 || len(c.locals) > maxLocals ||
+		slices.ContainsFunc(c.locals, uses)
 }
 
 // declarations notes the constants, lists and imports that reads may refer to.
@@ -73,6 +86,7 @@ func (c *code) declarations() {
 				text = "" // a variable, after all
 			}
 			c.values[name] = text
+			c.locals = append(c.locals, name)
 			c.constants = append(c.constants, constant{strings.Clone(name), strings.Clone(text)})
 		}
 	}
@@ -141,7 +155,7 @@ func (c *code) try(idiom *idiom, start int) {
 func (c *code) has(text string) bool {
 	holds, known := c.holds[text]
 	if !known {
-		holds = strings.Contains(c.src, text)
+		holds = bytes.Contains(c.whole, []byte(text))
 		c.holds[text] = holds
 	}
 	return holds

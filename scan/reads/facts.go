@@ -85,7 +85,14 @@ func (c *lineCounter) at(offset int) int {
 type text struct {
 	*Facts
 	lineCounter
-	ci bool
+	whole []byte // of which src may be an excerpt
+	ci    bool
+}
+
+func newText(file, src string, whole []byte) *text {
+	ci := strings.HasPrefix(file, ".circleci/") || strings.HasPrefix(file, ".woodpecker/") ||
+		strings.HasPrefix(file, ".github/") || strings.Contains(file, "/.github/")
+	return &text{Facts: &Facts{file: file}, lineCounter: lineCounter{src: src}, whole: whole, ci: ci}
 }
 
 // read describes a read at an offset. Its name is copied, so that the file's text can go.

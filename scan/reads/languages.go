@@ -14,12 +14,14 @@ type language struct {
 	idioms   []idiom
 	members  bool          // object.FOO reads FOO
 	results  bool          // a call's ? or unwrap is about errors, and says nothing of a wrapper's variable
-	clues    []string      // text that calls for a close reading, though "env" may be absent
+	clues    []string      // text that calls for a close reading, though it is in no idiom
 	extras   []func(*code) // declarations that no idiom can describe
 
-	once     sync.Once
-	anchors  map[string][]*idiom // by first word
-	initials [256]bool           // of the anchors
+	once       sync.Once
+	anchors    map[string][]*idiom // by first word
+	envWords   map[string]bool     // the words of idioms that have "env" in them
+	plainClues [][]byte            // the clues that a search for "env" does not find
+	initials   [256]bool           // of the anchors
 }
 
 // idiom is one way to read a variable.
@@ -76,7 +78,7 @@ var languages = sync.OnceValue(func() []*language {
 				slashes, stars, {Open: "<!--", Close: "-->", Comment: true}, double, single, quote("`", "${"),
 			}},
 			members: true,
-			clues:   []string{"ConfigService", "Joi."},
+			clues:   []string{"ConfigService", "Joi.", "$env", "ProcessEnv", "createEnv"},
 			idioms: []idiom{
 				{code: "process.env"}, {code: "Bun.env"}, {code: "Deno.env.toObject()"}, {code: "Deno.env"}, {code: "Netlify.env"},
 				{code: "import.meta.env", except: "MODE DEV PROD SSR BASE_URL"},
@@ -116,6 +118,7 @@ var languages = sync.OnceValue(func() []*language {
 				{code: "EnvVars: []string{_", list: true}, {code: "EnvVars(_", list: true}, {code: "EnvVar: _"}, {code: "Envar(_"},
 				{code: "viper.*(_", upper: true},
 			},
+			clues:  []string{"AutomaticEnv"},
 			extras: []func(*code){structTags},
 		},
 		{
@@ -180,7 +183,7 @@ var languages = sync.OnceValue(func() []*language {
 				{code: "config[_", when: "IConfiguration"}, {code: "_config[_", when: "IConfiguration"},
 				{code: "GetValue(_", upper: true, when: "onfiguration"},
 			},
-			clues: []string{"Configuration"},
+			clues: []string{"Configuration[", "IConfiguration"},
 		},
 		{
 			suffixes: ".ex .exs",
@@ -253,8 +256,17 @@ func (l *language) compile() {
 	l.once.Do(func() {
 		plain := lex.Syntax{Suffixes: l.syntax.Suffixes}
 		l.anchors = map[string][]*idiom{}
+		l.envWords = map[string]bool{}
+		for _, clue := range l.clues {
+			if !mentionsEnv(clue) {
+				l.plainClues = append(l.plainClues, []byte(clue))
+			}
+		}
 		for _, idiom := range l.idioms {
 			idiom.tokens = plain.Tokens(idiom.code, nil)
+			for _, token := range idiom.tokens {
+				l.envWords[token.Text] = mentionsEnv(token.Text)
+			}
 			for idiom.tokens[idiom.anchor].Kind != lex.Word || idiom.tokens[idiom.anchor].Text == "_" {
 				idiom.anchor++
 			}

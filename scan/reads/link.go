@@ -19,6 +19,11 @@ func Unsettled(all []*Facts) (files []string) {
 		for _, w := range facts.wrappers {
 			wanted[key{facts.language, strings.TrimRight(w.function, "!?")}] = true
 		}
+		for _, c := range facts.calls {
+			if c.constant {
+				wanted[key{facts.language, c.Name}] = true
+			}
+		}
 		for _, read := range facts.named {
 			wanted[key{facts.language, read.Name}] = true
 		}

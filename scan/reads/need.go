@@ -35,7 +35,7 @@ func (c *code) requires(variable string, s site) bool {
 		return c.fails(s.end, t.nearBlockEnd(s.end))
 	}
 	if s.strict {
-		return !s.defaulted && !c.caught(s.start)
+		return !s.defaulted && !c.caught(s.start) && !c.askedAfter(variable, s.end)
 	}
 	start, end, verdict := c.unwrap(s.start, s.end)
 	switch {
@@ -134,6 +134,12 @@ func (c *code) emptyDefault(end int) bool {
 	return last.Kind == lex.String && last.Text == "" || c.t.is(end-2, "None nil null")
 }
 
+// askedAfter handles Python's `os.environ["FOO"] if "FOO" in os.environ else None`.
+func (c *code) askedAfter(variable string, end int) bool {
+	keyword := c.t.find(end, end+8, "if")
+	return keyword >= 0 && c.t.literal(keyword+1) == variable && c.t.code(keyword+2) == "in"
+}
+
 // caught reports whether a strict read sits inside a try whose handler carries on.
 func (c *code) caught(i int) bool {
 	t := c.t
@@ -170,7 +176,7 @@ func (c *code) guards(keyword, start, end int) bool {
 	t := c.t
 	missing := c.asksIfMissing(start, end)
 	if t.is(keyword, "unless guard assert") {
-		missing = !missing && !t.is(end, "== != in") || t.code(end) == "!=" || t.code(end) == "is"
+		missing = !missing && !t.is(end, "== != in is") || t.code(end) == "!=" || t.code(end) == "is" && t.code(end+1) == "not"
 	}
 	if !missing || t.is(keyword, "if elif") && (t.is(start-1, "&& and") || t.is(start-2, "&& and") || t.is(end, "&& and") || t.is(end+2, "&& and")) {
 		return false
@@ -228,6 +234,7 @@ func (c *code) checkedLater(name string, from int) bool {
 	if name == "" || name == "_" {
 		return false
 	}
+	c.locals = append(c.locals, name)
 	for i := from; i < min(len(t), from+far); i++ {
 		if t[i].Text != name || t[i].Kind != lex.Word {
 			continue

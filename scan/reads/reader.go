@@ -25,7 +25,7 @@ var errTooLarge = fmt.Errorf("larger than %d MiB", MaxFile>>20)
 type format struct {
 	language *language
 	read     func(*text)
-	needs    string // characters of which a file must hold one to be worth reading
+	always   bool // read even if it holds neither a dollar nor "env"
 }
 
 // formats is keyed by suffix, by whole name, and by the interpreter in a shebang.
@@ -39,14 +39,14 @@ var formats = sync.OnceValue(func() map[string]format {
 	for _, l := range languages() {
 		add(l.suffixes, format{language: l})
 	}
-	add(".sh .bash .zsh .ksh .envrc sh bash zsh dash ksh ash with-contenv", format{read: readScript, needs: "$"})
-	add(".dockerfile .Dockerfile Dockerfile Containerfile", format{read: readDockerfile})
-	add(".mk Makefile makefile GNUmakefile", format{read: readMakefile})
+	add(".sh .bash .zsh .ksh .envrc sh bash zsh dash ksh ash with-contenv", format{read: readScript, always: true})
+	add(".dockerfile .Dockerfile Dockerfile Containerfile", format{read: readDockerfile, always: true})
+	add(".mk Makefile makefile GNUmakefile", format{read: readMakefile, always: true})
 	add("Procfile", format{read: readProcfile})
-	add("package.json", format{read: readPackageScripts, needs: "$"})
+	add("package.json", format{read: readPackageScripts})
 	add(".yml .yaml", format{read: readYAML})
 	add(".ps1 .properties .xml .conf .toml .npmrc .mcp.json devcontainer.json .devcontainer.json Caddyfile justfile Justfile .justfile",
-		format{read: readConfig, needs: "$%("})
+		format{read: readConfig})
 	return all
 })
 
@@ -74,6 +74,7 @@ func Wants(name string) bool {
 type Reader struct {
 	data   []byte
 	tokens []lex.Token
+	spots  []int
 }
 
 // Read returns the facts of the file at a slash-separated path, or nil if it
@@ -90,28 +91,43 @@ func (r *Reader) Read(file string, content io.Reader, closely bool) (*Facts, err
 			return nil, nil
 		}
 	}
-	if f.needs != "" && !bytes.ContainsAny(data, f.needs) {
+	if f.read != nil && !f.always && !holdsPlaceholder(data) {
 		return nil, nil
 	}
-	if f.language != nil && !closely {
-		if worthIt, mentions := skim(data, f.language); !worthIt {
-			if mentions == nil {
-				return nil, nil
-			}
-			return &Facts{file: file, language: f.language, mentions: mentions}, nil
-		}
+	if f.language != nil {
+		return r.code(file, data, f.language, closely), nil
 	}
 	if isGenerated(data) {
 		return nil, nil
 	}
-	t := &text{Facts: &Facts{file: file}, lineCounter: lineCounter{src: string(data)}}
-	t.ci = strings.Contains("/"+file, "/.github/") || strings.HasPrefix(file, ".circleci/") || strings.HasPrefix(file, ".woodpecker/")
-	if f.language != nil {
-		r.tokens = readCode(t, f.language, r.tokens)
-	} else {
-		f.read(t)
-	}
+	t := newText(file, string(data), data)
+	f.read(t)
 	return t.Facts, nil
+}
+
+// code reads as little of a file as gives the same facts as all of it.
+func (r *Reader) code(file string, data []byte, l *language, closely bool) *Facts {
+	s := skimming{worthIt: true, whole: true}
+	if !closely {
+		s = skim(data, l, r.spots)
+	}
+	if s.spots != nil {
+		r.spots = s.spots
+	}
+	switch {
+	case !s.worthIt && s.mentions != nil:
+		return &Facts{file: file, language: l, mentions: s.mentions}
+	case !s.worthIt || isGenerated(data):
+		return nil
+	case !s.whole:
+		c := readCode(newText(file, excerpt(data, s.spots, l.syntax), data), l, r.tokens)
+		if r.tokens = c.t; !c.reachesFurther() {
+			return c.Facts
+		}
+	}
+	c := readCode(newText(file, string(data), data), l, r.tokens)
+	r.tokens = c.t
+	return c.Facts
 }
 
 // load returns a file as UTF-8. Of an unknown file that is no script it reads only the start.

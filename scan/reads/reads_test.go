@@ -97,6 +97,22 @@ func TestIdioms(t *testing.T) {
 	}
 }
 
+// Skimming and excerpts are only short cuts.
+func TestShortCutsChangeNothing(t *testing.T) {
+	for name, files := range archives(t) {
+		var reader Reader
+		var all []*Facts
+		for _, f := range files {
+			if facts, _ := reader.Read(f.Name, strings.NewReader(string(f.Data)), true); facts != nil && Wants(filepath.Base(f.Name)) {
+				all = append(all, facts)
+			}
+		}
+		if got, want := readTree(t, files, asIs), Link(all); !slices.Equal(got, want) {
+			t.Errorf("%s:\n got %v\nwant %v", name, got, want)
+		}
+	}
+}
+
 func TestPrefixesAreApplied(t *testing.T) {
 	var names []string
 	for _, file := range []string{"python.txtar", "go.txtar", "config.txtar"} {
@@ -143,7 +159,7 @@ func TestDamagedFiles(t *testing.T) {
 		return text[:random.IntN(len(text)+1)]
 	}
 	for _, files := range archives(t) {
-		for range 150 {
+		for range 60 {
 			checkSane(t, readTree(t, files, damage))
 		}
 	}

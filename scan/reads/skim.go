@@ -2,6 +2,7 @@ package reads
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 
 	"hush/scan/lex"
@@ -10,69 +11,121 @@ import (
 // maxMentions bounds what is kept of a file that was only skimmed.
 const maxMentions = 64
 
-// skim decides at the speed of a byte search whether code is worth cutting
-// into tokens. If not, it returns the words that come before the file's
-// upper-case literals: one may yet turn out to be a wrapper or a constant.
-func skim(data []byte, l *language) (worthIt bool, mentions []string) {
-	if hasEnvWord(data, 'v') || hasEnvWord(data, 'V') {
-		return true, nil
-	}
-	for _, clue := range l.clues {
-		if bytes.Contains(data, []byte(clue)) {
-			return true, nil
-		}
-	}
-	l.compile()
-	for _, quote := range []byte(`"'`) {
-		if quote == '\'' && l.syntax.Chars {
-			break
-		}
-		for at := 0; ; {
-			i := bytes.IndexByte(data[at:], quote)
-			if i < 0 {
-				break
-			}
-			at += i + 1
-			end := at
-			for end < len(data) && (isUpper(data[end]) || end > at && (data[end] == '_' || isDigit(data[end]))) {
-				end++
-			}
-			if end-at < 2 || end == len(data) || data[end] != quote {
-				continue
-			}
-			word := wordBefore(data[max(0, at-100) : at-1])
-			if l.anchors[string(word)] != nil && string(word) != "get" {
-				return true, nil
-			}
-			if len(word) > 0 && len(mentions) < maxMentions && !slices.Contains(mentions, string(word)) {
-				mentions = append(mentions, string(word))
-			}
-			at = end + 1
-		}
-	}
-	return false, mentions
+// skimming is what a byte search says of a file of code.
+type skimming struct {
+	worthIt  bool     // it may hold a read
+	whole    bool     // and more than the statements around the spots may matter
+	spots    []int    // the offsets of words with "env" in them, and of upper-case literals
+	mentions []string // the words before those literals: one may turn out to be a wrapper or a constant
 }
 
-// hasEnvWord looks for "env" by its rarest letter, and passes over plain English.
-func hasEnvWord(data []byte, v byte) bool {
-	for at := 2; at < len(data); at++ {
-		i := bytes.IndexByte(data[at:], v)
-		if i < 0 {
-			break
-		}
-		if at += i; data[at-1] != v-'v'+'n' || data[at-2]|0x20 != 'e' {
-			continue
-		}
-		rest := data[at+1:]
-		if after, ok := bytes.CutPrefix(rest, []byte("ironment")); ok {
-			if len(after) > 1 && (after[0] == '[' || isUpper(after[0]) || after[0] == '(' || after[0] == '.' && isLower(after[1]) || data[max(0, at-3)] == '.') {
-				return true
-			}
-		} else if !bytes.HasPrefix(rest, []byte("elop")) && !bytes.HasPrefix(rest, []byte("oy")) {
-			return true
+// skim decides at the speed of a byte search how much of a file is worth cutting into tokens.
+func skim(data []byte, l *language, spots []int) skimming {
+	l.compile()
+	s := skimming{spots: spots[:0]}
+	for start, end := range envWordsIn(data) {
+		word := data[start:end]
+		if l.envWords[string(word)] {
+			s.worthIt, s.spots = true, append(s.spots, start)
+		} else if slices.Contains(l.clues, string(word)) || mayRead(word, data[end:]) {
+			return skimming{worthIt: true, whole: true}
 		}
 	}
-	return false
+	for _, clue := range l.plainClues {
+		if bytes.Contains(data, clue) {
+			return skimming{worthIt: true, whole: true}
+		}
+	}
+	s.literals(data, l, '"')
+	if !l.syntax.Chars {
+		s.literals(data, l, '\'')
+	}
+	return s
+}
+
+func (s *skimming) literals(data []byte, l *language, quote byte) {
+	for at := 0; ; {
+		i := bytes.IndexByte(data[at:], quote)
+		if i < 0 {
+			return
+		}
+		at += i + 1
+		end := at
+		for end < len(data) && (isUpper(data[end]) || end > at && (data[end] == '_' || isDigit(data[end]))) {
+			end++
+		}
+		if end-at < 2 || end == len(data) || data[end] != quote {
+			continue
+		}
+		s.spots = append(s.spots, at)
+		switch word := wordBefore(data[max(0, at-100) : at-1]); {
+		case s.worthIt || len(word) == 0:
+		case l.anchors[string(word)] != nil && string(word) != "get":
+			s.worthIt = true
+		case len(s.mentions) < maxMentions && !slices.Contains(s.mentions, string(word)):
+			s.mentions = append(s.mentions, string(word))
+		}
+		at = end + 1
+	}
+}
+
+// envWordsIn yields the start and end of each word with "env" in it, which it finds by the rarest letter.
+func envWordsIn(data []byte) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for _, letters := range [...]string{"nv", "NV"} {
+			for at := 2; at < len(data); at++ {
+				i := bytes.IndexByte(data[at:], letters[1])
+				if i < 0 {
+					break
+				}
+				if at += i; data[at-1] != letters[0] || data[at-2]|0x20 != 'e' {
+					continue
+				}
+				start := at
+				for start > 0 && lex.IsWordByte(data[start-1]) {
+					start--
+				}
+				for at < len(data) && lex.IsWordByte(data[at]) {
+					at++
+				}
+				if !yield(start, at) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// mayRead reports whether a word with "env" in it that is in no idiom, followed by rest, can be part of a read.
+func mayRead(word, rest []byte) bool {
+	if len(rest) < 3 {
+		return false
+	}
+	switch rest[0] {
+	case '(', '<', '!', '?':
+		return rest[1] != ')' && soundsLikeRead("", string(word))
+	case '.': // env.FOO, or env.int("FOO")
+		call := bytes.IndexAny(rest[:min(len(rest), 24)], "(\n")
+		return isUpper(rest[1]) && isUpper(rest[2]) || call > 0 && startsUpperLiteral(rest[call+1:])
+	case ':': // a struct tag, or Env::get
+		return rest[1] == '"' || rest[1] == ':'
+	case ',', ')': // a constant handed to a wrapper
+		return len(word) > len("env") && isUpper(word[0]) && string(word) != "Environment" || bytes.HasPrefix(word, []byte("env")) && len(word) > 3 && isUpper(word[3])
+	}
+	return bytes.HasSuffix(word, []byte("chema"))
+}
+
+func startsUpperLiteral(text []byte) bool {
+	text = bytes.TrimLeft(text, " \t\r\n")
+	return len(text) > 2 && (text[0] == '"' || text[0] == '\'') && isUpper(text[1]) && !isLower(text[2])
+}
+
+// holdsPlaceholder reports whether a configuration file could name a variable.
+func holdsPlaceholder(data []byte) bool {
+	for range envWordsIn(data) {
+		return true
+	}
+	return bytes.IndexByte(data, '$') >= 0
 }
 
 // wordBefore returns the function called, or the name assigned, in the text that precedes a literal.
