@@ -84,10 +84,7 @@ func (p *panel) reopen(commandID string) {
 func (p *panel) press(panelID, key, text string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !p.shows(panelID) {
-		return
-	}
-	if p.now().Before(p.deafUntil) {
+	if !p.shows(panelID) || p.now().Before(p.deafUntil) {
 		p.deafen()
 		return
 	}

@@ -1,0 +1,225 @@
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"hush/runner"
+	"hush/runner/queue"
+	"hush/sets"
+)
+
+// world is a table whose requests wait in a queue that the test answers.
+type world struct {
+	*Table
+	t   *testing.T
+	dir string
+}
+
+func newWorld(t *testing.T) world {
+	t.Setenv("HUSH_KEYRING", "off")
+	t.Setenv("HUSH_IDENTITY", "")
+	gate, dir := runner.New(sets.Open(t.TempDir())), t.TempDir()
+	project, err := gate.Project(dir)
+	if err == nil {
+		_, err = gate.Add(sets.Target{Project: project}, sets.New{Name: "TOKEN", Value: "FAKE-token-123456"})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := world{New(gate, queue.New(gate)), t, dir}
+	t.Cleanup(w.Close)
+	return w
+}
+
+// script returns a request for a command that counts its runs.
+func (w world) script(body string, args ...string) runner.Request {
+	if err := os.WriteFile(filepath.Join(w.dir, "script"), []byte("#!/bin/sh\necho >> runs\n"+body), 0o700); err != nil {
+		w.t.Fatal(err)
+	}
+	return runner.Request{
+		Caller: runner.Caller{Agent: true, Tool: true}, Dir: w.dir,
+		Run: &runner.Run{Args: append([]string{"./script"}, args...), Environ: []string{"PATH=" + os.Getenv("PATH")}},
+	}
+}
+
+const untilReleased = "until [ -e released ]; do sleep 0.01; done\n"
+
+func (w world) release() { _ = os.WriteFile(filepath.Join(w.dir, "released"), nil, 0o600) }
+
+func (w world) runs() int {
+	runs, _ := os.ReadFile(filepath.Join(w.dir, "runs"))
+	return len(runs)
+}
+
+func (w world) eventually(what string, done func() bool) {
+	w.t.Helper()
+	for deadline := time.Now().Add(20 * time.Second); !done(); time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			w.t.Fatal("never happened:", what)
+		}
+	}
+}
+
+func (w world) allow() {
+	w.t.Helper()
+	w.eventually("a request waits", func() bool { return len(w.fallback.Items()) == 1 })
+	if err := w.fallback.Resolve(w.fallback.Items()[0], runner.Answer{Verdict: runner.Once}); err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+func (w world) waiters(n int) {
+	w.t.Helper()
+	w.eventually(fmt.Sprint(n, " waiters"), func() bool {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		return len(w.jobs) > 0 && w.jobs[len(w.jobs)-1].waiters == n
+	})
+}
+
+func (w world) setPatience(p patience) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.patience = p
+}
+
+// start makes a call in the background.
+func (w world) start(request runner.Request) (report <-chan Report, cancel func()) {
+	ctx, cancel := context.WithCancel(w.t.Context())
+	reports := make(chan Report, 1)
+	go func() {
+		report, _ := w.Call(ctx, request)
+		reports <- report
+	}()
+	return reports, cancel
+}
+
+func (w world) must(report Report, err error) Report {
+	w.t.Helper()
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	return report
+}
+
+func text(report Report) string { return report.Output.Text(MaxText) }
+
+func TestDoubledCallsShareOneRun(t *testing.T) {
+	w := newWorld(t)
+	request := w.script("echo $TOKEN")
+	first, _ := w.start(request)
+	w.waiters(1)
+	request.Why = "in other words"
+	second, _ := w.start(request)
+	w.waiters(2)
+	w.allow()
+	a, b := <-first, <-second
+	if a.Joined || !b.Joined || a.ID != b.ID || text(a) != "[redacted:TOKEN]\n" || text(b) != text(a) || w.runs() != 1 {
+		t.Errorf("%d runs\n%+v\n%+v", w.runs(), a, b)
+	}
+}
+
+func TestCancellingSparesTheCallThatJoined(t *testing.T) {
+	w := newWorld(t)
+	request := w.script("")
+	first, cancel := w.start(request)
+	w.waiters(1)
+	second, _ := w.start(request)
+	w.waiters(2)
+	cancel()
+	<-first
+	w.allow()
+	if report := <-second; !report.Done || report.Failure != nil || w.runs() != 1 {
+		t.Errorf("%d runs, %+v", w.runs(), report)
+	}
+}
+
+func TestCancellingSparesARequestWhoseIDIsOut(t *testing.T) {
+	w := newWorld(t)
+	request := w.script("")
+	w.setPatience(patience{})
+	id := w.must(w.Call(t.Context(), request)).ID
+	w.setPatience(patience{most: time.Minute})
+	retry, cancel := w.start(request)
+	w.waiters(1)
+	cancel()
+	<-retry
+	w.allow()
+	if report := w.must(w.Wait(t.Context(), id, false)); !report.Done || report.Failure != nil {
+		t.Errorf("%+v", report)
+	}
+}
+
+func TestRetryAfterATimeOutJoinsTheRun(t *testing.T) {
+	w := newWorld(t)
+	request := w.script("echo a\n" + untilReleased + "echo b")
+	first, cancel := w.start(request)
+	w.allow()
+	w.eventually("it starts", func() bool { return w.runs() == 1 })
+	cancel()
+	<-first
+	w.release()
+	if report := w.must(w.Call(t.Context(), request)); !report.Joined || report.Result.Stopped || text(report) != "a\nb\n" || w.runs() != 1 {
+		t.Errorf("%d runs, %+v", w.runs(), report)
+	}
+}
+
+func TestWaitGivesEachByteOnce(t *testing.T) {
+	w := newWorld(t)
+	w.setPatience(patience{most: 10 * time.Millisecond})
+	report := w.must(w.Call(t.Context(), w.script(`printf 'one \303'`+"\n"+untilReleased+`printf '\251 two'`)))
+	if report.Done {
+		t.Fatalf("%+v", report)
+	}
+	w.setPatience(patience{most: time.Minute, quiet: 50 * time.Millisecond})
+	w.allow()
+	if report = w.must(w.Wait(t.Context(), report.ID, false)); report.State != queue.Running || report.Done || text(report) != "one " {
+		t.Fatalf("%q %+v", text(report), report)
+	}
+	w.setPatience(patience{most: time.Minute, quiet: time.Minute})
+	w.release()
+	if report = w.must(w.Wait(t.Context(), report.ID, false)); !report.Done || text(report) != "é two" {
+		t.Fatalf("%q %+v", text(report), report)
+	}
+}
+
+func TestJobsAreBounded(t *testing.T) {
+	w := newWorld(t)
+	w.setPatience(patience{})
+	var ids []string
+	for i := range MaxOpen {
+		ids = append(ids, w.must(w.Call(t.Context(), w.script("", fmt.Sprint(i)))).ID)
+	}
+	if _, err := w.Call(t.Context(), w.script("")); err == nil || !strings.Contains(err.Error(), ids[0]) {
+		t.Fatalf("one more call: %v", err)
+	}
+	if !w.must(w.Call(t.Context(), w.script("", "0"))).Joined {
+		t.Error("the oldest request was forgotten")
+	}
+	for _, id := range ids {
+		w.must(w.Wait(t.Context(), id, true))
+	}
+	w.must(w.Call(t.Context(), w.script("")))
+	if len(w.jobs) != maxCollected+1 || w.runs() != 0 {
+		t.Errorf("%d jobs are kept, and %d ran", len(w.jobs), w.runs())
+	}
+}
+
+func TestClosedTableStartsNothing(t *testing.T) {
+	w := newWorld(t)
+	waiting, _ := w.start(w.script(""))
+	w.waiters(1)
+	w.Close()
+	if report := <-waiting; report.Failure == nil || report.Failure.Outcome != runner.Cancelled {
+		t.Errorf("%+v", report)
+	}
+	if _, err := w.Call(t.Context(), w.script("")); err == nil {
+		t.Error("a closed table took a call")
+	}
+}
