@@ -70,13 +70,13 @@ type prompt struct {
 }
 
 func (p prompt) run() (string, error) {
-	tty, restore, err := rawTerminal()
+	keyboard, screen, restore, err := rawTerminal()
 	if err != nil {
 		return "", hint.With(fmt.Errorf("cannot ask for input: %w", err), "run this command in a terminal")
 	}
 	defer restore()
-	fmt.Fprint(tty, inert.Line(p.label), ": ")
-	input, keys, shown := kit.Input{Secret: p.secret}, keyReader{tty: tty, lines: p.lines}, 0
+	fmt.Fprint(screen, inert.Line(p.label), ": ")
+	input, keys, shown := kit.Input{Secret: p.secret}, keyReader{tty: keyboard, lines: p.lines}, 0
 	for {
 		key, err := keys.next()
 		switch {
@@ -90,26 +90,33 @@ func (p prompt) run() (string, error) {
 		if p.secret {
 			echo = strings.Repeat("●", min(utf8.RuneCountInString(input.Value()), maxDots))
 		}
-		fmt.Fprint(tty, strings.Repeat("\b", shown), echo, ansi.EraseLineRight)
+		fmt.Fprint(screen, strings.Repeat("\b", shown), echo, ansi.EraseLineRight)
 		shown = ansi.StringWidth(echo)
 	}
 }
 
 // rawTerminal takes the terminal until restore is called or hush is stopped.
-func rawTerminal() (tty *os.File, restore func(), err error) {
-	if tty, err = os.OpenFile("/dev/tty", os.O_RDWR, 0); err != nil {
-		return nil, nil, err
+func rawTerminal() (keyboard, screen *os.File, restore func(), err error) {
+	keyboard, screen = os.Stdin, os.Stderr
+	var tty *os.File
+	if !isTerminal(keyboard) || !isTerminal(screen) {
+		if tty, err = os.OpenFile("/dev/tty", os.O_RDWR, 0); err != nil {
+			return nil, nil, nil, err
+		}
+		keyboard, screen = tty, tty
+	}
+	fd := int(keyboard.Fd())
+	cooked, err := term.MakeRaw(fd)
+	if err != nil {
+		_ = tty.Close()
+		return nil, nil, nil, err
 	}
 	stopped := make(chan os.Signal, 1)
-	cooked, err := term.MakeRaw(int(tty.Fd()))
-	if err != nil {
-		return nil, nil, errors.Join(err, tty.Close())
-	}
 	signal.Notify(stopped, syscall.SIGTERM, syscall.SIGINT)
-	fmt.Fprint(tty, ansi.SetModeBracketedPaste)
+	fmt.Fprint(screen, ansi.SetModeBracketedPaste)
 	leave := func() {
-		fmt.Fprint(tty, ansi.ResetModeBracketedPaste, "\r\n")
-		_ = term.Restore(int(tty.Fd()), cooked)
+		fmt.Fprint(screen, ansi.ResetModeBracketedPaste, "\r\n")
+		_ = term.Restore(fd, cooked)
 		signal.Stop(stopped)
 	}
 	go func() {
@@ -118,5 +125,5 @@ func rawTerminal() (tty *os.File, restore func(), err error) {
 			_ = syscall.Kill(os.Getpid(), received.(syscall.Signal))
 		}
 	}()
-	return tty, func() { leave(); close(stopped); _ = tty.Close() }, nil
+	return keyboard, screen, func() { leave(); close(stopped); _ = tty.Close() }, nil
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"io"
+	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -99,5 +100,24 @@ func TestStartUpLeavesTheTerminalAlone(t *testing.T) {
 	output, _ := io.ReadAll(terminal)
 	if err := cmd.Wait(); err != nil || strings.Contains(string(output), "\x1b") || !strings.Contains(string(output), "kept ahead") {
 		t.Errorf("%v: %q", err, output)
+	}
+}
+
+func TestQuestionReachesTheTerminalPastAPipe(t *testing.T) {
+	t.Parallel()
+	w := withToken(t)
+	term := w.StartCommand(w.Command("sh", "-c", "echo TOKEN=FAKEother0123456789 | hush import -"), 100, 24)
+	if exit := term.See("Replace TOKEN").Press("enter").See("nothing was imported").Wait(); exit != exitFailure {
+		t.Errorf("exit %d", exit)
+	}
+}
+
+func TestSetupAsksForEachChange(t *testing.T) {
+	t.Parallel()
+	w := hushtest.New(t)
+	term := w.Start("setup", "claude-code").See("+ mcpServers.hush", "Add hush to Claude Code?").Type("y\r")
+	term.See("reading .env files").Type("n\r").Wait()
+	if _, err := os.Stat(w.Home + "/.claude/settings.json"); err == nil || !strings.Contains(w.Read(w.Home+"/.claude.json"), "hush") {
+		t.Errorf("deny rules written: %v\n%s", err == nil, term.Screen())
 	}
 }
