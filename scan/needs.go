@@ -61,6 +61,9 @@ func Needs(ctx context.Context, root string, opts Options) (Report, error) {
 	slices.Sort(s.nested)
 	report := Report{Files: files, Unread: result.Unread, Nested: s.nested, Partial: result.Partial}
 	report.gather(reads.Link(s.facts), s.packages, opts.Have)
+	if report.Partial != "" {
+		report.Unused = []string{} // what was not reached may read them
+	}
 	return report, nil
 }
 

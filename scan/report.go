@@ -17,7 +17,7 @@ type Report struct {
 	Files int `json:"files"`
 	// Variables come missing first, and among those required ones, then credentials.
 	Variables []Variable    `json:"variables"`
-	Unused    []string      `json:"unused"`             // stored names that nothing reads
+	Unused    []string      `json:"unused"`             // stored names that nothing reads; empty if Partial
 	Packages  []Package     `json:"packages,omitempty"` // only if more than one reads variables
 	Unread    []walk.Unread `json:"unread"`
 	Nested    []string      `json:"nested,omitempty"`  // worktrees, submodules and repositories left out

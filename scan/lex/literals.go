@@ -25,14 +25,16 @@ func (l *lexer) span(spans []Span) bool {
 }
 
 func (l *lexer) comment(s *Span) {
-	body, _, closed := strings.Cut(l.src[l.at+len(s.Open):], s.Close)
-	l.at += len(s.Open) + len(body)
-	if closed && s.Close != "\n" {
-		l.at += len(s.Close)
-	} else if l.Island.Close != "" && s.Close == "\n" {
-		if end := strings.Index(body, l.Island.Close); end >= 0 {
-			l.at -= len(body) - end
+	l.at += len(s.Open)
+	if s.Close == "\n" && l.Island.Close != "" { // the island's end also ends a line's comment
+		for l.at < len(l.src) && l.src[l.at] != '\n' && !strings.HasPrefix(l.src[l.at:], l.Island.Close) {
+			l.at++
 		}
+		return
+	}
+	body, _, closed := strings.Cut(l.src[l.at:], s.Close)
+	if l.at += len(body); closed && s.Close != "\n" {
+		l.at += len(s.Close)
 	}
 }
 

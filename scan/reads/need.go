@@ -157,7 +157,11 @@ func (c *code) caught(i int) bool {
 // condition returns the keyword whose condition holds token i, or -1.
 func (c *code) condition(i int) int {
 	t := c.t
-	for j, start := i-1, t.lineStart(i); j >= max(start, i-near); j-- {
+	start := i
+	for start > max(0, i-near) && (!t.at(start).First || t.continues(start)) {
+		start--
+	}
+	for j := i - 1; j >= start; j-- {
 		switch {
 		case t.is(j, "if unless elif elsif elseif guard assert"):
 			if t.code(j+1) == "(" && t.after(j+1) <= i && !t.is(t.after(j+1), "&& || and or") {
@@ -235,10 +239,11 @@ func (c *code) checkedLater(name string, from int) bool {
 		return false
 	}
 	c.locals = append(c.locals, name)
-	for i := from; i < min(len(t), from+far); i++ {
+	for i, uses := from, 0; i < min(len(t), from+far) && uses < 6; i++ {
 		if t[i].Text != name || t[i].Kind != lex.Word {
 			continue
 		}
+		uses++
 		start, end, verdict := c.unwrap(t.pathStart(i), i+1)
 		keyword := c.condition(start)
 		switch {

@@ -13,10 +13,6 @@ const maxPrefixes = 16
 
 // structTags reads Go's `env:"FOO"` tags, under the prefixes that enclosing fields in this file add.
 func structTags(c *code) {
-	automatic := c.has("AutomaticEnv") // viper fills mapstructure keys from the environment
-	if !c.has(`env:"`) && !c.has(`envconfig:"`) && !automatic {
-		return
-	}
 	t := c.t
 	prefixed := map[string][]int{} // the tags that give a prefix to each type
 	global := ""
@@ -24,7 +20,7 @@ func structTags(c *code) {
 		if t[i].Kind == lex.String && tagPrefix(t[i].Text) != "" {
 			prefixed[t.word(i-1)] = append(prefixed[t.word(i-1)], i)
 		}
-		if t.code(i) == "Prefix" && t.code(t.up(i)-1) == "Options" {
+		if t[i].Text == "Prefix" && t.code(t.up(i)-1) == "Options" {
 			global = t.literal(i + 2)
 		}
 	}
@@ -34,8 +30,8 @@ func structTags(c *code) {
 		}
 		tag := reflect.StructTag(t[i].Text)
 		name, options, _ := strings.Cut(cmp.Or(tag.Get("env"), tag.Get("envconfig")), ",")
-		if name == "" && automatic && isUpperName(tag.Get("mapstructure")) {
-			name = tag.Get("mapstructure")
+		if key := tag.Get("mapstructure"); name == "" && isUpperName(key) && c.has("AutomaticEnv") { // viper's
+			name = key
 		}
 		if name == "" {
 			continue

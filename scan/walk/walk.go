@@ -44,10 +44,8 @@ type Result struct {
 	Partial string   // why the walk stopped early, or ""
 }
 
-// budgetSpent ends a walk with a partial result instead of an error.
-type budgetSpent string
-
-func (b budgetSpent) Error() string { return string(b) }
+// errOutOfTime ends a walk with a partial result instead of an error.
+var errOutOfTime = errors.New("out of time")
 
 // Workers is how many files are read at once. Past eight the kernel is the
 // limit, and each worker has buffers of its own.
@@ -61,13 +59,12 @@ func Walk(ctx context.Context, root string, opts Options, newVisitor func() Visi
 	if err != nil {
 		return Result{}, err
 	}
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
 	if opts.MaxTime > 0 {
-		timer := time.AfterFunc(opts.MaxTime, func() { stop(budgetSpent("stopped after " + opts.MaxTime.String())) })
-		defer timer.Stop()
+		var stop context.CancelFunc
+		ctx, stop = context.WithTimeoutCause(ctx, opts.MaxTime, errOutOfTime)
+		defer stop()
 	}
-	w := &walker{Options: opts, root: root, ctx: ctx, stop: stop, unread: []Unread{}}
+	w := &walker{Options: opts, root: root, ctx: ctx, unread: []Unread{}}
 	w.wake.L = &w.mu
 	if err := w.start(); err != nil {
 		return Result{}, err
@@ -83,10 +80,9 @@ func Walk(ctx context.Context, root string, opts Options, newVisitor func() Visi
 	workers.Wait()
 
 	slices.SortFunc(w.unread, func(a, b Unread) int { return cmp.Compare(a.File, b.File) })
-	result := Result{Unread: w.unread}
-	err = context.Cause(ctx)
-	if spent, ok := errors.AsType[budgetSpent](err); ok {
-		result.Partial, err = string(spent), nil
+	result := Result{Unread: w.unread, Partial: w.partial}
+	if err = context.Cause(ctx); errors.Is(err, errOutOfTime) {
+		result.Partial, err = "stopped after "+opts.MaxTime.String(), nil
 	}
 	return result, err
 }
@@ -125,7 +121,6 @@ type walker struct {
 	Options
 	root string
 	ctx  context.Context
-	stop context.CancelCauseFunc
 
 	mu      sync.Mutex
 	wake    sync.Cond
@@ -134,6 +129,7 @@ type walker struct {
 	busy    int
 	entries int
 	unread  []Unread
+	partial string
 }
 
 type queuedFile struct {
@@ -179,7 +175,7 @@ func (w *walker) work(visit Visitor) {
 				}
 			})
 		case len(w.dirs) > 0 && w.MaxEntries > 0 && w.entries > w.MaxEntries:
-			w.stop(budgetSpent(fmt.Sprintf("stopped after %d files and folders", w.MaxEntries)))
+			w.dirs, w.partial = nil, fmt.Sprintf("stopped after %d files and folders", w.MaxEntries)
 		case len(w.dirs) > 0:
 			next := w.dirs[0]
 			w.dirs[0], w.dirs = nil, w.dirs[1:]

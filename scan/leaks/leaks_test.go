@@ -1,0 +1,176 @@
+package leaks
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"hush/scan/match"
+)
+
+const (
+	key      = "sk_FAKE_4eC39HqLyjWDarjtT1zdp7dc"
+	password = `FAKE"pass\word-9f8e7d6c`
+)
+
+var secrets = []match.Secret{{Name: "KEY", Value: key}, {Name: "PASSWORD", Value: password}}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func write(t testing.TB, root string, files map[string]string) string {
+	for name, text := range files {
+		path := filepath.Join(root, name)
+		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		must(t, os.WriteFile(path, []byte(text), 0o644))
+	}
+	root, err := filepath.EvalSymlinks(root)
+	must(t, err)
+	return root
+}
+
+// scan also checks that no value is anywhere in the report.
+func scan(t *testing.T, root string, opts Options) Report {
+	t.Helper()
+	report, err := Scan(t.Context(), root, secrets, opts)
+	must(t, err)
+	if text, _ := json.Marshal(report); bytes.Contains(text, []byte("FAKE")) || bytes.Contains(text, []byte("null")) {
+		t.Errorf("the report is %s", text)
+	}
+	return report
+}
+
+func expect(t *testing.T, report Report, trim string, want ...string) {
+	t.Helper()
+	var got []string
+	for _, leak := range report.Leaks {
+		got = append(got, strings.TrimPrefix(fmt.Sprintf("%s:%d %s", leak.File, leak.Line, leak.Name), trim))
+	}
+	for _, unread := range report.Unread {
+		got = append(got, strings.TrimPrefix(unread.File, trim)+" unread")
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q\nwant %q", got, want)
+	}
+}
+
+func gzipped(text string) string {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write([]byte(text))
+	w.Close()
+	return packed.String()
+}
+
+func zstdPacked(text string) string {
+	w, _ := zstd.NewWriter(nil)
+	return string(w.EncodeAll([]byte(text), nil))
+}
+
+func zipped(text string) string {
+	var packed bytes.Buffer
+	w := zip.NewWriter(&packed)
+	member, _ := w.Create("a")
+	_, _ = member.Write([]byte(strings.Repeat(text, 50)))
+	w.Close()
+	return packed.String()
+}
+
+func TestTree(t *testing.T) {
+	escaped, _ := json.Marshal(password)
+	root := write(t, t.TempDir(), map[string]string{
+		".gitignore": ".env*\n", ".env.bak": "A=1\nKEY=" + key, "app/.env": key + " " + key + "\n",
+		"k8s.yml": "\n\nkey: " + base64.StdEncoding.EncodeToString([]byte("user:"+key)), "log.json": string(escaped),
+		"binary": "\x00\x01" + key, "fragment": key[:len(key)-2], "empty": "", "short": "\x1f",
+		".git/config": "url = https://x:" + key + "@host/", ".git/objects/a": key,
+		"old.log.gz": gzipped("\n" + key), "cut.gz": gzipped(key)[:12], "a.zip": zipped(key),
+		key + ".txt": key,
+	})
+	must(t, os.Symlink("loop", filepath.Join(root, "loop")))
+	must(t, os.Symlink(write(t, t.TempDir(), map[string]string{"a": key}), filepath.Join(root, "out")))
+	report := scan(t, root, Options{})
+	expect(t, report, "", ".env.bak:2 KEY", ".git/config:1 KEY", "[redacted:KEY].txt:1 KEY", "app/.env:1 KEY", "binary:1 KEY",
+		"k8s.yml:3 KEY", "log.json:1 PASSWORD", "old.log.gz:2 KEY", "a.zip unread", "cut.gz unread", "out unread")
+	if !strings.Contains(report.Advice(), "KEY, PASSWORD") {
+		t.Error(report.Advice())
+	}
+	expect(t, scan(t, filepath.Join(root, ".env.bak"), Options{}), "", ".env.bak:2 KEY")
+}
+
+func TestRepeatsAreBounded(t *testing.T) {
+	report := scan(t, write(t, t.TempDir(), map[string]string{"log": strings.Repeat(key+"\n", maxRepeats+5)}), Options{})
+	if len(report.Leaks) != maxRepeats || report.Omitted != 5 {
+		t.Errorf("%d listed, %d omitted", len(report.Leaks), report.Omitted)
+	}
+}
+
+func TestOneVeryLongLine(t *testing.T) {
+	root := t.TempDir()
+	file, err := os.Create(filepath.Join(root, "line"))
+	must(t, err)
+	defer file.Close()
+	_, err = file.WriteAt([]byte(key), 64<<20)
+	must(t, err)
+	expect(t, scan(t, root, Options{}), "", "line:1 KEY")
+}
+
+func TestCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if report, err := Scan(ctx, t.TempDir(), secrets, Options{}); !errors.Is(err, context.Canceled) || report.Partial == "" {
+		t.Errorf("%+v, %v", report, err)
+	}
+}
+
+func TestAgents(t *testing.T) {
+	twice, _ := json.Marshal(password)
+	twice, _ = json.Marshal(string(twice))
+	home := write(t, filepath.Join(t.TempDir(), "[home]"), map[string]string{
+		".claude/projects/p/1.jsonl": "{}\n" + string(twice), ".claude.json": key, "project/.mcp.json": key, "notes": key,
+		"codex/sessions/2026/01/02/rollout-1.jsonl.zst": zstdPacked("{}\n{}\n" + key), "codex/sessions/broken.jsonl.zst": zstdPacked(key)[:14],
+		".config/Code/User/workspaceStorage/1/chatSessions/a.json": key, "dotfiles/gemini.json": key, ".gemini/a": "",
+		".codeium/windsurf/cascade/a.pb": "", ".local/share/zed/threads/threads.db": "",
+	})
+	must(t, os.Symlink("../dotfiles/gemini.json", filepath.Join(home, ".gemini/settings.json")))
+	env := map[string]string{"HOME": home, "CODEX_HOME": filepath.Join(home, "codex"), "CLAUDE_CONFIG_DIR": filepath.Join(home, ".claude")}
+	report := scan(t, filepath.Join(home, "project"), Options{Scope: Agents, Getenv: func(name string) string { return env[name] }})
+	expect(t, report, home+"/", ".claude.json:1 KEY", ".claude/projects/p/1.jsonl:2 PASSWORD",
+		".config/Code/User/workspaceStorage/1/chatSessions/a.json:1 KEY", "codex/sessions/2026/01/02/rollout-1.jsonl.zst:3 KEY",
+		"dotfiles/gemini.json:1 KEY", "project/.mcp.json:1 KEY",
+		".codeium/windsurf/cascade unread", ".local/share/zed/threads/threads.db unread", "codex/sessions/broken.jsonl.zst unread")
+	if report.Leaks[0].Agent != "Claude Code" || report.Files != 6 {
+		t.Errorf("%+v", report)
+	}
+}
+
+func BenchmarkTranscripts(b *testing.B) {
+	line := `{"type":"assistant","message":{"content":[{"type":"text","text":"I will read the file first.\n\nfunc main() {\n\tfmt.Println(\"hello\")\n}"}]},` +
+		`"uuid":"0f8fad5b-d9cb-469f-a165-70867728950e","timestamp":"2026-01-02T03:04:05.678Z"}` + "\n"
+	text := strings.Repeat(line, 16<<20/len(line))
+	files := map[string]string{}
+	for i := range 8 {
+		files[fmt.Sprintf(".claude/projects/p/%d.jsonl", i)] = text
+	}
+	env := map[string]string{"HOME": write(b, b.TempDir(), files)}
+	b.SetBytes(int64(len(files) * len(text)))
+	for b.Loop() {
+		_, err := Scan(b.Context(), env["HOME"], secrets, Options{Scope: Agents, Getenv: func(name string) string { return env[name] }})
+		must(b, err)
+	}
+}

@@ -1,0 +1,169 @@
+package scan
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func tree(t testing.TB, files map[string]string) string {
+	root := t.TempDir()
+	for name, text := range files {
+		path := filepath.Join(root, name)
+		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		must(t, os.WriteFile(path, []byte(text), 0o644))
+	}
+	return root
+}
+
+func needs(t testing.TB, root string, have ...string) Report {
+	t.Helper()
+	report, err := Needs(t.Context(), root, Options{Have: have})
+	must(t, err)
+	return report
+}
+
+func names(r Report) (names []string) {
+	for _, v := range r.Variables {
+		names = append(names, v.Name)
+	}
+	return names
+}
+
+func TestJSON(t *testing.T) {
+	for want, report := range map[string]Report{
+		`{"files":0,"variables":[],"unused":[],"unread":[]}`: needs(t, t.TempDir()),
+		`{"files":1,"variables":[{"name":"API_KEY","missing":true,"required":true,"credential":true,` +
+			`"places":[{"file":"src/a.py","line":2},{"file":"src/a.py","line":1}]}],"unused":["OLD"],"unread":[]}`: needs(t,
+			tree(t, map[string]string{"src/a.py": "os.getenv('API_KEY')\nos.environ['API_KEY'], os.environ['API_KEY']"}), "OLD"),
+	} {
+		if got, _ := json.Marshal(report); string(got) != want {
+			t.Errorf("got %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestOrderAndWhatIsMissing(t *testing.T) {
+	report := needs(t, tree(t, map[string]string{
+		"a.js":                     `const e = process.env; [e.PATH!, e.STORED!, e.A_FLAG, e.B_TOKEN, e.C_HOST!, e.D_SECRET!, e.CI_DEPLOY_TOKEN, e.CI_COMMIT_SHA]`,
+		".github/workflows/ci.yml": "env:\n  A: ${{ secrets.GITHUB_TOKEN }}\n  B: ${{ secrets.A_CI_KEY }}\n",
+	}), "STORED")
+	want := []string{"D_SECRET", "C_HOST", "B_TOKEN", "CI_DEPLOY_TOKEN", "A_FLAG", "A_CI_KEY", "STORED", "PATH", "CI_COMMIT_SHA", "GITHUB_TOKEN"}
+	if got := names(report); !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+	for i, v := range report.Variables {
+		if v.Missing != (i < 6) {
+			t.Errorf("%s: missing is %v", v.Name, v.Missing)
+		}
+	}
+	if report.MissingRequired() != 2 {
+		t.Errorf("%d required variables are missing", report.MissingRequired())
+	}
+}
+
+func TestProjectBoundaries(t *testing.T) {
+	const no = "process.env.NO"
+	root := tree(t, map[string]string{
+		".git/HEAD": "", ".gitignore": "ignored/\n", "root.js": "process.env.ROOT",
+		"apps/web/package.json": "{}", "apps/web/.gitignore": "made.js", "apps/web/made.js": no, "apps/web/src/a.js": "process.env.WEB",
+		"apps/api/go.mod": "", "apps/api/a.go": `os.Getenv("API"); os.Getenv("ROOT")`, "apps/api/vendor/a.js": no,
+		"ignored/a.js": no, "node_modules/a/a.js": no, "python/pyvenv.cfg": "", "python/a.js": no,
+		"trees/w/.git": "gitdir: ../../.git/worktrees/w", "trees/w/a.js": no, "clone/.git/HEAD": "", "clone/a.js": no,
+		"binary.js": "\x00" + no, "bundle.js": strings.Repeat(no+";", 1000),
+	})
+	must(t, os.Symlink(tree(t, map[string]string{"a.js": no}), filepath.Join(root, "outside")))
+	must(t, os.Symlink(".", filepath.Join(root, "loop")))
+	report := needs(t, root)
+	if got := fmt.Sprint(report.Packages, report.Nested); got != "[{. [ROOT]} {apps/api [API ROOT]} {apps/web [WEB]}] [clone trees/w]" {
+		t.Error(got)
+	}
+	if got := names(needs(t, filepath.Join(root, "trees/w"))); !slices.Equal(got, []string{"NO"}) {
+		t.Errorf("a worktree on its own gives %v", got)
+	}
+}
+
+func TestFolderOfRepositories(t *testing.T) {
+	report := needs(t, tree(t, map[string]string{"a/.git/HEAD": "", "a/a.js": "process.env.AA", "b/.git/HEAD": "", "b/b.js": "process.env.BB"}))
+	if got := fmt.Sprint(report.Packages); got != "[{a [AA]} {b [BB]}]" {
+		t.Error(got)
+	}
+}
+
+func TestWrapperInAnotherFile(t *testing.T) {
+	report := needs(t, tree(t, map[string]string{
+		"lib/settings.py": "def need(name):\n    return os.environ[name]\n", "app/deep/main.py": "\nkey = need('API_KEY')\n",
+	}))
+	if len(report.Variables) != 1 || report.MissingRequired() != 1 || report.Variables[0].Places[0].String() != "app/deep/main.py:2" || report.Files != 2 {
+		t.Errorf("%+v", report)
+	}
+}
+
+func TestHugeFileIsListedAsUnread(t *testing.T) {
+	root := tree(t, map[string]string{"huge.js": "", "a.js": "process.env.AA"})
+	must(t, os.Truncate(filepath.Join(root, "huge.js"), 1<<30))
+	if report := needs(t, root); fmt.Sprint(report.Unread, names(report)) != "[{huge.js larger than 4 MiB}] [AA]" {
+		t.Errorf("%+v", report)
+	}
+}
+
+func TestPartialAndCancelled(t *testing.T) {
+	root := tree(t, map[string]string{"a.js": "process.env.AA", "b/b.js": "process.env.BB"})
+	report, err := Needs(t.Context(), root, Options{MaxEntries: 1, Have: []string{"BB"}})
+	if err != nil || report.Partial == "" || !slices.Equal(names(report), []string{"AA"}) || len(report.Unused) > 0 {
+		t.Errorf("%+v, %v", report, err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := Needs(ctx, root, Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	if _, err := Needs(t.Context(), filepath.Join(root, "absent"), Options{}); err == nil || !strings.Contains(err.Error(), "no such file") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestConfine(t *testing.T) {
+	outer, err := filepath.EvalSymlinks(tree(t, map[string]string{"app/src/a": "", "app-two/a": ""}))
+	must(t, err)
+	project := filepath.Join(outer, "app")
+	must(t, os.Symlink("../app-two", filepath.Join(project, "out")))
+	must(t, os.Symlink("src", filepath.Join(project, "in")))
+	for path, want := range map[string]string{
+		"": project, "src": project + "/src", "in": project + "/src", project + "/src": project + "/src",
+		"..": "", "../app-two": "", "out": "", "out/a": "", outer + "/app-two": "", "/": "", "absent": "",
+	} {
+		if got, err := Confine(project, path); got != want || (err == nil) != (want != "") {
+			t.Errorf("%q: got %q, %v", path, got, err)
+		}
+	}
+}
+
+func BenchmarkNeeds(b *testing.B) {
+	filler := strings.Repeat("export function total(items) {\n  return items.map((item) => item.value).join(', ');\n}\n", 25)
+	files := map[string]string{}
+	for i := range 10_000 {
+		read := ""
+		if i%10 == 0 {
+			read = fmt.Sprintf("const key = process.env.KEY_%d;\n", i%300)
+		}
+		files[fmt.Sprintf("p%d/m%d/f%d.js", i%20, i%500, i)] = filler + read + filler
+	}
+	root := tree(b, files)
+	for b.Loop() {
+		needs(b, root)
+	}
+}
