@@ -1,0 +1,68 @@
+package vault_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"hush/vault/identity"
+)
+
+func vector(t *testing.T, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("testdata", "v1", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func TestVersion1Files(t *testing.T) {
+	t.Parallel()
+	var expected map[string]struct {
+		Values                 values
+		Error, Notice, Trusted string
+	}
+	files, _ := filepath.Glob("testdata/v1/files/*.hush")
+	if err := json.Unmarshal([]byte(vector(t, "files/expected.json")), &expected); err != nil || len(expected) != len(files) {
+		t.Fatalf("%d results for %d files: %v", len(expected), len(files), err)
+	}
+	for name, want := range expected {
+		t.Run(name, func(t *testing.T) {
+			m := newMachine(t)
+			id, err := identity.Parse(vector(t, "key.txt"))
+			m.ok(err)
+			m.ok(m.Keys.Adopt(id))
+			m.ok(os.MkdirAll(m.repo.SetsDir(), 0o700))
+			m.ok(os.WriteFile(filepath.Join(m.repo.SetsDir(), "shop.hush"), nil, 0o600))
+			if want.Trusted != "" {
+				m.write(vector(t, "files/"+want.Trusted+".hush"))
+				m.ok(second(m.Trust(m.set())))
+			}
+			m.write(vector(t, "files/"+name+".hush"))
+			switch {
+			case want.Error != "":
+				m.refuses(want.Error)
+			case want.Notice != "":
+				m.has(want.Values)
+				m.notices(want.Notice)
+			default:
+				m.has(want.Values)
+				m.notices()
+			}
+		})
+	}
+}
+
+func TestVersion1Fields(t *testing.T) {
+	t.Parallel()
+	m := library(t, nil)
+	m.write(vector(t, "files/joined.hush"))
+	set, secret := m.set(), m.secret("API_KEY")
+	same(t, []string{set.Description, secret.Note, secret.By, secret.Rotate, strings.Join(secret.Hosts, " ")},
+		"The shop's keys", "test mode, 100% fake", "lead", "leaver", "*.example.org:8443 api.example.com")
+	same(t, []bool{set.AlwaysAsk, secret.Plain, m.secret("PORT").Plain, secret.Length == 12}, true, false, true, true)
+	same(t, names(set.Members), "ci", "deputy", "lead")
+}
