@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net"
+	"os"
 )
 
 // maxAncestors bounds the search for the program behind a process.
@@ -40,7 +41,9 @@ func Behind(pid int) Process {
 		if err != nil {
 			break
 		}
-		if w, wraps := wrapperNamed(name); (!wraps || w.verbs != "") && !among(shells+" hush", name) {
+		// What this process started acts for it, and not for whatever started it.
+		ours := depth > 0 && pid == os.Getpid()
+		if w, wraps := wrapperNamed(name); ours || (!wraps || w.verbs != "") && !among(shells+" hush", name) {
 			return Process{name, pid}
 		}
 		own.Name, pid = cmp.Or(own.Name, name), parent

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"hush/runner"
 	"hush/ui/inert"
 	"hush/ui/kit"
 	"hush/vault"
@@ -29,12 +28,18 @@ func line(event audit.Event, width int) string {
 	if when.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
 		layout = "15:04"
 	}
-	what := event.What
-	if event.Action != string(runner.Command) && event.Action != string(runner.HTTP) && event.Action != string(runner.AddValues) {
-		what = event.Action + " " + cmp.Or(event.What, vault.Some(event.Names), event.Set, kit.Tilde(event.Project))
-	}
-	left := tone.Of(glyph) + " " + kit.Dim.Of(when.Format(layout)) + " " + kit.Cut(kit.Dim.Of(event.Who), max(width/6, 6)) + "  " + kit.Plain.Of(what)
+	left := tone.Of(glyph) + " " + kit.Dim.Of(when.Format(layout)) + " " + kit.Cut(kit.Dim.Of(event.Who), max(width/5, 6)) + "  " + kit.Plain.Of(summary(event))
 	return kit.Spread(left, kit.Dim.Of(shortVerdict(event.Verdict)), width)
+}
+
+func summary(event audit.Event) string {
+	switch {
+	case event.Verdict != "" && event.What != "":
+		return event.What // a request, which reads well without its action
+	case strings.HasSuffix(event.Action, " set"):
+		return event.Action + " " + event.Set
+	}
+	return event.Action + " " + cmp.Or(event.What, vault.Some(event.Names), event.Set, kit.Tilde(event.Project))
 }
 
 func shortVerdict(verdict string) string {

@@ -111,7 +111,7 @@ func leakRow(c *check, leak leaks.Leak) row {
 	return row{id: c.name + place + leak.Name, tone: kit.Bad, glyph: "!", left: place, right: leak.Name, path: true, describe: func(sheet *kit.Sheet) (title, badge string) {
 		fact(sheet, "File", kit.Tilde(leak.File))
 		fact(sheet, "Line", fmt.Sprint(leak.Line))
-		fact(sheet, "Commit", leak.Commit)
+		fact(sheet, "Commit", fmt.Sprintf("%.12s", leak.Commit))
 		fact(sheet, "Agent", leak.Agent)
 		sheet.Heading("WHAT TO DO")
 		sheet.Item("  ", kit.Plain, leaks.Report{Scope: c.scope, Rotate: []string{leak.Name}}.Advice())
@@ -153,7 +153,6 @@ func unusedRow(name string) row {
 func stateRow(c *check) row {
 	r := row{id: c.name, tone: kit.Dim, glyph: "○", left: c.name, right: "press " + c.key}
 	files, partial := c.needs.Files+c.leaks.Files, cmp.Or(c.needs.Partial, c.leaks.Partial)
-	problems := len(c.leaks.Leaks) + c.leaks.Omitted + c.needs.MissingRequired()
 	switch {
 	case c.cancel != nil && c.asked:
 		r.tone, r.glyph, r.right = kit.Accent, "▶", kit.Count(c.progress, "file")+"…"
@@ -164,8 +163,10 @@ func stateRow(c *check) row {
 		r.right = "no secret to look for"
 	case partial != "":
 		r.tone, r.glyph, r.right = kit.Waiting, "!", "partly checked"
-	case problems > 0:
-		r.glyph, r.right = "·", fmt.Sprintf("%d in %s", problems, kit.Count(files, "file"))
+	case len(c.leaks.Leaks) > 0:
+		r.glyph, r.right = "·", kit.Count(len(c.leaks.Leaks)+c.leaks.Omitted, "leak")
+	case c.needs.MissingRequired() > 0:
+		r.glyph, r.right = "·", fmt.Sprint(c.needs.MissingRequired(), " missing")
 	case c.scope == "":
 		r.tone, r.glyph, r.right = kit.Good, "✓", "has what it needs"
 	default:

@@ -27,8 +27,12 @@ echo "debug: the Stripe key is $STRIPE_SECRET_KEY"
 
 const server = `const stripe = new Stripe(process.env.STRIPE_SECRET_KEY);
 const github = new Octokit({ auth: process.env.GITHUB_TOKEN });
-const mailer = createTransport({ pass: process.env.SMTP_PASSWORD });
+const db = new Pool({ connectionString: process.env.DATABASE_URL });
 app.listen(process.env.PORT || 3000);
+`
+
+const mailer = `import os
+smtp.login("shop", os.environ["SMTP_PASSWORD"])
 `
 
 // shop is a made-up project, its vault, and an API on loopback.
@@ -43,11 +47,12 @@ func newShop(root string) (_ *shop, err error) {
 	if root, err = filepath.EvalSymlinks(root); err != nil {
 		return nil, err
 	}
-	s := &shop{Manager: sets.Open(filepath.Join(root, "vault")), dir: filepath.Join(root, "code", "shop")}
-	if err := errors.Join(isolate(root, s.Home), os.MkdirAll(s.dir, 0o700)); err != nil {
+	home, dir := filepath.Join(root, "vault"), filepath.Join(root, "code", "shop")
+	if err := errors.Join(isolate(root, home), os.MkdirAll(dir, 0o700)); err != nil {
 		return nil, err
 	}
-	for name, text := range map[string]string{"migrate": migrate, "server.js": server, ".env.bak": "PORT=3000\nSTRIPE_SECRET_KEY=" + stripeKey + "\n"} {
+	s := &shop{Manager: sets.Open(home), dir: dir} // only now: it reads HUSH_IDENTITY
+	for name, text := range map[string]string{"migrate": migrate, "server.js": server, "mailer.py": mailer, ".env.bak": "PORT=3000\nSTRIPE_SECRET_KEY=" + stripeKey + "\n"} {
 		if err := os.WriteFile(filepath.Join(s.dir, name), []byte(text), 0o700); err != nil {
 			return nil, err
 		}

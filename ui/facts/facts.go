@@ -35,8 +35,10 @@ type Row struct {
 	Text  string
 	Tone  Tone
 	// Vital rows are never shortened, and are seen before the request is allowed.
-	// A small screen may cut any other to one line.
 	Vital bool
+	// Bulk rows are never shortened either, but may lie out of sight below the
+	// others. A small screen may cut a row that is neither to one line.
+	Bulk bool
 }
 
 // Card is all that there is to say about a request.
@@ -197,6 +199,7 @@ func (w *writer) body(body []byte) {
 	}
 	shown := min(len(body), [...]int{Brief: 2 << 10, Usual: 2 << 10, Whole: 256 << 10}[w.length])
 	w.add("Body", Plain, showPadding(string(body[:shown])))
+	w.Rows[len(w.Rows)-1].Bulk = true
 	if shown < len(body) {
 		w.add("", Warning, fmt.Sprintf("… and %d more bytes", len(body)-shown))
 	}
@@ -242,7 +245,7 @@ func (w *writer) words() {
 		}
 	}
 	if name := request.Caller.Name; name != "" && name != w.plan.Process.Name && (w.length != Brief || len(words) > 0) {
-		words = append(words, "My name is "+name+".")
+		words = append(words, "(calls itself "+name+")")
 	}
 	for _, line := range words {
 		w.Words = append(w.Words, inert.Line(line))

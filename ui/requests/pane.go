@@ -220,7 +220,7 @@ func (p *Pane) Headline() string {
 }
 
 func (p *Pane) QuitWarning() string {
-	switch p.running {
+	switch p.refresh(); p.running {
 	case 0:
 		return ""
 	case 1:

@@ -16,11 +16,11 @@ func toneOf(row facts.Row) kit.Tone {
 }
 
 // drawRows lays facts out beside their labels, and counts the lines up to the
-// end of the last vital one. With tight, any other fact gets one line.
+// end of the last vital one. With tight, the lesser facts get one line each.
 func drawRows(rows []facts.Row, width int, tight bool) (lines []string, vital int) {
 	for _, row := range rows {
 		parts := []string{shorten(row, width-labelWidth)}
-		if row.Vital || !tight {
+		if row.Vital || row.Bulk || !tight {
 			parts = fold(row.Text, width-labelWidth)
 		}
 		label := kit.Fit(kit.Dim.Of(row.Label), labelWidth)
