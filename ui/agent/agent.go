@@ -15,6 +15,7 @@ import (
 	"hush/runner/jobs"
 	"hush/runner/queue"
 	"hush/sets"
+	"hush/ui/kit"
 	"hush/vault"
 	"hush/vault/hint"
 )
@@ -90,7 +91,13 @@ type call struct {
 	caller Caller
 }
 
-func (c *call) do(name string, raw json.RawMessage) (reply, error) {
+func (c *call) do(name string, raw json.RawMessage) (_ reply, err error) {
+	// One call's fault must not end the runs of the others.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = hint.With(kit.Crashed(cause), "ask the person to report this text, which holds no value")
+		}
+	}()
 	tool, err := Find(name)
 	if err == nil {
 		c.arguments, err = tool.parse(raw)

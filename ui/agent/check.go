@@ -3,6 +3,7 @@ package agent
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -30,11 +31,15 @@ func (c *call) checkRepo() (r reply, err error) {
 	if path, err = scan.Confine(project.Root(), path); err != nil {
 		return r, err
 	}
+	folder := path
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		folder = filepath.Dir(path)
+	}
 	// Files are named as the agent would open them.
-	folder, _ := filepath.Rel(project.Dir, path)
+	shown, _ := filepath.Rel(project.Dir, folder)
 	// A sub-folder may have a binding of its own.
-	if inner, err := c.gate.Project(path); err == nil && inner.Binding.Folder != project.Binding.Folder {
-		project, c.Cwd = inner, path
+	if inner, err := c.gate.Project(folder); err == nil && inner.Binding.Folder != project.Binding.Folder {
+		project, c.Cwd = inner, folder
 	}
 	layers, err := c.gate.Resolve(project, nil)
 	if err != nil && !errors.Is(err, sets.ErrUnbound) {
@@ -44,7 +49,7 @@ func (c *call) checkRepo() (r reply, err error) {
 	if err != nil {
 		return r, err
 	}
-	r.findings(report, folder, c.Cwd)
+	r.findings(report, shown, c.Cwd)
 	return r, nil
 }
 

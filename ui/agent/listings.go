@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,7 +57,14 @@ func (c *call) listSets() (r reply, err error) {
 	if err != nil {
 		return r, err
 	}
-	used := sets.Layers{Sets: c.gate.Bound(project)}.SetNames()
+	var used []string
+	for _, ref := range project.Binding.Sets {
+		// From the sets in hand, since reading them again would double the time.
+		if i := slices.IndexFunc(all, func(set *vault.Set) bool { return set.ID == ref.ID }); i >= 0 {
+			ref.Name = all[i].Name
+		}
+		used = append(used, ref.Name)
+	}
 	r.status = fmt.Sprintf("%d set(s) · this project (%s) uses ", len(all), project.Folder)
 	if r.status += strings.Join(used, ", then "); len(used) == 0 {
 		r.status += "none"

@@ -30,7 +30,7 @@ func (c *call) provision() (r reply, err error) {
 			return r, err
 		}
 	} else if !known {
-		r.status = "unknown: hush does not know what that tool needs"
+		r.status = "not in the catalogue: hush does not know what that tool needs"
 		r.row("known services: %s", serviceNames())
 		r.next("pass service if it talks to one of those; or see hush_list_secrets, and call hush_run, which gives a command all of them")
 		return r, nil

@@ -58,10 +58,12 @@ func (r *reply) finished(report jobs.Report) {
 	switch {
 	case request.Run != nil:
 		r.status = fmt.Sprintf("exit %d · injected %d secret(s) · %d value(s) masked in output", result.Exit, result.Injected, len(result.Masked))
-		r.isError = result.Exit != 0 && !report.Stopping
-		if result.Stopped && report.Stopping {
+		switch {
+		case !result.Stopped:
+			r.isError = result.Exit != 0
+		case report.Stopping:
 			r.status = "stopped · " + r.status
-		} else if result.Stopped {
+		default:
 			r.status, r.isError = "stopped by the person · "+r.status, true
 			r.next("ask them before you run it again")
 		}

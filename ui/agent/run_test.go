@@ -124,6 +124,24 @@ func TestJobStopsOrWithdraws(t *testing.T) {
 	ended()
 }
 
+func TestStoppedInTheWindow(t *testing.T) {
+	w := newShop(t)
+	started, _ := sleeper(t, w)
+	window, c := openWindow(t, w), w.MCP()
+	pending := c.Go("hush_run", args{"command": "./sleeper"})
+	window.allow()
+	started()
+	window.Stop(window.Items()[0].ID)
+	fails(t, pending.Wait(), "stopped by the person · exit 143", "\nup\n")
+
+	_ = os.Remove(w.Path("pid"))
+	pending = c.Go("hush_run", args{"command": "./sleeper"})
+	window.allow()
+	started()
+	window.Close()
+	fails(t, pending.Wait(), "unknown: the hush window closed", "\nup\n", "next: check what it did")
+}
+
 func TestRunEndsWithTheServer(t *testing.T) {
 	for name, end := range map[string]func(*hushtest.Client){
 		"input closed": (*hushtest.Client).Close,

@@ -107,7 +107,7 @@ func Tools() []Tool {
 	}, {
 		Name: "hush_check_repo", Title: "Find missing variables", do: (*call).checkRepo,
 		Description: "Find the environment variables that the code reads and the vault lacks, required ones first, with file and line.",
-		params:      []param{optional("path", text, "A folder inside the project. Default: cwd."), cwd},
+		params:      []param{optional("path", text, "A folder or file inside the project. Default: cwd."), cwd},
 	}, {
 		Name: "hush_provision", Title: "Check what a CLI needs", do: (*call).provision,
 		Description: "Before you run a CLI that needs credentials (gh, stripe, aws, wrangler ...), learn which variables it needs and which sets have them. " +

@@ -198,7 +198,7 @@ func TestSuggestedCallsWork(t *testing.T) {
 	succeeds(t, window.follow(c, elsewhere, 1), "exit 0", "gh [redacted:GITHUB_TOKEN]")
 	succeeds(t, window.follow(c, c.Call("hush_provision", args{"tool": "gh", "set": "work", "cwd": w.Dir}), 0), "exit 0 · injected 1 secret(s)")
 	succeeds(t, c.Call("hush_provision", args{"tool": "curl", "service": "stripe", "cwd": w.Dir}), "ready", "next: use hush_request")
-	succeeds(t, c.Call("hush_provision", args{"tool": "frobnicate", "cwd": w.Dir}), "unknown", "stripe")
+	succeeds(t, c.Call("hush_provision", args{"tool": "frobnicate", "cwd": w.Dir}), "not in the catalogue", "stripe")
 
 	checked := succeeds(t, c.Call("hush_check_repo", args{"cwd": w.Dir}), "2 variable(s) missing, 1 of them required", "\nSMTP_PASSWORD (required) app.py:3\nMAYBE (optional) app.py:2\n")
 	succeeds(t, window.follow(c, checked, 0, "SMTP_PASSWORD", "FAKE-smtp-1234"), "saved")
@@ -219,6 +219,7 @@ func TestCheckRepoStaysInTheProject(t *testing.T) {
 		fails(t, c.Call("hush_check_repo", args{"path": path}), "failed: ", "outside")
 	}
 	succeeds(t, c.Call("hush_check_repo", args{"path": "api"}), "1 variable(s) missing", "\nAPI_KEY (required) api/app.py:2")
+	succeeds(t, c.Call("hush_check_repo", args{"path": "app.py", "cwd": "api"}), "1 variable(s) missing", "\nAPI_KEY (required) app.py:2")
 }
 
 func TestAddSecret(t *testing.T) {

@@ -69,6 +69,8 @@ func TestZutPasswordPanel(t *testing.T) {
 	z.call("b", "fetch_with_password", args{"url": server + "/private"})
 	z.seePanel()
 	z.typeText(typedPassword)
+	z.send(args{"type": "command_invoked", "id": "c", "name": "hush"})
+	z.see(`"action":"open_panel","open_panel":{"id":"`+z.panelID, "Password required")
 	z.send(args{"type": "panel_close", "panel_id": z.panelID})
 	z.see(`"id":"b"`, "the person declined", `"is_error":true`)
 
@@ -130,7 +132,8 @@ func TestZutOutlivesBadFrames(t *testing.T) {
 	z.call("b", "hush_run", args{"command": strings.Repeat("x", 10<<20)})
 	z.see(`"id":"b"`, "larger than", `"is_error":true`)
 	z.send(args{"type": "command_invoked", "id": "c", "name": "hush", "args": "x"})
-	z.see(`"command_response","id":"c"`, `"action":"display"`)
+	z.see("No request waits here")
+	z.see(`"command_response","id":"c"`)
 	z.call("d", "hush_list_secrets", nil)
 	z.see(`"id":"d"`, "3 secret(s) from shop")
 	holdsNoValue(t, "a frame", z.output(), typedPassword)

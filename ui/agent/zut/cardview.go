@@ -15,7 +15,7 @@ import (
 // zut tells no size and cuts off what does not fit, so a card keeps to what an 80x24 terminal shows.
 const (
 	width      = 60
-	height     = 15
+	height     = 13
 	labelWidth = 9
 	page       = 6
 )

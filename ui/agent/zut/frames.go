@@ -30,7 +30,6 @@ type outgoing struct {
 	IsError bool      `json:"is_error,omitempty"`
 
 	Action    string `json:"action,omitempty"`
-	Display   string `json:"display,omitempty"`
 	OpenPanel *view  `json:"open_panel,omitempty"`
 
 	Panel   *view    `json:"panel,omitempty"`

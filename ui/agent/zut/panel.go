@@ -73,12 +73,13 @@ func (p *panel) refresh() {
 func (p *panel) reopen(commandID string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	response := outgoing{Type: "command_response", ID: commandID, Action: "display",
-		Display: "No hush request is waiting here. Run `hush` in another terminal to manage secrets; while it is open, requests go there."}
 	if p.card != nil {
-		response.Action, response.Display, response.OpenPanel = "open_panel", "", p.open()
+		p.send(outgoing{Type: "command_response", ID: commandID, Action: "open_panel", OpenPanel: p.open()})
+		return
 	}
-	p.send(response)
+	// Not the display action, which zut does not draw until the next key.
+	p.send(outgoing{Type: "notify", Level: "info", Message: "No request waits here. Run hush in a terminal to manage secrets."})
+	p.send(outgoing{Type: "command_response", ID: commandID, Action: "noop"})
 }
 
 func (p *panel) press(panelID, key, text string) {
