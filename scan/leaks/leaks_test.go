@@ -130,6 +130,17 @@ func TestOneVeryLongLine(t *testing.T) {
 	expect(t, scan(t, root, Options{}), "", "line:1 KEY")
 }
 
+func TestLargeFileAcrossItsParts(t *testing.T) {
+	line := strings.Repeat("x", 63) + "\n"
+	text := []byte(strings.Repeat(line, 3*partSize/len(line)))
+	var want []string
+	for _, offset := range []int{0, partSize - 10, partSize + 640, 2 * partSize, len(text) - len(key)} {
+		copy(text[offset:], key)
+		want = append(want, fmt.Sprintf("log:%d KEY", 1+bytes.Count(text[:offset], []byte("\n"))))
+	}
+	expect(t, scan(t, write(t, t.TempDir(), map[string]string{"log": string(text)}), Options{}), "", want...)
+}
+
 func TestCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -22,11 +22,12 @@ type reader struct {
 	ctx     context.Context
 	finder  *match.Finder
 	sniffer sniffer
+	overlap int64
 	zstd    *zstdPool
 }
 
 func (s *search) newReader(ctx context.Context) *reader {
-	return &reader{ctx: ctx, finder: s.finder, zstd: &s.zstd}
+	return &reader{ctx: ctx, finder: s.finder, overlap: overlapFor(s.secrets), zstd: &s.zstd}
 }
 
 // search returns what a file holds, looking inside gzip and zstd. With an
@@ -34,7 +35,9 @@ func (s *search) newReader(ctx context.Context) *reader {
 func (r *reader) search(file io.Reader) (hits, error) {
 	r.sniffer = sniffer{file: file}
 	found, err := r.find(&r.sniffer)
-	if !errors.Is(err, errPacked) {
+	if errors.Is(err, errLarge) {
+		return r.findInParts(file.(seekable))
+	} else if !errors.Is(err, errPacked) {
 		return found, err
 	}
 	packed := io.MultiReader(bytes.NewReader(r.sniffer.head), file)
@@ -60,10 +63,13 @@ func (r *reader) search(file io.Reader) (hits, error) {
 	}
 }
 
-var errPacked = errors.New("packed")
+var (
+	errPacked = errors.New("packed")
+	errLarge  = errors.New("large")
+)
 
-// sniffer passes a plain file through without a copy. At a packed one it keeps
-// what it has read and fails with errPacked.
+// sniffer passes an ordinary file through without a copy. At a packed one it
+// keeps what it has read and fails with errPacked; at a large one, with errLarge.
 type sniffer struct {
 	file    io.Reader
 	started bool
@@ -80,6 +86,9 @@ func (s *sniffer) Read(p []byte) (int, error) {
 	if formatOf(p[:n]) != "" {
 		s.head = bytes.Clone(p[:n])
 		return 0, errPacked
+	}
+	if file, ok := s.file.(seekable); ok && n == len(p) && file.Size() > 2*partSize {
+		return 0, errLarge
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = io.EOF
@@ -117,14 +126,7 @@ func (r *reader) find(text io.Reader) (hits, error) {
 		if found == nil {
 			found = hits{}
 		}
-		switch p := found[name]; {
-		case p == nil:
-			found[name] = &places{lines: []int{line}}
-		case len(p.lines) == maxRepeats:
-			p.omitted++
-		default:
-			p.lines = append(p.lines, line)
-		}
+		found.add(name, line)
 	})
 	return found, err
 }

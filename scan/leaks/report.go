@@ -84,6 +84,18 @@ type places struct {
 	omitted int
 }
 
+func (h hits) add(name string, line int) {
+	switch p := h[name]; {
+	case p == nil:
+		h[name] = &places{lines: []int{line}}
+	case line <= p.lines[len(p.lines)-1]: // seen again where two parts of a file overlap
+	case len(p.lines) == maxRepeats:
+		p.omitted++
+	default:
+		p.lines = append(p.lines, line)
+	}
+}
+
 func (s *search) add(at Leak, found hits) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -37,6 +37,9 @@ func (c *code) requires(variable string, s site) bool {
 	if s.strict {
 		return !s.defaulted && !c.caught(s.start) && !c.askedAfter(variable, s.end)
 	}
+	if s.defaulted && !c.emptyDefault(s.end) {
+		return false
+	}
 	start, end, verdict := c.unwrap(s.start, s.end)
 	switch {
 	case verdict != "":
@@ -51,9 +54,6 @@ func (c *code) requires(variable string, s site) bool {
 		return false // one of several sources
 	}
 	local, flag := c.receivers(start)
-	if s.defaulted && !c.emptyDefault(s.end) {
-		return false
-	}
 	if keyword := c.condition(start); keyword >= 0 {
 		required := c.guards(keyword, start, end) || t.code(end) == ";" && c.checkedAt(keyword, end, local, flag)
 		if !required {

@@ -55,7 +55,7 @@ func formatOf(name string) (format, bool) {
 	if f, ok := all[name]; ok && !isLower(name[0]) || ok && strings.ContainsAny(name, ".f") {
 		return f, true
 	}
-	if f, ok := all[path.Ext(name)]; ok {
+	if f, ok := all[path.Ext(strings.TrimSuffix(name, ".eex"))]; ok {
 		return f, !strings.Contains(name, ".min.") && !among(name, "pnpm-lock.yaml .pnp.cjs .pnp.js .pnp.loader.mjs")
 	}
 	if stem, suffix, _ := strings.Cut(strings.ReplaceAll(name, "-", "."), "."); among(stem, "Dockerfile Containerfile Procfile") {

@@ -23,21 +23,47 @@ func (f *File) Path() string { return f.dir.Path + f.Name }
 
 // Read implements io.Reader. It fails once the walk has been stopped.
 func (f *File) Read(p []byte) (int, error) {
+	if len(p) == 0 {
+		return 0, nil
+	}
+	return f.read(func() (int, error) { return unix.Read(f.fd, p) })
+}
+
+func (f *File) read(call func() (int, error)) (int, error) {
 	if err := f.ctx.Err(); err != nil {
 		return 0, err
 	}
 	for {
-		n, err := unix.Read(f.fd, p)
+		n, err := call()
 		switch {
 		case errors.Is(err, unix.EINTR):
 		case err != nil:
 			return 0, err
-		case n == 0 && len(p) > 0:
+		case n == 0:
 			return 0, io.EOF
 		default:
 			return n, nil
 		}
 	}
+}
+
+// ReadAt implements io.ReaderAt, for reading parts of a large file at once.
+func (f *File) ReadAt(p []byte, offset int64) (n int, err error) {
+	for n < len(p) && err == nil {
+		var more int
+		more, err = f.read(func() (int, error) { return unix.Pread(f.fd, p[n:], offset+int64(n)) })
+		n += more
+	}
+	return n, err
+}
+
+// Size returns the file's size, or 0 if that is not to be had.
+func (f *File) Size() int64 {
+	var stat unix.Stat_t
+	if unix.Fstat(f.fd, &stat) != nil {
+		return 0
+	}
+	return stat.Size
 }
 
 func (f *File) visit(dir *Dir, name string, visit Visitor) (err error) {
