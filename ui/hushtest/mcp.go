@@ -46,14 +46,15 @@ type Pending struct {
 func (w *World) MCP() *Client {
 	w.t.Helper()
 	cmd := w.Command("hush", "mcp")
-	cmd.Stderr, cmd.SysProcAttr = w.t.Output(), &syscall.SysProcAttr{Setsid: true}
+	c := &Client{t: w.t, waiting: map[int]chan Reply{}}
+	cmd.Stderr, cmd.SysProcAttr = io.MultiWriter(w.t.Output(), serverLog{c}), &syscall.SysProcAttr{Setsid: true}
 	stdin, err := cmd.StdinPipe()
 	must(w.t, err)
 	stdout, err := cmd.StdoutPipe()
 	must(w.t, err)
 	must(w.t, cmd.Start())
 	w.t.Cleanup(func() { _ = cmd.Wait() })
-	c := &Client{Process: cmd.Process, t: w.t, stdin: stdin, waiting: map[int]chan Reply{}}
+	c.Process, c.stdin = cmd.Process, stdin
 	go c.listen(bufio.NewReader(stdout))
 	c.Request("initialize", Args{"protocolVersion": "2025-06-18", "capabilities": Args{}, "clientInfo": Args{"name": "test-agent", "version": "1"}}).Wait()
 	c.Notify("notifications/initialized", Args{})
@@ -100,11 +101,19 @@ func (c *Client) SendLine(line string) {
 	must(c.t, err)
 }
 
-// Frames returns all that the server has written.
+// Frames returns all that the server has written, on stderr too.
 func (c *Client) Frames() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.frames.String()
+}
+
+type serverLog struct{ *Client }
+
+func (l serverLog) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.frames.Write(p)
 }
 
 // Close ends the server's input, as a client does when it goes away.

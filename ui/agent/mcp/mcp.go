@@ -72,6 +72,7 @@ func (s *server) call(ctx context.Context, request *sdk.CallToolRequest) (*sdk.C
 	if client := request.ClientInfo(); client != nil {
 		caller.Name = client.Name
 	}
+	//nolint:staticcheck // Roots are deprecated, but are how most clients still name their project.
 	if offers := request.ClientCapabilities(); offers != nil && offers.RootsV2 != nil {
 		caller.Folders = func() []string { return s.folders(request.Session) }
 	}
@@ -92,7 +93,7 @@ func (s *server) folders(session *sdk.ServerSession) []string {
 	s.roots, s.rootsKnown = nil, true
 	ctx, cancel := context.WithTimeout(context.Background(), rootsTimeout)
 	defer cancel()
-	listed, err := session.ListRoots(ctx, nil)
+	listed, err := session.ListRoots(ctx, nil) //nolint:staticcheck // as in call
 	if err != nil {
 		// A client that was only busy gets another chance.
 		s.rootsKnown = ctx.Err() == nil
