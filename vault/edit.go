@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"hush/vault/audit"
 	"hush/vault/hint"
@@ -59,11 +60,13 @@ func (v *Vault) change(set *Set, action string, do func(*opened) error) error {
 			return err
 		}
 		o.event = audit.Event{Action: action, Set: fresh.Name, Project: fresh.Repo.ID}
+		unpinned := fresh.Shared && !fresh.Pinned
 		if err := do(o); err != nil {
 			return err
 		}
 		v.Prune()
-		if action != "" && fresh.Shared && !fresh.Pinned && v.Notify != nil {
+		// An edit tells of this in its result.
+		if action != "" && unpinned && v.Trusts(fresh.ID) && v.Notify != nil {
 			for _, notice := range fresh.pinNotices() {
 				v.Notify(notice)
 			}
@@ -134,10 +137,15 @@ func (o *opened) describe(change Change) {
 // undoer compares contents, not versions, so that several edits of one name can be undone in turn.
 func (v *Vault) undoer(draft *Draft) func() error {
 	// Only what changed is kept, so that an undo offer does not hold every value in memory.
-	set, description, alwaysAsk := draft.set, draft.Description, draft.AlwaysAsk
-	before, after := map[string]*Entry{}, draft.changes
-	for name := range after {
-		before[name] = draft.stored(name)
+	was, description, alwaysAsk := draft.set, strings.Clone(draft.Description), draft.AlwaysAsk
+	set := &Set{
+		ID: strings.Clone(was.ID), Name: strings.Clone(was.Name), Shared: was.Shared, Repo: was.Repo,
+		Description: strings.Clone(was.Description), AlwaysAsk: was.AlwaysAsk,
+	}
+	before, after := map[string]*Entry{}, map[string]*Entry{}
+	for name, entry := range draft.changes {
+		name = strings.Clone(name)
+		before[name], after[name] = draft.stored(name).detached(), entry.detached()
 	}
 	return func() error {
 		_, err := v.Edit(set, func(d *Draft) error {
@@ -156,6 +164,20 @@ func (v *Vault) undoer(draft *Draft) func() error {
 		})
 		return err
 	}
+}
+
+// detached returns a copy that does not keep its file's whole text in memory.
+func (e *Entry) detached() *Entry {
+	if e == nil {
+		return nil
+	}
+	clone := *e
+	clone.line, clone.Hosts = nil, nil
+	for _, host := range e.Hosts {
+		clone.Hosts = append(clone.Hosts, strings.Clone(host))
+	}
+	clone.Name, clone.Note, clone.By, clone.Rotate = strings.Clone(e.Name), strings.Clone(e.Note), strings.Clone(e.By), strings.Clone(e.Rotate)
+	return &clone
 }
 
 func changedMeanwhile(set *Set) error {

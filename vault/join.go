@@ -21,12 +21,12 @@ func (v *Vault) JoinMembers(set *Set, conflict Conflict) error {
 			return changedMeanwhile(set)
 		}
 		// Every reader has one of these heads pinned, and must accept the signer.
-		outsiders := map[string][]string{}
+		missed := map[string][]setfile.Removal{}
 		for _, head := range heads {
 			if me, _ := head.Member(o.id); !me.Admin || !slices.ContainsFunc(joined, func(m Member) bool { return m.Key == me.Key }) {
 				return hint.New(fmt.Sprintf("only someone who is an admin of set %q on both branches can join its member lists", set.Name), "ask one to open the window")
 			}
-			outsiders[head.KeyID] = append(outsiders[head.KeyID], head.Missed(heads)...)
+			missed[head.KeyID] = append(missed[head.KeyID], head.Missed(heads)...)
 		}
 		header, err := o.revise(o.set.Name, joined)
 		if err != nil {
@@ -35,7 +35,7 @@ func (v *Vault) JoinMembers(set *Set, conflict Conflict) error {
 		var lines []*setfile.Line
 		// Replaced lines count too: what replaced them may not be carried.
 		for group := range o.set.file.Groups() {
-			carried, err := o.carry(group, outsiders)
+			carried, err := o.carry(group, missed)
 			if err != nil {
 				return err
 			}
@@ -47,21 +47,21 @@ func (v *Vault) JoinMembers(set *Set, conflict Conflict) error {
 }
 
 // carry seals a name's lines under the joined key, except those that a removed
-// member could have written. outsiders says who of them holds each head's key.
-func (o *opened) carry(lines []*setfile.Line, outsiders map[string][]string) (carried []*setfile.Line, err error) {
+// member could have written. missed has the removals that each head's key lacks.
+func (o *opened) carry(lines []*setfile.Line, missed map[string][]setfile.Removal) (carried []*setfile.Line, err error) {
 	for rest := slices.Clone(lines); len(rest) > 0; {
 		first := rest[0]
 		if rest = rest[1:]; !o.set.standing.Live(first) {
 			carried = append(carried, first)
 			continue
 		}
-		line, suspects := *first, slices.Clone(outsiders[first.KeyID])
+		line, suspects := *first, slices.Clone(missed[first.KeyID])
 		rest = slices.DeleteFunc(rest, func(twin *setfile.Line) bool {
 			if !o.set.standing.Live(twin) || !o.same(first, twin) {
 				return false
 			}
 			line.Rotate = cmp.Or(line.Rotate, twin.Rotate)
-			suspects = slices.DeleteFunc(suspects, func(r string) bool { return !slices.Contains(outsiders[twin.KeyID], r) })
+			suspects = slices.DeleteFunc(suspects, func(r setfile.Removal) bool { return !slices.Contains(missed[twin.KeyID], r) })
 			return true
 		})
 		if len(suspects) == 0 && (first.KeyID != o.keys[0].ID || line.Rotate != first.Rotate) {

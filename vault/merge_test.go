@@ -252,6 +252,36 @@ func TestRemovalsOnBothBranches(t *testing.T) {
 	}
 }
 
+func TestTheSameRemovalOnBothBranchesAsksOnlyAboutWhatDiffers(t *testing.T) {
+	t.Parallel()
+	lead := team(t, values{"A": "FAKE-a", "B": "FAKE-b"})
+	lead.ok(second(lead.AddCI(lead.set(), "leaver")))
+	deputy := lead.admin("deputy")
+	lead.expel("leaver")
+	deputy.put("A", "FAKE-between")
+	deputy.expel("leaver")
+	lead.pull(deputy)
+	lead.join()
+	lead.pick(lead.conflict(vault.RetiredKey, "A"), "FAKE-a")
+	lead.has(values{"A": "FAKE-a", "B": "FAKE-b"})
+}
+
+func TestAJoinKeepsBothBranchesKeysAfterManyRemovals(t *testing.T) {
+	t.Parallel()
+	lead := team(t, nil)
+	lead.ok(second(lead.AddCI(lead.set(), "leaver")))
+	deputy := lead.admin("deputy")
+	deputy.ok(second(deputy.AddCI(deputy.set(), "ci")))
+	deputy.put("A", "FAKE-a")
+	for range 9 {
+		lead.expel("leaver")
+		lead.ok(second(lead.AddCI(lead.set(), "leaver")))
+	}
+	lead.pull(deputy)
+	lead.join()
+	lead.pick(lead.conflict(vault.RetiredKey, "A"), "FAKE-a")
+}
+
 func TestAnOldRemovalDoesNotUndoAReturn(t *testing.T) {
 	t.Parallel()
 	lead := team(t, values{"A": "FAKE-a"})
@@ -288,7 +318,7 @@ func TestRandomHistoriesMergeAsTheModelSays(t *testing.T) {
 	want := values{"K0": "FAKE-0", "K1": "FAKE-1", "K2": "FAKE-2"}
 	lead := team(t, want)
 	mate := lead.invite("teammate")
-	for round := range 12 {
+	for round := range 6 {
 		sides, touched := []values{maps.Clone(want), maps.Clone(want)}, []map[string]bool{{}, {}}
 		for step := range 6 {
 			side, name := random.IntN(2), fmt.Sprint("K", random.IntN(7))

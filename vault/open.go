@@ -118,15 +118,18 @@ func (o *opened) unwrap() error {
 	if o.set.trusted != nil {
 		headers = append(headers, o.set.trusted.Headers...)
 	}
+	// The headers' own keys come first, since the next header retires only so many.
+	var retired []*setfile.Key
 	for _, header := range headers {
 		if _, member := header.Member(o.id); member && o.key(header.KeyID) == nil {
 			key, err := header.Unwrap(o.id)
 			if err != nil {
 				return err
 			}
-			o.keys = append(append(o.keys, key), header.Retired(key)...)
+			o.keys, retired = append(o.keys, key), append(retired, header.Retired(key)...)
 		}
 	}
+	o.keys = append(o.keys, retired...)
 	return nil
 }
 

@@ -36,6 +36,17 @@ func TestFirstUsePinsAndSaysSoOnce(t *testing.T) {
 	}
 }
 
+func TestAFirstUseThatChangesTheTeamSaysThatItPinned(t *testing.T) {
+	t.Parallel()
+	lead := library(t, nil)
+	var said []string
+	lead.Notify = func(line string) { said = append(said, line[:len("first use")]) }
+	lead.ok(lead.Share(lead.set(), lead.repo))
+	lead.ok(second(lead.amnesia().AddCI(lead.set(), "ci")))
+	lead.expel("ci")
+	same(t, said, "first use")
+}
+
 func TestRollbackUsesTheOwnCopyAndWritesNothing(t *testing.T) {
 	t.Parallel()
 	lead := team(t, values{"A": "FAKE-old"})

@@ -34,7 +34,7 @@ type Header struct {
 	Signer     identity.PublicKey
 
 	ancestors    []string
-	removals     []removal
+	removals     []Removal
 	appointments []appointment
 	retired      []retiredKey
 	text         string
@@ -55,10 +55,11 @@ type appointment struct {
 	signature  string
 }
 
-// removal lets a merge tell which branch has not heard of it.
-type removal struct {
+// Removal is one act of removing a member. A merge tells by it which branch has not heard.
+type Removal struct {
 	generation int
 	recipient  string
+	id         string
 }
 
 type retiredKey struct{ id, sealed string }
@@ -150,7 +151,7 @@ func (h *Header) sign(admin *identity.Identity) (*Header, error) {
 		text.WriteString(field("member", m.Name, role, string(m.Key), m.wrapped))
 	}
 	for _, r := range h.removals {
-		text.WriteString(field("removed", strconv.Itoa(r.generation), r.recipient))
+		text.WriteString(field("removed", strconv.Itoa(r.generation), r.recipient, r.id))
 	}
 	for _, a := range h.appointments {
 		text.WriteString(field("appointed", strconv.Itoa(a.generation), string(a.admin), string(a.by), a.signature))
@@ -176,8 +177,9 @@ func parseHeader(row string) (*Header, error) {
 	h.KeyID = f.id("key", shortID)
 	h.ancestors = f.ids("replaces", longID, maxAncestors)
 	h.Members = f.members()
-	for _, r := range f.records("removed", 2, maxAncestors) {
-		h.removals = append(h.removals, removal{f.generation("removed", r[0]), r[1]})
+	for _, r := range f.records("removed", 3, maxAncestors) {
+		f.check("removed", isID(r[2], shortID))
+		h.removals = append(h.removals, Removal{f.generation("removed", r[0]), r[1], r[2]})
 	}
 	for _, r := range f.records("appointed", 4, maxAncestors) {
 		h.appointments = append(h.appointments, appointment{f.generation("appointed", r[0]), identity.PublicKey(r[1]), identity.PublicKey(r[2]), r[3]})

@@ -39,13 +39,13 @@ func Revise(heads []*Header, keys []*Key, name string, members []Member, admin *
 		removed := head.Missed(heads)
 		rekey = rekey || head.KeyID != heads[0].KeyID || len(removed) > 0
 		for _, member := range head.Members {
-			if recipient := member.Key.Recipient(); !holds(members, recipient) && !slices.Contains(removed, recipient) {
-				rekey, next.removals = true, append(next.removals, removal{next.Generation, recipient})
+			if recipient := member.Key.Recipient(); !holds(members, recipient) && !removes(removed, member) {
+				rekey, next.removals = true, append(next.removals, Removal{next.Generation, recipient, randomID(shortID)})
 			}
 		}
 	}
 	next.ancestors = newest(maxAncestors, append(next.ancestors, inherited...))
-	slices.SortStableFunc(next.removals, func(a, b removal) int { return cmp.Compare(b.generation, a.generation) })
+	slices.SortStableFunc(next.removals, func(a, b Removal) int { return cmp.Compare(b.generation, a.generation) })
 	next.removals = newest(maxAncestors, next.removals)
 	next.appoint(heads, members, admin)
 
@@ -65,17 +65,26 @@ func Revise(heads []*Header, keys []*Key, name string, members []Member, admin *
 	return next, key, err
 }
 
-// Missed returns the age recipients whom the other heads have removed without
-// h's hearing of it. They may hold h's key.
-func (h *Header) Missed(heads []*Header) (recipients []string) {
+// Missed returns the removals in heads that h has not heard of. Whoever they
+// removed may have gone on writing on h's branch.
+func (h *Header) Missed(heads []*Header) (missed []Removal) {
+	known := make(map[Removal]bool, len(h.removals))
+	for _, r := range h.removals {
+		known[r] = true
+	}
 	for _, head := range heads {
 		for _, r := range head.removals {
-			if !slices.Contains(h.removals, r) {
-				recipients = append(recipients, r.recipient)
+			if !known[r] {
+				known[r], missed = true, append(missed, r)
 			}
 		}
 	}
-	return recipients
+	return missed
+}
+
+func removes(removals []Removal, member Member) bool {
+	recipient := member.Key.Recipient()
+	return slices.ContainsFunc(removals, func(r Removal) bool { return r.recipient == recipient })
 }
 
 // Join returns everyone in heads whom no other branch has removed.
@@ -84,7 +93,7 @@ func Join(heads []*Header) (members []Member) {
 		removed := head.Missed(heads)
 		for _, member := range head.Members {
 			recipient := member.Key.Recipient()
-			if slices.Contains(removed, recipient) {
+			if removes(removed, member) {
 				continue
 			}
 			if i := slices.IndexFunc(members, func(m Member) bool { return m.Key.Recipient() == recipient }); i >= 0 {
