@@ -29,19 +29,10 @@ func (m *Manager) Restore(path, passphrase string) (vault.Restored, error) {
 	if err := json.Unmarshal(restored.Bindings, &bindings); err != nil {
 		return restored, err
 	}
-	follow := func(ref Ref) Ref {
-		if set := restored.Copies[ref.ID]; set != nil {
-			return RefOf(set)
-		}
-		return ref
+	copies := map[string]Ref{}
+	for id, set := range restored.Copies {
+		copies[id] = RefOf(set)
 	}
-	for _, binding := range bindings {
-		for i, ref := range binding.Sets {
-			binding.Sets[i] = follow(ref)
-		}
-		for stage, ref := range binding.Own {
-			binding.Own[stage] = follow(ref)
-		}
-	}
+	redirect(bindings, copies)
 	return restored, m.addBindings(bindings)
 }

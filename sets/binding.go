@@ -55,13 +55,11 @@ func (m *Manager) BindingsPath() string { return filepath.Join(m.Home, "projects
 // Bindings returns every binding, by folder.
 func (m *Manager) Bindings() ([]Binding, error) {
 	var file bindingsFile
-	if err := safefile.ReadJSON(m.BindingsPath(), &file); err != nil {
-		return nil, err
-	}
+	err := safefile.ReadJSON(m.BindingsPath(), &file)
 	if file.Version > bindingsVersion {
 		return nil, vault.Newer(m.BindingsPath())
 	}
-	return file.Projects, nil
+	return file.Projects, err
 }
 
 // OwnBinding returns the binding for exactly p's working folder, which may not be stored yet.
@@ -160,38 +158,6 @@ func (m *Manager) Relink(binding Binding, dir string) error {
 	}
 	m.Record(audit.Event{Action: "relink", What: binding.Folder, Project: to})
 	return m.MovePins(binding.Folder, to)
-}
-
-// Remove deletes a set and takes it out of every binding.
-func (m *Manager) Remove(set *vault.Set) (undo func() error, err error) {
-	putBack, err := m.Delete(set)
-	if err != nil {
-		return nil, err
-	}
-	var before []Binding
-	err = m.editBindings(func(bindings []Binding) ([]Binding, error) {
-		for i, binding := range bindings {
-			if binding.Uses(set) {
-				before = append(before, binding)
-				bindings[i].Sets = slices.DeleteFunc(slices.Clone(binding.Sets), refersTo(set))
-			}
-		}
-		return bindings, nil
-	})
-	return func() error {
-		if err := putBack(); err != nil {
-			return err
-		}
-		return m.editBindings(func(bindings []Binding) ([]Binding, error) {
-			for _, old := range before {
-				if i := indexOf(bindings, old.Folder, old.Here); i >= 0 {
-					at := slices.IndexFunc(old.Sets, refersTo(set))
-					bindings[i].Sets = distinct(slices.Insert(bindings[i].Sets, min(at, len(bindings[i].Sets)), old.Sets[at]))
-				}
-			}
-			return bindings, nil
-		})
-	}, err
 }
 
 // admit checks that sets can be used, and pins the shared ones.

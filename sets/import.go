@@ -30,6 +30,7 @@ type Import struct {
 
 	target  Target
 	entries []dotenv.Entry
+	plain   []bool // what each entry looks like
 }
 
 // Item is one name in an import.
@@ -103,6 +104,9 @@ func (m *Manager) PlanImport(t Target, path string, file dotenv.File) (*Import, 
 		}
 	}
 	plan := &Import{Path: path, SetName: name, NewSet: set == nil, Notes: file.Notes, target: t, entries: file.Entries}
+	for _, entry := range file.Entries {
+		plan.plain = append(plan.plain, catalog.IsPlain(entry.Name, entry.Value))
+	}
 	plan.Items, _ = plan.decide(stored)
 	return plan, nil
 }
@@ -115,9 +119,10 @@ func (i *Import) decide(stored map[string]vault.Entry) (items []Item, entries []
 	for _, entry := range i.entries {
 		siblings[entry.Name] = entry.Value
 	}
-	for _, read := range i.entries {
+	items, entries = make([]Item, 0, len(i.entries)), make([]vault.Entry, 0, len(i.entries))
+	for n, read := range i.entries {
 		old, exists := stored[read.Name]
-		entry := decide(read.Name, read.Value, catalog.IsPlain(read.Name, read.Value), old, siblings)
+		entry := decide(read.Name, read.Value, i.plain[n], old, siblings)
 		entries = append(entries, entry)
 		items = append(items, Item{
 			Name: read.Name, Line: read.Line, Plain: entry.Plain, Hosts: entry.Hosts,

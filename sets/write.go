@@ -139,10 +139,11 @@ func (m *Manager) reach(p Project, saved Saved) []string {
 		return []string{fmt.Sprintf("this project does not use set %q: `hush use %s` binds it, and `hush run --set %[1]s -- CMD` uses it once", saved.Set.Name, use)}
 	}
 	var notices []string
-	for _, later := range bound[slices.IndexFunc(p.Binding.Sets, refersTo(saved.Set))+1:] {
+	above := Layer(bound[slices.IndexFunc(p.Binding.Sets, refersTo(saved.Set))+1:])
+	for _, later := range above.Sets {
 		shadowed := slices.DeleteFunc(slices.Concat(saved.Added, saved.Changed), func(name string) bool {
-			_, has := later.Secret(name)
-			return !has
+			winner, _ := above.Secret(name)
+			return winner.Set != later
 		})
 		if len(shadowed) > 0 {
 			notices = append(notices, fmt.Sprintf("set %q comes later and wins here for %s", later.Name, vault.Some(shadowed)))

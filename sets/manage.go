@@ -1,0 +1,63 @@
+package sets
+
+import (
+	"cmp"
+	"slices"
+
+	"hush/vault"
+)
+
+// Rename gives a set another name, in the bindings too, so that a run finds it at the first try.
+func (m *Manager) Rename(set *vault.Set, name string) error {
+	if err := m.Vault.Rename(set, name); err != nil {
+		return err
+	}
+	return m.editBindings(func(bindings []Binding) ([]Binding, error) {
+		redirect(bindings, map[string]Ref{set.ID: {set.ID, name}})
+		return bindings, nil
+	})
+}
+
+// redirect replaces the references to the sets with these ids.
+func redirect(bindings []Binding, to map[string]Ref) {
+	for _, binding := range bindings {
+		for i, ref := range binding.Sets {
+			binding.Sets[i] = cmp.Or(to[ref.ID], ref)
+		}
+		for stage, ref := range binding.Own {
+			binding.Own[stage] = cmp.Or(to[ref.ID], ref)
+		}
+	}
+}
+
+// Remove deletes a set and takes it out of every binding.
+func (m *Manager) Remove(set *vault.Set) (undo func() error, err error) {
+	putBack, err := m.Delete(set)
+	if err != nil {
+		return nil, err
+	}
+	var before []Binding
+	err = m.editBindings(func(bindings []Binding) ([]Binding, error) {
+		for i, binding := range bindings {
+			if binding.Uses(set) {
+				before = append(before, binding)
+				bindings[i].Sets = slices.DeleteFunc(slices.Clone(binding.Sets), refersTo(set))
+			}
+		}
+		return bindings, nil
+	})
+	return func() error {
+		if err := putBack(); err != nil {
+			return err
+		}
+		return m.editBindings(func(bindings []Binding) ([]Binding, error) {
+			for _, old := range before {
+				if i := indexOf(bindings, old.Folder, old.Here); i >= 0 {
+					at := slices.IndexFunc(old.Sets, refersTo(set))
+					bindings[i].Sets = distinct(slices.Insert(bindings[i].Sets, min(at, len(bindings[i].Sets)), old.Sets[at]))
+				}
+			}
+			return bindings, nil
+		})
+	}, err
+}
