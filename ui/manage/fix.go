@@ -32,9 +32,17 @@ func (d *Desk) fixes(set *vault.Set) (fixes []kit.Choice) {
 		add("Write your trusted copy back: the file is not in this checkout", func() { d.writeBack(set, "") })
 	case len(set.Behind) > 0:
 		add("Write back the newer "+vault.Some(set.Behind), func() { d.writeBack(set, "This checkout has older values than hush has seen.") })
+		if len(set.Held) == 0 {
+			add("Forget them: their branch was abandoned", func() {
+				d.repin(set, "Forget the newer values?", "hush takes this checkout's "+set.Name+" as the latest. Its own copy can be restored for 30 days.", "forget them")
+			})
+		}
 	}
 	if errors.Is(set.Err, vault.ErrUntrusted) || set.ReadOnly {
-		add("Trust the repository's file and its admins instead", func() { d.repin(set) })
+		add("Trust the repository's file and its admins instead", func() {
+			d.repin(set, "Trust other admins?", "Whoever wrote "+kit.Tilde(set.Path)+" will decide which values your commands get, and can read what you add. "+
+				"Go on only if `git log` and your team confirm the change.", "trust them")
+		})
 	}
 	return fixes
 }
@@ -170,10 +178,8 @@ func (d *Desk) writeBack(set *vault.Set, why string) {
 	})
 }
 
-func (d *Desk) repin(set *vault.Set) {
-	question := "Whoever wrote " + kit.Tilde(set.Path) + " will decide which values your commands get, and can read what you add. " +
-		"Go on only if `git log` and your team confirm the change."
-	d.Shell.Confirm("Trust other admins?", question, "trust them", func() {
+func (d *Desk) repin(set *vault.Set, title, question, yes string) {
+	d.Shell.Confirm(title, question, yes, func() {
 		d.change(func() (outcome, error) {
 			notices, err := d.Sets.Repin(set)
 			return outcome{text: "Now trusting the repository's " + set.Name + ".", notices: notices}, err
