@@ -143,7 +143,7 @@ func readPackageScripts(file *text) {
 		if object := t.up(i); t.code(i-1) == ":" && t.literal(object-2) == "scripts" && t.up(object) == 0 {
 			// JSON's \" is a quote to the shell; a space keeps the offsets.
 			command := &text{Facts: file.Facts, lineCounter: lineCounter{src: strings.ReplaceAll(t.literal(i), `\"`, ` "`)}}
-			command.line = file.lineCounter.at(int(t[i].Offset)) - 1
+			command.line = file.lineAt(int(t[i].Offset)) - 1
 			newShell(command, true).run(0, len(command.src))
 		}
 	}

@@ -70,7 +70,7 @@ type lineCounter struct {
 	offset, line int
 }
 
-func (c *lineCounter) at(offset int) int {
+func (c *lineCounter) lineAt(offset int) int {
 	offset = min(offset, len(c.src))
 	if offset >= c.offset {
 		c.line += strings.Count(c.src[c.offset:offset], "\n")
@@ -97,7 +97,7 @@ func newText(file, src string, whole []byte) *text {
 
 // read describes a read at an offset. Its name is copied, so that the file's text can go.
 func (t *text) read(name string, offset int, required bool) Read {
-	return Read{Name: strings.Clone(name), File: t.file, Line: t.lineCounter.at(offset), Required: required, CI: t.ci}
+	return Read{Name: strings.Clone(name), File: t.file, Line: t.lineAt(offset), Required: required, CI: t.ci}
 }
 
 func (t *text) add(name string, offset int, required bool) {

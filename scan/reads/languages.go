@@ -97,6 +97,7 @@ var languages = sync.OnceValue(func() []*language {
 			syntax: &lex.Syntax{Spans: []lex.Span{
 				hash, quote(`"""`, ""), quote(`'''`, ""), double, single,
 				quote(`f"""`, "{"), quote(`f'''`, "{"), oneLine(quote(`f"`, "{")), oneLine(quote(`f'`, "{")),
+				oneLine(quote(`rf"`, "{")), oneLine(quote(`rf'`, "{")),
 			}},
 			clues: []string{"BaseSettings"},
 			idioms: []idiom{

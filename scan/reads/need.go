@@ -182,6 +182,9 @@ func (c *code) guards(keyword, start, end int) bool {
 	if t.is(keyword, "unless guard assert") {
 		missing = !missing && !t.is(end, "== != in is") || t.code(end) == "!=" || t.code(end) == "is" && t.code(end+1) == "not"
 	}
+	if !missing && t.code(keyword) == "if" && t.is(end, ") { :") { // if present ... else fail
+		return c.elseFails(keyword)
+	}
 	if !missing || t.is(keyword, "if elif") && (t.is(start-1, "&& and") || t.is(start-2, "&& and") || t.is(end, "&& and") || t.is(end+2, "&& and")) {
 		return false
 	}
@@ -190,6 +193,17 @@ func (c *code) guards(keyword, start, end int) bool {
 		stop = other
 	}
 	return t.code(keyword) == "assert" || c.fails(t.lineStart(keyword), stop)
+}
+
+// elseFails reports whether the plain else of the if at keyword starts with a failure.
+func (c *code) elseFails(keyword int) bool {
+	t := c.t
+	for i := keyword + 1; i < min(len(t), keyword+near) && t[i].Indent >= t[keyword].Indent; i++ {
+		if t[i].Indent == t[keyword].Indent && t.is(i, "if else") {
+			return t.code(i) == "else" && t.is(i+1, "{ :") && c.fails(i, i+5)
+		}
+	}
+	return false
 }
 
 func (c *code) asksIfMissing(start, end int) bool {
@@ -204,13 +218,27 @@ func (c *code) asksIfMissing(start, end int) bool {
 		t.code(start-1) == "typeof" && t.code(end) == "!=")
 }
 
-// receivers returns the names that the value at i is given to; Go's LookupEnv gives two.
+// receivers returns the names that the value at i is given to. Go's LookupEnv
+// gives two, and Go may assign several values at once.
 func (c *code) receivers(i int) (value, flag string) {
 	t := c.t
 	name := t.assigned(i)
+	if values := t.find(t.lineStart(i), i, ":= ="); values > 0 && t.code(values-2) == "," && c.language.suffixes == ".go" {
+		names, place := t.lineStart(i), 0
+		if t.is(names, "if var") {
+			names++
+		}
+		for j := values + 1; j < i; j = t.after(j) {
+			if t.code(j) == "," {
+				place++
+			}
+		}
+		if place == 0 && t.is(i+2, "LookupEnv lookupEnv") {
+			flag = t.word(names + 2)
+		}
+		return t.word(names + 2*place), flag
+	}
 	switch {
-	case name >= 0 && t.code(name-1) == "," && c.language.suffixes == ".go":
-		return t.word(name - 2), t.word(name)
 	case name >= 0:
 		return t.word(name), ""
 	case t.code(i-1) == ":": // a field, checked once the structure is built
@@ -280,8 +308,8 @@ func (c *code) fails(from, to int) bool {
 			if t.is(i+2, "New Newf") {
 				return true
 			}
-		case "Err":
-			if t.is(i-1, "return =>") {
+		default: // Rust's Err(...), and Go's ErrMissing
+			if strings.HasPrefix(t.word(i), "Err") && (t.is(i-1, "return =>") || t.code(i-1) == "," && t.code(t.lineStart(i)) == "return") {
 				return true
 			}
 		}

@@ -22,11 +22,12 @@ func (c *code) object(idiom *idiom, start, end int) {
 	t := c.t
 	start = t.pathStart(start)
 	// (process.env as Env).FOO, and process.env!.FOO
-	if t.code(start-1) == "(" && t.code(end) == "as" && t.is(t.after(start-1), ". [") {
+	switch {
+	case t.code(start-1) == "(" && t.code(end) == "as" && t.is(t.after(start-1), ". ["):
 		start, end = start-1, t.after(start-1)
-	} else if t.code(end) == "!" && t.is(end+1, ". [") {
+	case t.code(end) == "!" && t.is(end+1, ". ["):
 		end++
-	} else if t.is(end+1, "keys to_h") && t.code(end+2) == "." {
+	case t.is(end+1, "keys to_h") && t.code(end+2) == ".":
 		end += 2
 	}
 	switch member := t.word(end + 1); {

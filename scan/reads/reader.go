@@ -16,10 +16,10 @@ import (
 	"hush/scan/lex"
 )
 
-// MaxFile is the size of the largest file that is read. Larger ones are not written by hand.
-const MaxFile = 4 << 20
+// maxFile is the size of the largest file that is read. Larger ones are not written by hand.
+const maxFile = 4 << 20
 
-var errTooLarge = fmt.Errorf("larger than %d MiB", MaxFile>>20)
+var errTooLarge = fmt.Errorf("larger than %d MiB", maxFile>>20)
 
 // format is a kind of file: code in a language, or what a function of its own reads.
 type format struct {
@@ -133,7 +133,7 @@ func (r *Reader) code(file string, data []byte, l *language, closely bool) *Fact
 // load returns a file as UTF-8. Of an unknown file that is no script it reads only the start.
 func (r *Reader) load(content io.Reader, known bool) ([]byte, error) {
 	if r.data == nil {
-		r.data = make([]byte, MaxFile+1) // pages that no file reaches are never touched
+		r.data = make([]byte, maxFile+1) // pages that no file reaches are never touched
 	}
 	size := 0
 	if !known {

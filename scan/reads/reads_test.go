@@ -16,7 +16,7 @@ import (
 
 // In testdata a name says what is expected of it: R_ is a required read, O_ an
 // optional one, and N_ is no read. A name may carry a prefix from its code.
-var expectation = regexp.MustCompile(`(?i)\b(?:TF_VAR_|APP_|DB_)*[RO]_[A-Z0-9_]+`)
+var expectation = regexp.MustCompile(`(?i)\b[RO]_[A-Z0-9_]+`)
 
 func archives(t testing.TB) map[string][]txtar.File {
 	paths, _ := filepath.Glob("testdata/*.txtar")
@@ -74,8 +74,8 @@ func TestIdioms(t *testing.T) {
 			required := map[string]bool{}
 			for _, read := range readTree(t, files, asIs) {
 				name := strings.ToUpper(read.Name)
-				for !want[name] && strings.Contains(name, "_") && among(name[:strings.Index(name, "_")], "TF VAR APP DB") {
-					name = name[strings.Index(name, "_")+1:]
+				for _, prefix := range []string{"TF_VAR_", "APP_", "DB_"} {
+					name = strings.TrimPrefix(name, prefix)
 				}
 				if !want[name] {
 					t.Errorf("%s:%d: %s is not a read", read.File, read.Line, read.Name)

@@ -115,9 +115,10 @@ func (s *shell) arithmetic() {
 	s.define(assignedName(strings.ReplaceAll(s.src[s.at:min(s.at+80, s.end)], " ", "")))
 	s.depth++
 	for open := 2; s.at < s.end && open > 0; s.expansion() {
-		if s.src[s.at] == '(' {
+		switch s.src[s.at] {
+		case '(':
 			open++
-		} else if s.src[s.at] == ')' {
+		case ')':
 			open--
 		}
 	}

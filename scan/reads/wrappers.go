@@ -91,11 +91,12 @@ func (c *code) parameter(use int) (function, param int) {
 			continue
 		}
 		function := -1
-		if t.code(i+1) == "=>" {
+		switch {
+		case t.code(i+1) == "=>":
 			function = t.assigned(i)
-		} else if t.code(i-1) == "lambda" {
+		case t.code(i-1) == "lambda":
 			function = t.assigned(i - 1)
-		} else if t.code(t.up(i)) == "(" && t.after(t.up(i)) <= use {
+		case t.code(t.up(i)) == "(" && t.after(t.up(i)) <= use:
 			function = c.defined(t.up(i))
 		}
 		if function >= 0 && t.nearBlockEnd(function) > use {

@@ -12,14 +12,14 @@ import (
 // descriptor directly: os.File spends more system calls on opening a small
 // file than reading it takes.
 type File struct {
-	Name string
+	name string
 	dir  *Dir
 	fd   int
 	ctx  context.Context
 }
 
 // Path is the file's path from the root.
-func (f *File) Path() string { return f.dir.Path + f.Name }
+func (f *File) Path() string { return f.dir.Path + f.name }
 
 // Read implements io.Reader. It fails once the walk has been stopped.
 func (f *File) Read(p []byte) (int, error) {
@@ -67,7 +67,7 @@ func (f *File) Size() int64 {
 }
 
 func (f *File) visit(dir *Dir, name string, visit Visitor) (err error) {
-	f.dir, f.Name = dir, name
+	f.dir, f.name = dir, name
 	// The flags matter if a link or a pipe took the file's place after the listing.
 	const flags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NOFOLLOW | unix.O_NONBLOCK
 	for err = unix.EINTR; errors.Is(err, unix.EINTR); {

@@ -72,11 +72,11 @@ func TestIgnoresWhatGitIgnores(t *testing.T) {
 		rules := map[string]string{}
 		for _, file := range []string{".gitignore", "a/.gitignore", "a/b/.gitignore", ".git/info/exclude"} {
 			for range random.IntN(4) {
-				rule := pick("", "", "", "!", "/", "!/")
-				for i := range 1 + random.IntN(3) {
-					rule += strings.Repeat("/", min(i, 1)) + pick("a", "b", "*", "**", "*.log", "?x", "[!a]*", "[a-b]", "x", `\#x`, `\!x`, "c d", "a*", "#x")
+				parts := make([]string, 1+random.IntN(3))
+				for i := range parts {
+					parts[i] = pick("a", "b", "*", "**", "*.log", "?x", "[!a]*", "[a-b]", "x", `\#x`, `\!x`, "c d", "a*", "#x")
 				}
-				rules[file] += rule + pick("", "", "/", "  ") + pick("\n", "\r\n")
+				rules[file] += pick("", "", "", "!", "/", "!/") + strings.Join(parts, "/") + pick("", "", "/", "  ") + pick("\n", "\r\n")
 			}
 			must(t, os.WriteFile(filepath.Join(root, file), []byte(rules[file]), 0o644))
 		}
