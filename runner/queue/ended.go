@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"hush/runner"
+	"hush/sets"
 )
 
 // keptEnded is how many requests a queue remembers after their work is over.
 const keptEnded = 5
 
-// Ended is a request that was carried out, with what its caller got.
+// Ended is a request that was carried out, with what its caller got. Its plan has no sets.
 type Ended struct {
 	Item
 	Result  runner.Result
@@ -36,7 +37,9 @@ func (q *Queue) keep(e *entry, result runner.Result, err error) {
 		ended.Result.HTTP = &reply
 	}
 	q.update(func() {
-		ended.Item = e.Item
+		plan := *e.Plan
+		plan.Layers, plan.Gives = sets.Layers{}, nil // they are as large as the sets
+		ended.Item, ended.Plan = e.Item, &plan
 		q.ended = append(slices.Delete(q.ended, 0, max(len(q.ended)+1-keptEnded, 0)), ended)
 	})
 }

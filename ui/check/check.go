@@ -92,7 +92,7 @@ func (p *Pane) volunteer(c *check) {
 		if c.at.IsZero() {
 			c.err = errLarge
 		}
-	case !c.large || c == p.code && c.wanted:
+	case !c.large || c.wanted:
 		p.start(c, false)
 	}
 }

@@ -31,7 +31,7 @@ type check struct {
 
 	cancel   context.CancelFunc // set while it runs
 	asked    bool               // the person started this run
-	wanted   bool               // the person has let it run to its end before
+	wanted   bool               // the person has had the code read to its end, so it follows the names with no time limit
 	large    bool               // an unasked run ran out of time
 	runs     int
 	progress int
@@ -60,7 +60,7 @@ func (p *Pane) start(c *check, asked bool) {
 	c.cancel, c.asked, c.progress = cancel, asked, 0
 	c.runs++
 	run := c.runs
-	job := job{manager: p.desk.Sets, project: p.desk.Project(), names: p.desk.Names(), scope: c.scope, limited: !asked && !(c.wanted && c == p.code)}
+	job := job{manager: p.desk.Sets, project: p.desk.Project(), names: p.desk.Names(), scope: c.scope, limited: !asked && !c.wanted}
 	if asked {
 		job.progress = func(files int) {
 			p.shell.Post(func() {
@@ -85,7 +85,7 @@ func (p *Pane) finish(c *check, found result, err error) {
 	c.cancel = nil
 	switch {
 	case err == nil:
-		c.result, c.wanted = found, c.wanted || c.asked && found.needs.Partial == ""
+		c.result, c.wanted = found, c.wanted || c == p.code && c.asked && found.needs.Partial == ""
 		c.at = time.Now()
 	case errors.Is(err, context.Canceled) && len(found.leaks.Leaks) > 0:
 		c.result = found

@@ -42,7 +42,7 @@ func (s *shop) steps() (run, call, add, peek step) {
 			},
 			"hush made the call itself. The API quoted the key back, and that was masked too.",
 		}, step{
-			"have you add a secret", "hush_add_secret",
+			"add a secret", "hush_add_secret",
 			arguments{Key: "SMTP_PASSWORD", Why: "mailer.py reads it, and it is not in the vault. (This is the demo: type anything.)"},
 			"The value went from you to the vault. It never passed through the chat.",
 		}, step{

@@ -72,7 +72,7 @@ func TestASignalLeavesNothingBehind(t *testing.T) {
 	}
 }
 
-func TestAReaderThatLeavesEarlyLeavesNothingBehind(t *testing.T) {
+func TestAClosedPipeLeavesNothingBehind(t *testing.T) {
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)

@@ -10,7 +10,7 @@ import (
 	"hush/ui/requests"
 )
 
-const theEnd = "That was the demo. Look around with 1-6 and ?; q quits and removes this vault."
+const theEnd = "That was the demo. Look around with 1-6 and ?; q quits and removes it all."
 
 // guide tells the person, in the window, what to press and what happened.
 type guide struct {
@@ -32,7 +32,7 @@ func inWindow(ctx context.Context, shop *shop, agent agent) error {
 
 func (g *guide) play(ctx context.Context, agent agent, steps []step) {
 	if g.advice = theEnd; len(steps) > 0 {
-		g.advice = "Demo, with made-up secrets: an agent wants to " + steps[0].wish + ". Press 4, then enter."
+		g.advice = "Demo, fake secrets: an agent wants to " + steps[0].wish + ". Press 4, then enter."
 	}
 	if g.shell.Remind(g.advice); len(steps) == 0 {
 		return

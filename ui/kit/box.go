@@ -77,8 +77,8 @@ func (s *Scroll) Show(lines []string, height int) []string {
 	return lines[s.top:min(s.top+s.height, s.total)]
 }
 
-// End counts the lines up to the last one that was shown.
-func (s *Scroll) End() int { return min(s.top+s.height, s.total) }
+// Top returns the first line that was shown.
+func (s *Scroll) Top() int { return s.top }
 
 // Reach scrolls just far enough to show the lines from first to last.
 func (s *Scroll) Reach(first, last, height int) {

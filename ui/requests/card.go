@@ -20,11 +20,12 @@ type card struct {
 	pane *Pane
 	item queue.Item
 
-	deafUntil time.Time // zero until the card has been drawn
-	seen      bool      // every vital fact has been on the screen
-	answering bool
-	gone      bool
-	note      string // why the last key did nothing
+	deafUntil  time.Time // zero until the card has been drawn
+	shownFacts int       // how many vital facts have had their end on the screen
+	seen       bool      // all of them have
+	answering  bool
+	gone       bool
+	note       string // why the last key did nothing
 
 	scope    runner.Scope
 	standIns map[string]bool
@@ -192,7 +193,8 @@ func (c *card) answer(answer runner.Answer) {
 	p.shell.Try("Answering", func() error { return p.queue.Resolve(item, answer) }, func(err error) {
 		c.answering = false
 		if changed, ok := errors.AsType[*runner.ChangedError](err); ok {
-			c.item.Plan, c.body, c.scroll, c.seen, c.scope = changed.Plan, body{}, kit.Scroll{}, false, runner.Exact
+			c.item.Plan, c.scope = changed.Plan, runner.Exact
+			c.body, c.scroll, c.shownFacts, c.seen = body{}, kit.Scroll{}, 0, false
 		}
 		switch {
 		case err == nil:

@@ -64,7 +64,7 @@ func TestTypingAndPastingNeverAnswer(t *testing.T) {
 	w := newWorld(t)
 	c := w.send(w.leak())
 	w.See("1 request waiting").Press("4", "enter")
-	for _, key := range strings.Split("yes that may not stay at any rate", "") {
+	for key := range strings.SplitSeq("yes that may not stay at any rate", "") {
 		w.Wait(25 * time.Millisecond).Type(key)
 	}
 	w.stillWaits(c)
@@ -98,6 +98,18 @@ func TestALongCommandIsAllowedOnlyOnceItsEndWasShown(t *testing.T) {
 	w.stillWaits(c)
 	w.Press("G").See("--the-very-end").Lacks("Scroll to the end").Press("y")
 	w.gets(c, masked)
+}
+
+func TestPaddingAfterACommandCannotHideItsEnd(t *testing.T) {
+	w := newWorld(t)
+	request := w.leak(strings.Repeat("harmless ", 20_000), "--the-very-end")
+	request.Run.Env = map[string]string{"PADDING": strings.Repeat("x", 5000) + " padding-ends"}
+	request.Why = strings.Repeat("fine\n", 500)
+	c := w.review(request)
+	w.Press("G").See("--the-very-end").Press("y")
+	w.stillWaits(c)
+	w.Press("G").See("padding-ends").Lacks("Scroll to the end").Press("n")
+	w.gets(c, "denied")
 }
 
 func TestForeignTextCannotForgeOrHideALine(t *testing.T) {

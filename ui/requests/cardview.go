@@ -26,7 +26,7 @@ type body struct {
 	width, height int
 	title         string
 	lines         []string
-	vital         int // lines that must be seen before the request is allowed
+	vital         []int // the last line of each fact that must be seen before the request is allowed
 }
 
 // layOut returns the roomiest layout that fits. If none does, it prefers one
@@ -43,7 +43,10 @@ func (c *card) layOut(width, height int) body {
 		if style.airy {
 			b.lines = []string{"", kit.Strong.Of("ESTABLISHED BY HUSH")}
 		}
-		b.vital, b.lines = len(b.lines)+vital, append(b.lines, rows...)
+		for _, end := range vital {
+			b.vital = append(b.vital, len(b.lines)+end)
+		}
+		b.lines = append(b.lines, rows...)
 		if style.airy {
 			b.lines = append(b.lines, "")
 		}
@@ -59,7 +62,7 @@ func (c *card) layOut(width, height int) body {
 		}
 		tried = append(tried, b)
 	}
-	if briefest := tried[len(tried)-1]; briefest.vital <= height {
+	if briefest := tried[len(tried)-1]; slices.Max(briefest.vital) < height {
 		return briefest
 	}
 	return tried[1]
@@ -75,8 +78,8 @@ func (c *card) View(width, height int) []string {
 	if c.body.width != inner || c.body.height != room {
 		c.body = c.layOut(inner, room)
 	}
-	shown := c.scroll.Show(c.body.lines, room)
-	if !c.seen && c.scroll.End() >= c.body.vital {
+	shown := c.show(room)
+	if !c.seen && c.shownFacts == len(c.body.vital) {
 		c.seen = true
 		return c.View(width, height)
 	}
@@ -84,7 +87,7 @@ func (c *card) View(width, height int) []string {
 		c.deafUntil = time.Now().Add(quietTime)
 		c.pane.shell.Post(func() { c.pane.shell.After(quietTime, func() {}) }) // a view cannot start a timer itself
 	}
-	box := kit.Box{Title: "● " + c.body.title, Badge: kit.Dim.Of(c.badge()), Tone: kit.Waiting, Footnote: c.scroll.Position()}
+	box := kit.Box{Title: "● " + c.body.title, Badge: kit.Dim.Of(c.badge(width)), Tone: kit.Waiting, Footnote: c.scroll.Position()}
 	if c.asksForValues() {
 		box.Title = c.body.title
 	} else {
@@ -96,18 +99,32 @@ func (c *card) View(width, height int) []string {
 	}
 	lines = box.Draw(lines, width, len(lines)+2)
 	lines[1+len(shown)] = box.Divider("", width)
-	if at := slices.Index(shown, divider); at >= 0 {
+	if at := slices.Index(shown, divider); at >= 0 && at < len(shown)-1 {
 		lines[1+at] = box.Divider(kit.Strong.Of(wordsHeading), width)
 	}
 	return lines
 }
 
-func (c *card) badge() string {
+// show returns the body's lines in sight. Scrolling never jumps over the end
+// of a vital fact, so padding after a command cannot hide how it ends.
+func (c *card) show(room int) []string {
+	shown, unseen := c.scroll.Show(c.body.lines, room), c.body.vital[c.shownFacts:]
+	if len(unseen) > 0 && unseen[0] < c.scroll.Top() {
+		fit, _ := slices.BinarySearch(unseen, unseen[0]+room)
+		c.scroll.Reach(unseen[fit-1]+1-room, unseen[fit-1], room)
+		shown = c.scroll.Show(c.body.lines, room)
+	}
+	inSight, _ := slices.BinarySearch(unseen, c.scroll.Top()+len(shown))
+	c.shownFacts += inSight
+	return shown
+}
+
+func (c *card) badge(width int) string {
 	at := slices.Index(c.pane.waiting, c.item.ID)
 	if at < 0 {
 		return ""
 	}
-	return fmt.Sprintf("%d of %d · waiting %s", at+1, len(c.pane.waiting), kit.Age(c.item.Since))
+	return fmt.Sprintf("%d of %d · %s%s", at+1, len(c.pane.waiting), kit.Unless(width >= 70, "waiting "), kit.Age(c.item.Since))
 }
 
 func (c *card) foot(width int) []string {
@@ -150,8 +167,9 @@ func (c *card) answers(sheet *kit.Sheet) {
 		}
 	}
 	// The answers that allow stay together, and so do those that deny.
-	allow, deny := strings.Join(keys[:len(keys)-2], "   "), strings.Join(keys[len(keys)-2:], "   ")
-	if both := allow + "      " + deny; kit.Width(both) <= sheet.Width {
+	gap := kit.Spaces(max(sheet.Width/28, 2))
+	allow, deny := strings.Join(keys[:len(keys)-2], gap), strings.Join(keys[len(keys)-2:], gap)
+	if both := allow + gap + gap + deny; kit.Width(both) <= sheet.Width {
 		sheet.Lines = append(sheet.Lines, both)
 	} else {
 		sheet.Lines = append(sheet.Lines, allow, deny)

@@ -15,9 +15,9 @@ func toneOf(row facts.Row) kit.Tone {
 	return [...]kit.Tone{facts.Plain: kit.Plain, facts.Main: kit.Strong, facts.Quiet: kit.Dim, facts.Warning: kit.Waiting, facts.Safe: kit.Good}[row.Tone]
 }
 
-// drawRows lays facts out beside their labels, and counts the lines up to the
-// end of the last vital one. With tight, the lesser facts get one line each.
-func drawRows(rows []facts.Row, width int, tight bool) (lines []string, vital int) {
+// drawRows lays facts out beside their labels, and returns the line at which
+// each vital one ends. With tight, the lesser facts get one line each.
+func drawRows(rows []facts.Row, width int, tight bool) (lines []string, vital []int) {
 	for _, row := range rows {
 		parts := []string{shorten(row, width-labelWidth)}
 		if row.Vital || row.Bulk || !tight {
@@ -29,7 +29,7 @@ func drawRows(rows []facts.Row, width int, tight bool) (lines []string, vital in
 			label = kit.Spaces(labelWidth)
 		}
 		if row.Vital {
-			vital = len(lines)
+			vital = append(vital, len(lines)-1)
 		}
 	}
 	return lines, vital
