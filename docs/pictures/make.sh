@@ -1,5 +1,5 @@
 #!/bin/sh
-# Photographs `hush demo` for the README. Needs tmux and charmbracelet's freeze.
+# Photographs `hush demo` for the README. Needs tmux, pngquant and charmbracelet's freeze.
 set -eu
 cd "$(dirname "$0")"
 work=$(mktemp -d)
@@ -22,6 +22,7 @@ see() {
 shoot() {
 	for row in $(seq 0 $((rows - 1))); do tmux capture-pane -ep -S "$row" -E "$row"; done |
 		sed 's/\[39m/[0m/g' | freeze --language ansi --font.size 6 --padding 10 --border.radius 6 --output "$1.png"
+	pngquant --force --nofs --ext .png 64 "$1.png"
 }
 
 go build -o "$work/hush" ../..
