@@ -146,6 +146,7 @@ func TestRunEndsWithTheServer(t *testing.T) {
 	for name, end := range map[string]func(*hushtest.Client){
 		"input closed": (*hushtest.Client).Close,
 		"SIGTERM":      func(c *hushtest.Client) { _ = c.Process.Signal(syscall.SIGTERM) },
+		"SIGKILL":      func(c *hushtest.Client) { _ = c.Process.Kill() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newShop(t)

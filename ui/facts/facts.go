@@ -16,6 +16,9 @@ import (
 	"hush/vault/dotenv"
 )
 
+// WordsHeading goes above the agent's words.
+const WordsHeading = "WRITTEN BY THE AGENT · not verified"
+
 // Tone is how much attention a row asks for.
 type Tone int
 

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"hush/runner"
@@ -14,6 +15,24 @@ const briefRows, usualRows, namesInSummary = 3, 12, 3
 func StandIn(gift runner.Gift, switches map[string]bool) bool {
 	on, switched := switches[gift.Name]
 	return gift.NoStandIn == "" && (on || !switched && gift.StandIn)
+}
+
+// CanStandIn reports whether a stand-in can work for a secret.
+func CanStandIn(gift runner.Gift) bool { return gift.NoStandIn == "" }
+
+// SwitchStandIns turns on every stand-in that can work or, if all are on, turns
+// them off. It returns why a secret is left with its real value, if one is.
+func SwitchStandIns(plan *runner.Plan, switches map[string]bool) (note string) {
+	on := slices.ContainsFunc(plan.Gives, func(gift runner.Gift) bool { return CanStandIn(gift) && !StandIn(gift, switches) })
+	for _, gift := range plan.Gives {
+		switch {
+		case CanStandIn(gift):
+			switches[gift.Name] = on
+		case on && !gift.Plain && note == "":
+			note = "No stand-in for " + gift.Name + ": " + gift.NoStandIn + "."
+		}
+	}
+	return note
 }
 
 func (w *writer) hasStandIn(gift runner.Gift) bool { return StandIn(gift, w.standIns) }

@@ -67,6 +67,27 @@ func Wrap(text string, width int) []string {
 	return strings.Split(ansi.Hardwrap(strings.ReplaceAll(text, solidHyphen, "-"), width, true), "\n")
 }
 
+// Fold breaks inert text into lines, after a space where it can. Unlike word
+// wrapping, it drops no character.
+func Fold(text string, width int) (lines []string) {
+	start, used, afterSpace, sinceSpace := 0, 0, 0, 0
+	for at := 0; at < len(text); {
+		cluster, cells := ansi.FirstGraphemeCluster(text[at:], ansi.GraphemeWidth)
+		for used > 0 && used+cells > width {
+			end := at
+			if used = 0; afterSpace > start && sinceSpace < width/2 {
+				end, used = afterSpace, sinceSpace
+			}
+			lines, start = append(lines, text[start:end]), end
+		}
+		at, used, sinceSpace = at+len(cluster), used+cells, sinceSpace+cells
+		if cluster == " " {
+			afterSpace, sinceSpace = at, 0
+		}
+	}
+	return append(lines, text[start:])
+}
+
 // Count returns "1 secret" or "3 secrets".
 func Count(n int, noun string) string {
 	if n != 1 {

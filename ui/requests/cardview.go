@@ -15,8 +15,7 @@ import (
 )
 
 const (
-	cardWidth    = 92
-	wordsHeading = "WRITTEN BY THE AGENT · not verified"
+	cardWidth = 92
 	// divider marks the line of a body at which the agent's words begin. No inert text can equal it.
 	divider = "\x00"
 )
@@ -100,7 +99,7 @@ func (c *card) View(width, height int) []string {
 	lines = box.Draw(lines, width, len(lines)+2)
 	lines[1+len(shown)] = box.Divider("", width)
 	if at := slices.Index(shown, divider); at >= 0 && at < len(shown)-1 {
-		lines[1+at] = box.Divider(kit.Strong.Of(wordsHeading), width)
+		lines[1+at] = box.Divider(kit.Strong.Of(facts.WordsHeading), width)
 	}
 	return lines
 }
@@ -182,7 +181,7 @@ func (c *card) answers(sheet *kit.Sheet) {
 		sheet.Text(kit.Dim, "t and a cover "+facts.Covers(plan, c.scope)+".")
 	}
 	if c.scope != runner.Exact {
-		covers := fold("t and a cover "+facts.Covers(plan, c.scope)+".", sheet.Width)
+		covers := kit.Fold("t and a cover "+facts.Covers(plan, c.scope)+".", sheet.Width)
 		if len(covers) > 3 {
 			covers = []string{covers[0], "…", covers[len(covers)-1]}
 		}

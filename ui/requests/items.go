@@ -175,7 +175,7 @@ func writeOutput(sheet *kit.Sheet, output []byte, most int) {
 
 // Output draws one line of what an agent got, and lights up what was masked in it.
 func Output(line string, width int) (lines []string) {
-	for _, part := range fold(inert.Line(line), width-2) {
+	for _, part := range kit.Fold(inert.Line(line), width-2) {
 		drawn := kit.Dim.Of("┆ ")
 		for {
 			before, rest, found := strings.Cut(part, "[redacted:")

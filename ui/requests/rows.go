@@ -21,7 +21,7 @@ func drawRows(rows []facts.Row, width int, tight bool) (lines []string, vital []
 	for _, row := range rows {
 		parts := []string{shorten(row, width-labelWidth)}
 		if row.Vital || row.Bulk || !tight {
-			parts = fold(row.Text, width-labelWidth)
+			parts = kit.Fold(row.Text, width-labelWidth)
 		}
 		label := kit.Fit(kit.Dim.Of(row.Label), labelWidth)
 		for _, part := range parts {
@@ -44,31 +44,10 @@ func shorten(row facts.Row, width int) string {
 	return head + kit.CutStart(row.Text, width-kit.Width(head))
 }
 
-// fold breaks inert text into lines, after a space where it can. Unlike word
-// wrapping, it drops no character.
-func fold(text string, width int) (lines []string) {
-	start, used, afterSpace, sinceSpace := 0, 0, 0, 0
-	for at := 0; at < len(text); {
-		cluster, cells := ansi.FirstGraphemeCluster(text[at:], ansi.GraphemeWidth)
-		for used > 0 && used+cells > width {
-			end := at
-			if used = 0; afterSpace > start && sinceSpace < width/2 {
-				end, used = afterSpace, sinceSpace
-			}
-			lines, start = append(lines, text[start:end]), end
-		}
-		at, used, sinceSpace = at+len(cluster), used+cells, sinceSpace+cells
-		if cluster == " " {
-			afterSpace, sinceSpace = at, 0
-		}
-	}
-	return append(lines, text[start:])
-}
-
 // drawWords lays out the agent's own text, with a mark before every line.
 func drawWords(words []string, width int) (lines []string) {
 	for _, line := range words {
-		for _, part := range fold(line, width-2) {
+		for _, part := range kit.Fold(line, width-2) {
 			lines = append(lines, kit.Dim.Of("┆ "+part))
 		}
 	}
@@ -80,7 +59,7 @@ func describe(sheet *kit.Sheet, card facts.Card) {
 	lines, _ := drawRows(card.Rows, sheet.Width, false)
 	sheet.Lines = append(sheet.Lines, lines...)
 	if len(card.Words) > 0 {
-		sheet.Heading(wordsHeading)
+		sheet.Heading(facts.WordsHeading)
 		sheet.Lines = append(sheet.Lines, drawWords(card.Words, sheet.Width)...)
 	}
 }

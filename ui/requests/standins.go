@@ -9,8 +9,6 @@ import (
 	"hush/ui/kit"
 )
 
-func canStandIn(gift runner.Gift) bool { return gift.NoStandIn == "" }
-
 // standInKeys returns s, which switches every stand-in, and S, which picks one.
 func (c *card) standInKeys() []kit.Binding {
 	plan := c.item.Plan
@@ -23,26 +21,15 @@ func (c *card) standInKeys() []kit.Binding {
 	case first < 0:
 		all.Off = "The command gets no secret."
 		one.Off = all.Off
-	case !slices.ContainsFunc(plan.Gives, canStandIn):
+	case !slices.ContainsFunc(plan.Gives, facts.CanStandIn):
 		all.Off = "No stand-in for " + plan.Gives[first].Name + ": " + plan.Gives[first].NoStandIn + "."
 		one.Label = "why no stand-in"
 	}
 	return []kit.Binding{all, one}
 }
 
-// switchStandIns turns on every stand-in that can work, or, if all are on, turns them off.
 func (c *card) switchStandIns() {
-	gives := c.item.Plan.Gives
-	on := slices.ContainsFunc(gives, func(gift runner.Gift) bool { return canStandIn(gift) && !facts.StandIn(gift, c.standIns) })
-	for _, gift := range gives {
-		switch {
-		case canStandIn(gift):
-			c.standIns[gift.Name] = on
-		case on && !gift.Plain && c.note == "":
-			c.note = "No stand-in for " + gift.Name + ": " + gift.NoStandIn + "."
-		}
-	}
-	c.body = body{}
+	c.note, c.body = facts.SwitchStandIns(c.item.Plan, c.standIns), body{}
 }
 
 func (c *card) pickStandIn() {
@@ -53,7 +40,7 @@ func (c *card) pickStandIn() {
 		if on {
 			choice.Note = "◇ stand-in"
 		}
-		if canStandIn(gift) {
+		if facts.CanStandIn(gift) {
 			can = append(can, choice)
 		} else if !gift.Plain {
 			cannot = append(cannot, choice)

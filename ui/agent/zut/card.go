@@ -87,12 +87,7 @@ func (c *card) pressLetter(letter string) (answer *runner.Answer, understood boo
 	case letter == "w" && len(scopes) > 1:
 		c.scope = scopes[(slices.Index(scopes, c.scope)+1)%len(scopes)]
 	case letter == "s" && c.offersStandIns():
-		on := slices.ContainsFunc(plan.Gives, func(gift runner.Gift) bool { return canStandIn(gift) && !facts.StandIn(gift, c.standIns) })
-		for _, gift := range plan.Gives {
-			if canStandIn(gift) {
-				c.standIns[gift.Name] = on
-			}
-		}
+		c.note = facts.SwitchStandIns(plan, c.standIns)
 		c.layOut()
 	case letter == "v":
 		c.length = facts.Whole
@@ -103,9 +98,7 @@ func (c *card) pressLetter(letter string) (answer *runner.Answer, understood boo
 	return nil, true
 }
 
-func canStandIn(gift runner.Gift) bool { return gift.NoStandIn == "" }
-
-func (c *card) offersStandIns() bool { return slices.ContainsFunc(c.item.Plan.Gives, canStandIn) }
+func (c *card) offersStandIns() bool { return slices.ContainsFunc(c.item.Plan.Gives, facts.CanStandIn) }
 
 func (c *card) pressInField(key, text string) *runner.Answer {
 	switch key {

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"hush/runner"
 	"hush/ui/facts"
 	"hush/ui/kit"
@@ -32,7 +30,7 @@ func (c *card) layOut() {
 	c.body = body{title: card.Title}
 	for _, row := range card.Rows {
 		label := row.Label
-		for _, line := range fold(row.Text, width-labelWidth) {
+		for _, line := range kit.Fold(row.Text, width-labelWidth) {
 			c.body.lines = append(c.body.lines, fmt.Sprintf("%-*s%s", labelWidth, label, line))
 			// The bar keeps the rest of a long command from passing for a row of its own.
 			label = kit.Spaces(labelWidth-2) + "│"
@@ -42,18 +40,13 @@ func (c *card) layOut() {
 		}
 	}
 	if len(card.Words) > 0 {
-		c.body.lines = append(c.body.lines, "WRITTEN BY THE AGENT · not verified")
+		c.body.lines = append(c.body.lines, facts.WordsHeading)
 	}
 	for _, words := range card.Words {
-		for _, line := range fold(words, width-2) {
+		for _, line := range kit.Fold(words, width-2) {
 			c.body.lines = append(c.body.lines, "┆ "+line)
 		}
 	}
-}
-
-// fold breaks inert text into lines, and drops no space from it.
-func fold(text string, width int) []string {
-	return strings.Split(ansi.Hardwrap(text, width, true), "\n")
 }
 
 func (c *card) view() view {
@@ -118,12 +111,12 @@ func (c *card) fieldFoot() (lines []string, footer string) {
 	case c.item.Plan.Kind == runner.Password:
 		noun = "password"
 	case prompt.Stored:
-		lines = fold(prompt.Name+" (never shown to the agent)", width)
+		lines = kit.Fold(prompt.Name+" (never shown to the agent)", width)
 	default:
-		lines = fold(prompt.Name+" (used once, not stored)", width)
+		lines = kit.Fold(prompt.Name+" (used once, not stored)", width)
 	}
 	dots := strings.Repeat("●", min(utf8.RuneCountInString(c.field.Value()), 4*(width-2)))
-	for _, line := range fold(dots, width-2) {
+	for _, line := range kit.Fold(dots, width-2) {
 		lines = append(lines, "▸ "+line)
 	}
 	return append(lines, pasteNote), "type " + noun + "  enter confirm  esc cancel"
