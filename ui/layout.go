@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"cmp"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"hush/ui/kit"
@@ -45,7 +47,8 @@ func (w *Window) paneHeights(total int) []int {
 	}
 	spare := total
 	grow := func(i, by int) bool {
-		by = min(by, spare, max(w.panes[i].Rows().Len(), 2)+2-heights[i])
+		rows := cmp.Or(w.panes[i].Rows().Len(), 2) // an empty list says what to press
+		by = min(by, spare, rows+2-heights[i])
 		heights[i] += by
 		spare -= by
 		return by > 0

@@ -69,6 +69,14 @@ func TestASignalRestoresTheTerminalAndClearsTheClipboard(t *testing.T) {
 	}
 }
 
+func TestAChangeOnTheCommandLineAppearsWithoutAKey(t *testing.T) {
+	w := hushtest.New(t)
+	w.Stdin("FAKE-token-value").Must("add", "API_TOKEN")
+	window := w.Start().See("API_TOKEN")
+	w.Stdin("FAKE-other-value").Must("add", "OTHER_TOKEN")
+	window.See("▸ API_TOKEN", "1 of 2")
+}
+
 func TestTheLargestValueIsPastedWhole(t *testing.T) {
 	w := hushtest.New(t)
 	w.Stdin("FAKE-token-value").Must("add", "API_TOKEN")

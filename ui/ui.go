@@ -5,6 +5,7 @@ package ui
 import (
 	"io"
 	"os"
+	"runtime/debug"
 
 	"hush/runner/policy"
 	"hush/sets"
@@ -27,6 +28,7 @@ func Run(options Options) error {
 		return err
 	}
 	defer window.Close()
+	debug.SetGCPercent(40) // it stays open all day, so being small matters more than throughput
 	return show(window, os.Stdin, os.Stdout)
 }
 

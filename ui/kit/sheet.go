@@ -9,7 +9,10 @@ import (
 	"hush/vault/hint"
 )
 
-const labelWidth = 11
+const (
+	labelWidth = 11
+	rowWidth   = 80 // the eye loses a row whose ends are further apart
+)
 
 // Sheet lays out the body of a detail panel or a dialog. Plain text given to
 // it is made inert and wrapped, never cut.
@@ -46,7 +49,7 @@ func (s *Sheet) Verbatim(tone Tone, text string) {
 
 // Row adds one line with a styled text at each end.
 func (s *Sheet) Row(left, right string) {
-	s.Lines = append(s.Lines, Spread(left, right, s.Width))
+	s.Lines = append(s.Lines, Spread(left, right, min(s.Width, max(rowWidth, Width(left+right)+1))))
 }
 
 // Heading starts a section.

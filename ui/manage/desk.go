@@ -206,9 +206,10 @@ func (d *Desk) report(result outcome) {
 		d.Shell.ForgetUndo()
 	}
 	var undo func()
-	if result.undo != nil {
+	// The offer lasts, so it keeps only these two and not the snapshot behind the rest.
+	if text, reverse := result.text, result.undo; reverse != nil {
 		undo = func() {
-			d.change(func() (outcome, error) { return outcome{text: "Undone: " + result.text}, result.undo() })
+			d.change(func() (outcome, error) { return outcome{text: "Undone: " + text}, reverse() })
 		}
 	}
 	sentences := []string{result.text}

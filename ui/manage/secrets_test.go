@@ -47,7 +47,7 @@ func TestDeletingAsksAndCanBeTakenBack(t *testing.T) {
 	p := shop(t)
 	s := p.open().Press("d").See("Delete DATABASE_URL from shop? One project uses this set.").Press("enter").See("▸ DATABASE_URL")
 	s.Press("d", "y").See("Deleted DATABASE_URL. Press u to undo.").Press("u").See("Undone")
-	s.Press("g", "d", "y").Gone("Undone")
+	s.Press("g", "d", "y").See("Deleted DATABASE_URL. Press u")
 	p.holds("shop", "DATABASE_URL", "")
 	s.Press("H").See("Deleted secrets").Press("enter", "y").See("Restored DATABASE_URL.")
 	p.holds("shop", "DATABASE_URL", "postgres://app:FAKE-password@db.internal/shop")
@@ -78,7 +78,7 @@ func TestMovingAndDuplicating(t *testing.T) {
 func TestRevealHidesAndCopyClears(t *testing.T) {
 	manage.Hurry(t)
 	p := shop(t)
-	s := p.open().Press("j").Lacks("FAKE").Press("r").See("sk_test_FAKE_stripe_value").Gone("FAKE").See("RECENT USE", "you reveal")
+	s := p.open().Press("j").Lacks("FAKE").Press("r").See("sk_test_FAKE_stripe_value").Gone("FAKE").See("RECENT ACTIVITY", "you reveal")
 	s.Press("c").See("Copied STRIPE_SECRET_KEY.").Lacks("FAKE")
 	s.Until("for the clipboard to be cleared", func() bool {
 		return p.terminal.has(ansi.SetSystemClipboard("sk_test_FAKE_stripe_value") + ansi.ResetSystemClipboard)
@@ -114,6 +114,15 @@ func TestAVaultMadeAfterTheWindowOpenedAppears(t *testing.T) {
 	s := p.open().Press("esc").See("No secrets yet. Press n")
 	p.add("", "FIRST_TOKEN", "FAKE-first")
 	s.See("▸ FIRST_TOKEN", "~/shop → shop")
+}
+
+func TestAMissingNameIsOneKeyFromItsForm(t *testing.T) {
+	p := shop(t)
+	p.write("mail.py", "import os\npassword = os.environ['SMTP_PASSWORD']\n")
+	p.write("notes.txt", "sk_test_FAKE_stripe_value\n")
+	s := p.open().See("SMTP_PASSWORD missing !", "STRIPE_SECRET_KEY leaked !").Press("G").See("This value is in notes.txt:1")
+	s.Press("k").See("READ AT", "mail.py:2").Press("n").Type("FAKE-smtp").Press("enter").See("Added SMTP_PASSWORD").Lacks("missing !")
+	p.holds("shop", "SMTP_PASSWORD", "FAKE-smtp")
 }
 
 func TestFilterSearchesNamesAndNeverValues(t *testing.T) {

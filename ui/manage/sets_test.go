@@ -67,7 +67,7 @@ func TestAddingAndRelinkingAProject(t *testing.T) {
 	blog, journal := filepath.Join(p.dir, "..", "ブログ"), filepath.Join(p.dir, "..", "journal")
 	check(t, os.Mkdir(blog, 0o700))
 	s := p.open().Press("3", "n").Type("ブログ").Press("enter").See("Add a set to ~/ブログ").Press("j", "enter").See("▸ ~/ブログ → shop-prod")
-	s.Press("o").See("▸ STRIPE_SECRET_KEY shop-prod").Lacks("DATABASE_URL")
+	s.Press("o").See("▸ STRIPE_SECRET_KEY shop-prod", "1 of 1")
 	check(t, os.Rename(blog, journal))
 	s.Press("3", "ctrl+r").See("! moved", "Press l").Press("l", "ctrl+u").Type("~/journal").Press("enter").See("~/journal → shop-prod")
 	p.dir = journal

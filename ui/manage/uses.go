@@ -65,7 +65,7 @@ func (u *uses) describe(sheet *kit.Sheet, row secretRow) {
 		if shown++; shown > usesShown {
 			return
 		} else if shown == 1 {
-			sheet.Heading("RECENT USE")
+			sheet.Heading("RECENT ACTIVITY")
 		}
 		glyph, what := kit.Good.Of("✓ "), event.Action
 		if event.Refusal() {
