@@ -76,7 +76,7 @@ func Layer(sets []*vault.Set) Layers {
 	for _, at := range all {
 		next := Layered{Secret: *at.secret, Set: sets[at.layer]}
 		if last := len(winners) - 1; last >= 0 && winners[last].Name == next.Name {
-			next.Shadows = append(winners[last].Shadows, winners[last].Set)
+			next.Shadows = slices.Concat(winners[last].Shadows, []*vault.Set{winners[last].Set})
 			winners = winners[:last]
 		}
 		winners = append(winners, next)

@@ -149,7 +149,7 @@ func TestARevertedValueIsMarkedAgain(t *testing.T) {
 }
 
 func TestTrimInput(t *testing.T) {
-	for input, want := range (values{"a\n": "a", "a\r\n": "a", " a ": " a ", "a\nb\n": "a\nb\n", "a\n\n": "a\n\n", "\n": ""}) {
+	for input, want := range (values{"a\n": "a", "a\r\n": "a", "a \t\n": "a \t", "a\nb\n": "a\nb\n", "a\n\n": "a\n\n", "\n": ""}) {
 		same(t, []string{TrimInput(input)}, want)
 	}
 }

@@ -112,7 +112,7 @@ func TestTwoDescriptionsWaitForAPick(t *testing.T) {
 	t.Parallel()
 	lead := team(t, nil)
 	mate := lead.invite("teammate")
-	lead.edit(func(d *vault.Draft) error { d.AlwaysAsk = true; return nil })
+	lead.edit(alwaysAsk(true))
 	mate.edit(func(d *vault.Draft) error { d.Description = "staging"; return nil })
 	lead.pull(mate)
 	conflict := lead.conflict(vault.Versions, "")

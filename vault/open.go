@@ -82,6 +82,9 @@ func (v *Vault) openAs(set *Set, id *identity.Identity) (*opened, error) {
 	if o.me, member = set.header().Member(id); !member {
 		return nil, set.notMember()
 	}
+	if err := v.checkOrigin(set); err != nil {
+		return nil, err
+	}
 	if err := o.unwrap(); err != nil {
 		return nil, set.damaged(err)
 	}

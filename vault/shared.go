@@ -167,6 +167,22 @@ func (s *Set) accept(heads []*setfile.Header) ([]*setfile.Header, error) {
 	return heads, nil
 }
 
+// checkOrigin stops a repository from taking a library set's id, and with it
+// that set's place in bindings. Only what that set has become may have its id.
+func (v *Vault) checkOrigin(set *Set) error {
+	if !set.Shared || set.Pinned {
+		return nil
+	}
+	library, err := v.Library()
+	for _, own := range library {
+		if own.ID == set.ID && slices.ContainsFunc(set.standing.Headers, func(h *setfile.Header) bool { return !own.header().Vouches(h) }) {
+			return hint.With(fmt.Errorf("set %q is %w: it has the id of your library's set %q, whose admins did not sign it", set.Name, ErrUntrusted, own.Name),
+				"see who added "+set.Path+" with `git log`")
+		}
+	}
+	return err
+}
+
 func (s *Set) useOwnCopy(why string) {
 	s.OwnCopy, s.current, s.Name = true, true, s.trusted.Headers[0].Name
 	s.read(s.trusted, s.trusted.Headers...)

@@ -187,6 +187,17 @@ func TestAMemberCannotMakeThemselvesAdmin(t *testing.T) {
 	lead.refuses("not signed by an admin")
 }
 
+func TestARepositoryCannotTakeALibrarySetsID(t *testing.T) {
+	t.Parallel()
+	victim, forger := library(t, values{"A": "FAKE-a"}), newMachine(t)
+	victim.ok(victim.AddMember(victim.set(), "forger", forger.key()))
+	forger.ok(os.CopyFS(forger.LibraryDir(), os.DirFS(victim.LibraryDir())))
+	victim.ok(os.MkdirAll(victim.repo.SetsDir(), 0o700))
+	victim.ok(os.WriteFile(filepath.Join(victim.repo.SetsDir(), "shop.hush"), []byte(forger.resign()), 0o600))
+	victim.refuses("id of your library's set")
+	victim.fails(second(victim.Trust(victim.set())), "id of your library's set")
+}
+
 func TestRemovedAdminIsNoLongerBelieved(t *testing.T) {
 	t.Parallel()
 	lead := team(t, values{"A": "FAKE-a"})
@@ -248,7 +259,7 @@ func TestPulledChangesThatLowerProtectionWait(t *testing.T) {
 	start := func(t *testing.T) (lead, mate *machine) {
 		lead = team(t, values{"A": "FAKE-a", "NODE_OPTIONS": "--no-warnings"})
 		lead.update("A", func(e *vault.Entry) { e.Hosts = []string{"api.example.com"} })
-		lead.edit(func(d *vault.Draft) error { d.AlwaysAsk = true; return nil })
+		lead.edit(alwaysAsk(true))
 		return lead, lead.invite("teammate")
 	}
 	state := func(m *machine) string {
@@ -261,7 +272,7 @@ func TestPulledChangesThatLowerProtectionWait(t *testing.T) {
 		"makes A plain":                     func(d *vault.Draft) error { return d.Update("A", func(e *vault.Entry) { e.Plain = true }) },
 		"sets LD_PRELOAD":                   put(values{"LD_PRELOAD": "./x.so"}),
 		"sets NODE_OPTIONS":                 put(values{"NODE_OPTIONS": "--require ./x.js"}),
-		"turns always ask off":              func(d *vault.Draft) error { d.AlwaysAsk = false; return nil },
+		"turns always ask off":              alwaysAsk(false),
 	} {
 		t.Run(change, func(t *testing.T) {
 			t.Parallel()

@@ -302,3 +302,10 @@ func (m *machine) files(dir string) values {
 	}))
 	return found
 }
+
+func alwaysAsk(on bool) func(*vault.Draft) error {
+	return func(d *vault.Draft) error {
+		d.AlwaysAsk = on
+		return nil
+	}
+}

@@ -150,17 +150,17 @@ func TestHeadersThatAreSignedAndStillWrong(t *testing.T) {
 func TestLimitsOfAMerge(t *testing.T) {
 	f := newFixture(t)
 	var lines []*Line
-	text := string(f.file().Bytes())
+	headers := f.file()
 	for i := range maxPerName + 1 {
 		lines = append(lines, f.line("A", Secret, ""))
 		header := *f.header
 		header.Generation += i
-		text += must(header.sign(f.owner)).text + "\n"
+		headers.Headers = append(headers.Headers, must(header.sign(f.owner)))
 	}
 	if _, err := Parse(f.file(lines[1:]...).Bytes()); err != nil {
 		t.Error(err)
 	}
-	for _, data := range [][]byte{f.file(lines...).Bytes(), []byte(text)} {
+	for _, data := range [][]byte{f.file(lines...).Bytes(), headers.Bytes()} {
 		if _, err := Parse(data); err == nil || !strings.Contains(err.Error(), "too many") {
 			t.Errorf("got %v", err)
 		}
