@@ -122,3 +122,14 @@ func TestASetSignedByAStrangerIsRefusedUntilTrusted(t *testing.T) {
 	s.See("Trust other admins?").Press("y").See("Now trusting")
 	admin.holds("shop", "PLANTED", "FAKE-planted")
 }
+
+func TestForgettingAnAbandonedBranch(t *testing.T) {
+	admin, _ := team(t)
+	admin.add("shop", "TRIAL", "FAKE-trial")
+	admin.git("checkout", "--", ".")
+	s := admin.open().Press("2").See("behind").Press("f").See("Write back the newer TRIAL").Press("G", "enter")
+	s.See("Forget the newer values?").Press("y").See("Now trusting")
+	if behind := admin.set("shop").Behind; behind != nil {
+		t.Errorf("it is still behind on %v", behind)
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 // Limits of the format.
@@ -33,12 +34,13 @@ type File struct {
 }
 
 // Parse reads a set file and checks its headers' signatures. An error gives a
-// position and never quotes the file.
+// position and never quotes the file. To spare every run a copy, the result
+// points into data, which must not change afterwards.
 func Parse(data []byte) (*File, error) {
 	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
 		return nil, errors.New("it was saved as UTF-16")
 	}
-	text := strings.TrimPrefix(string(data), "\ufeff")
+	text := strings.TrimPrefix(unsafe.String(unsafe.SliceData(data), len(data)), "\ufeff")
 	lines := make([]Line, 0, min(strings.Count(text, "\n")+1, len(text)/minLine))
 	var file File
 	number := 0
