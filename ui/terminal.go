@@ -13,7 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
-	"hush/ui/kit"
+	"hush/vault/crash"
 	"hush/vault/hint"
 )
 
@@ -31,6 +31,7 @@ const (
 // ends. It paints the frames itself because bubbletea's renderer polls sixty
 // times a second, which delays each key and keeps an idle window awake.
 func show(model tea.Model, in, out *os.File) (err error) {
+	defer crash.Catch(&err)
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, syscall.SIGWINCH, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer signal.Stop(signals)
@@ -38,28 +39,30 @@ func show(model tea.Model, in, out *os.File) (err error) {
 	if err != nil {
 		return hint.With(fmt.Errorf("the window needs a terminal: %w", err), "run hush in one, or use `hush status`")
 	}
-	defer func() { _ = term.Restore(int(in.Fd()), cooked) }()
+	restore := func() {
+		_, _ = out.WriteString(leaveScreen)
+		_ = term.Restore(int(in.Fd()), cooked)
+	}
+	defer restore()
+	crash.OnExit(restore)
+	defer crash.OnExit(nil)
 	_, _ = out.WriteString(takeScreen)
-	defer func() { _, _ = out.WriteString(leaveScreen) }()
 
 	_, start := model.Update(sizeOf(out))
 	screen, painted := &screen{Model: model, start: start, frames: make(chan frame, 1)}, make(chan struct{})
-	go func() {
+	crash.Go(func() {
 		defer close(painted)
 		paint(out, screen.frames)
-	}()
+	})
 	defer func() {
 		close(screen.frames)
 		<-painted
-		if cause := recover(); cause != nil {
-			err = hint.With(kit.Crashed(cause), "the vault is unharmed; please report this text, which holds no value")
-		}
 	}()
 
 	keyboard := &keyboard{source: in}
 	program := tea.NewProgram(screen, tea.WithInput(keyboard), tea.WithoutRenderer(), tea.WithoutSignalHandler(), tea.WithoutCatchPanics())
 	keyboard.send = program.Send
-	go func() {
+	crash.Go(func() {
 		for {
 			select {
 			case <-painted:
@@ -72,7 +75,7 @@ func show(model tea.Model, in, out *os.File) (err error) {
 				}
 			}
 		}
-	}()
+	})
 	if _, err = program.Run(); errors.Is(err, syscall.EIO) { // the terminal was closed
 		return nil
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/99designs/keyring"
 	"github.com/godbus/dbus"
 
+	"hush/vault/crash"
 	"hush/vault/keystore/bus"
 )
 
@@ -24,9 +25,9 @@ func Notify(text string) {
 		return // the desktop's services are off, or silent
 	}
 	if runtime.GOOS == "darwin" {
-		go notifyMac(text)
+		crash.Go(func() { notifyMac(text) })
 	} else {
-		go notifyBus(text)
+		crash.Go(func() { notifyBus(text) })
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"hush/runner"
 	"hush/runner/queue"
+	"hush/vault/crash"
 )
 
 // Report is where a job stands. All its text is masked.
@@ -53,7 +54,7 @@ func (t *Table) start(request runner.Request, key [sha256.Size]byte) *job {
 	ctx, cancel := context.WithCancel(t.closing)
 	j := &job{Report: Report{ID: request.ID, Request: request, Since: time.Now()}, table: t, key: key, cancel: cancel, changed: make(chan struct{})}
 	t.jobs = append(t.jobs, j)
-	t.active.Go(func() {
+	t.active.Go(crash.Guard(func() {
 		defer cancel()
 		j.finish(queue.Submit(ctx, t.gate, request, queue.Client{
 			Fallback: t.fallback,
@@ -64,7 +65,7 @@ func (t *Table) start(request runner.Request, key [sha256.Size]byte) *job {
 				OnUnswapped: func(names []string) { j.update(func() { j.Unswapped = names }) },
 			},
 		}))
-	})
+	}))
 	return j
 }
 

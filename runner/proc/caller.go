@@ -6,6 +6,8 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"hush/vault/crash"
 )
 
 // lookInterval is how often a caller without the keyboard looks whether to take it.
@@ -77,7 +79,7 @@ func (c *Caller) Attach() <-chan Control {
 		}
 	}
 	c.closed = make(chan struct{})
-	go c.relay()
+	crash.Go(c.relay)
 	return c.controls
 }
 

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sys/unix"
+
+	"hush/vault/crash"
 )
 
 // console is the caller's real terminal.
@@ -109,6 +111,8 @@ func (c *console) take() bool {
 	if c.exclusive {
 		modes.Oflag &^= unix.OPOST
 	}
+	saved := c.saved
+	crash.OnExit(func() { c.set(&saved) })
 	c.set(modes)
 	c.raw = *cmp.Or(modesOf(c.in), modes) // as the driver keeps them
 	c.keyboard = readKeys(c.in, typed)
@@ -122,6 +126,7 @@ func (c *console) release() {
 	}
 	c.keyboard.stop()
 	c.keyboard = nil
+	crash.OnExit(nil)
 	if c.intact() {
 		c.set(&c.saved)
 	}

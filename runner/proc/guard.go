@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"hush/vault/crash"
 	"hush/vault/hint"
 )
 
@@ -34,7 +35,7 @@ func newGuard(files map[string]string) (g *guard, paths []string, err error) {
 	if len(files) > 0 {
 		g.dir, err = privateDir()
 	}
-	go g.startWatchdog(watched)
+	crash.Go(func() { g.startWatchdog(watched) })
 	if err == nil {
 		paths, err = g.write(files)
 	}

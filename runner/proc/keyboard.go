@@ -7,6 +7,8 @@ import (
 
 	"github.com/muesli/cancelreader"
 	"golang.org/x/sys/unix"
+
+	"hush/vault/crash"
 )
 
 const maxLine = 4096 // what a terminal holds of one line
@@ -26,7 +28,7 @@ func readKeys(tty *os.File, typed []byte) *keyboard {
 	}
 	if reader, err := cancelreader.NewReader(tty); err == nil {
 		k.reader = reader
-		go k.read()
+		crash.Go(k.read)
 	}
 	return k
 }

@@ -8,6 +8,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"hush/vault/crash"
 )
 
 // leaderName is the name under which this program, started again, is a leader.
@@ -84,7 +86,7 @@ func lead(link *os.File) {
 	}
 	signal.Ignore(syscall.SIGTTOU) // only now, or the command would inherit it
 	l.passOnKeySignals()
-	go l.obey(orders)
+	crash.Go(func() { l.obey(orders) })
 	for {
 		status, err := waitFor(l.command, syscall.WUNTRACED)
 		if err != nil {
@@ -121,11 +123,11 @@ func receiveFiles(link *os.File) (files []*os.File) {
 func (l leader) passOnKeySignals() {
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTSTP)
-	go func() {
+	crash.Go(func() {
 		for sig := range signals {
 			_ = syscall.Kill(-l.command, sig.(syscall.Signal))
 		}
-	}()
+	})
 }
 
 func (l leader) obey(orders *json.Decoder) {

@@ -7,6 +7,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"hush/vault/crash"
 )
 
 const (
@@ -31,7 +33,7 @@ type output struct {
 
 func (o *output) start() {
 	o.done = make(chan error, 1)
-	go func() { o.done <- o.copy() }()
+	crash.Go(func() { o.done <- o.copy() })
 }
 
 func (o *output) copy() (err error) {

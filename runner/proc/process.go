@@ -15,6 +15,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"hush/vault/crash"
 )
 
 // stopGrace is how long a command has between SIGTERM and SIGKILL.
@@ -91,8 +93,8 @@ func Start(spec Spec) (*Process, error) {
 	}
 	guard.watch(p.pid)
 	streams.start()
-	go p.obey(spec.Controls)
-	go p.finish(streams, guard)
+	crash.Go(func() { p.obey(spec.Controls) })
+	crash.Go(func() { p.finish(streams, guard) })
 	return p, nil
 }
 
@@ -126,13 +128,13 @@ func (p *Process) Stop() {
 	p.stopOnce.Do(func() {
 		p.signal(syscall.SIGTERM)
 		p.signal(syscall.SIGCONT)
-		go func() {
+		crash.Go(func() {
 			select {
 			case <-p.exited:
 			case <-time.After(stopGrace):
 				p.signal(syscall.SIGKILL)
 			}
-		}()
+		})
 	})
 }
 
@@ -180,7 +182,7 @@ func (p *Process) finish(streams *streams, guard *guard) {
 		killGroupAt(p.pid, *deadline)
 	}
 	// The files go first: a slow reader can hold up the output for any time.
-	slow := time.AfterFunc(2*linger, func() { p.onEvent(ended) })
+	slow := time.AfterFunc(2*linger, crash.Guard(func() { p.onEvent(ended) }))
 	p.err = errors.Join(err, guard.release(), streams.drain())
 	slow.Stop()
 	close(p.done)

@@ -7,6 +7,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"hush/vault/crash"
 )
 
 // session is hush's end of a command that runs on a pty, under a [leader].
@@ -33,7 +35,7 @@ func startSession(cmd command, streams *streams, inForeground bool) (s *session,
 	case started.Errno != 0:
 		err = started.Errno
 	default:
-		go s.typeKeys()
+		crash.Go(s.typeKeys)
 		return s, started.PID, nil
 	}
 	s.close()

@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"reflect"
+
+	"hush/vault/crash"
 )
 
 // streams connects a command's standard files and terminal to a Spec.
@@ -88,10 +90,10 @@ func (s *streams) start() {
 		out.start()
 	}
 	if s.input != nil {
-		go func() {
+		crash.Go(func() {
 			_, _ = io.Copy(s.inputPipe, s.input) // a command need not read it all
 			_ = s.inputPipe.Close()
-		}()
+		})
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"hush/runner/httpcall/outbound"
+	"hush/vault/crash"
 )
 
 const (
@@ -115,7 +116,7 @@ func (p *Proxy) splice(client, remote net.Conn) {
 		outbound.CloseWrite(to)
 	}
 	var sending sync.WaitGroup
-	sending.Go(func() { pass(remote, client) })
+	sending.Go(crash.Guard(func() { pass(remote, client) }))
 	pass(client, remote)
 	sending.Wait()
 }

@@ -22,6 +22,7 @@ import (
 
 	"hush/runner/httpcall/outbound"
 	"hush/scan/match"
+	"hush/vault/crash"
 	"hush/vault/hint"
 )
 
@@ -100,8 +101,8 @@ func Start(config Config) (*Proxy, error) {
 	p.intercepted = &handoff{conns: make(chan net.Conn), addr: p.listener.Addr(), done: p.running.Done()}
 	p.front, p.inner = p.newServer(p.serveFront), p.newServer(p.serveBound)
 	p.inner.ConnContext = withTarget
-	go func() { _ = p.front.Serve(p.listener) }()
-	go func() { _ = p.inner.Serve(p.intercepted) }()
+	crash.Go(func() { _ = p.front.Serve(p.listener) })
+	crash.Go(func() { _ = p.inner.Serve(p.intercepted) })
 	return p, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hush/runner"
+	"hush/vault/crash"
 )
 
 // fallBack puts a request before the front end's own panel. It returns errClosed
@@ -15,7 +16,7 @@ func (c *Client) fallBack(ctx context.Context, request runner.Request) (runner.R
 	defer cancel()
 	return c.Fallback.do(ctx, request, c.Streams, func() {
 		c.enter(Waiting)
-		go c.Fallback.yieldToWindow(ctx, request.ID)
+		crash.Go(func() { c.Fallback.yieldToWindow(ctx, request.ID) })
 	}, func() {})
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"hush/runner"
 	"hush/runner/proc"
+	"hush/vault/crash"
 )
 
 const (
@@ -39,7 +40,7 @@ func (q *Queue) Serve() {
 		return
 	}
 	// The kernel wakes this when the other window ends, however it ends.
-	go func() { q.host(lock, lock.Lock()) }()
+	crash.Go(func() { q.host(lock, lock.Lock()) })
 }
 
 // Hosting reports whether requests come to this queue. If they do not, the
@@ -64,10 +65,10 @@ func (q *Queue) host(lock *flock.Flock, err error) {
 			return
 		}
 		q.hosting = true
-		q.active.Go(func() {
+		q.active.Go(crash.Guard(func() {
 			defer lock.Close()
 			q.accept(listener)
-		})
+		}))
 	})
 }
 
@@ -81,7 +82,7 @@ func (q *Queue) accept(listener *net.UnixListener) {
 		conn, err := listener.AcceptUnix()
 		switch {
 		case err == nil:
-			q.active.Go(func() { q.handle(conn) })
+			q.active.Go(crash.Guard(func() { q.handle(conn) }))
 		case errors.Is(err, net.ErrClosed):
 			<-closed // the socket must be gone before the next window makes its own
 			return
@@ -134,11 +135,11 @@ func (s *session) serve(request runner.Request) {
 	ctx, cancel := context.WithCancel(context.Background())
 	s.ready, s.controls = make(chan *os.File, 1), make(chan proc.Control, 256)
 	listening := make(chan struct{})
-	go func() {
+	crash.Go(func() {
 		defer close(listening)
 		defer cancel() // a run ends with its agent
 		s.listen(ctx, cancel)
-	}()
+	})
 	result, err := s.queue.do(ctx, request, s.streams(ctx), func() { _ = s.write(kindWaiting, nil) }, s.hurry)
 	if s.hurry(); !errors.Is(err, errClosed) {
 		message := done{Result: result}

@@ -12,6 +12,7 @@ import (
 	"hush/runner"
 	"hush/runner/desktop"
 	"hush/runner/proc"
+	"hush/vault/crash"
 	"hush/vault/hint"
 )
 
@@ -195,11 +196,11 @@ func (c *Client) start(window *link) error {
 		_ = window.write(kindGo, nil)
 	}
 	if input.Controls != nil {
-		go func() {
+		crash.Go(func() {
 			for control := range input.Controls {
 				_ = send(window, kindControl, control)
 			}
-		}()
+		})
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hush/scan/walk"
+	"hush/vault/crash"
 )
 
 // object is one version of a file, or a commit's own text.
@@ -103,7 +104,10 @@ func (s *search) searchObjects(ctx context.Context, objects []object) error {
 	batch := max(256, len(objects)/(4*walk.Workers()))
 	for from := 0; from < len(objects); from += batch {
 		to := min(from+batch, len(objects))
-		group.Go(func() error { return s.searchBatch(ctx, objects[from:to], found[from:to]) })
+		group.Go(func() (err error) {
+			defer crash.Catch(&err)
+			return s.searchBatch(ctx, objects[from:to], found[from:to])
+		})
 	}
 	err := group.Wait()
 

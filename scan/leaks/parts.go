@@ -8,6 +8,7 @@ import (
 
 	"hush/scan/match"
 	"hush/scan/walk"
+	"hush/vault/crash"
 )
 
 // partSize is how much of a large file one core searches at a time, so that a
@@ -37,6 +38,7 @@ func (r *reader) findInParts(file seekable) (hits, error) {
 		p := &parts[i]
 		p.Reader, p.own = io.NewSectionReader(file, int64(i)*size, size+r.overlap), size
 		group.Go(func() (err error) {
+			defer crash.Catch(&err)
 			p.found, err = r.find(p)
 			return err
 		})

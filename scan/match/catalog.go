@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"hush/vault/crash"
 )
 
 const (
@@ -33,9 +35,9 @@ func newCatalog(secrets []Secret, fragments bool) *catalog {
 	})
 	if !fragments || totalSize(secrets) <= eagerBytes {
 		c.indexed.Store(true)
-		go c.index()
+		crash.Go(func() { c.index() })
 	} else {
-		go c.spellings()
+		crash.Go(func() { c.spellings() })
 	}
 	return c
 }

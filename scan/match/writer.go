@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"hush/vault/crash"
 )
 
 const (
@@ -85,7 +87,7 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 	if w.err == nil && w.pauses && w.sent < w.scanner.raw.end() {
 		w.wroteAt = time.Now()
 		if w.timer == nil {
-			w.timer = time.AfterFunc(briefDelay, w.releaseIdle)
+			w.timer = time.AfterFunc(briefDelay, crash.Guard(w.releaseIdle))
 		} else if w.scanner.index != nil { // the first output waits only once
 			w.timer.Reset(idleDelay)
 		}

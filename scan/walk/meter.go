@@ -3,6 +3,8 @@ package walk
 import (
 	"sync/atomic"
 	"time"
+
+	"hush/vault/crash"
 )
 
 // Meter counts files and reports the count ten times a second.
@@ -19,7 +21,7 @@ func NewMeter(progress func(files int)) *Meter {
 		close(m.done)
 		return m
 	}
-	go func() {
+	crash.Go(func() {
 		defer close(m.done)
 		ticker := time.NewTicker(100 * time.Millisecond)
 		defer ticker.Stop()
@@ -31,7 +33,7 @@ func NewMeter(progress func(files int)) *Meter {
 				return
 			}
 		}
-	}()
+	})
 	return m
 }
 

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"hush/vault/crash"
 	"hush/vault/hint"
 )
 
@@ -75,7 +76,7 @@ func Walk(ctx context.Context, root string, opts Options, newVisitor func() Visi
 	}
 	var workers sync.WaitGroup
 	for _, visit := range visitors {
-		workers.Go(func() { w.work(visit) })
+		workers.Go(crash.Guard(func() { w.work(visit) }))
 	}
 	workers.Wait()
 

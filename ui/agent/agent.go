@@ -15,8 +15,8 @@ import (
 	"hush/runner/jobs"
 	"hush/runner/queue"
 	"hush/sets"
-	"hush/ui/kit"
 	"hush/vault"
+	"hush/vault/crash"
 	"hush/vault/hint"
 )
 
@@ -71,7 +71,7 @@ func (b *Toolbox) Serve(frontEnd func() error) error {
 	// Otherwise a write to a client that has gone would end the process before its runs.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	done := make(chan error, 1)
-	go func() { done <- frontEnd() }()
+	crash.Go(func() { done <- frontEnd() })
 	select {
 	case err := <-done:
 		return err
@@ -93,11 +93,7 @@ type call struct {
 
 func (c *call) do(name string, raw json.RawMessage) (_ reply, err error) {
 	// One call's fault must not end the runs of the others.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = hint.With(kit.Crashed(cause), "ask the person to report this text, which holds no value")
-		}
-	}()
+	defer crash.Catch(&err)
 	tool, err := Find(name)
 	if err == nil {
 		c.arguments, err = tool.parse(raw)

@@ -7,6 +7,7 @@ import (
 
 	"hush/runner"
 	"hush/sets"
+	"hush/vault/crash"
 )
 
 type addCmd struct {
@@ -73,10 +74,10 @@ func (c *addCmd) askPerson(s *session, secret sets.New) error {
 // hasInput tells data on stdin from the idle pipe that agents often leave there.
 func hasInput() bool {
 	read := make(chan int, 1)
-	go func() {
+	crash.Go(func() {
 		n, _ := os.Stdin.Read(make([]byte, 1))
 		read <- n
-	}()
+	})
 	select {
 	case n := <-read:
 		return n > 0

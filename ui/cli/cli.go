@@ -15,7 +15,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"hush/runner"
-	"hush/ui/kit"
+	"hush/vault/crash"
 	"hush/vault/hint"
 )
 
@@ -61,12 +61,14 @@ func Main(args []string) (code int) {
 	case args[0] == "scan" || args[0] == "leaks":
 		failure = exitUsage // 1 is a finding
 	}
+	var crashed error
 	defer func() {
-		if cause := recover(); cause != nil {
-			s.report(hint.With(kit.Crashed(cause), "please report this text, which holds no value"))
+		if crashed != nil {
+			s.report(crashed)
 			code = failure
 		}
 	}()
+	defer crash.Catch(&crashed)
 
 	run, err := s.parse(args)
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"hush/sets"
 	"hush/ui/inert"
 	"hush/ui/kit"
+	"hush/vault/crash"
 	"hush/vault/hint"
 	"hush/vault/keystore"
 	"hush/vault/setfile"
@@ -119,11 +120,11 @@ func rawTerminal() (keyboard, screen *os.File, restore func(), err error) {
 		_ = term.Restore(fd, cooked)
 		signal.Stop(stopped)
 	}
-	go func() {
+	crash.Go(func() {
 		if received, ok := <-stopped; ok {
 			leave()
 			_ = syscall.Kill(os.Getpid(), received.(syscall.Signal))
 		}
-	}()
+	})
 	return keyboard, screen, func() { leave(); close(stopped); _ = tty.Close() }, nil
 }

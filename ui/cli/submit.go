@@ -8,6 +8,7 @@ import (
 
 	"hush/runner"
 	"hush/runner/queue"
+	"hush/vault/crash"
 )
 
 // whyFlag is embedded by the commands that can end up on an approval card.
@@ -27,13 +28,13 @@ func (s *session) submit(request runner.Request, streams runner.Streams) (runner
 	defer signal.Stop(signals)
 	wait := func(line string) {
 		signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-		go func() {
+		crash.Go(func() {
 			select {
 			case <-signals:
 				cancel()
 			case <-ctx.Done():
 			}
-		}()
+		})
 		s.notice(line)
 	}
 	streams.OnNotice = s.notice

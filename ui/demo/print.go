@@ -10,6 +10,7 @@ import (
 	"hush/runner"
 	"hush/runner/queue"
 	"hush/ui/facts"
+	"hush/vault/crash"
 )
 
 // inPrint plays the person's part too, and prints both sides.
@@ -27,11 +28,11 @@ func inPrint(ctx context.Context, shop *shop, agent agent, out io.Writer) error 
 		fmt.Fprintf(out, "\nThe agent wants to %s, and calls\n  %s %s\n", step.wish, step.tool, args)
 		var reply string
 		done := make(chan error, 1)
-		go func() {
+		crash.Go(func() {
 			var err error
 			reply, _, err = agent.do(ctx, step)
 			done <- err
-		}()
+		})
 		if err := allowUntil(done, window, out); err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"hush/sets"
+	"hush/vault/crash"
 	"hush/vault/keystore/bus"
 )
 
@@ -109,6 +110,6 @@ func (s *shop) serveAPI() error {
 	s.api = &http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_ = json.NewEncoder(w).Encode(map[string]string{"refund": "re_123", "authorized_by": r.Header.Get("Authorization")})
 	})}
-	go func() { _ = s.api.Serve(listener) }()
+	crash.Go(func() { _ = s.api.Serve(listener) })
 	return nil
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
+
+	"hush/vault/crash"
 )
 
 // Shell is what a pane can do to the window. Except for [Shell.Post] and
@@ -161,12 +163,13 @@ func (s *Shell) Commands() tea.Cmd {
 
 func (s *Shell) start(command func() Then) {
 	s.commands = append(s.commands, func() (msg tea.Msg) {
+		var crashed error
 		defer func() {
-			if cause := recover(); cause != nil {
-				crash := Crashed(cause)
-				msg = Then(func() { panic(crash) })
+			if crashed != nil {
+				msg = Then(func() { panic(crashed) })
 			}
 		}()
+		defer crash.Catch(&crashed)
 		if then := command(); then != nil {
 			return then
 		}

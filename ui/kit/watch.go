@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"hush/vault/crash"
 )
 
 // A save is several events, and a checkout is many.
@@ -23,7 +25,7 @@ func (s *Shell) Watch(changed func()) (follow func(folders ...string), err error
 	}
 	s.OnClose(func() { _ = watcher.Close() })
 	var wanted sync.Map
-	go func() {
+	crash.Go(func() {
 		var settled <-chan time.Time
 		for {
 			select {
@@ -43,7 +45,7 @@ func (s *Shell) Watch(changed func()) (follow func(folders ...string), err error
 				s.Post(changed)
 			}
 		}
-	}()
+	})
 	return func(folders ...string) {
 		for _, folder := range folders {
 			wanted.Store(folder+"/", true)

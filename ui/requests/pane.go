@@ -15,6 +15,7 @@ import (
 	"hush/runner/queue"
 	"hush/ui/kit"
 	"hush/ui/manage"
+	"hush/vault/crash"
 )
 
 // redrawEvery bounds how often a command's output redraws the window.
@@ -49,7 +50,7 @@ func New(desk *manage.Desk) *Pane {
 	if p.shell.ReadOnly == "" {
 		p.queue.Serve()
 		p.shell.OnClose(p.queue.Close)
-		go p.follow()
+		crash.Go(p.follow)
 	}
 	desk.OnChange(p.readRules)
 	p.readRules()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/99designs/keyring"
 
+	"hush/vault/crash"
 	"hush/vault/hint"
 	"hush/vault/keystore/bus"
 )
@@ -97,11 +98,11 @@ func unreachable(cause error) error {
 func within[T any](wait time.Duration, call func() (T, error)) (none T, _ error) {
 	var result T
 	done := make(chan error, 1)
-	go func() {
+	crash.Go(func() {
 		var err error
 		result, err = call()
 		done <- err
-	}()
+	})
 	select {
 	case err := <-done:
 		return result, err

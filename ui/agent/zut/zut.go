@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hush/ui/agent"
+	"hush/vault/crash"
 )
 
 // lastAnswers is how long calls may go on after the input has ended.
@@ -33,11 +34,11 @@ func Serve(in io.Reader, out io.Writer, version string) error {
 	s.panel = &panel{queue: box.Fallback(), send: s.send, now: time.Now}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	go s.panel.follow(ctx, box.Fallback().Changed())
+	crash.Go(func() { s.panel.follow(ctx, box.Fallback().Changed()) })
 	return box.Serve(func() error {
 		s.register(version)
 		s.listen(ctx)
-		time.AfterFunc(lastAnswers, cancel)
+		time.AfterFunc(lastAnswers, crash.Guard(cancel))
 		box.Close()
 		s.calls.Wait()
 		return nil
@@ -81,10 +82,10 @@ func (s *session) handle(ctx context.Context, frame incoming) {
 		s.folders = []string{frame.Cwd}
 	case "tool_call":
 		folders := s.folders
-		s.calls.Go(func() {
+		s.calls.Go(crash.Guard(func() {
 			result := s.call(ctx, agent.Caller{Name: "zut", Folders: func() []string { return folders }}, frame.Name, frame.Args)
 			s.send(outgoing{Type: "tool_result", ID: frame.ID, Content: []content{{"text", result.Text}}, IsError: result.IsError})
-		})
+		}))
 	case "command_invoked":
 		s.panel.reopen(frame.ID)
 	case "panel_key":
