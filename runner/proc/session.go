@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -42,35 +44,64 @@ func startSession(cmd command, streams *streams, inForeground bool) (s *session,
 	return nil, 0, err
 }
 
-// startLeader sends the command's files over a socket, which leaves descriptors
-// that hush inherited, such as make's or a shell's 3<file, in their places.
-func (s *session) startLeader(streams *streams) error {
+// anticipated, if set, returns the leader that [Anticipate] started.
+var anticipated atomic.Pointer[func() (idleLeader, error)]
+
+// idleLeader waits for its command, and exits if the link closes first.
+type idleLeader struct {
+	pid  int
+	link *os.File
+}
+
+// Anticipate says that this process is about to start a command on a terminal.
+// Its leader then starts up while the vault is being read.
+func Anticipate() {
+	leader := sync.OnceValues(spawnLeader)
+	anticipated.Store(&leader)
+	crash.Go(func() { _, _ = leader() })
+}
+
+func spawnLeader() (leader idleLeader, err error) {
 	program, err := ownProgram()
 	if err != nil {
-		return err
+		return leader, err
 	}
 	ours, theirs, err := socketPair()
 	if err != nil {
-		return err
+		return leader, err
 	}
 	defer theirs.Close()
+	pid, err := syscall.ForkExec(program, []string{leaderName}, &syscall.ProcAttr{
+		Env:   []string{"DBUS_SESSION_BUS_ADDRESS=disabled:"}, // the keyring's init starts no bus
+		Files: []uintptr{theirs.Fd(), closedFile, closedFile},
+		Sys:   &syscall.SysProcAttr{Setsid: true},
+	})
+	if err != nil {
+		return leader, errors.Join(err, ours.Close())
+	}
+	return idleLeader{pid, ours}, nil
+}
+
+// startLeader sends the command's files over a socket, which leaves descriptors
+// that hush inherited, such as make's or a shell's 3<file, in their places.
+func (s *session) startLeader(streams *streams) error {
+	spawn := spawnLeader
+	if early := anticipated.Swap(nil); early != nil {
+		spawn = *early
+	}
+	leader, err := spawn()
+	if err != nil {
+		return err
+	}
+	s.leader, s.link, s.reports = leader.pid, leader.link, json.NewDecoder(leader.link)
 	var files []int
 	for _, fd := range descriptors(append(streams.stdio[:], streams.tty)...) {
 		files = append(files, int(fd))
 	}
-	if err = syscall.Sendmsg(int(ours.Fd()), []byte{0}, syscall.UnixRights(files...), nil, 0); err == nil {
-		s.leader, err = syscall.ForkExec(program, []string{leaderName}, &syscall.ProcAttr{
-			Env:   []string{"DBUS_SESSION_BUS_ADDRESS=disabled:"}, // the keyring's init starts no bus
-			Files: []uintptr{theirs.Fd(), closedFile, closedFile},
-			Sys:   &syscall.SysProcAttr{Setsid: true},
-		})
+	if err = syscall.Sendmsg(int(s.link.Fd()), []byte{0}, syscall.UnixRights(files...), nil, 0); err != nil {
+		s.close()
 	}
-	if err != nil {
-		_ = ours.Close()
-		return err
-	}
-	s.link, s.reports = ours, json.NewDecoder(ours)
-	return nil
+	return err
 }
 
 func socketPair() (a, b *os.File, err error) {

@@ -37,11 +37,14 @@ func (c *runCmd) Run(s *session) error {
 	if os.Getenv(runner.Inside) == "1" && len(c.Command) > 0 && !c.hasFlags() {
 		return become(c.Command)
 	}
+	caller := proc.NewCaller()
+	defer caller.Close()
+	if _, byAgent := s.agent(); caller.Terminal != nil && !byAgent {
+		proc.Anticipate()
+	}
 	if err := s.open(); err != nil {
 		return err
 	}
-	caller := proc.NewCaller()
-	defer caller.Close()
 	result, err := s.submit(runner.Request{Sets: c.Set, Why: c.Why, Run: &runner.Run{
 		Args: c.Command, Environ: os.Environ(), Terminal: caller.Terminal, OneOutput: proc.SharedOutput(),
 		Only: c.Only, Stdin: c.Stdin, Files: c.File, Ask: c.Ask, Capture: c.Capture, Override: c.Override, StandIns: c.StandIns,
