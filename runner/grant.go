@@ -129,6 +129,11 @@ func (p *Plan) key(scope Scope, words, only []string) string {
 		part("program", p.Command.Program)
 		part("stdin", run.Stdin)
 		part("files", distinct(run.Files)...)
+	} else {
+		// Stdin and files are free to vary, but only among the names that the card listed.
+		part("beyond", slices.DeleteFunc(distinct(append([]string{run.Stdin}, run.Files...)), func(name string) bool {
+			return name == "" || (len(only) == 0 || slices.Contains(only, name)) && !slices.Contains(p.kept, name)
+		})...)
 	}
 	for _, gift := range p.Gives {
 		if gift.StandIn {

@@ -166,3 +166,25 @@ func TestRevoke(t *testing.T) {
 		t.Errorf("got %v, %v", revoked, err)
 	}
 }
+
+func TestAWideGrantGivesNoNameThatItsCardLeftOut(t *testing.T) {
+	for name, leaveOut := range map[string]func(*runner.Run){
+		"by only":               func(run *runner.Run) { run.Only = []string{"PORT"} },
+		"by a value of its own": func(run *runner.Run) { run.Env = map[string]string{"API_KEY": "none"} },
+	} {
+		w := gatetest.New(t)
+		request := func(stdin string, files ...string) runner.Request {
+			request := w.Run("cat")
+			leaveOut(request.Run)
+			request.Run.Stdin, request.Run.Files = stdin, files
+			return request
+		}
+		answer(t, w, request(""), runner.Answer{Verdict: runner.Timed, Scope: runner.Wide})
+		if granted(t, w.Gate, request("API_KEY")) || granted(t, w.Gate, request("", "API_KEY")) {
+			t.Errorf("left out %s, it can be had on stdin or in a file", name)
+		}
+		if !granted(t, w.Gate, request("PORT")) {
+			t.Errorf("%s: a name on the card cannot be had on stdin", name)
+		}
+	}
+}

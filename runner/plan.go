@@ -15,13 +15,6 @@ import (
 	"hush/vault/hint"
 )
 
-// Limits on what an agent may put on a card.
-const (
-	MaxWhy       = 4 << 10
-	MaxArguments = 256 << 10
-	maxPrompts   = 16
-)
-
 // Kind is what a request asks for. It is the action in the audit log.
 type Kind string
 
@@ -120,12 +113,12 @@ func (g *Gate) plan(request Request) (plan *Plan, err error) {
 			kinds++
 		}
 	}
-	switch {
-	case kinds != 1:
-		plan.Request, plan.Kind = Request{Caller: request.Caller}, "unknown"
+	if kinds != 1 || len(request.ID)+len(request.Caller.Name) > maxLabels {
+		plan.Request, plan.Kind = Request{Caller: Caller{Agent: request.Caller.Agent}}, "unknown"
 		return plan, hint.New("hush does not understand this request", "use the same version of hush for the window and the agent")
-	case len(request.Why) > MaxWhy || len(request.ID)+len(request.Caller.Name) > 256 || len(request.Sets) > 256:
-		return plan, hint.New("the request's reason or list of sets is too long", fmt.Sprintf("keep the reason under %d bytes", MaxWhy))
+	}
+	if err := request.checkSize(); err != nil {
+		return plan, err
 	}
 	if plan.Project, err = g.Project(request.Dir); err != nil {
 		return plan, err
@@ -219,7 +212,8 @@ func (p *Plan) facts() string {
 	for i := range gives {
 		gives[i].StandIn = false
 	}
-	return fmt.Sprintf("%q %q %q %q %q %v %v", p.Project.Folder, p.Command.Program, p.SavesTo, p.OnceOnly, p.Warnings, p.setIDs(), gives)
+	return fmt.Sprintf("%q %q %q %q %q %q %q %v %v",
+		p.Project.Folder, p.Project.Dir, p.Command.Program, p.Command.Prefix, p.SavesTo, p.OnceOnly, p.Warnings, p.setIDs(), gives)
 }
 
 func (p *Plan) setIDs() (ids []string) {

@@ -21,7 +21,7 @@ const Inside = "INSIDE_HUSH"
 
 func (g *Gate) planRun(plan *Plan) error {
 	run, caller := plan.Request.Run, plan.Request.Caller
-	if err := run.check(caller); err != nil {
+	if err := run.check(); err != nil {
 		return err
 	}
 	plan.readEnvironment()
@@ -47,18 +47,14 @@ func (g *Gate) planRun(plan *Plan) error {
 	return nil
 }
 
-func (r *Run) check(caller Caller) error {
+func (r *Run) check() error {
 	if len(r.Args) == 0 || r.Args[0] == "" {
 		return hint.New("no command was given", "name one, as in `hush run -- npm test`")
 	}
-	size := 0
 	for _, text := range slices.Concat(r.Args, slices.Collect(maps.Values(r.Env))) {
-		if size += len(text) + 1; strings.Contains(text, "\x00") {
+		if strings.Contains(text, "\x00") {
 			return hint.New("an argument holds a NUL byte, which no command can take", "pass such data in a file")
 		}
-	}
-	if caller.Agent && size > MaxArguments {
-		return hint.New(fmt.Sprintf("the command is longer than %d KiB, too long for a person to review", MaxArguments>>10), "put it in a file, and run that")
 	}
 	for name := range r.Env {
 		if !dotenv.ValidName(name) {

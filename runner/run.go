@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"syscall"
 
 	"hush/runner/policy"
 	"hush/runner/proc"
@@ -27,13 +28,14 @@ func (u *use) run() (result Result, err error) {
 		return result, err
 	}
 	defer standIns.close()
+	spec.Scratch = standIns.dir()
 	out := u.newOutput(&spec)
 	result.Injected = u.inject(&spec, standIns)
 	input, err := u.begin()
 	if err != nil {
 		return result, err
 	}
-	if spec.Controls = input.Controls; spec.Stdin == nil {
+	if spec.Controls, spec.TypeAhead = input.Controls, input.TypeAhead; spec.Stdin == nil {
 		spec.Stdin = input.Stdin
 	}
 	process, err := proc.Start(spec)
@@ -43,13 +45,21 @@ func (u *use) run() (result Result, err error) {
 	release := context.AfterFunc(u.ctx, process.Stop)
 	u.record(standIns.detail())
 	result.Exit, err = process.Wait()
-	result.Stopped = !release()
+	result.Signal, result.Stopped = process.Signal(), !release()
+	if isCrash(result.Signal) && !result.Stopped {
+		result.Notes = append(result.Notes, fmt.Sprintf("the command was ended by signal %d (%s)", result.Signal, result.Signal))
+	}
 	// The command has run, so its exit code stands whatever else went wrong.
 	if err = cmp.Or(err, out.finish(&result)); err != nil {
 		result.Notes = append(result.Notes, u.maskText(err.Error()))
 	}
 	standIns.report(&result)
 	return result, out.capture(&result)
+}
+
+// isCrash reports whether a shell would have told of this signal, had hush not stood between.
+func isCrash(signal syscall.Signal) bool {
+	return slices.Contains([]syscall.Signal{syscall.SIGSEGV, syscall.SIGBUS, syscall.SIGILL, syscall.SIGFPE, syscall.SIGABRT, syscall.SIGKILL}, signal)
 }
 
 // keepRequesters hides, and tells of, the requester's values that win over stored ones.

@@ -218,3 +218,16 @@ func TestAddStoresWhatThePersonTypes(t *testing.T) {
 		t.Errorf("got %+v, %+v and %+v", o, key, region)
 	}
 }
+
+func TestACardHoldsOnlyForTheFolderThatItShowed(t *testing.T) {
+	w := gatetest.New(t)
+	link := filepath.Join(w.Dir, "current")
+	must(t, errors.Join(os.Mkdir(link+"-a", 0o700), os.Mkdir(link+"-b", 0o700), os.Symlink(link+"-a", link)))
+	request := w.Run("true")
+	request.Dir = link
+	shown := plan(t, w, request)
+	must(t, errors.Join(os.Remove(link), os.Symlink(link+"-b", link)))
+	if _, err := w.Gate.Approve(shown, runner.Answer{Verdict: runner.Once}); !errors.As(err, new(*runner.ChangedError)) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -107,6 +107,13 @@ func (s *standIns) environment() []string {
 	return s.proxy.Env()
 }
 
+func (s *standIns) dir() string {
+	if s.proxy == nil {
+		return ""
+	}
+	return s.proxy.Dir()
+}
+
 func (s *standIns) detail() string {
 	if s.proxy == nil {
 		return ""

@@ -29,7 +29,7 @@ func (n New) String() string { return n.Name }
 // Check returns why n cannot go into set, which may be nil, whatever its value.
 func (n New) Check(set *vault.Set) error {
 	_, err := hosts.Clean(n.Hosts)
-	if err = cmp.Or(vault.CheckName(n.Name), err); err != nil || set == nil {
+	if err = cmp.Or(vault.CheckName(n.Name), vault.CheckNote(n.Note), err); err != nil || set == nil {
 		return err
 	}
 	old, exists := set.Secret(n.Name)

@@ -189,7 +189,7 @@ func (e Entry) check() error {
 	if err := CheckName(e.Name); err != nil {
 		return err
 	}
-	if err := checkNote(e.Note); err != nil {
+	if err := CheckNote(e.Note); err != nil {
 		return err
 	}
 	if !e.Plain && len(e.Value) >= 8 && strings.Contains(e.Note, e.Value) {
@@ -198,7 +198,8 @@ func (e Entry) check() error {
 	return CheckValue(e.Name, e.Value)
 }
 
-func checkNote(note string) error {
+// CheckNote returns why a note or description cannot be stored, if it cannot.
+func CheckNote(note string) error {
 	if len(note) > setfile.MaxNote {
 		return hint.New(fmt.Sprintf("a note or description can have at most %d bytes", setfile.MaxNote), "shorten it")
 	}

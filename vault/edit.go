@@ -81,7 +81,7 @@ func (v *Vault) change(set *Set, action string, do func(*opened) error) error {
 // commit seals what the draft changed, and saves it.
 func (o *opened) commit(draft *Draft) (change Change, err error) {
 	if draft.Description != o.set.Description || draft.AlwaysAsk != o.set.AlwaysAsk {
-		if err := cmp.Or(checkNote(draft.Description), draft.put(setfile.About, nil)); err != nil {
+		if err := cmp.Or(CheckNote(draft.Description), draft.put(setfile.About, nil)); err != nil {
 			return change, err
 		}
 	}

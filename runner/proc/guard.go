@@ -13,20 +13,21 @@ import (
 
 // watchdogScript reads the command's process group, then waits for the pipe to
 // close. hush kills it first, unless hush has itself been killed.
-const watchdogScript = `read group && { read never; kill -s KILL -- "-$group"; }; [ -z "$1" ] || command -p rm -rf -- "$1"`
+const watchdogScript = `read group && { read never; kill -s KILL -- "-$group"; }; for dir; do [ -z "$dir" ] || command -p rm -rf -- "$dir"; done`
 
 // guard owns a command's private files, and sees that neither they nor its
 // process group outlive hush.
 type guard struct {
 	dir      string
+	scratch  string
 	lifeline *os.File
 	started  chan struct{}
 	watchdog int // its pid; 0 on a system with no shell
 }
 
 // newGuard writes files and returns NAME=path for each.
-func newGuard(files map[string]string) (g *guard, paths []string, err error) {
-	g = &guard{started: make(chan struct{})}
+func newGuard(files map[string]string, scratch string) (g *guard, paths []string, err error) {
+	g = &guard{scratch: scratch, started: make(chan struct{})}
 	watched, lifeline, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err
@@ -61,7 +62,7 @@ func privateDir() (string, error) {
 func (g *guard) startWatchdog(watched *os.File) {
 	defer close(g.started)
 	defer watched.Close()
-	g.watchdog, _ = syscall.ForkExec(shell, []string{"hush-watchdog", "-c", watchdogScript, "sh", g.dir}, &syscall.ProcAttr{
+	g.watchdog, _ = syscall.ForkExec(shell, []string{"hush-watchdog", "-c", watchdogScript, "sh", g.dir, g.scratch}, &syscall.ProcAttr{
 		Dir:   "/",
 		Files: []uintptr{watched.Fd(), closedFile, closedFile},
 		Sys:   &syscall.SysProcAttr{Setsid: true},

@@ -32,6 +32,8 @@ type Spec struct {
 	// Files maps a variable to the content of a private file. The command gets
 	// the file's path in that variable, and the file goes when the command ends.
 	Files map[string]string
+	// Scratch is a folder to remove if hush is killed while the command runs.
+	Scratch string
 
 	// Stdin is handed over if it is a file, else copied. If it is nil the command
 	// reads the terminal where Terminal.Stdin says so, else nothing.
@@ -42,6 +44,8 @@ type Spec struct {
 
 	Terminal *Terminal // if not nil, the command gets a pty like it
 	Screen   io.Writer // gets all that is written to that pty
+	// TypeAhead is input for that pty which the caller's terminal has already echoed.
+	TypeAhead []byte
 
 	Controls <-chan Control // from [Caller.Attach]; may be nil
 	OnEvent  func(Event)    // for [Caller.Handle]; may be nil
@@ -63,6 +67,7 @@ type Process struct {
 	exited   chan struct{} // the command has ended
 	done     chan struct{} // and its output is delivered
 	exit     int
+	killer   syscall.Signal
 	err      error
 }
 
@@ -78,7 +83,7 @@ func Start(spec Spec) (*Process, error) {
 	if p.onEvent == nil {
 		p.onEvent = func(Event) {}
 	}
-	guard, paths, err := newGuard(spec.Files)
+	guard, paths, err := newGuard(spec.Files, spec.Scratch)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +111,7 @@ func (p *Process) launch(spec Spec, env []string, streams *streams) (err error) 
 	if spec.Terminal == nil {
 		p.pid, err = cmd.start(descriptors(streams.stdio[:]...), &syscall.SysProcAttr{Setsid: true})
 	} else {
-		p.session, p.pid, err = startSession(cmd, streams, spec.Terminal.Foreground)
+		p.session, p.pid, err = startSession(cmd, streams, spec.Terminal.Foreground, spec.TypeAhead)
 	}
 	if err != nil {
 		return startError(spec.Path, err)
@@ -121,6 +126,9 @@ func (p *Process) Wait() (exit int, err error) {
 	<-p.done
 	return p.exit, p.err
 }
+
+// Signal returns, after [Process.Wait], the signal that ended the command, or 0.
+func (p *Process) Signal() syscall.Signal { return p.killer }
 
 // Stop sends SIGTERM to the whole group, and SIGKILL to what is left of it three
 // seconds later. It does not wait.
@@ -170,7 +178,7 @@ func (p *Process) finish(streams *streams, guard *guard) {
 		p.exit = exitFailure
 		p.signal(syscall.SIGKILL)
 	case status.Signaled():
-		p.exit = 128 + int(status.Signal())
+		p.exit, p.killer = 128+int(status.Signal()), status.Signal()
 	default:
 		p.exit = status.ExitStatus()
 	}

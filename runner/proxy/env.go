@@ -30,6 +30,9 @@ func (p *Proxy) writeBundles(config Config) error {
 	)
 }
 
+// Dir returns the folder of the CA files, which [Proxy.Close] removes.
+func (p *Proxy) Dir() string { return p.dir }
+
 // Env returns the variables, as NAME=value, that send a command through the
 // proxy. They replace any of the same names. The stand-ins are not among them.
 func (p *Proxy) Env() []string {

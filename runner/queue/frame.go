@@ -21,7 +21,7 @@ type kind byte
 const (
 	kindRequest kind = 'R' // a runner.Request
 	kindStatus  kind = 'Q'
-	kindGo      kind = 'G' // after kindStarting; may carry the caller's stdin
+	kindGo      kind = 'G' // after kindStarting; may carry the caller's stdin, or else its type-ahead
 	kindControl kind = 'C' // a proc.Control
 	kindClosed  kind = 'X' // the kind of an output that can no longer be written
 	kindStop    kind = 'K'
@@ -37,6 +37,7 @@ const (
 	kindScreen    kind = 't'
 	kindEvent     kind = 'v'
 	kindUnswapped kind = 'u'
+	kindProbe     kind = 'p' // means nothing, but fails if the caller has gone
 	kindDone      kind = 'd' // a done, or for kindStatus a Status
 )
 
@@ -57,6 +58,7 @@ type link struct {
 	payload bytes.Buffer
 	file    *os.File // the descriptor that came with the last frame
 	writing sync.Mutex
+	broken  error // nothing may follow a frame that was cut short
 }
 
 // read returns the next frame. The payload holds until the next call.
@@ -108,8 +110,14 @@ func (l *link) dropFile() {
 func (l *link) write(k kind, payload []byte) error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
+	if l.broken != nil {
+		return l.broken
+	}
 	frame := net.Buffers{headerOf(k, len(payload)), payload}
-	_, err := frame.WriteTo(l.conn)
+	written, err := frame.WriteTo(l.conn)
+	if written > 0 {
+		l.broken = err
+	}
 	return err
 }
 

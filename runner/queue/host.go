@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -18,7 +19,7 @@ import (
 	"hush/vault/crash"
 )
 
-const (
+var (
 	// silence is how long a caller may take over what it should send at once.
 	silence = 30 * time.Second
 	// lastWords is how long a stopped request's caller has to take the rest of its output.
@@ -123,17 +124,23 @@ func (q *Queue) handle(conn *net.UnixConn) {
 type session struct {
 	*link
 	queue    *Queue
-	ready    chan *os.File // the caller's stdin, or nil, once it says go
+	ready    chan lent // once the caller says go
 	controls chan proc.Control
 	stdin    *os.File
 	closed   [3]atomic.Bool // outputs whose reader has gone
+}
+
+// lent is what a caller sends with its go. Either may be nil.
+type lent struct {
+	stdin     *os.File
+	typeAhead []byte
 }
 
 var outputs = [...]kind{kindStdout, kindStderr, kindScreen}
 
 func (s *session) serve(request runner.Request) {
 	ctx, cancel := context.WithCancel(context.Background())
-	s.ready, s.controls = make(chan *os.File, 1), make(chan proc.Control, 256)
+	s.ready, s.controls = make(chan lent, 1), make(chan proc.Control, 256)
 	listening := make(chan struct{})
 	crash.Go(func() {
 		defer close(listening)
@@ -141,20 +148,27 @@ func (s *session) serve(request runner.Request) {
 		s.listen(ctx, cancel)
 	})
 	result, err := s.queue.do(ctx, request, s.streams(ctx), func() { _ = s.write(kindWaiting, nil) }, s.hurry)
-	if s.hurry(); !errors.Is(err, errClosed) {
-		message := done{Result: result}
-		if err != nil {
-			message.Failure = runner.FailureOf(err)
-		}
-		_ = send(s.link, kindDone, message)
+	if !errors.Is(err, errClosed) {
+		s.finish(result, err)
 	}
 	cancel()
 	_ = s.conn.Close()
 	<-listening
 	close(s.ready)
-	for _, file := range []*os.File{s.stdin, <-s.ready} {
+	for _, file := range []*os.File{s.stdin, (<-s.ready).stdin} {
 		_ = file.Close() // a nil file only gives an error
 	}
+}
+
+// finish sends the result, behind output that a slow caller may still be reading.
+func (s *session) finish(result runner.Result, err error) {
+	_ = s.conn.SetWriteDeadline(time.Time{})
+	defer context.AfterFunc(s.queue.closing, s.hurry)()
+	message := done{Result: result}
+	if err != nil {
+		message.Failure = runner.FailureOf(err)
+	}
+	_ = send(s.link, kindDone, message)
 }
 
 // hurry keeps a caller that has stopped reading from holding the window.
@@ -171,16 +185,13 @@ func (s *session) listen(ctx context.Context, stop func()) {
 		switch k {
 		case kindGo:
 			select {
-			case s.ready <- s.file:
+			case s.ready <- lent{s.file, bytes.Clone(payload)}:
 				s.file = nil
 			default:
 			}
 		case kindControl:
-			if control, err := decode[proc.Control](payload); err == nil {
-				select {
-				case s.controls <- control:
-				case <-ctx.Done():
-				}
+			if control, err := decode[proc.Control](payload); err == nil && !s.pass(ctx, control) {
+				return
 			}
 		case kindClosed:
 			for i, output := range outputs {
@@ -192,6 +203,23 @@ func (s *session) listen(ctx context.Context, stop func()) {
 			stop()
 		default:
 			return
+		}
+	}
+}
+
+// pass hands a control to the command, and reports whether the caller is still
+// there: while a command takes no keys, no read would show that it has gone.
+func (s *session) pass(ctx context.Context, control proc.Control) bool {
+	for {
+		select {
+		case s.controls <- control:
+			return true
+		case <-ctx.Done():
+			return true
+		case <-time.After(time.Second):
+			if s.write(kindProbe, nil) != nil {
+				return false
+			}
 		}
 	}
 }
@@ -213,7 +241,8 @@ func (s *session) begin(ctx context.Context) (input runner.Input, err error) {
 		return input, err
 	}
 	select {
-	case s.stdin = <-s.ready:
+	case given := <-s.ready:
+		s.stdin, input.TypeAhead = given.stdin, given.typeAhead
 	case <-ctx.Done():
 		return input, ctx.Err()
 	case <-s.queue.closing.Done():

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"hush/runner"
-	"hush/vault/hint"
+	"hush/vault/crash"
 )
 
 const (
@@ -140,9 +140,8 @@ func (q *Queue) Resolve(item Item, answer runner.Answer) error {
 		return ErrGone
 	}
 	// The grant is in place before the result is out, since the agent's next call may rely on it.
-	err = q.gate.Remember(approval, answer)
-	e.decided <- decision{approval: approval}
-	if err != nil {
+	defer func() { e.decided <- decision{approval: approval} }()
+	if err := q.gate.Remember(approval, answer); err != nil {
 		return fmt.Errorf("%w: %w", ErrNotRemembered, err)
 	}
 	return nil
@@ -164,7 +163,8 @@ func (q *Queue) Close() {
 
 // do takes a request through the gate, waiting for an answer unless a grant
 // covers it. onWait hears when it starts to wait, and onStop when it is cut short.
-func (q *Queue) do(ctx context.Context, request runner.Request, streams runner.Streams, onWait, onStop func()) (runner.Result, error) {
+func (q *Queue) do(ctx context.Context, request runner.Request, streams runner.Streams, onWait, onStop func()) (_ runner.Result, err error) {
+	defer crash.Catch(&err) // one request's fault must not end the others
 	plan, err := q.gate.Plan(request)
 	if err != nil {
 		return runner.Result{}, err
@@ -235,7 +235,7 @@ func (q *Queue) add(e *entry) (err error) {
 		case q.closing.Err() != nil:
 			err = errClosed
 		case !e.Running && waiting >= MaxWaiting:
-			err = hint.New(fmt.Sprintf("%d requests are already waiting", waiting), "ask the person to answer them in hush, then try again")
+			err = runner.Fail(runner.Refused, fmt.Sprintf("%d requests are already waiting", waiting), "ask the person to answer them in hush, then try again")
 		default:
 			q.lastID++
 			e.ID, q.entries = q.lastID, append(q.entries, e)
@@ -271,10 +271,10 @@ func (q *Queue) find(id int) *entry {
 }
 
 func (q *Queue) update(change func()) {
+	defer q.signal()
 	q.mu.Lock()
+	defer q.mu.Unlock()
 	change()
-	q.mu.Unlock()
-	q.signal()
 }
 
 // count needs the lock held.

@@ -52,6 +52,12 @@ func NewID() string { return strings.ToLower(rand.Text()[:8]) }
 // covers it, and is otherwise held until one opens. The context cancels or
 // stops it. The error is a [runner.Failure].
 func Submit(ctx context.Context, gate *runner.Gate, request runner.Request, client Client) (result runner.Result, err error) {
+	defer func() {
+		if err != nil {
+			err = runner.FailureOf(err)
+		}
+	}()
+	defer crash.Catch(&err)
 	if request.ID == "" {
 		request.ID = NewID()
 	}
@@ -69,14 +75,9 @@ func Submit(ctx context.Context, gate *runner.Gate, request runner.Request, clie
 	}
 	if gate.NeedsApproval(request) {
 		request.Caller.Agent = true
-		result, err = client.ask(ctx, gate, request)
-	} else {
-		result, err = client.own(ctx, gate, request)
+		return client.ask(ctx, gate, request)
 	}
-	if err != nil {
-		return result, runner.FailureOf(err)
-	}
-	return result, nil
+	return client.own(ctx, gate, request)
 }
 
 func (c *Client) own(ctx context.Context, gate *runner.Gate, request runner.Request) (runner.Result, error) {
@@ -146,13 +147,16 @@ func pause(ctx context.Context, request runner.Request) *runner.Failure {
 // errClosed if the window went away before anything started.
 func (c *Client) relay(ctx context.Context, window *link, request runner.Request) (runner.Result, error) {
 	defer window.conn.Close()
-	if err := send(window, kindRequest, request); err != nil {
-		return runner.Result{}, errClosed
-	}
+	// A window that is suspended neither reads nor expires anything.
+	overdue := time.AfterFunc(time.Until(request.At.Add(Expiry+silence)), crash.Guard(func() { _ = window.conn.Close() }))
+	defer overdue.Stop()
 	defer context.AfterFunc(ctx, func() {
 		_ = window.conn.SetDeadline(time.Now().Add(2 * lastWords))
 		_ = window.write(kindStop, nil)
 	})()
+	if err := send(window, kindRequest, request); err != nil {
+		return runner.Result{}, errClosed
+	}
 	started := false
 	for {
 		k, payload, err := window.read()
@@ -163,7 +167,7 @@ func (c *Client) relay(ctx context.Context, window *link, request runner.Request
 			return runner.Result{}, errClosed
 		case k == kindDone:
 			return finished(payload)
-		case k == kindStarting && !started && ctx.Err() == nil:
+		case k == kindStarting && !started && ctx.Err() == nil && overdue.Stop():
 			if err := c.start(window); err != nil {
 				return runner.Result{}, err
 			}
@@ -193,7 +197,7 @@ func (c *Client) start(window *link) error {
 	}
 	// A failed write shows at the next read.
 	if file, ok := input.Stdin.(*os.File); !ok || window.writeFile(kindGo, file) != nil {
-		_ = window.write(kindGo, nil)
+		_ = window.write(kindGo, input.TypeAhead)
 	}
 	if input.Controls != nil {
 		crash.Go(func() {

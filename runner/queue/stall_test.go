@@ -1,0 +1,155 @@
+package queue
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net"
+	"strings"
+	"testing"
+	"time"
+
+	"hush/runner"
+	"hush/runner/gatetest"
+	"hush/runner/proc"
+)
+
+// shorten makes one of the package's waits brief for a test.
+func shorten(t *testing.T, wait *time.Duration) {
+	usual := *wait
+	*wait = 50 * time.Millisecond
+	t.Cleanup(func() { *wait = usual })
+}
+
+// frozenWindow takes connections and reads nothing, as a suspended one does.
+func frozenWindow(t *testing.T, w *gatetest.World) *net.UnixListener {
+	listener, err := listen(w.Gate.Home)
+	must(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+	return listener
+}
+
+func TestARequestToAFrozenWindowCanBeCancelled(t *testing.T) {
+	shorten(t, &lastWords)
+	w := gatetest.New(t)
+	listener := frozenWindow(t, w)
+	request := w.Run("true")
+	request.Run.Environ = append(request.Run.Environ, "MORE_THAN_A_SOCKET_HOLDS="+strings.Repeat("x", 1<<20))
+	c := submit(t, w, request, Client{})
+	conn, err := listener.Accept()
+	must(t, err)
+	defer conn.Close()
+	if c.cancel(); c.outcome() != runner.Cancelled {
+		t.Errorf("got %v", c.err)
+	}
+}
+
+func TestARequestToAFrozenWindowExpires(t *testing.T) {
+	shorten(t, &silence)
+	w := gatetest.New(t)
+	frozenWindow(t, w)
+	request := w.Run("true")
+	request.At = time.Now().Add(-Expiry)
+	if _, err := new(Client).ask(t.Context(), w.Gate, request); runner.FailureOf(err).Outcome != runner.Expired {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAResultWaitsForASlowReader(t *testing.T) {
+	shorten(t, &lastWords)
+	w := gatetest.New(t)
+	q := window(t, w)
+	// A socket that is full as the command ends has no room for the result.
+	ours, theirs := socketPair(t)
+	s := &session{link: &link{conn: ours}, queue: q}
+	go func() {
+		defer ours.Close()
+		s.finish(runner.Result{Notes: []string{strings.Repeat("x", 4<<20)}}, nil)
+	}()
+	time.Sleep(4 * lastWords)
+	if k, _, err := (&link{conn: theirs}).read(); k != kindDone || err != nil {
+		t.Errorf("got %q, %v", k, err)
+	}
+}
+
+func socketPair(t *testing.T) (ours, theirs *net.UnixConn) {
+	listener := frozenWindow(t, gatetest.New(t))
+	ours, err := net.DialUnix("unix", nil, listener.Addr().(*net.UnixAddr))
+	must(t, err)
+	theirs, err = listener.AcceptUnix()
+	must(t, err)
+	t.Cleanup(func() { _, _ = ours.Close(), theirs.Close() })
+	return ours, theirs
+}
+
+func TestNothingFollowsHalfAFrame(t *testing.T) {
+	ours, theirs := socketPair(t)
+	l := &link{conn: ours}
+	must(t, ours.SetWriteDeadline(time.Now().Add(50*time.Millisecond)))
+	if l.write(kindStdout, make([]byte, 8<<20)) == nil {
+		t.Fatal("the socket took it all")
+	}
+	must(t, ours.SetWriteDeadline(time.Time{}))
+	go func() {
+		defer ours.Close()
+		_ = l.write(kindDone, []byte("result"))
+	}()
+	if all, _ := io.ReadAll(theirs); bytes.Contains(all, []byte("result")) {
+		t.Error("the result would be taken for output")
+	}
+}
+
+func TestARunEndsWithACallerWhoseKeysItNeverRead(t *testing.T) {
+	w := gatetest.New(t)
+	q := window(t, w)
+	l := connect(t, w)
+	request := w.Run(w.Script("deaf", "stty raw -echo; echo ready; exec sleep 60"))
+	request.Run.Terminal = &proc.Terminal{Stdin: true, Stdout: true, Foreground: true}
+	must(t, errors.Join(send(l, kindRequest, request), l.write(kindGo, nil)))
+	item := waiting(t, q)
+	must(t, q.Resolve(item, yes))
+	eventually(t, func() bool { return len(q.Output(item.ID)) > 0 })
+	for err := error(nil); err == nil; err = send(l, kindControl, proc.Control{Keys: bytes.Repeat([]byte("k"), 1000)}) {
+		must(t, l.conn.SetWriteDeadline(time.Now().Add(300*time.Millisecond)))
+	}
+	must(t, l.conn.Close())
+	eventually(t, func() bool { return len(q.Items()) == 0 })
+}
+
+func TestAPanicEndsOnlyItsOwnRequest(t *testing.T) {
+	w := gatetest.New(t)
+	q := New(w.Another())
+	defer q.Close()
+	faulty := runner.Streams{Begin: func() (runner.Input, error) { panic(gatetest.APIKey) }}
+	queued := submit(t, w, w.Run("true"), Client{Fallback: q, Streams: faulty})
+	must(t, q.Resolve(waiting(t, q), yes))
+	request := w.Run("true")
+	request.Caller = runner.Caller{}
+	for _, c := range []*call{queued, submit(t, w, request, Client{Streams: faulty})} {
+		if c.outcome() != runner.Failed || !strings.Contains(c.err.Error(), "hush crashed") || strings.Contains(c.err.Error(), "FAKE") {
+			t.Errorf("got %v", c.err)
+		}
+	}
+	next := submit(t, w, w.Run("true"), Client{Fallback: q})
+	if must(t, q.Resolve(waiting(t, q), yes)); next.outcome() != "" {
+		t.Error(next.err)
+	}
+}
+
+func TestOneRequestTooManyIsTurnedAway(t *testing.T) {
+	w := gatetest.New(t)
+	q := window(t, w)
+	for range MaxWaiting {
+		must(t, send(connect(t, w), kindRequest, w.Run("true")))
+	}
+	eventually(t, func() bool { return len(q.Items()) == MaxWaiting })
+	if c := submit(t, w, w.Run("true"), Client{}); c.outcome() != runner.Refused || !strings.Contains(c.err.Error(), "256 requests") {
+		t.Errorf("got %s: %v", c.outcome(), c.err)
+	}
+}
+
+func TestAFrameTooLargeIsRefusedUnread(t *testing.T) {
+	if _, _, err := readFrame(bytes.NewReader(headerOf(kindRequest, maxFrame+1)), new(bytes.Buffer)); err == nil || !strings.Contains(err.Error(), "too large") {
+		t.Errorf("got %v", err)
+	}
+}
