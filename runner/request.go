@@ -3,6 +3,7 @@ package runner
 import (
 	"encoding/json"
 	"io"
+	"syscall"
 	"time"
 
 	"hush/runner/httpcall"
@@ -116,14 +117,17 @@ type Streams struct {
 
 // Input is what a caller lends to a command.
 type Input struct {
-	Stdin    io.Reader
-	Controls <-chan proc.Control
+	Stdin     io.Reader
+	Controls  <-chan proc.Control
+	TypeAhead []byte
 }
 
 // Result is what came of a request. It holds no value.
 type Result struct {
 	// Exit is a command's exit code, or 128+n after signal n.
 	Exit int `json:"exit"`
+	// Signal ended the command, unless it is 0.
+	Signal syscall.Signal `json:"signal,omitempty"`
 	// Stopped is true if the command was ended before its time.
 	Stopped bool `json:"stopped,omitempty"`
 	// Injected counts the names that a command was given, plain ones included.

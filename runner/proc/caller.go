@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -22,6 +23,8 @@ type Caller struct {
 	Terminal *Terminal // for [Spec]; nil if this process has none
 	Stdin    io.Reader // for [Spec]; nil if it is the terminal
 	Screen   io.Writer // for [Spec]; nil with no terminal
+	// TypeAhead is for [Spec], once attached.
+	TypeAhead []byte
 
 	console  *console
 	controls chan Control
@@ -31,6 +34,7 @@ type Caller struct {
 	closed   chan struct{} // nil until attached
 	wanted   bool          // the command should have the keyboard whenever this process may
 	detached bool
+	sawCtrlC bool // in raw mode, where it signals nobody on this terminal
 }
 
 // NewCaller describes this process. It changes nothing until [Caller.Attach].
@@ -77,6 +81,9 @@ func (c *Caller) Attach() <-chan Control {
 		if place := c.claim(); (place == foreground) != c.Terminal.Foreground {
 			c.send(Control{Continue: place})
 		}
+		if c.console.held() {
+			c.TypeAhead = c.console.keyboard.takeWaiting()
+		}
 	}
 	c.closed = make(chan struct{})
 	crash.Go(c.relay)
@@ -110,6 +117,9 @@ func (c *Caller) Close() {
 	close(c.controls)
 }
 
+// SawCtrlC reports, after [Caller.Close], whether a Ctrl-C went to the command alone.
+func (c *Caller) SawCtrlC() bool { return c.sawCtrlC }
+
 func (c *Caller) send(control Control) {
 	select {
 	case c.controls <- control:
@@ -131,6 +141,7 @@ func (c *Caller) relay() {
 		}
 		select {
 		case typed := <-keys:
+			c.sawCtrlC = c.sawCtrlC || slices.Contains(typed, c.console.saved.Cc[syscall.VINTR])
 			c.send(Control{Keys: typed})
 		case <-look:
 			c.look()

@@ -115,7 +115,7 @@ func (c *console) take() bool {
 	crash.OnExit(func() { c.set(&saved) })
 	c.set(modes)
 	c.raw = *cmp.Or(modesOf(c.in), modes) // as the driver keeps them
-	c.keyboard = readKeys(c.in, typed)
+	c.keyboard = readKeys(c.in, append(typed, readUnfinishedLine(c.in)...))
 	return true
 }
 

@@ -60,7 +60,7 @@ func runProgram() {
 			relayed <- viaJSON(control)
 		}
 	}()
-	spec.Controls = relayed
+	spec.Controls, spec.TypeAhead = relayed, caller.TypeAhead
 	exit, err := must(Start(spec)).Wait()
 	caller.Close()
 	check(err)

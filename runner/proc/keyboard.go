@@ -50,6 +50,15 @@ func (k *keyboard) read() {
 	}
 }
 
+// takeWaiting returns the keys that have been typed so far.
+func (k *keyboard) takeWaiting() (typed []byte) {
+	select {
+	case typed = <-k.keys:
+	default:
+	}
+	return typed
+}
+
 func (k *keyboard) stop() {
 	if k.reader != nil {
 		k.reader.Cancel()
@@ -80,6 +89,16 @@ func readTypeAhead(tty *os.File, modes unix.Termios) (typed []byte) {
 		}
 	}
 	return typed
+}
+
+// readUnfinishedLine reads what a terminal gives up once it is raw.
+func readUnfinishedLine(tty *os.File) []byte {
+	if !readable(tty) {
+		return nil
+	}
+	line := make([]byte, maxLine)
+	n, _ := tty.Read(line)
+	return line[:n]
 }
 
 // readable uses select, because poll does not work on macOS's /dev/tty.

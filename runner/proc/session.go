@@ -25,8 +25,11 @@ type session struct {
 
 var errLeaderLost = errors.New("the process that watched over the command was killed")
 
-func startSession(cmd command, streams *streams, inForeground bool) (s *session, pid int, err error) {
+func startSession(cmd command, streams *streams, inForeground bool, typeAhead []byte) (s *session, pid int, err error) {
 	s = &session{master: streams.master, keys: make(chan []byte, 256), ended: make(chan struct{})}
+	if len(typeAhead) > 0 {
+		s.keys <- typeUnechoed(streams.master, streams.tty, typeAhead)
+	}
 	if err := s.startLeader(streams); err != nil {
 		return nil, 0, fmt.Errorf("starting its session: %w", err)
 	}

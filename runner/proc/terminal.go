@@ -45,6 +45,22 @@ func openPTY(t Terminal) (master, tty *os.File, err error) {
 	return os.NewFile(uintptr(fd), "pty"), tty, nil
 }
 
+// typeUnechoed puts as many keys as fit into a pty that no command has yet, and returns the rest.
+func typeUnechoed(master, tty *os.File, keys []byte) (rest []byte) {
+	modes := modesOf(tty)
+	if modes == nil {
+		return keys
+	}
+	silent := *modes
+	silent.Lflag &^= unix.ECHO | unix.ECHONL
+	_ = setModes(tty, &silent)
+	var n int
+	control(master, func(fd int) { n, _ = unix.Write(fd, keys) })
+	readable(tty) // Linux takes keys in later, unless it is asked for them
+	_ = setModes(tty, modes)
+	return keys[max(n, 0):]
+}
+
 func resize(tty *os.File, size Size) {
 	control(tty, func(fd int) { _ = unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &size) })
 }

@@ -108,7 +108,9 @@ func TestRawKeys(t *testing.T) {
 
 func TestTypeAhead(t *testing.T) {
 	s := onScreen(t, "one\rtwo\x04\x04thr", tools+"/run", "sh", "-c", `echo "<$(cat)>"; read line; echo "<$line>"`)
-	s.see("<one\r\ntwo>")
+	if echoed := s.see("<one\r\ntwo>"); echoed != "one\r\ntwothr" {
+		t.Errorf("echoed %q", echoed)
+	}
 	s.press("ee\r")
 	s.see("<three>")
 }

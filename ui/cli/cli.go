@@ -15,6 +15,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"hush/runner"
+	"hush/runner/proc"
 	"hush/vault/crash"
 	"hush/vault/hint"
 )
@@ -80,6 +81,7 @@ func Main(args []string) (code int) {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	} else if errors.Is(err, errInterrupted) {
+		proc.Interrupt(errors.Is(err, errCtrlC))
 		return exitInterrupted
 	} else if err != nil {
 		s.report(err)

@@ -24,7 +24,11 @@ import (
 
 const maxDots = 24
 
-var errInterrupted = errors.New("interrupted")
+var (
+	errInterrupted = errors.New("interrupted")
+	// errCtrlC was typed in raw mode, so no process has had a signal.
+	errCtrlC = fmt.Errorf("%w by ctrl+c", errInterrupted)
+)
 
 // hasTerminal reports whether a person can be asked, even with stdin redirected.
 func hasTerminal() bool { return isTerminal(os.Stdin) || isTerminal(os.Stderr) }
@@ -81,7 +85,9 @@ func (p prompt) run() (string, error) {
 	for {
 		key, err := keys.next()
 		switch {
-		case err != nil || key.Name == "ctrl+c" || key.Name == "ctrl+d" && input.Value() == "":
+		case key.Name == "ctrl+c":
+			return "", errCtrlC
+		case err != nil || key.Name == "ctrl+d" && input.Value() == "":
 			return "", errInterrupted
 		case key.Name == "enter" || key.Name == "ctrl+d":
 			return input.Value(), nil

@@ -50,12 +50,18 @@ func (c *runCmd) Run(s *session) error {
 		Only: c.Only, Stdin: c.Stdin, Files: c.File, Ask: c.Ask, Capture: c.Capture, Override: c.Override, StandIns: c.StandIns,
 	}}, runner.Streams{
 		Stdout: os.Stdout, Stderr: os.Stderr, Screen: caller.Screen, OnEvent: caller.Handle,
-		Begin: func() (runner.Input, error) { return runner.Input{Stdin: caller.Stdin, Controls: caller.Attach()}, nil },
+		Begin: func() (runner.Input, error) {
+			controls := caller.Attach()
+			return runner.Input{Stdin: caller.Stdin, Controls: controls, TypeAhead: caller.TypeAhead}, nil
+		},
 	})
 	caller.Close()
 	s.notices(result.Notes)
 	if err != nil {
 		return err
+	}
+	if result.Signal == syscall.SIGINT {
+		proc.Interrupt(caller.SawCtrlC())
 	}
 	return exitCode(result.Exit)
 }

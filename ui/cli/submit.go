@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 
 	"hush/runner"
@@ -26,11 +27,13 @@ func (s *session) submit(request runner.Request, streams runner.Streams) (runner
 	// While the request waits, a signal withdraws it. Later ones are the command's.
 	signals := make(chan os.Signal, 1)
 	defer signal.Stop(signals)
+	var interrupted atomic.Bool
 	wait := func(line string) {
 		signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 		crash.Go(func() {
 			select {
-			case <-signals:
+			case received := <-signals:
+				interrupted.Store(received == os.Interrupt)
 				cancel()
 			case <-ctx.Done():
 			}
@@ -38,7 +41,7 @@ func (s *session) submit(request runner.Request, streams runner.Streams) (runner
 		s.notice(line)
 	}
 	streams.OnNotice = s.notice
-	return queue.Submit(ctx, runner.New(s.vault), request, queue.Client{
+	result, err := queue.Submit(ctx, runner.New(s.vault), request, queue.Client{
 		Streams: streams,
 		Ask:     func(prompt runner.Prompt) (string, error) { return askValue("Value of " + prompt.Name) },
 		OnState: func(state queue.State) {
@@ -52,4 +55,9 @@ func (s *session) submit(request runner.Request, streams runner.Streams) (runner
 			}
 		},
 	})
+	if err != nil && interrupted.Load() {
+		s.report(err)
+		return result, errInterrupted
+	}
+	return result, err
 }

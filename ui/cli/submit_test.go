@@ -23,7 +23,7 @@ func TestAgentIsToldAtOnceAndCanWithdraw(t *testing.T) {
 	if status := w.Must("status", "--short").Stdout; !strings.Contains(status, "1 waiting") {
 		t.Errorf("status: %q", status)
 	}
-	if exit := agent.Press("ctrl+c").Wait(); exit != exitRunFailure {
+	if exit := agent.Press("ctrl+c").Wait(); exit != exitInterrupted {
 		t.Errorf("exit %d:\n%s", exit, agent.Screen())
 	}
 	if _, err := os.Stat(w.Path("ran")); err == nil || !strings.Contains(w.Must("log").Stdout, "cancelled") {
