@@ -22,9 +22,6 @@ import (
 
 const maxBackup = 1 << 30
 
-// backupWorkFactor is age's default. Tests lower it.
-var backupWorkFactor = 18
-
 // backup is the JSON inside a backup's age file.
 type backup struct {
 	Version  int               `json:"version"`
@@ -60,11 +57,10 @@ func (v *Vault) Backup(path, passphrase string, bindings json.RawMessage) error 
 		return err
 	}
 	plain, errJSON := json.Marshal(b)
-	recipient, err := age.NewScryptRecipient(passphrase)
+	recipient, err := identity.Passphrase(passphrase)
 	if err = cmp.Or(errJSON, err); err != nil {
 		return err
 	}
-	recipient.SetWorkFactor(backupWorkFactor)
 	sealed, err := identity.EncryptTo(recipient, plain)
 	if len(sealed) > maxBackup {
 		return hint.New("the backup would pass the limit of 1 GiB", "delete the sets that you no longer need")

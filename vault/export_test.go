@@ -1,3 +1,5 @@
 package vault
 
-func init() { backupWorkFactor = 4 }
+import "hush/vault/identity"
+
+func init() { identity.WorkFactor = 4 }

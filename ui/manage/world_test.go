@@ -13,7 +13,10 @@ import (
 	"hush/ui"
 	"hush/ui/scenario"
 	"hush/vault"
+	"hush/vault/identity"
 )
+
+func init() { identity.WorkFactor = 4 }
 
 // person is a hush home with a project, reached the way the command line does.
 type person struct {

@@ -126,6 +126,19 @@ func (key PublicKey) Encrypt(plain []byte) ([]byte, error) {
 	return EncryptTo(recipient, plain)
 }
 
+// WorkFactor is age's own default, about a second of scrypt. Only tests lower it.
+var WorkFactor = 18
+
+// Passphrase returns the recipient that seals under a passphrase.
+func Passphrase(passphrase string) (age.Recipient, error) {
+	recipient, err := age.NewScryptRecipient(passphrase)
+	if err != nil {
+		return nil, err
+	}
+	recipient.SetWorkFactor(WorkFactor)
+	return recipient, nil
+}
+
 // EncryptTo seals plain for any age recipient, such as a passphrase.
 func EncryptTo(recipient age.Recipient, plain []byte) ([]byte, error) {
 	sealed, err := age.EncryptReader(bytes.NewReader(plain), recipient)

@@ -20,7 +20,7 @@ import (
 // TestMain lets the test binary play other programs, since the keyring library
 // picks its bus before any test starts.
 func TestMain(m *testing.M) {
-	workFactor = 8
+	identity.WorkFactor = 8
 	if filepath.Base(os.Args[0]) == "age-plugin-pin" {
 		os.Exit(pinPlugin())
 	}

@@ -17,16 +17,12 @@ import (
 
 const passphraseTries = 3
 
-// workFactor is age's own default, about a second of scrypt. Tests lower it.
-var workFactor = 18
-
 func underPassphrase(passphrase string) place {
 	return func(secret string) (record, prompt, error) {
-		recipient, err := age.NewScryptRecipient(passphrase)
+		recipient, err := identity.Passphrase(passphrase)
 		if err != nil {
 			return record{}, nil, err
 		}
-		recipient.SetWorkFactor(workFactor)
 		body, err := seal(secret, recipient)
 		return record{kind: Passphrase, body: body}, func(Question) (string, error) { return passphrase, nil }, err
 	}
