@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"hush/vault/hint"
+	"hush/vault/keystore"
 )
 
 // git prepares a read-only git command that runs none of the repository's
@@ -23,7 +24,7 @@ func git(ctx context.Context, dir string, args ...string) *exec.Cmd {
 		"-c", "core.fsmonitor=false", "-c", "diff.relative=false", "-c", "log.showSignature=false", "-c", "protocol.allow=never",
 	}, args...)...)
 	cmd.Dir = dir
-	cmd.Env = append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "LC_ALL=C")
+	cmd.Env = append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "LC_ALL=C", keystore.Variable+"=")
 	return cmd
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
 )
 
 var keys = map[string]string{
@@ -49,6 +50,7 @@ func (w *World) StartCommand(cmd *exec.Cmd, columns, rows int) *Terminal {
 	}
 	master, err := pty.StartWithAttrs(cmd, size(columns, rows), attributes)
 	must(w.t, err)
+	master = interruptible(w.t, master)
 	term := &Terminal{Process: cmd.Process, t: w.t, pty: master, exited: make(chan struct{}), screen: vt.NewEmulator(columns, rows)}
 	drained := make(chan struct{})
 	go func() {
@@ -74,6 +76,15 @@ func (w *World) StartCommand(cmd *exec.Cmd, columns, rows int) *Terminal {
 		_ = term.screen.InputPipe().(io.Closer).Close()
 	})
 	return term
+}
+
+// interruptible returns master as a file that closes at once, even while it is being read.
+func interruptible(t testing.TB, master *os.File) *os.File {
+	defer master.Close()
+	fd, err := unix.FcntlInt(master.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	must(t, err)
+	must(t, unix.SetNonblock(fd, true))
+	return os.NewFile(uintptr(fd), master.Name())
 }
 
 type display struct{ *Terminal }
@@ -125,6 +136,9 @@ func (term *Terminal) Resize(columns, rows int) *Terminal {
 	must(term.t, pty.Setsize(term.pty, size(columns, rows)))
 	return term
 }
+
+// HangUp closes the terminal under the program, as a dropped connection does.
+func (term *Terminal) HangUp() { _ = term.pty.Close() }
 
 // See waits until the screen shows each text.
 func (term *Terminal) See(texts ...string) *Terminal {

@@ -74,6 +74,8 @@ type Store struct {
 	supplied string
 	held     atomic.Pointer[identity.Identity]
 	busy     sync.Mutex // one unlock, and so one prompt, at a time
+	// unanswered is the keyring's last silence.
+	unanswered atomic.Pointer[error]
 }
 
 // Open returns the store of a hush home. It touches no file.
@@ -156,14 +158,21 @@ func (s *Store) load(ask prompt) (*identity.Identity, error) {
 	if id := s.held.Load(); id != nil {
 		return id, nil
 	}
+	before := s.unanswered.Load()
 	s.busy.Lock()
 	defer s.busy.Unlock()
 	if id := s.held.Load(); id != nil {
 		return id, nil
 	}
+	// Calls that waited in line share one silence, or the last would wait out them all.
+	if since := s.unanswered.Load(); since != before {
+		return nil, *since
+	}
 	id, err := s.fetch(ask)
 	if err == nil {
 		s.held.Store(id)
+	} else if errors.Is(err, ErrUnreachable) {
+		s.unanswered.Store(&err)
 	}
 	return id, err
 }
