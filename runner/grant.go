@@ -108,7 +108,7 @@ func (p *Plan) prefix() []string {
 }
 
 // key hashes what a grant covers. Every part is quoted, so no two lists collide.
-func (p *Plan) key(scope Scope, words, only []string) string {
+func (p *Plan) key(scope Scope, words, only, standIns []string) string {
 	hash := sha256.New()
 	part := func(label string, texts ...string) { fmt.Fprintf(hash, "%s %q\n", label, texts) }
 	part(fmt.Sprint("hush/1 grant ", p.Kind, " ", scope), p.Project.Folder)
@@ -135,12 +135,19 @@ func (p *Plan) key(scope Scope, words, only []string) string {
 			return name == "" || (len(only) == 0 || slices.Contains(only, name)) && !slices.Contains(p.kept, name)
 		})...)
 	}
-	for _, gift := range p.Gives {
-		if gift.StandIn {
-			part("stand-in", gift.Name)
-		}
+	for _, name := range standIns {
+		part("stand-in", name)
 	}
 	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func (p *Plan) standIns() (names []string) {
+	for _, gift := range p.Gives {
+		if gift.StandIn {
+			names = append(names, gift.Name)
+		}
+	}
+	return names
 }
 
 func (p *Plan) only() []string {
@@ -155,18 +162,27 @@ func (p *Plan) keys() (keys []string) {
 	if p.OnceOnly != "" {
 		return nil
 	}
-	words := p.words()
-	// A grant for all of a set's names also covers a request for some of them.
+	// A grant for all of a set's names also covers a request for some of them,
+	// and a grant for the real values covers stand-ins.
 	for _, only := range [][]string{p.only(), nil} {
-		keys = append(keys, p.key(Exact, words, only))
-		if p.Command.Inline != "" {
-			continue
+		keys = append(keys, p.keysFor(only, nil)...)
+		if standIns := p.standIns(); standIns != nil {
+			keys = append(keys, p.keysFor(only, standIns)...)
 		}
-		keys = append(keys, p.key(Wide, nil, only))
-		for n := 1; n <= min(len(words), maxPrefix); n++ {
-			if p.Kind == HTTP && n < len(words) || p.Kind == Command && p.Command.Within(words[:n]) {
-				keys = append(keys, p.key(Prefix, words[:n], only))
-			}
+	}
+	return keys
+}
+
+func (p *Plan) keysFor(only, standIns []string) []string {
+	words := p.words()
+	keys := []string{p.key(Exact, words, only, standIns)}
+	if p.Command.Inline != "" {
+		return keys
+	}
+	keys = append(keys, p.key(Wide, nil, only, standIns))
+	for n := 1; n <= min(len(words), maxPrefix); n++ {
+		if p.Kind == HTTP && n < len(words) || p.Kind == Command && p.Command.Within(words[:n]) {
+			keys = append(keys, p.key(Prefix, words[:n], only, standIns))
 		}
 	}
 	return keys
@@ -214,7 +230,7 @@ func (g *Gate) Remember(approval *Approval, answer Answer) (err error) {
 	}
 	words := [...][]string{Exact: plan.words(), Prefix: plan.prefix(), Wide: nil}[answer.Scope]
 	grant := Grant{
-		Key: plan.key(answer.Scope, words, plan.only()), Covers: fmt.Sprintf("%.500s", masking.maskText(plan.Covers(answer.Scope))),
+		Key: plan.key(answer.Scope, words, plan.only(), plan.standIns()), Covers: fmt.Sprintf("%.500s", masking.maskText(plan.Covers(answer.Scope))),
 		Project: plan.Project.Folder, Sets: plan.Layers.SetNames(), At: time.Now().Round(0),
 		Stored: answer.Verdict == Always && answer.Scope != Wide,
 	}

@@ -188,3 +188,41 @@ func TestAWideGrantGivesNoNameThatItsCardLeftOut(t *testing.T) {
 		}
 	}
 }
+
+func TestSwitchingStandInsOnKeepsEarlierGrants(t *testing.T) {
+	w := gatetest.New(t)
+	answer(t, w, w.Run("true"), runner.Answer{Verdict: runner.Always})
+	answer(t, w, w.Run("false"), runner.Answer{Verdict: runner.Once, StandIns: map[string]bool{"API_KEY": true}})
+	if approval := w.Gate.Granted(plan(t, w, w.Run("true"))); approval == nil || !approval.Plan().Gives[0].StandIn {
+		t.Error("the grant should hold, and give the stand-in")
+	}
+}
+
+func TestEverySetInTheLayersCanAskAlways(t *testing.T) {
+	w := gatetest.New(t)
+	w.Add("live", sets.New{Name: "API_KEY", Value: "FAKE-live-value"})
+	_, err := w.Gate.Edit(w.Gate.LibrarySet("live"), func(d *vault.Draft) error {
+		d.AlwaysAsk = true
+		return nil
+	})
+	must(t, err)
+	for _, order := range [][]string{{"shop", "live"}, {"live", "shop"}} {
+		request := w.Run("true")
+		if request.Sets = order; plan(t, w, request).Scopes() != nil {
+			t.Errorf("%v can be granted", order)
+		}
+	}
+}
+
+func TestAPolicyFromAnotherHomeOrTheRepositoryGrantsNothing(t *testing.T) {
+	other := gatetest.New(t)
+	must(t, other.Gate.Allow("printenv"))
+	signed, err := os.ReadFile(other.Gate.RulesPath())
+	must(t, err)
+	w := gatetest.New(t)
+	must(t, os.Mkdir(w.Dir+"/.hush", 0o700))
+	for _, path := range []string{w.Dir + "/policy.json", w.Dir + "/.hush/policy.json", w.Gate.RulesPath()} {
+		must(t, os.WriteFile(path, signed, 0o600))
+		contains(t, refusal(t, w, w.Run("printenv")).Text, "denied by policy")
+	}
+}
