@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"syscall"
 
 	"hush/runner/proc"
@@ -96,7 +97,24 @@ func (o *output) capture(result *Result) error {
 	case o.captured.over:
 		return hint.New("the command ran, but printed more than 1 MiB, so nothing was captured", "make it print the credential alone")
 	}
-	return o.use.capture(result, o.use.plan.Request.Run.Capture, sets.TrimInput(o.captured.data.String()))
+	value := sets.TrimInput(o.captured.data.String())
+	if value == "" {
+		return hint.New("the command ran, but printed nothing on stdout, so nothing was captured", "make it print the credential there")
+	}
+	if name := o.use.boundSecretIn(value); name != "" {
+		return hint.New("the command ran, but printed "+name+", so nothing was captured: a copy would escape that secret's hosts", "make it print the new credential alone")
+	}
+	return o.use.capture(result, o.use.plan.Request.Run.Capture, value)
+}
+
+// boundSecretIn names a secret with hosts that text holds, if there is one.
+func (u *use) boundSecretIn(text string) (found string) {
+	bound := slices.DeleteFunc(slices.Clone(u.hidden), func(hidden match.Secret) bool {
+		secret, stored := u.plan.Layers.Secret(hidden.Name)
+		return !stored || len(secret.Hosts) == 0
+	})
+	_ = match.NewFinder(bound).Find(strings.NewReader(text), func(name string, _ int) { found = name })
+	return found
 }
 
 func (u *use) capture(result *Result, name, value string) error {

@@ -2,6 +2,7 @@ package runner_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -230,4 +231,47 @@ func TestACardHoldsOnlyForTheFolderThatItShowed(t *testing.T) {
 	if _, err := w.Gate.Approve(shown, runner.Answer{Verdict: runner.Once}); !errors.As(err, new(*runner.ChangedError)) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestCaptureTakesOnlyANewCredential(t *testing.T) {
+	w := gatetest.New(t)
+	for script, want := range map[string]string{`echo "key=$API_KEY"`: "escape that secret's hosts", "true": "printed nothing"} {
+		request := w.Run(w.Script("issue", script))
+		request.Run.Capture = "COPY"
+		o := execute(t, w, answer(t, w, request, runner.Answer{Verdict: runner.Once}))
+		if _, stored := w.Gate.LibrarySet("shop").Secret("COPY"); stored || o.err == nil {
+			t.Fatalf("%s: stored %v, error %v", script, stored, o.err)
+		}
+		contains(t, o.err.Error(), want)
+	}
+}
+
+func TestUnswappedNoteNamesStripesSDK(t *testing.T) {
+	w := gatetest.New(t)
+	w.Add("", sets.New{Name: "STRIPE_SECRET_KEY", Value: "sk_test_FAKE0123456789abcdefghij"})
+	request := w.Run("true")
+	request.Run.StandIns = true
+	lacks(t, strings.Join(once(t, w, request).Notes, "\n"), "createFetchHttpClient")
+	must(t, os.MkdirAll(filepath.Join(w.Dir, "node_modules/stripe"), 0o700))
+	contains(t, strings.Join(once(t, w, request).Notes, "\n"), "never swapped", "createFetchHttpClient")
+}
+
+func TestAPlaceholderInAnArgumentIsExplained(t *testing.T) {
+	w := gatetest.New(t)
+	o := once(t, w, w.Run("echo", "--key=${API_KEY}"))
+	if contains(t, o.notices, "$API_KEY in an argument is passed as it is", "on stdin or in a file"); o.output != "--key=${API_KEY}\n" {
+		t.Errorf("got %q", o.output)
+	}
+}
+
+func TestACaptureThatCannotBeSavedShowsNothing(t *testing.T) {
+	const issued = "FAKE-newly-issued-token-42"
+	w := gatetest.New(t)
+	request := w.Run(w.Script("issue", `echo "issued `+issued+`" >&2; echo `+issued))
+	request.Run.Capture = "NEW_TOKEN"
+	approval := answer(t, w, request, runner.Answer{Verdict: runner.Once})
+	w.Add("", sets.New{Name: "NEW_TOKEN", Value: "FAKE-added-meanwhile"})
+	o := execute(t, w, approval)
+	contains(t, fmt.Sprint(o.err), "NEW_TOKEN was not stored")
+	lacks(t, fmt.Sprintf("%+v %v", o, o.err)+auditLog(t, w), issued)
 }

@@ -16,12 +16,13 @@ import (
 // standIns is the proxy of one run. It has no proxy if the run has no stand-in.
 type standIns struct {
 	proxy *proxy.Proxy
+	plan  *Plan
 	mu    sync.Mutex
 	told  []string // the unswapped names that the caller last heard of
 }
 
 func (u *use) startStandIns() (*standIns, error) {
-	s := &standIns{}
+	s := &standIns{plan: u.plan}
 	secrets, err := u.standInSecrets()
 	if err != nil || len(secrets) == 0 {
 		return s, err
@@ -132,12 +133,20 @@ func (s *standIns) report(result *Result) {
 	if result.Unswapped = s.proxy.Unswapped(); len(result.Unswapped) > 0 {
 		result.Notes = append(result.Notes, NeverSwapped(result.Unswapped))
 	}
+	var unreached []string
+	for _, name := range result.Unswapped {
+		secret, _ := s.plan.Layers.Secret(name)
+		unreached = append(unreached, secret.Hosts...)
+	}
+	if advice := proxy.UnfitLibrary(unreached, s.plan.Project.Dir, s.plan.Project.Root()); advice != "" {
+		result.Notes = append(result.Notes, advice)
+	}
 	result.Notes = append(result.Notes, s.proxy.Problems()...)
 }
 
 // NeverSwapped is the line that names unswapped stand-ins in a result.
 func NeverSwapped(names []string) string {
-	return fmt.Sprintf("stand-in never swapped: %s; the command did not send it to its hosts, or ignores the proxy", strings.Join(names, ", "))
+	return fmt.Sprintf("stand-in never swapped: %s; the command did not send it to its hosts, or ignores the proxy and needs the real value", strings.Join(names, ", "))
 }
 
 func (s *standIns) close() {

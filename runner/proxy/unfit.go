@@ -60,6 +60,20 @@ func UnfitProgram(program string, find func(name string) (string, error)) (reaso
 	return unfitRuntime(path, runtime.GOOS)
 }
 
+// UnfitLibrary names an installed library that would reach one of these hosts
+// without the proxy, and how to change that. It returns "" if it knows of none.
+func UnfitLibrary(hosts []string, folders ...string) (advice string) {
+	if !slices.Contains(hosts, "api.stripe.com") {
+		return ""
+	}
+	for _, folder := range folders {
+		if _, err := os.Stat(filepath.Join(folder, "node_modules", "stripe")); err == nil {
+			return "if Stripe refused the key: its Node SDK uses the proxy only with the option `httpClient: Stripe.createFetchHttpClient()`"
+		}
+	}
+	return ""
+}
+
 func unfitRuntime(path, system string) string {
 	name := filepath.Base(path)
 	switch {
