@@ -159,6 +159,10 @@ func (c *card) pressInField(key kit.Key) {
 		c.answer(runner.Answer{Verdict: runner.Deny})
 	case "ctrl+o":
 		c.viewAll()
+	case "ctrl+s":
+		if c.offersStandIns() {
+			c.switchStandIns()
+		}
 	case "tab":
 		c.typing = min(c.typing+1, last)
 	case "shift+tab":
@@ -183,7 +187,7 @@ func (c *card) submitValues() {
 		for i, prompt := range c.item.Plan.Prompts {
 			values[prompt.Name] = c.values[i].Value()
 		}
-		c.answer(runner.Answer{Verdict: runner.Once, Values: values})
+		c.answer(runner.Answer{Verdict: runner.Once, Values: values, StandIns: c.standIns})
 	}
 }
 

@@ -239,3 +239,12 @@ func TestAOneTimeValue(t *testing.T) {
 	w.See("./publish", "used once, not stored").Type("000111").Press("enter")
 	w.gets(c, "code [redacted:OTP]")
 }
+
+func TestStandInsOnACardThatAsksForAValue(t *testing.T) {
+	w := newWorld(t)
+	request := w.Run(w.Script("compare", `test "$API_KEY" = `+gatetest.APIKey+` && echo real || echo "look-alike ${#OTP}"`))
+	request.Run.Ask = []string{"OTP"}
+	c := w.review(request)
+	w.See("ctrl+s stand-in").Type("000").Press("ctrl+s").See("API_KEY stand-in").Type("111").Press("enter")
+	w.gets(c, "look-alike 6")
+}

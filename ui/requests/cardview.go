@@ -213,6 +213,7 @@ func (c *card) field(sheet *kit.Sheet) {
 	}
 	sheet.Hints(
 		kit.Binding{Key: "type", Label: noun}, kit.Binding{Key: "enter", Label: "confirm"}, kit.Binding{Key: "esc", Label: "cancel"},
+		kit.Binding{Key: "ctrl+s", Label: "stand-in", Off: kit.Unless(!c.offersStandIns(), "none can work")},
 		kit.Binding{Key: "ctrl+o", Label: "view all", Off: kit.Unless(plan.Kind != runner.Command, "all is shown")},
 	)
 }

@@ -21,12 +21,14 @@ func (c *card) standInKeys() []kit.Binding {
 	case first < 0:
 		all.Off = "The command gets no secret."
 		one.Off = all.Off
-	case !slices.ContainsFunc(plan.Gives, facts.CanStandIn):
+	case !c.offersStandIns():
 		all.Off = "No stand-in for " + plan.Gives[first].Name + ": " + plan.Gives[first].NoStandIn + "."
 		one.Label = "why no stand-in"
 	}
 	return []kit.Binding{all, one}
 }
+
+func (c *card) offersStandIns() bool { return slices.ContainsFunc(c.item.Plan.Gives, facts.CanStandIn) }
 
 func (c *card) switchStandIns() {
 	c.note, c.body = facts.SwitchStandIns(c.item.Plan, c.standIns), body{}

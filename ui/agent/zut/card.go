@@ -72,8 +72,7 @@ func (c *card) scrolls(key string) bool {
 }
 
 func (c *card) pressLetter(letter string) (answer *runner.Answer, understood bool) {
-	plan := c.item.Plan
-	scopes := plan.Scopes()
+	scopes := c.item.Plan.Scopes()
 	verdict, allows := map[string]runner.Verdict{"y": runner.Once, "t": runner.Timed, "a": runner.Always}[letter]
 	switch {
 	case allows && !c.seen:
@@ -87,8 +86,7 @@ func (c *card) pressLetter(letter string) (answer *runner.Answer, understood boo
 	case letter == "w" && len(scopes) > 1:
 		c.scope = scopes[(slices.Index(scopes, c.scope)+1)%len(scopes)]
 	case letter == "s" && c.offersStandIns():
-		c.note = facts.SwitchStandIns(plan, c.standIns)
-		c.layOut()
+		c.switchStandIns()
 	case letter == "v":
 		c.length = facts.Whole
 		c.layOut()
@@ -100,12 +98,21 @@ func (c *card) pressLetter(letter string) (answer *runner.Answer, understood boo
 
 func (c *card) offersStandIns() bool { return slices.ContainsFunc(c.item.Plan.Gives, facts.CanStandIn) }
 
+func (c *card) switchStandIns() {
+	c.note = facts.SwitchStandIns(c.item.Plan, c.standIns)
+	c.layOut()
+}
+
 func (c *card) pressInField(key, text string) *runner.Answer {
 	switch key {
 	case "rune":
 		c.field.Press(kit.Key{Text: text})
 	case "backspace":
 		c.field.Press(kit.Key{Name: key})
+	case "tab":
+		if c.field.Secret && c.offersStandIns() {
+			c.switchStandIns()
+		}
 	case "unknown":
 		c.note = "That key or paste was dropped."
 	case "enter":
@@ -128,7 +135,7 @@ func (c *card) confirm() *runner.Answer {
 		values[c.prompt().Name] = c.field.Value()
 		if c.field.Set(""); len(values) == len(prompts) {
 			c.values = map[string]string{} // if the answer is not taken, the person starts over
-			return &runner.Answer{Verdict: runner.Once, Values: values}
+			return &runner.Answer{Verdict: runner.Once, Values: values, StandIns: c.standIns}
 		}
 	}
 	return nil

@@ -119,5 +119,9 @@ func (c *card) fieldFoot() (lines []string, footer string) {
 	for _, line := range kit.Fold(dots, width-2) {
 		lines = append(lines, "▸ "+line)
 	}
-	return append(lines, pasteNote), "type " + noun + "  enter confirm  esc cancel"
+	footer = "type " + noun + "  enter confirm  esc cancel"
+	if c.offersStandIns() {
+		footer += "  tab stand-in"
+	}
+	return append(lines, pasteNote), footer
 }

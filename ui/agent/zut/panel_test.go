@@ -182,3 +182,12 @@ func FuzzFrames(f *testing.F) {
 		}
 	})
 }
+
+func TestStandInsWhileAValueIsTyped(t *testing.T) {
+	plan := command("make")
+	plan.Prompts = []runner.Prompt{{Name: "OTP"}}
+	d := newDesk(plan).rest().keys("1", "tab", "2", "enter")
+	if len(d.answers) != 1 || d.answers[0].Values["OTP"] != "12" || !d.answers[0].StandIns["API_KEY"] {
+		t.Fatalf("%#v", d.answers)
+	}
+}
