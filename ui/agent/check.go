@@ -58,10 +58,7 @@ func (r *reply) findings(report scan.Report, folder, cwd string) {
 	r.status = fmt.Sprintf("%d variable(s) missing, %d of them required · the code reads %d · %d file(s) scanned",
 		len(missing), report.MissingRequired(), len(report.Variables), report.Files)
 	for _, variable := range missing[:min(len(missing), maxMissing)] {
-		need, more := "optional", ""
-		if variable.Required {
-			need = "required"
-		}
+		need, more := variable.Need(), ""
 		if variable.CIOnly {
 			need += ", in CI only"
 		}
@@ -73,6 +70,9 @@ func (r *reply) findings(report scan.Report, folder, cwd string) {
 	}
 	if len(missing) > maxMissing {
 		r.tell(fmt.Sprintf("%d more are not listed; pass path to check one folder", len(missing)-maxMissing))
+	}
+	if slices.ContainsFunc(missing, func(variable scan.Variable) bool { return variable.Credential && variable.NoDefault }) {
+		r.tell("no default means that the read itself gives an empty value; a missing credential usually fails later, where it is used")
 	}
 	if report.Partial != "" {
 		r.tell("the scan is partial: " + report.Partial)

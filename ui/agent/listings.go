@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"hush/runner/jobs"
 	"hush/sets"
 	"hush/vault"
 	"hush/vault/hint"
@@ -27,6 +28,9 @@ func (c *call) listSecrets() (r reply, err error) {
 		rows.WriteString(secret.Name + " (" + secret.Set.Name + ")\n")
 	}
 	_, _ = io.WriteString(&r.body, rows.String())
+	if rows.Len() > jobs.MaxText-maxNotes {
+		r.tell("a long list keeps only its start and its end: a dropped name is still set, and hush_describe_secret finds it")
+	}
 	r.tell(layers.Notices()...)
 	r.tellUnusable(layers)
 	r.next("hush_run and hush_request use them; hush_describe_secret checks one name; hush_add_secret asks the person for another")

@@ -236,14 +236,29 @@ func TestAddSecret(t *testing.T) {
 	fails(t, pending.Wait(), "denied: the person declined")
 }
 
-func BenchmarkNamesOnly(b *testing.B) {
-	w := hushtest.New(b)
+func withThousandNames(t testing.TB) *hushtest.Client {
+	w := hushtest.New(t)
 	var env strings.Builder
 	for i := range 1000 {
 		fmt.Fprintf(&env, "SERVICE_%04d_API_KEY=FAKE%036d\n", i, i)
 	}
 	w.Stdin(env.String()).Must("import", "-")
-	c := w.MCP()
+	return w.MCP()
+}
+
+func TestLongListSaysHowToFindAName(t *testing.T) {
+	t.Parallel()
+	succeeds(t, withThousandNames(t).Call("hush_list_secrets", nil), "1000 secret(s)", "SERVICE_0000_API_KEY (shop)\n", "(shop)\n[... ", "SERVICE_0999_API_KEY", "hush_describe_secret finds it")
+}
+
+func TestCheckRepoDoubtsAnOptionalCredential(t *testing.T) {
+	w := newShop(t)
+	w.Write("mail.js", "connect(process.env.SMTP_PASSWORD)\n")
+	succeeds(t, w.MCP().Call("hush_check_repo", nil), "SMTP_PASSWORD (no default)", "usually fails later")
+}
+
+func BenchmarkNamesOnly(b *testing.B) {
+	c := withThousandNames(b)
 	for _, tool := range []string{"hush_list_secrets", "hush_list_sets"} {
 		b.Run(tool, func(b *testing.B) {
 			for b.Loop() {
@@ -251,4 +266,14 @@ func BenchmarkNamesOnly(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestCheckRepoCountsWhatItDoesNotList(t *testing.T) {
+	w := newShop(t)
+	var code strings.Builder
+	for i := range 83 {
+		fmt.Fprintf(&code, "os.environ['SETTING_%d']\n", i)
+	}
+	w.Write("app.py", code.String())
+	succeeds(t, w.MCP().Call("hush_check_repo", nil), "83 variable(s) missing", "3 more are not listed")
 }
