@@ -166,6 +166,9 @@ func (p *Prepared) addHeader(name, value string) error {
 	case "Content-Type":
 		p.contentType = value
 	}
+	if value == "" || name == "Authorization" && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(value)) {
+		p.Notes = append(p.Notes, "header "+name+" has no value: if a shell took $NAME out of it, use single quotes")
+	}
 	parsed, err := p.placeholders(value, "header "+name)
 	p.headers = append(p.headers, header{name, parsed})
 	p.Headers = append(p.Headers, name+": "+value)

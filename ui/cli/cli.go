@@ -54,7 +54,7 @@ func Main(args []string) (code int) {
 		args = []string{"window"}
 	case args[0] == "help":
 		args = append(args[1:], "--help")
-	case args[0] == "--version":
+	case args[0] == "--version" || args[0] == "version":
 		fmt.Println("hush", currentVersion())
 		return 0
 	case args[0] == "run":
@@ -121,7 +121,7 @@ func newParser(name string, options ...kong.Option) *kong.Kong {
 	var root struct{}
 	options = append(options, kong.Name("hush"), kong.Description(description),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, WrapUpperBound: 100}),
-		kong.KindMapper(reflect.String, kong.MapperFunc(exactString)))
+		kong.Help(printHelp), kong.KindMapper(reflect.String, kong.MapperFunc(exactString)))
 	for _, c := range list {
 		var tags []string
 		if c.group == "" {
@@ -130,6 +130,15 @@ func newParser(name string, options ...kong.Option) *kong.Kong {
 		options = append(options, kong.DynamicCommand(c.name, c.summary, c.group, c.grammar, tags...))
 	}
 	return kong.Must(&root, options...)
+}
+
+// printHelp mends the usage line of run, where kong would put the flags last.
+func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
+	if commandPath(ctx.Selected()) == "hush run" {
+		fmt.Fprintln(ctx.Stdout, "Usage: hush run [flags] [--] <command> ...")
+		options.NoAppSummary = true
+	}
+	return kong.DefaultHelpPrinter(options, ctx)
 }
 
 // exactString keeps an argument's bytes; kong's own mapper mends invalid UTF-8.
@@ -145,6 +154,10 @@ func usageError(err error) error {
 		node = parse.Context.Selected()
 	}
 	if stray, ok := strings.CutPrefix(err.Error(), "unexpected argument "); ok {
+		if word, _, _ := strings.Cut(stray, ","); node == nil && slices.Contains([]string{"get", "show", "reveal", "cat", "read", "print", "env", "export"}, word) {
+			return hint.New("no such command: "+word+"; no command prints a stored value",
+				"`hush run -- CMD` uses one, and `hush describe NAME` checks it; a person can reveal, copy or export it in the window")
+		}
 		if node == nil || node.Parent.DefaultCmd == node {
 			err = errors.New("no such command: " + stray)
 		} else { // most often a value, which must not be repeated

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync/atomic"
 	"text/tabwriter"
 	"time"
 
@@ -17,7 +18,8 @@ import (
 
 // output writes data to stdout and talk to stderr, all of it made inert.
 type output struct {
-	stdout *bufio.Writer
+	stdout  *bufio.Writer
+	midLine atomic.Bool
 }
 
 // jsonFlag is embedded by the commands that list something.
@@ -70,13 +72,13 @@ func (o *output) table(rows [][]string) {
 
 // say tells the person one line.
 func (o *output) say(format string, args ...any) {
-	_ = o.flush() // keeps the two streams in order; Main reports a failure
+	o.startLine()
 	fmt.Fprintln(os.Stderr, inert.Line(fmt.Sprintf(format, args...)))
 }
 
 // notice is a line that may appear among another program's output.
 func (o *output) notice(line string) {
-	_ = o.flush()
+	o.startLine()
 	fmt.Fprintln(os.Stderr, "hush:", inert.Line(line))
 }
 
@@ -87,7 +89,7 @@ func (o *output) notices(lines []string) {
 }
 
 func (o *output) report(err error) {
-	_ = o.flush()
+	o.startLine()
 	what, next := hint.Split(err.Error())
 	fmt.Fprintln(os.Stderr, "hush:", strings.ReplaceAll(inert.Lines(what), "\n", "\n  "))
 	if next != "" {

@@ -46,7 +46,7 @@ func TestMaskedPromptKeepsEveryByte(t *testing.T) {
 func TestPromptGivesTheTerminalBack(t *testing.T) {
 	t.Parallel()
 	w := hushtest.New(t)
-	const script = `before=$(stty -g); sh -c 'echo $$ >pid; exec hush add TOKEN'; echo "exit $?"; [ "$before" = "$(stty -g)" ] && echo restored`
+	const script = `trap : INT; before=$(stty -g); sh -c 'echo $$ >pid; exec hush add TOKEN'; echo "exit $?"; [ "$before" = "$(stty -g)" ] && echo restored`
 	w.StartCommand(w.Command("sh", "-c", script), 80, 24).See("Value of").Type("FAKE").See("●●●●").Press("ctrl+c").See("exit 130", "restored")
 
 	term := w.StartCommand(w.Command("sh", "-c", script), 80, 24).See("Value of")

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"cmp"
-	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -21,6 +19,7 @@ const exitHTTPError = 22
 
 type requestCmd struct {
 	Target     []string `arg:"" name:"[method] url" help:"GET by default, or POST with a body. The URL is https, or http for loopback."`
+	Method     string   `short:"X" hidden:""` // as curl spells it
 	Header     []string `short:"H" sep:"none" placeholder:"'NAME: VALUE'" help:"A header, in which $$NAME stands for a secret. Repeats."`
 	Data       string   `short:"d" placeholder:"TEXT" help:"The body: text, @file, or @- for stdin."`
 	User       string   `short:"u" placeholder:"NAME:PASS" help:"Basic auth, in which $$NAME stands for a secret."`
@@ -43,8 +42,8 @@ func (*requestCmd) Help() string {
 func (c *requestCmd) Run(s *session) error {
 	method, url := c.Target[0], c.Target[len(c.Target)-1]
 	if len(c.Target) == 1 {
-		method = ""
-	} else if len(c.Target) > 2 {
+		method = c.Method
+	} else if len(c.Target) > 2 || c.Method != "" {
 		return hint.New("too many arguments", "give a method and a URL, and put quotes around each --header")
 	}
 	body, err := c.body()
@@ -97,8 +96,8 @@ func (c *requestCmd) print(s *session, reply *httpcall.Result) error {
 		text = strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(text)
 		text = inert.Lines(strings.TrimSuffix(text, "\n")) + "\n"
 	}
-	_, err := fmt.Fprint(s.data(), text)
-	return cmp.Or(err, s.flush())
+	_, err := io.WriteString(s.foreignStdout(), text)
+	return err
 }
 
 // seconds is a duration such as 1m30s, or a bare number of seconds.

@@ -48,6 +48,8 @@ func TestRequest(t *testing.T) {
 		{args: []string{"/", "--user", "me:$TOKEN", "--data", "@body"}, stdout: "POST||[redacted:TOKEN]|from a file"},
 		{args: []string{"PUT", "/", "--data", "@-"}, stdout: "PUT|||piped"},
 		{args: []string{"/", "--data", "k=$TOKEN", "--substitute", "body"}, stdout: "|k=[redacted:TOKEN]"},
+		{args: []string{"-X", "DELETE", "/"}, stdout: "DELETE|"},
+		{args: []string{"/", "-H", "Authorization: Bearer "}, stderr: "single quotes"},
 		{args: []string{"/", "--include"}, stdout: "200 OK"},
 		{args: []string{"/", "--max-bytes", "2"}, stdout: "GE", stderr: "--max-bytes"},
 		{args: []string{"/issue", "--capture", "ISSUED=key"}, stdout: "[redacted:ISSUED]"},
@@ -68,6 +70,9 @@ func TestRequest(t *testing.T) {
 	}
 	if got := w.Must("request", server.URL, "--data", "\x1b[2J").Stdout; got != "POST|||\x1b[2J" {
 		t.Errorf("a pipe got %q", got)
+	}
+	if got := w.Exec("sh", "-c", "hush request "+server.URL+"/missing 2>&1").Stdout; !strings.HasPrefix(got, "GET|||\nhush: ") {
+		t.Errorf("one pipe got %q", got)
 	}
 	w.Start("request", server.URL, "--data", "\x1b[2J").See(`POST|||\x1b[2J`)
 }

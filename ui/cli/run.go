@@ -45,11 +45,15 @@ func (c *runCmd) Run(s *session) error {
 	if err := s.open(); err != nil {
 		return err
 	}
+	screen := caller.Screen
+	if screen != nil && caller.Terminal.Stderr {
+		screen = s.foreign(screen)
+	}
 	result, err := s.submit(runner.Request{Sets: c.Set, Why: c.Why, Run: &runner.Run{
 		Args: c.Command, Environ: os.Environ(), Terminal: caller.Terminal, OneOutput: proc.SharedOutput(),
 		Only: c.Only, Stdin: c.Stdin, Files: c.File, Ask: c.Ask, Capture: c.Capture, Override: c.Override, StandIns: c.StandIns,
 	}}, runner.Streams{
-		Stdout: os.Stdout, Stderr: os.Stderr, Screen: caller.Screen, OnEvent: caller.Handle,
+		Stdout: s.foreignStdout(), Stderr: s.foreign(os.Stderr), Screen: screen, OnEvent: caller.Handle,
 		Begin: func() (runner.Input, error) {
 			controls := caller.Attach()
 			return runner.Input{Stdin: caller.Stdin, Controls: controls, TypeAhead: caller.TypeAhead}, nil
