@@ -55,11 +55,15 @@ func totalSize(secrets []Secret) (size int) {
 func (c *catalog) indexFor(raw *window) *index {
 	var decoded view
 	decoded.reset()
-	decoded.decode(raw, new(traits), true)
-	present := filter{sizes: 1 << anchorSize}
-	present.allocate(2 * len(raw.text))
-	present.add(raw.text, 0, len(raw.text))
-	present.add(decoded.text, 0, len(decoded.text))
+	decoded.decode(raw, noTraits(), true)
+	size := len(raw.text) + len(decoded.text)
+	present := newFilter(anchorSize, anchorSize, 6, filterLoad{grams: size, long: size})
+	for _, text := range [][]byte{raw.text, decoded.text} {
+		present.grams.add(text, 0, len(text))
+		for at := range len(text) - anchorSize + 1 {
+			present.long.add(text, at)
+		}
+	}
 
 	all := c.spellings()
 	some := all

@@ -67,7 +67,7 @@ func spell(secrets []Secret, fragments bool) spellings {
 		{base32.StdEncoding.AppendEncode, 5, 5, 9},
 		{hex.AppendEncode, 1, 4, 14},
 	}}
-	s.fragments = fragments
+	s.fragments, s.traits = fragments, *noTraits()
 	s.names = make([]string, 0, len(secrets))
 	s.text = make([]byte, 0, 24*totalSize(secrets)+slack)
 	s.forms = make([]form, 0, 16*len(secrets))
@@ -111,7 +111,7 @@ func (s *speller) addSecret(value string) {
 func (s *speller) addText(text string, fragments bool) {
 	word := utf8.RuneCountInString(text) < minUnbounded
 	first := len(s.forms)
-	if strings.ContainsAny(text, lossyStarts+"\n\r\x00") { // else the view shows it as it is
+	if strings.ContainsAny(text, tokenStarts) { // else the view shows it as it is
 		s.addLiteral([]byte(text), fragments, word)
 	}
 	if fragments && strings.Contains(text, "\n") {
@@ -188,10 +188,9 @@ func (s *speller) addLiteral(text []byte, fragments, word bool) {
 	s.text = append(s.text, bytes.TrimLeft(text, string(barrier))...)
 	s.foreign = s.foreign || slices.ContainsFunc(text, func(c byte) bool { return c >= utf8.RuneSelf })
 	for _, c := range []byte(lossyStarts) {
-		if bytes.IndexByte(text, c) >= 0 || c == esc && startsLikeColour(text) {
-			s.traits.fragile[c] = true
-		}
+		s.traits.fragile[c] = s.traits.fragile[c] || bytes.IndexByte(text, c) >= 0
 	}
+	s.traits.colourLike = s.traits.colourLike || startsLikeColour(text)
 	f := form{word: word}
 	// A fragment that ended in a line break would swallow it. Such a text has its
 	// fragments in its variants.

@@ -1,175 +1,172 @@
 package match
 
 import (
-	"bytes"
-	"math/bits"
+	"math"
 	"slices"
 )
 
-// An anchor is a text of at most anchorSize bytes that starts a match: the
-// start of some forms, a fragment of one, or both.
-type anchor struct {
-	at       uint32 // in spellings.text
-	fragment uint32 // 1 + the secret that it is a fragment of, or 0
-	starts   uint32 // 1 + its place in index.groups, or 0
-	sameHead uint32 // the previous anchor of its chain in index.heads, or 0
-}
-
-// An index finds the anchors in a text at a constant cost per position.
+// An index finds the anchors in a text. An anchor has at most anchorSize bytes
+// and starts a match: it is the start of a form, a fragment of one, or both.
 type index struct {
 	spellings
-	anchors []anchor   // the first is unused
-	groups  [][]uint32 // the forms that start with one anchor, sorted by text
-	slots   []uint32   // a hash table of anchors
-	filters []*filter  // those in use, the longest anchors first
+	filters []filter // the longest anchors first
 
-	heads []uint32 // chains of anchors, by their first three bytes
+	pieces shelf // the fragments, by their offset in spellings.text
+	long   shelf // the forms of anchorSize bytes or more
+	short  shelf // the others
+
+	shortest int // of all anchors
+	openings openings
 }
 
 func newIndex(s spellings) *index {
 	x := &index{spellings: s}
-	x.traits.openings = new(openings)
-	var filters [3]filter
-	filterFor := func(size int) int {
-		switch {
-		case size >= anchorSize:
-			return 0
-		case size >= minUnbounded:
-			return 1
-		}
-		return 2
+	x.planFilters()
+	if !s.foreign && x.shortest >= minASCIIRun {
+		x.traits.asciiRun = x.shortest
 	}
-	var grams [len(filters)]int
-	anchors := 1
+	fragments := 0
 	for _, f := range s.forms {
-		size := min(int(f.size), anchorSize)
-		i, count := filterFor(size), f.anchorCount()
-		filters[i].sizes |= 1 << size
-		grams[i] += size/2 + 1 + (count-1)*min(int(f.step), anchorSize/2+1)
-		anchors += count
-	}
-	for i := range filters {
-		if grams[i] > 0 {
-			filters[i].allocate(grams[i])
-			x.filters = append(x.filters, &filters[i])
+		if f.hasFragments() {
+			fragments += f.anchorCount()
 		}
 	}
-	if shortest := bits.TrailingZeros32(filters[0].sizes | filters[1].sizes | filters[2].sizes); !s.foreign && shortest >= minASCIIRun {
-		x.traits.asciiRun = shortest
+	x.traits.openers = newGramSet(min(x.shortest, 8), fragments+len(s.forms))
+
+	pieces := make([]uint32, 0, fragments)
+	for _, f := range s.forms {
+		pieces = x.addAnchors(f, pieces)
 	}
-	x.heads = make([]uint32, 1<<bits.Len(uint(anchors/4)))
-	x.anchors = make([]anchor, 1, anchors)
-	x.slots = make([]uint32, 1<<bits.Len(uint(anchors+anchors/2)))
-	x.groups = make([][]uint32, 0, len(s.forms))
-	alone := make([]uint32, len(s.forms)) // backs the groups of one, which are most
-	for i, f := range s.forms {
-		alone[i] = uint32(i)
-		x.addForm(f, &filters[filterFor(int(f.size))], alone[i:i+1:i+1])
-	}
-	for _, group := range x.groups {
-		if len(group) > 1 {
-			// Equal texts are searched from the last, and the first name should win.
-			slices.SortFunc(group, func(a, b uint32) int {
-				if order := bytes.Compare(x.textOf(x.forms[a]), x.textOf(x.forms[b])); order != 0 {
-					return order
-				}
-				return int(b) - int(a)
-			})
-		}
-	}
+	text := s.text
+	x.pieces = newShelf(text, pieces, pieces, anchorSize, func(at uint32) []byte { return text[at : at+anchorSize] })
+	x.long = x.shelveForms(anchorSize, len(text))
+	x.short = x.shelveForms(x.shortest, anchorSize-1)
 	return x
 }
 
+func (f form) hasFragments() bool { return f.step > 0 && f.size >= anchorSize }
+
 func (f form) anchorCount() int {
-	if f.step == 0 || f.size <= anchorSize {
+	if !f.hasFragments() {
 		return 1
 	}
 	return 1 + (int(f.size)-anchorSize+int(f.step)-1)/int(f.step)
 }
 
-func (x *index) addForm(f form, filter *filter, alone []uint32) {
+// planFilters gives anchors of different lengths one filter if that takes fewer
+// samples than a filter for each would. One short secret then does not shorten
+// the stride for all.
+func (x *index) planFilters() {
+	var forms, anchors [anchorSize + 1]int // by the size of the anchor
+	pieceGrams := 0
+	for _, f := range x.forms {
+		size, count := min(int(f.size), anchorSize), f.anchorCount()
+		forms[size]++
+		anchors[size] += count
+		pieceGrams += (count - 1) * min(int(f.step), anchorSize/2+1)
+	}
+	x.shortest = anchorSize
+	type plan struct {
+		shortest, longest, gram int
+		load                    filterLoad
+	}
+	// best[n] serves all anchors of n bytes or more, at the least cost.
+	var best [anchorSize + 2]struct {
+		plans []plan
+		cost  float64
+	}
+	for size := anchorSize; size > 0; size-- {
+		if best[size] = best[size+1]; forms[size] == 0 {
+			continue
+		}
+		x.shortest, best[size].cost = size, math.Inf(1)
+		p := plan{shortest: size}
+		for p.longest = size; p.longest <= anchorSize; p.longest++ {
+			p.load.grams += forms[p.longest] * (size/2 + 1)
+			if p.longest < anchorSize {
+				p.load.short += anchors[p.longest]
+			} else {
+				p.load.long, p.load.grams = anchors[anchorSize], p.load.grams+pieceGrams
+			}
+			rare := rareGramSize(p.load.grams)
+			p.gram = min(rare, size)
+			// Each byte that a gram lacks makes many more samples pass.
+			cost := float64(1+3*(rare-p.gram))/float64(size-p.gram+1) + best[p.longest+1].cost
+			if forms[p.longest] > 0 && cost < best[size].cost {
+				best[size].plans, best[size].cost = append(slices.Clip(best[p.longest+1].plans), p), cost
+			}
+		}
+	}
+	for _, p := range best[1].plans {
+		x.filters = append(x.filters, newFilter(p.shortest, p.longest, p.gram, p.load))
+	}
+}
+
+// rareGramSize is the least size at which so many grams are rare, even among hex digits.
+func rareGramSize(grams int) int {
+	switch {
+	case grams < 1<<6:
+		return 3
+	case grams < 1<<10:
+		return 4
+	case grams < 1<<15:
+		return 5
+	case grams < 1<<20:
+		return 6
+	}
+	return 7
+}
+
+// addAnchors enters the anchors of f, and appends those that are fragments.
+func (x *index) addAnchors(f form, pieces []uint32) []uint32 {
 	size := min(int(f.size), anchorSize)
-	filtered := 0
+	filter := &x.filters[slices.IndexFunc(x.filters, func(f filter) bool { return f.shortest <= size })]
+	filtered, heads := 0, &filter.long
+	if size < anchorSize {
+		heads = &filter.short
+	}
 	for i := range f.anchorCount() {
 		at := int(f.at) + min(i*int(f.step), int(f.size)-size)
 		if x.text[at] == barrier {
 			continue
 		}
-		filter.add(x.text, max(at, filtered), at+filter.stride)
+		filter.grams.add(x.text, max(at, filtered), at+filter.stride)
 		filtered = at + filter.stride
-
-		a := x.addAnchor(at, size)
-		if f.step > 0 && size == anchorSize && a.fragment == 0 {
-			a.fragment = f.secret + 1
-		}
-		if i > 0 {
-			continue
-		}
-		if a.starts == 0 {
-			x.groups = append(x.groups, alone)
-			a.starts = uint32(len(x.groups))
-		} else {
-			x.groups[a.starts-1] = append(x.groups[a.starts-1], alone[0])
+		heads.add(x.text, at)
+		x.openings.add(x.text[at : at+size])
+		x.traits.openers.add(x.text, at, at+1)
+		if f.hasFragments() {
+			pieces = append(pieces, uint32(at))
 		}
 	}
+	return pieces
 }
 
-func (x *index) addAnchor(at, size int) *anchor {
-	text := x.text[at : at+size]
-	slot := x.slotOf(text)
-	if *slot == 0 {
-		*slot = uint32(len(x.anchors))
-		a := anchor{at: uint32(at)}
-		lower(&x.traits.openings.byByte[text[0]], size)
-		if size > 1 {
-			lower(&x.traits.openings.byPair[pairOf(text)], size)
-		}
-		if size > 2 {
-			head := x.headOf(text)
-			a.sameHead, *head = *head, *slot
-		}
-		x.anchors = append(x.anchors, a)
+func (x *index) shelveForms(shortest, longest int) shelf {
+	var offsets, numbers []uint32
+	if longest >= anchorSize { // as most are
+		offsets, numbers = make([]uint32, 0, len(x.forms)), make([]uint32, 0, len(x.forms))
 	}
-	return &x.anchors[*slot]
+	for i, f := range x.forms {
+		if shortest <= int(f.size) && int(f.size) <= longest {
+			offsets, numbers = append(offsets, f.at), append(numbers, uint32(i))
+		}
+	}
+	return newShelf(x.text, offsets, numbers, shortest, func(i uint32) []byte { return x.textOf(x.forms[i]) })
 }
 
-func (x *index) sizeOf(a *anchor) int {
-	if a.fragment != 0 {
-		return anchorSize
+// fragmentOf returns the first secret that has piece as a fragment.
+func (x *index) fragmentOf(piece []byte) (secret uint32, ok bool) {
+	before, _ := x.pieces.split(piece)
+	if before = x.pieces.lastPrefix(before, piece, anchorSize); len(before) == 0 {
+		return 0, false
 	}
-	return min(int(x.forms[x.groups[a.starts-1][0]].size), anchorSize)
-}
-
-// slotOf returns the slot that holds the anchor with this text, or the empty
-// one where it belongs. The text has slack.
-func (x *index) slotOf(text []byte) *uint32 {
-	lowMask, highMask := ^uint64(0), ^uint64(0)
-	if len(text) < anchorSize {
-		lowMask, highMask = 1<<(8*len(text))-1, 1<<(8*max(len(text)-8, 0))-1
-	}
-	low, high := load(text, 0)&lowMask, load(text, 8)&highMask
-	hash := (bits.RotateLeft64(low*hashFactor, 29) ^ high) * hashFactor
-	for i := int(hash >> (64 - bits.Len(uint(len(x.slots)-1)))); ; i = (i + 1) & (len(x.slots) - 1) {
-		slot := &x.slots[i]
-		if *slot == 0 {
-			return slot
+	// A secret's forms lie together in the text, so any form next to the piece will do.
+	after, _ := slices.BinarySearchFunc(x.forms, before[len(before)-1], func(f form, at uint32) int {
+		if f.at <= at {
+			return -1
 		}
-		a := &x.anchors[*slot]
-		if load(x.text, int(a.at))&lowMask == low && load(x.text, int(a.at)+8)&highMask == high && x.sizeOf(a) == len(text) {
-			return slot
-		}
-	}
-}
-
-// commonPrefix returns how many leading bytes a and b share.
-func commonPrefix(a, b []byte) int {
-	limit := min(len(a), len(b))
-	n := 0
-	for n+8 <= limit && load(a, n) == load(b, n) {
-		n += 8
-	}
-	for n < limit && a[n] == b[n] {
-		n++
-	}
-	return n
+		return 1
+	})
+	return x.forms[after-1].secret, true
 }

@@ -2,8 +2,6 @@ package match
 
 import (
 	"bytes"
-	"math/bits"
-	"sort"
 )
 
 // cheapCompare is the longest comparison that may be repeated at every
@@ -80,9 +78,7 @@ func (l *lane) advance(x *index, spans []span, stop int, hits []hit, ending endi
 	for _, s := range spans {
 		from, to := max(from, s.from-l.base), min(limit, s.to-l.base)
 		for i := 0; i < len(x.filters) && from < to; i++ {
-			if f := x.filters[i]; f.sizes != 1<<anchorSize {
-				hits = l.findShort(x, f, hits, from, to)
-			} else if hits, to = l.findLong(x, f, hits, from, to, ending == endOfStream); l.awaitsWhole {
+			if hits, to = l.find(x, &x.filters[i], hits, from, to, ending == endOfStream); i == 0 && l.awaitsWhole {
 				limit = to
 			}
 		}
@@ -91,92 +87,99 @@ func (l *lane) advance(x *index, spans []span, stop int, hits []hit, ending endi
 	return hits
 }
 
-func (l *lane) findShort(x *index, f *filter, hits []hit, from, limit int) []hit {
-	for at := f.next(l.text, from, limit); at < limit; at = f.next(l.text, at+1, limit) {
-		for sizes := f.sizes; sizes != 0; sizes &= sizes - 1 {
-			size := bits.TrailingZeros32(sizes)
-			if at+size > len(l.text) {
-				break
-			}
-			a := x.anchors[*x.slotOf(l.text[at : at+size])]
-			if a.starts == 0 {
-				continue
-			}
-			for _, i := range x.groups[a.starts-1] {
-				if form := x.forms[i]; !form.word || l.isWord(at, size, form) {
-					hits = append(hits, l.hit(at, size, form.secret, true))
-				}
-			}
-		}
-	}
-	return hits
-}
-
-// findLong also returns how far it got: it stops where the text ends inside
-// what may be a whole form.
-func (l *lane) findLong(x *index, f *filter, hits []hit, from, limit int, final bool) ([]hit, int) {
-	last := min(limit, len(l.text)-anchorSize+1)
+// find looks for the anchors of f, and also returns how far it got: it stops
+// where the text ends inside what may be a whole form.
+func (l *lane) find(x *index, f *filter, hits []hit, from, limit int, final bool) ([]hit, int) {
+	last := min(limit, len(l.text)-f.shortest+1)
 	for at := from; ; at++ {
-		if at = f.next(l.text, max(at, l.coveredTo-l.base), last); at >= last {
+		if f.longest == anchorSize {
+			at = max(at, l.coveredTo-l.base)
+		}
+		if at = f.next(l.text, at, last); at >= last {
 			return hits, limit
 		}
-		a := x.anchors[*x.slotOf(l.text[at : at+anchorSize])]
-		secret, before := a.fragment-1, len(hits)
-		if a.starts != 0 && l.base+at >= l.comparedTo {
-			group := x.groups[a.starts-1]
-			nearest, shared := x.nearest(group, l.text[at:])
-			if !final && at+shared == len(l.text) && int(nearest.size) > shared {
+		if f.longest == anchorSize && at+anchorSize <= len(l.text) && f.long.has(l.text, at) {
+			var awaits bool
+			if hits, awaits = l.appendLong(x, hits, at, final); awaits {
 				l.awaitsWhole = true
 				return hits, at
+			}
+		}
+		if f.shortest < anchorSize && f.short.has(l.text, at) {
+			hits = l.appendShort(x, f, hits, at)
+		}
+	}
+}
+
+// appendShort appends the forms under anchorSize, of those that f is for, that start at text[at].
+func (l *lane) appendShort(x *index, f *filter, hits []hit, at int) []hit {
+	text := l.text[at:min(len(l.text), at+f.longest)]
+	forms, _ := x.short.split(text)
+	for ; ; forms = forms[:len(forms)-1] {
+		if forms = x.short.lastPrefix(forms, text, f.shortest); len(forms) == 0 {
+			return hits
+		}
+		form := x.forms[forms[len(forms)-1]]
+		if size := int(form.size); size >= f.shortest && (!form.word || l.isWord(at, size, form)) {
+			hits = append(hits, l.hit(at, size, form.secret, true))
+		}
+	}
+}
+
+// appendLong appends the longer forms that start at text[at], or else a fragment.
+func (l *lane) appendLong(x *index, hits []hit, at int, final bool) (_ []hit, awaitsWhole bool) {
+	text, cutShort := l.text[at:], form{}
+	if l.base+at >= l.comparedTo {
+		before, after := x.long.split(text)
+		if nearest, shared := x.nearest(before, after, text); shared >= anchorSize {
+			if !final && shared == len(text) && int(nearest.size) > shared {
+				return hits, true
 			}
 			if shared > cheapCompare {
 				l.comparedTo = l.base + at + shared/2
 			}
-			if nearest.step > 0 {
-				secret = nearest.secret // the best name for a value that was cut short
+			if wholes := l.appendWholes(x, hits, before, at); len(wholes) > len(hits) {
+				return wholes, false
 			}
-			hits = l.appendWholes(x, hits, group, at, shared)
+			cutShort = nearest
 		}
-		if a.fragment != 0 && len(hits) == before {
-			hits = append(hits, l.hit(at, anchorSize, secret, false))
+	}
+	secret, ok := cutShort.secret, cutShort.step > 0 // the best name for such a value
+	if !ok {
+		secret, ok = x.fragmentOf(text[:anchorSize])
+	}
+	if ok {
+		hits = append(hits, l.hit(at, anchorSize, secret, false))
+	}
+	return hits, false
+}
+
+// appendWholes appends those of forms that start at text[at]. Masking needs only
+// the longest, and nothing that lies inside it.
+func (l *lane) appendWholes(x *index, hits []hit, forms []uint32, at int) []hit {
+	for ; ; forms = forms[:len(forms)-1] {
+		if forms = x.long.lastPrefix(forms, l.text[at:], anchorSize); len(forms) == 0 {
+			return hits
+		}
+		form := x.forms[forms[len(forms)-1]]
+		hits = append(hits, l.hit(at, int(form.size), form.secret, true))
+		if x.fragments {
+			l.coveredTo = l.base + at + int(form.size) - anchorSize + 1
+			return hits
 		}
 	}
 }
 
-// appendWholes appends the forms of group that text[at:at+size] starts with.
-// Masking needs only the longest, and nothing that lies inside it.
-func (l *lane) appendWholes(x *index, hits []hit, group []uint32, at, size int) []hit {
-	for {
-		text := l.text[at : at+size]
-		n := x.countUpTo(group, text)
-		if n == 0 {
-			return hits
-		}
-		form := x.forms[group[n-1]]
-		group, size = group[:n-1], commonPrefix(x.textOf(form), text)
-		if size < int(form.size) {
+// nearest returns, of the forms that sort before and after text, the one that
+// shares the most with its start, the longer one in a tie, and how much it shares.
+func (x *index) nearest(before, after []uint32, text []byte) (nearest form, shared int) {
+	for _, neighbour := range [...][]uint32{before[max(len(before)-1, 0):], after} {
+		if len(neighbour) == 0 {
 			continue
 		}
-		hits = append(hits, l.hit(at, size, form.secret, true))
-		if x.fragments {
-			l.coveredTo = l.base + at + size - anchorSize + 1
-			return hits
-		}
-	}
-}
-
-// countUpTo returns how many forms of group sort at or before text.
-func (x *index) countUpTo(group []uint32, text []byte) int {
-	return sort.Search(len(group), func(i int) bool { return bytes.Compare(x.textOf(x.forms[group[i]]), text) > 0 })
-}
-
-// nearest returns the form of group that shares the most with the start of
-// text, the longer one in a tie, and how much it shares.
-func (x *index) nearest(group []uint32, text []byte) (nearest form, shared int) {
-	n := x.countUpTo(group, text)
-	for _, i := range group[max(n-1, 0):min(n+1, len(group))] {
-		if size := commonPrefix(x.textOf(x.forms[i]), text); size >= shared {
-			nearest, shared = x.forms[i], size
+		f := x.forms[neighbour[0]]
+		if size := commonPrefix(x.textOf(f), text); size >= shared {
+			nearest, shared = f, size
 		}
 	}
 	return nearest, shared

@@ -13,13 +13,11 @@ type openings struct {
 
 func pairOf(text []byte) int { return int(text[0]&0x7f)<<7 | int(text[1]&0x7f) }
 
-func (x *index) headOf(text []byte) *uint32 {
-	return &x.heads[int((load(text, 0)&0xffffff)*hashFactor>>36)&(len(x.heads)-1)]
-}
-
-// mayStart looks at two bytes of text. Without openings, nothing is searched for.
-func (o *openings) mayStart(text []byte) bool {
-	return o != nil && (o.byPair[pairOf(text)] > 0 || o.byByte[text[0]] == 1)
+func (o *openings) add(anchor []byte) {
+	lower(&o.byByte[anchor[0]], len(anchor))
+	if len(anchor) > 1 {
+		lower(&o.byPair[pairOf(anchor)], len(anchor))
+	}
 }
 
 // lower makes *shortest at most size; 0 stands for none yet.
@@ -33,9 +31,9 @@ func lower(shortest *uint8, size int) {
 // until more follows tail, or 0. A secret that only counts as a whole word
 // cannot begin inside one, and need not wait if the word is known to have ended.
 func (x *index) shortestBegunBy(tail []byte, insideWord, wordEnded bool) int {
-	floor := x.traits.openings.byByte[tail[0]]
+	floor := x.openings.byByte[tail[0]]
 	if floor > 0 && len(tail) > 1 {
-		floor = x.traits.openings.byPair[pairOf(tail)]
+		floor = x.openings.byPair[pairOf(tail)]
 	}
 	switch {
 	case floor == 0:
@@ -44,23 +42,27 @@ func (x *index) shortestBegunBy(tail []byte, insideWord, wordEnded bool) int {
 		return max(int(floor), minUnbounded)
 	case len(tail) <= 2:
 		return int(floor)
-	case len(tail) >= 8 && !slices.ContainsFunc(x.filters, func(f *filter) bool { return f.has(tail, 0) }):
+	case len(tail) >= 8 && !slices.ContainsFunc(x.filters, func(f filter) bool { return f.grams.has(tail, 0) }):
 		return 0
 	}
 	var shortest uint8
-	for i := *x.headOf(tail); i != 0 && shortest != floor; i = x.anchors[i].sameHead {
-		a := &x.anchors[i]
-		if !bytes.HasPrefix(x.text[a.at:], tail) {
-			continue
+	before, after := x.short.split(tail)
+	for i := len(before) - 1; i >= 0 && bytes.Equal(x.short.textOf(before[i]), tail); i-- {
+		if x.forms[before[i]].word && !wordEnded && !insideWord {
+			return len(tail)
 		}
-		size := x.sizeOf(a)
-		waits := size > len(tail)
-		if size < anchorSize && slices.ContainsFunc(x.groups[a.starts-1], func(f uint32) bool { return x.forms[f].word }) {
-			waits = (waits || size == len(tail) && !wordEnded) && (!insideWord || len(x.groups[a.starts-1]) > 1)
+	}
+	for _, i := range after {
+		f := x.forms[i]
+		if shortest == floor || !bytes.HasPrefix(x.textOf(f), tail) {
+			break
 		}
-		if waits {
-			lower(&shortest, size)
+		if !f.word || !insideWord {
+			lower(&shortest, int(f.size))
 		}
+	}
+	if shortest == 0 && len(tail) < anchorSize && (x.pieces.extends(tail) || x.long.extends(tail)) {
+		return anchorSize
 	}
 	return int(shortest)
 }
