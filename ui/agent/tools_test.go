@@ -254,7 +254,7 @@ func TestLongListSaysHowToFindAName(t *testing.T) {
 func TestCheckRepoDoubtsAnOptionalCredential(t *testing.T) {
 	w := newShop(t)
 	w.Write("mail.js", "connect(process.env.SMTP_PASSWORD)\n")
-	succeeds(t, w.MCP().Call("hush_check_repo", nil), "SMTP_PASSWORD (no default)", "usually fails later")
+	succeeds(t, w.MCP().Call("hush_check_repo", nil), "1 variable(s) missing", "SMTP_PASSWORD (no default)", "usually fails later")
 }
 
 func BenchmarkNamesOnly(b *testing.B) {
