@@ -200,7 +200,7 @@ func TestErrorsAreMasked(t *testing.T) {
 		"status line":  key + "\r\n\r\n",
 		"header":       "HTTP/1.1 200 OK\r\n" + key + "\r\n\r\n",
 		"length":       "HTTP/1.1 200 OK\r\nContent-Length: " + key + "\r\n\r\n",
-		"encoding":     "HTTP/1.1 200 OK\r\nContent-Encoding: " + key + "\r\n\r\nx",
+		"cannot mask":  "HTTP/1.1 200 OK\r\nContent-Encoding: " + key + "\r\n\r\nx",
 		"brotli":       "HTTP/1.1 200 OK\r\nContent-Encoding: br\r\n\r\n" + key,
 		"false gzip":   "HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\n" + key,
 		"bad location": "HTTP/1.1 302 Found\r\nLocation: http://[" + key + "\r\n\r\n",
@@ -305,6 +305,7 @@ func TestRedirects(t *testing.T) {
 	for to, want := range map[string]string{
 		other: "refused a redirect (307) to " + other,
 		strings.Replace(url, "127.0.0.1", "localhost", 1) + "/end": "refused a redirect",
+		strings.Replace(url, "http:", "https:", 1) + "/end":        "refused a redirect",
 		"http://other.test/": "refused a redirect",
 		"/loop":              "after 10 redirects",
 	} {
@@ -367,5 +368,18 @@ func BenchmarkCall(b *testing.B) {
 	call := Call{URL: serveText(b, 200, `{"ok": true}`), Headers: bearer("KEY")}
 	for b.Loop() {
 		mustSend(b, call)
+	}
+}
+
+func TestAReplyPastALimitIsAnError(t *testing.T) {
+	for want, header := range map[string]string{
+		"headers exceeded": "X-Echo: " + strings.Repeat(key, 1<<20/len(key)+1),
+		"cannot mask":      "Content-Encoding: gzip, gzip, gzip, gzip",
+	} {
+		result, err := send(t, Call{URL: serveRaw(t, "HTTP/1.1 200 OK\r\n"+header+"\r\nContent-Length: 1\r\n\r\nx")})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %.200v", want, err)
+		}
+		assertHidden(t, key, result, err)
 	}
 }

@@ -55,6 +55,8 @@ func TestPrepareRefuses(t *testing.T) {
 		"two logins":          {Call{URL: shop, Headers: bearer("KEY"), User: "a:b"}, "keep one"},
 		"surface":             {Call{URL: shop, Substitute: []string{"path"}}, `"body" or "query"`},
 		"cap":                 {Call{URL: shop, MaxBytes: -1}, "out of range"},
+		"large cap":           {Call{URL: shop, MaxBytes: maxReply + 1}, "out of range"},
+		"large body":          {Call{URL: shop, Body: make([]byte, MaxBody+1)}, "larger than 64 MiB"},
 		"timeout":             {Call{URL: shop, Timeout: -1}, "negative"},
 		"long URL":            {Call{URL: shop + "/" + strings.Repeat("a", maxHead)}, "larger than"},
 		"placeholders":        {Call{URL: shop, Headers: []string{"A: " + strings.Repeat("$KEY", 1001)}}, "more than 1000"},

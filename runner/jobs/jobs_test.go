@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"hush/runner"
@@ -222,4 +223,20 @@ func TestClosedTableStartsNothing(t *testing.T) {
 	if _, err := w.Call(t.Context(), w.script("")); err == nil {
 		t.Error("a closed table took a call")
 	}
+}
+
+func TestACallAnswersBeforeClientsGiveUp(t *testing.T) {
+	outside := newWorld(t)
+	synctest.Test(t, func(t *testing.T) {
+		w := world{New(outside.gate, queue.New(outside.gate)), t, outside.dir}
+		defer w.Close()
+		start := time.Now()
+		report := w.must(w.Call(t.Context(), w.script("")))
+		if report.Done || report.State != queue.Waiting || time.Since(start) > 45*time.Second {
+			t.Errorf("after %v: %+v", time.Since(start), report)
+		}
+		if !w.must(w.Wait(t.Context(), report.ID, true)).Done {
+			t.Error("its id does not collect it")
+		}
+	})
 }

@@ -2,7 +2,9 @@ package proxy
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/tls"
+	"crypto/x509"
 	"fmt"
 	"io"
 	"net"
@@ -278,5 +280,20 @@ func TestAConnectionIsKeptOnlyAfterAWholeUpload(t *testing.T) {
 				t.Errorf("%s, Expect %q: got %s %s, close %v", url, expect, reply.Status, body, reply.Close)
 			}
 		}
+	}
+}
+
+func TestCertificatesSuitStrictClientsAndKeepTheirRoots(t *testing.T) {
+	w, other := newWorld(t, echo), newWorld(t, echo)
+	root, leaf := w.authority.root, w.open(w.request(shop)).TLS.PeerCertificates[0]
+	if len(root.SubjectKeyId) == 0 || !bytes.Equal(leaf.AuthorityKeyId, root.SubjectKeyId) || root.KeyUsage&x509.KeyUsageCertSign == 0 {
+		t.Error("a certificate lacks what a strict verifier needs")
+	}
+	system, _ := outbound.Certificates()
+	if bundle := must(os.ReadFile(w.variable("SSL_CERT_FILE"))); !bytes.Contains(bundle, system) || bytes.Contains(bundle, other.authority.pem()) {
+		t.Error("the bundle lacks the system's roots, or has another run's CA")
+	}
+	if w.Dir() == other.Dir() || w.login == other.login || w.url().Scheme != "http" || w.variable("NODE_USE_ENV_PROXY") != "1" {
+		t.Errorf("two runs share their files or login, or a variable is wrong: %v", w.Env())
 	}
 }

@@ -2,7 +2,10 @@ package proxy
 
 import (
 	"bufio"
+	"bytes"
 	"compress/gzip"
+	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -155,5 +158,13 @@ func TestWebSocketMessagesAreMasked(t *testing.T) {
 	want := "\x89\x0e" + marker + "\x81\x0e" + marker + "\x82\x7e\x01\x2c" + medium + marker + "\x81\x7f\x00\x00\x00\x00\x00\x01\x11\x70" + large + marker
 	if got := reply.text(); got != want {
 		t.Errorf("got %d bytes, want %d: %.80q", len(got), len(want), got)
+	}
+}
+
+func TestAWebSocketMessageTooLargeIsRefusedUnread(t *testing.T) {
+	head := binary.BigEndian.AppendUint64([]byte{finalBit | 1, length64}, maxMessage+1)
+	socket := &maskedSocket{host: bufio.NewReader(bytes.NewReader(head))}
+	if _, err := io.ReadAll(socket); !errors.Is(err, errUnmaskable) {
+		t.Errorf("got %v", err)
 	}
 }

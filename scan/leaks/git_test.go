@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"hush/scan/git"
 )
 
 type repository struct {
@@ -76,9 +78,11 @@ func TestHistory(t *testing.T) {
 		write(t, r.dir, map[string]string{"stashed": text})
 		r.git("stash", "-u")
 	}
+	r.git("tag", "-a", "v1", "-m", "release\n"+password)
+	r.git("tag", "light")
 	report := scan(t, r.dir, Options{Scope: History})
-	expect(t, report, "", "(commit message):3 KEY", ".env:2 KEY", "log.gz:1 KEY", "merged:1 KEY", "side:1 PASSWORD", "stashed:1 KEY", "a.zip unread")
-	if got := report.Leaks[1].Place(); got != first[:10]+" .env:2" {
+	expect(t, report, "", "(commit message):3 KEY", "(tag message):2 PASSWORD", ".env:2 KEY", "log.gz:1 KEY", "merged:1 KEY", "side:1 PASSWORD", "stashed:1 KEY", "a.zip unread")
+	if got := report.Leaks[2].Place(); got != first[:10]+" .env:2" {
 		t.Errorf("placed at %s", got)
 	}
 	r.git("clone", "-q", "--depth=1", "file://"+r.dir, "shallow")
@@ -157,5 +161,12 @@ func TestHookGoesWhereGitLooks(t *testing.T) {
 	text, _ := os.ReadFile(r.dir + "/team-hooks/pre-commit")
 	if err != nil || !strings.Contains(string(text), "hush leaks --staged") || strings.Contains(string(text), filepath.Dir(program)) {
 		t.Errorf("%+v, %v:\n%s", hook, err, text)
+	}
+}
+
+func TestGitDoesNotGetTheKey(t *testing.T) {
+	t.Setenv("HUSH_IDENTITY", "FAKE-key")
+	if strings.Contains(strings.Join(git.Command(t.Context(), ".").Environ(), " "), "FAKE-key") {
+		t.Error("it is in git's environment")
 	}
 }

@@ -185,3 +185,20 @@ func BenchmarkTranscripts(b *testing.B) {
 		must(b, err)
 	}
 }
+
+func TestPastTheTotalEachFileKeepsOnePlace(t *testing.T) {
+	files := map[string]string{}
+	for i := range maxLeaks/maxRepeats + 2 {
+		files[fmt.Sprint(i)] = strings.Repeat(key+"\n", maxRepeats)
+	}
+	if report := scan(t, write(t, t.TempDir(), files), Options{}); len(report.Leaks) != maxLeaks+2 || report.Omitted != 2*(maxRepeats-1) {
+		t.Errorf("%d listed, %d omitted", len(report.Leaks), report.Omitted)
+	}
+}
+
+func TestAZstdWindowTooLargeIsListedAsUnread(t *testing.T) {
+	const frameOf64MiB = "\x28\xb5\x2f\xfd\x00\x80" + "\x09\x00\x00x"
+	if report := scan(t, write(t, t.TempDir(), map[string]string{"log.zst": frameOf64MiB}), Options{}); !strings.Contains(fmt.Sprint(report.Unread), "window") {
+		t.Errorf("unread: %v", report.Unread)
+	}
+}

@@ -140,3 +140,14 @@ func TestRoots(t *testing.T) {
 		t.Errorf("the server failed:\n%s", p.output())
 	}
 }
+
+func TestAWaitingCallBlocksNoOther(t *testing.T) {
+	w := newShop(t)
+	window, c := openWindow(t, w), w.MCP()
+	waiting := c.Go("hush_run", args{"command": "true"})
+	window.await(1)
+	succeeds(t, c.Request("ping", args{}).Wait(), "")
+	succeeds(t, c.Call("hush_list_secrets", nil), "3 secret(s)")
+	window.allow()
+	succeeds(t, waiting.Wait(), "exit 0")
+}

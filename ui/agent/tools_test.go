@@ -179,7 +179,7 @@ func TestSuggestedCallsWork(t *testing.T) {
 	w := newShop(t)
 	w.Write("../bin/aws", "#!/bin/sh\necho aws $1 $AWS_SECRET_ACCESS_KEY\n")
 	w.Write("../bin/gh", "#!/bin/sh\necho gh $GITHUB_TOKEN$GH_TOKEN\n")
-	w.Write("app.py", "import os\nos.getenv('MAYBE')\nos.environ['SMTP_PASSWORD']\nos.environ['DB_HOST']\n")
+	w.Write("app.py", "import os\nos.getenv('MAYBE', '')\nos.environ['SMTP_PASSWORD']\nos.environ['DB_HOST']\n")
 	w.Stdin("ghp_FAKEwork1234567890").Must("add", "GITHUB_TOKEN", "--set", "work")
 	w.Stdin("ghp_FAKEhome1234567890").Must("add", "GH_TOKEN", "--set", "home")
 	// Started elsewhere, so a suggestion works only if it passes cwd on.

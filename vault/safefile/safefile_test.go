@@ -2,14 +2,17 @@ package safefile
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -108,4 +111,29 @@ func TestDamagedJSONIsNotTakenForEmpty(t *testing.T) {
 			t.Errorf("%q: got %v", text, err)
 		}
 	}
+}
+
+func TestALockIsItsHoldersUntilItIsKilled(t *testing.T) {
+	if path := os.Getenv("HOLD_LOCK"); path != "" {
+		must(t, Locked(path, func() error {
+			fmt.Println("held")
+			time.Sleep(time.Minute)
+			return nil
+		}))
+		return
+	}
+	path := filepath.Join(t.TempDir(), "lock")
+	holder := exec.CommandContext(t.Context(), os.Args[0], "-test.run", t.Name())
+	holder.Env = []string{"HOLD_LOCK=" + path}
+	out, err := holder.StdoutPipe()
+	must(t, err, holder.Start())
+	_, err = out.Read(make([]byte, 1))
+	must(t, err, os.Chtimes(path, time.Time{}, time.Now().AddDate(-1, 0, 0)))
+	synctest.Test(t, func(t *testing.T) {
+		if err := Locked(path, func() error { return nil }); err == nil || !strings.Contains(err.Error(), "another hush process") {
+			t.Errorf("with a live holder: %v", err)
+		}
+	})
+	must(t, holder.Process.Kill(), Locked(path, func() error { return nil }))
+	_ = holder.Wait()
 }

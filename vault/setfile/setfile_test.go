@@ -284,3 +284,18 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestOneMemberTooManyIsRefused(t *testing.T) {
+	f := newFixture(t)
+	header := *f.header
+	for i := range MaxMembers {
+		member := stranger(fmt.Sprint("member", i))
+		member.wrapped = header.Members[0].wrapped
+		header.Members = append(header.Members, member)
+	}
+	if _, err := header.sign(f.owner); err == nil {
+		t.Error("the header is read")
+	}
+	header.Members = header.Members[:MaxMembers]
+	must(header.sign(f.owner))
+}
