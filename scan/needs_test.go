@@ -167,3 +167,28 @@ func BenchmarkNeeds(b *testing.B) {
 		needs(b, root)
 	}
 }
+
+func TestNeed(t *testing.T) {
+	report := needs(t, tree(t, map[string]string{
+		"a.js": `connect(process.env.BARE_ARGUMENT)
+const { BARE_KEY, SPARE_KEY = 1 } = process.env
+const kept = process.env.BARE_LOCAL, tested = process.env.SPARE_LOCAL
+if (tested) use(kept)
+const port = Number(process.env.SPARE_NUMBER) || 1, on = process.env.SPARE_COMPARED === "1"
+use(process.env.SPARE_ONCE); use(process.env.SPARE_ONCE ?? 1)
+function plain(name) { return process.env[name] }
+function soft(name) { return process.env[name] ?? "" }
+plain("BARE_WRAPPED"); soft("SPARE_WRAPPED"); use(Deno.env.has("SPARE_HAS"))`,
+		"a.py":                    "use(os.getenv('BARE_GET'), os.getenv('SPARE_GET', 1), 'SPARE_IN' in os.environ)",
+		"compose.yml":             "services:\n  a:\n    image: ${BARE_IMAGE}:${SPARE_TAG:-1}\n",
+		".github/workflows/a.yml": "env:\n  A: ${{ secrets.BARE_SECRET }}\n  B: ${{ vars.SPARE_VAR || 'x' }}\n",
+	}))
+	for _, v := range report.Variables {
+		if kind, _, _ := strings.Cut(v.Name, "_"); v.Need() != map[string]string{"BARE": "no default", "SPARE": "optional"}[kind] {
+			t.Errorf("%s: %s", v.Name, v.Need())
+		}
+	}
+	if len(report.Variables) != 18 {
+		t.Errorf("got %v", names(report))
+	}
+}

@@ -27,12 +27,24 @@ type Report struct {
 // Variable is a name that the code reads.
 type Variable struct {
 	Name       string  `json:"name"`
-	Missing    bool    `json:"missing"`  // neither stored nor ambient
-	Required   bool    `json:"required"` // some read fails without it
+	Missing    bool    `json:"missing"`              // neither stored nor ambient
+	Required   bool    `json:"required"`             // some read fails without it
+	NoDefault  bool    `json:"no_default,omitempty"` // no read fails without it, and none provides for its absence
 	Credential bool    `json:"credential"`
 	Ambient    bool    `json:"ambient,omitempty"` // the system, a runtime or a host sets it
 	CIOnly     bool    `json:"ci_only,omitempty"`
 	Places     []Place `json:"places"` // never empty; the reads that require it come first
+}
+
+// Need says in a word or two how much the code depends on the variable.
+func (v Variable) Need() string {
+	switch {
+	case v.Required:
+		return "required"
+	case v.NoDefault:
+		return "no default"
+	}
+	return "optional"
 }
 
 // Place is where a variable is read.
@@ -88,13 +100,13 @@ func (r *Report) gather(found []reads.Read, packages map[string]bool, have []str
 			ambient := isAmbient(read.Name)
 			r.Variables = append(r.Variables, Variable{
 				Name: read.Name, Missing: !unused[read.Name] && !ambient, Required: read.Required,
-				Credential: isCredential(read.Name), Ambient: ambient, CIOnly: true,
+				Credential: isCredential(read.Name), Ambient: ambient, CIOnly: true, NoDefault: true,
 			})
 			delete(unused, read.Name)
 			seen = map[Place]bool{}
 		}
 		v := &r.Variables[len(r.Variables)-1]
-		v.CIOnly = v.CIOnly && read.CI
+		v.CIOnly, v.NoDefault = v.CIOnly && read.CI, v.NoDefault && read.Bare && !read.Required
 		if place := (Place{read.File, read.Line}); !seen[place] {
 			seen[place] = true
 			v.Places = append(v.Places, place)
@@ -107,7 +119,7 @@ func (r *Report) gather(found []reads.Read, packages map[string]bool, have []str
 	}
 	slices.SortStableFunc(r.Variables, func(a, b Variable) int {
 		return cmp.Or(first(a.Missing, b.Missing), first(!a.Ambient, !b.Ambient), first(a.Required, b.Required),
-			first(!a.CIOnly, !b.CIOnly), first(a.Credential, b.Credential))
+			first(!a.CIOnly, !b.CIOnly), first(a.Credential, b.Credential), first(a.NoDefault, b.NoDefault))
 	})
 	r.Unused = slices.AppendSeq([]string{}, maps.Keys(unused))
 	slices.Sort(r.Unused)

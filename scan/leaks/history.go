@@ -13,21 +13,27 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"hush/scan/git"
 	"hush/scan/walk"
 	"hush/vault/crash"
 )
 
-// object is one version of a file, or a commit's own text.
+// object is one version of a file, or a commit's or tag's own text.
 type object struct {
 	id, file, commit string
 }
 
-const commitMessage = "(commit message)"
+const (
+	commitMessage = "(commit message)"
+	tagMessage    = "(tag message)"
+)
+
+func (o object) isMessage() bool { return o.file == commitMessage || o.file == tagMessage }
 
 var rawChanges = []string{"--raw", "-z", "--no-abbrev", "--no-renames", "--no-color", "--no-ext-diff"}
 
 func (s *search) staged(ctx context.Context, dir string) (err error) {
-	if s.report.Root, err = repositoryRoot(ctx, dir); err != nil {
+	if s.report.Root, err = git.Root(ctx, dir); err != nil {
 		return err
 	}
 	objects, err := listObjects(ctx, s.report.Root, "diff", "--cached")
@@ -38,19 +44,28 @@ func (s *search) staged(ctx context.Context, dir string) (err error) {
 }
 
 func (s *search) history(ctx context.Context, dir string) (err error) {
-	if s.report.Root, err = repositoryRoot(ctx, dir); err != nil {
+	if s.report.Root, err = git.Root(ctx, dir); err != nil {
 		return err
 	}
-	if shallow, _ := gitText(ctx, dir, "rev-parse", "--is-shallow-repository"); shallow == "true" {
+	if shallow, _ := git.Text(ctx, dir, "rev-parse", "--is-shallow-repository"); shallow == "true" {
 		s.report.Partial = "this is a shallow clone, so older commits were not read"
 	}
 	// --all reaches only the newest stash. With no stash this fails, and adds nothing.
-	stashes, _ := gitText(ctx, dir, "rev-list", "--walk-reflogs", "refs/stash", "--")
+	stashes, _ := git.Text(ctx, dir, "rev-list", "--walk-reflogs", "refs/stash", "--")
 	// -c lists what a merge itself brought in.
 	log := []string{"log", "--all", "--reverse", "--date-order", "--root", "-c", "--no-notes", "--format=%H"}
 	objects, err := listObjects(ctx, s.report.Root, append(log, strings.Fields(stashes)...)...)
 	if err != nil {
 		return err
+	}
+	tags, err := git.Text(ctx, dir, "for-each-ref", "--format=%(objecttype) %(objectname)", "refs/tags")
+	if err != nil {
+		return err
+	}
+	for line := range strings.SplitSeq(tags, "\n") {
+		if id, annotated := strings.CutPrefix(line, "tag "); annotated {
+			objects = append(objects, object{id, tagMessage, id})
+		}
 	}
 	return s.searchObjects(ctx, objects)
 }
@@ -58,7 +73,7 @@ func (s *search) history(ctx context.Context, dir string) (err error) {
 // listObjects runs a git command that lists changes, and returns each version
 // of each file once, oldest first.
 func listObjects(ctx context.Context, dir string, args ...string) (objects []object, err error) {
-	err = gitStream(git(ctx, dir, slices.Concat(args, rawChanges, []string{"--"})...), func(r *bufio.Reader) error {
+	err = git.Stream(git.Command(ctx, dir, slices.Concat(args, rawChanges, []string{"--"})...), func(r *bufio.Reader) error {
 		seen := map[object]bool{}
 		commit := ""
 		for {
@@ -115,7 +130,7 @@ func (s *search) searchObjects(ctx context.Context, objects []object) error {
 	for i, o := range objects {
 		for name := range found[i] {
 			key := [2]string{o.file, name}
-			if reported[key] && o.file != commitMessage {
+			if reported[key] && !o.isMessage() {
 				delete(found[i], name)
 			}
 			reported[key] = true
@@ -130,9 +145,9 @@ func (s *search) searchBatch(ctx context.Context, objects []object, found []hits
 	for _, o := range objects {
 		ids.WriteString(o.id + "\n")
 	}
-	cmd := git(ctx, s.report.Root, "cat-file", "--batch", "--buffer")
+	cmd := git.Command(ctx, s.report.Root, "cat-file", "--batch", "--buffer")
 	cmd.Stdin = strings.NewReader(ids.String())
-	return gitStream(cmd, func(r *bufio.Reader) error {
+	return git.Stream(cmd, func(r *bufio.Reader) error {
 		reader := s.newReader(ctx)
 		for i, o := range objects {
 			header, err := r.ReadString('\n') // "id type size", or "id missing"
@@ -145,12 +160,12 @@ func (s *search) searchBatch(ctx context.Context, objects []object, found []hits
 				continue
 			}
 			content := &io.LimitedReader{R: r, N: size}
-			if o.file == commitMessage {
+			if o.isMessage() {
 				skipCommitHeaders(r, content)
 			}
 			if found[i], err = reader.search(content); err != nil && ctx.Err() == nil {
 				s.skip(o.file, err.Error())
-			} else if o.file != commitMessage {
+			} else if !o.isMessage() {
 				s.meter.Add()
 			}
 			if _, err := r.Discard(int(content.N) + 1); err != nil {

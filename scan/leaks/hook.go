@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"hush/scan/git"
 	"hush/scan/walk"
 	"hush/vault/hint"
 	"hush/vault/safefile"
@@ -51,14 +52,14 @@ func InstallHook(ctx context.Context, dir, program string) (Hook, error) {
 	if err != nil {
 		return Hook{}, err
 	}
-	hooks, err := gitText(ctx, dir, "rev-parse", "--git-path", "hooks")
+	hooks, err := git.Text(ctx, dir, "rev-parse", "--git-path", "hooks")
 	if err != nil {
 		return Hook{}, err
 	}
 	if !filepath.IsAbs(hooks) {
 		hooks = filepath.Join(dir, hooks)
 	}
-	top, err := repositoryRoot(ctx, dir)
+	top, err := git.Root(ctx, dir)
 	if err != nil {
 		return Hook{}, err
 	}

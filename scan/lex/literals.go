@@ -13,7 +13,8 @@ func (l *lexer) span(spans []Span) bool {
 		switch {
 		case !strings.HasPrefix(rest, s.Open):
 		case s.Open == "#" && l.Arrows && strings.HasPrefix(rest, "#["): // a PHP attribute
-		case s.Open[0] == '=' && !l.first: // Ruby's =begin
+		case (s.Open[0] == '=' || s.Open[0] == '_') && !l.first: // Ruby's =begin and __END__
+		case s.Open == "//" && (strings.HasSuffix(l.src[:l.at], "http:") || strings.HasSuffix(l.src[:l.at], "https:")): // a link in markup
 		case s.Comment:
 			l.comment(s)
 			return true
@@ -32,9 +33,14 @@ func (l *lexer) comment(s *Span) {
 		}
 		return
 	}
-	body, _, closed := strings.Cut(l.src[l.at:], s.Close)
-	if l.at += len(body); closed && s.Close != "\n" {
-		l.at += len(s.Close)
+	for open := 1; open > 0 && l.at < len(l.src); open-- {
+		body, _, closed := strings.Cut(l.src[l.at:], s.Close)
+		if l.at += len(body); closed && s.Close != "\n" {
+			l.at += len(s.Close)
+		}
+		if s.Nests {
+			open += strings.Count(body, s.Open)
+		}
 	}
 }
 

@@ -35,6 +35,7 @@ type Span struct {
 	Open, Close string
 	Code        string // what opens an interpolation, such as "${"
 	Comment     bool
+	Nests       bool // a comment may hold another
 	Raw         bool // a backslash escapes nothing
 	OneLine     bool
 }
@@ -60,12 +61,14 @@ func (s *Syntax) index() {
 	}
 }
 
+// Divisible reports whether Balanced can be trusted with the parts of a text.
+func (s *Syntax) Divisible(text []byte) bool {
+	return s.Island.Open == "" && (s.Heredoc.Open == "" || !bytes.Contains(text, []byte(s.Heredoc.Open)))
+}
+
 // Balanced reports whether whole lines seem to close every comment and string
 // that they open, so that what follows reads the same without them.
 func (s *Syntax) Balanced(lines []byte) bool {
-	if s.Island.Open != "" || s.Heredoc.Open != "" && bytes.Contains(lines, []byte(s.Heredoc.Open)) {
-		return false
-	}
 	for _, span := range s.Spans {
 		if span.OneLine || span.Close == "\n" {
 			continue

@@ -39,10 +39,13 @@ func readDockerfile(file *text) {
 					break
 				}
 				args = offset + len(word)
-				if _, env, ok := strings.Cut(word, ",env="); ok && strings.Contains(word, "type=secret") {
+				if _, env, ok := strings.Cut(strings.Replace(word, "=", ",", 1), ",env="); ok && strings.Contains(word, "type=secret") {
 					file.add(leadingName(env), offset, strings.Contains(word, "required") && !strings.Contains(word, "required=false"))
 					s.define(leadingName(env))
 				}
+			}
+			if first, script, _ := strings.Cut(file.src[args:end], "\n"); strings.HasPrefix(strings.TrimLeft(first, " "), "<<") { // RUN <<END
+				args = end - len(script)
 			}
 			s.run(args, end)
 		}
@@ -101,6 +104,9 @@ func readMakefile(file *text) {
 		start := offset
 		offset += len(line)
 		line, _, _ = strings.Cut(line, "#")
+		if keyword, name, _ := strings.Cut(strings.TrimSpace(line), " "); among(keyword, "ifdef ifndef") && isUpperName(name) && !matchesAny(name, makeOwn) {
+			file.add(name, start, keyword == "ifndef" && strings.HasPrefix(strings.TrimLeft(file.src[offset:], " \t"), "$(error"))
+		}
 		previous := ""
 		for word := range strings.FieldsSeq(line) {
 			name := leadingName(strings.TrimLeft(word, "@("))
@@ -121,7 +127,7 @@ func readMakefile(file *text) {
 			}
 			if name := leadingName(line[at+2:]); isUpperName(name) && !matchesAny(name, makeOwn) && !matchesAny(name, shellOwn) &&
 				!strings.HasPrefix(line[at+2+len(name):], "$") {
-				file.add(name, start+at, false)
+				file.addBare(name, start+at)
 			}
 		}
 	}

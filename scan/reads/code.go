@@ -2,6 +2,7 @@ package reads
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ type code struct {
 	t        tokens
 	holds    map[string]bool   // answers to idioms' when
 	aliases  map[string]*idiom // local names for the environment
+	renamed  map[string]string // local names for the words of idioms
+	services map[string]bool   // names that hold NestJS's ConfigService
 	values   map[string]string // constants that hold a name
 	lists    map[string]int    // names given a list, and where it opens
 	tested   map[string]int    // the last token at which a condition asked for each variable
@@ -32,16 +35,21 @@ func readCode(file *text, l *language, buffer []lex.Token) *code {
 	c := &code{
 		text: file, t: l.syntax.Tokens(file.src, buffer),
 		holds: map[string]bool{}, aliases: map[string]*idiom{}, values: map[string]string{},
+		renamed: map[string]string{}, services: map[string]bool{},
 		lists: map[string]int{}, tested: map[string]int{}, claimed: map[int]bool{},
 	}
 	c.declarations()
 	for i := range c.t {
 		switch token := &c.t[i]; token.Kind {
 		case lex.Word:
+			if len(c.renamed) > 0 && c.t.code(i-1) != "." {
+				token.Text = cmp.Or(c.renamed[token.Text], token.Text)
+			}
 			c.atWord(i, token.Text)
 		case lex.String:
 			if isUpperName(token.Text) && !c.claimed[i] {
 				c.noteCall(i, i, token.Text, false)
+				c.noteTable(i)
 			}
 		}
 	}
@@ -57,7 +65,7 @@ func readCode(file *text, l *language, buffer []lex.Token) *code {
 // reachesFurther reports whether an excerpt has given a name to something that the rest of the file may use.
 func (c *code) reachesFurther() bool {
 	uses := func(name string) bool { return bytes.Count(c.whole, []byte(name)) > strings.Count(c.src, name) }
-	return c.wholeEnv || len(c.aliases) > 0 || len(c.wrappers) > 0 || len(c.named) > 0 || len(c.locals) > maxLocals ||
+	return c.wholeEnv || len(c.aliases) > 0 || len(c.renamed) > 0 || len(c.wrappers) > 0 || len(c.named) > 0 || len(c.locals) > maxLocals ||
 		slices.ContainsFunc(c.locals, uses)
 }
 
@@ -70,7 +78,9 @@ func (c *code) declarations() {
 		}
 		switch text := t[i].Text; {
 		case t.code(i-1) == "from":
-			c.imported(i)
+			c.imported(i, i-2)
+		case t.code(i-2) == "require" && t.code(i-3) == "=":
+			c.imported(i, i-4)
 		case isUpperName(text) && t.is(i-1, "[ { (") && t.is(i+1, ", ] }"):
 			opener := i - 1
 			if t.code(i-2) == "string" { // []string{
@@ -93,12 +103,14 @@ func (c *code) declarations() {
 }
 
 func (c *code) atWord(i int, word string) {
-	if word == "ProcessEnv" && c.t.code(i-3) == ":" { // env: NodeJS.ProcessEnv
-		c.aliases[c.t.word(i-4)] = &idiom{upper: true}
-	}
+	c.secondNames(i, word)
 	if c.language.initials[word[0]] {
-		for _, idiom := range c.language.anchors[word] {
+		idioms := c.language.anchors[word]
+		for _, idiom := range idioms {
 			c.try(idiom, i-idiom.anchor)
+		}
+		if idioms != nil && !c.t.is(i+1, "( . [") {
+			c.importedWord(i)
 		}
 	}
 	if len(c.aliases) > 0 {
@@ -124,7 +136,7 @@ func (c *code) try(idiom *idiom, start int) {
 			at = t.skipTypes(at)
 		}
 		switch {
-		case want.Text == "_":
+		case want.Text == "_" && t.code(at) != "(":
 			name = at
 		case want.Text != "*" && t.code(at) != want.Text:
 			return
@@ -168,7 +180,7 @@ func (c *code) lookAlike(idiom *idiom, start int) bool {
 	method, receiver := t.code(start-1) == ".", strings.ToLower(t.word(start-2))
 	switch idiom.code {
 	case "get(_", "getOrThrow(_":
-		return !method || !strings.Contains(receiver, "conf") && !among(receiver, "cfg cs env")
+		return !method || !c.isConfigService(start)
 	case "env.*(_":
 		return t.is(start+2, "get pop setdefault update prefixed read_env append add set unset remove")
 	case "viper.*(_":
@@ -178,7 +190,22 @@ func (c *code) lookAlike(idiom *idiom, start int) bool {
 			return true
 		}
 	}
-	return t.is(start-1, "def function fn func") || c.language.members && c.inProse(start)
+	// After a pipe, the first argument in view is the second.
+	return t.is(start-1, "def function fn func |>") || c.language.members && c.inProse(start)
+}
+
+// isConfigService reports whether the method at i is that of NestJS's ConfigService.
+func (c *code) isConfigService(i int) bool {
+	t := c.t
+	receiver := strings.ToLower(t.word(i - 2))
+	if c.services[t.word(i-2)] || strings.HasSuffix(receiver, "configservice") || t.code(i-3) == "ConfigService" && t.code(i-2) == ")" {
+		return true
+	}
+	// Other libraries have a config.get, but seldom one with a type.
+	if strings.Contains(receiver, "conf") && (t.code(i) == "getOrThrow" || t.code(i+1) == "<") {
+		return true
+	}
+	return (strings.Contains(receiver, "conf") || among(receiver, "cfg cs env")) && c.has("ConfigService")
 }
 
 // inProse reports whether token i is in the text of JSX or a template, which has no quotes to mark it.
@@ -213,7 +240,7 @@ func (c *code) argument(idiom *idiom, start, name, end int, strict bool) {
 		c.computed(name)
 		return
 	}
-	site := site{start: start, end: end, strict: strict, defaulted: c.hasDefault(last)}
+	site := site{start: start, end: end, strict: strict, defaulted: !idiom.options && c.hasDefault(last)}
 	if t.word(name) != "" {
 		if c.claimed[last] = true; idiom.module == "" {
 			c.indirect(site, name, last)
@@ -232,7 +259,7 @@ func (c *code) record(idiom *idiom, variable string, at int, site site) {
 		return
 	}
 	c.claimed[at] = true
-	if read := c.read(variable, c.offset(at), c.requires(variable, site)); idiom.module != "" {
+	if read := c.judged(variable, at, site); idiom.module != "" {
 		c.borrowed = append(c.borrowed, borrowedRead{read, idiom.module})
 	} else {
 		c.reads = append(c.reads, read)
@@ -259,6 +286,7 @@ func (c *code) hasDefault(i int) bool {
 			if t.is(item, "default fallback defaultValue default_value") {
 				return true
 			}
+		case i == item && t.is(item, "int float bool str list dict"): // django-environ's cast
 		case t.code(item) == "{":
 			return t.find(item, i, "infer") < 0
 		default:
@@ -268,12 +296,11 @@ func (c *code) hasDefault(i int) bool {
 	return false
 }
 
-// expansions handles a string such as "${HOST}:${PORT:80}".
+// expansions handles a string such as "${HOST}:$PORT".
 func (c *code) expansions(i int) {
-	spring := !c.t.is(c.t.up(i)-1, "ExpandEnv expandvars")
 	for ref := range dollars(c.t.literal(i)) {
-		if isUpperName(ref.name) && (ref.braced || !spring) {
-			c.add(ref.name, c.offset(i), spring && ref.rest == "" && !ref.nested)
+		if isUpperName(ref.name) {
+			c.addBare(ref.name, c.offset(i))
 		}
 	}
 }

@@ -67,7 +67,11 @@ var placeholders = []placeholder{
 	{"*.yml *.yaml", ": os.environ/", ""}, // LiteLLM
 	{"config.toml", `"env(`, ""},          // Supabase
 	{"*.xml", "${env.", ""},               // Maven
-	{"*.conf", "${?", ""},                 // HOCON
+	{"application*.conf", "${", "}"},      // HOCON
+	{"*.ini", "if-env = ", ""},            // uWSGI
+	{"uwsgi*.ini", "$(", ""},
+	{"*.ini *.conf", "%(ENV_", ")"}, // Supervisor
+	{"*.conf", "${?", ""},           // HOCON
 	{".npmrc .yarnrc.yml .mcp.json", "${", ""},
 	{"devcontainer.json .devcontainer.json", "${localEnv:", ""},
 	{"Caddyfile", "{$", ""},
@@ -98,7 +102,6 @@ func readConfig(file *text) {
 			kinds = append(kinds, p)
 		}
 	}
-	defaulted := map[string]bool{}
 	for offset, line := range activeLines(file.src, strings.HasSuffix(base, ".xml")) {
 		for _, p := range kinds {
 			for _, rest, found := strings.Cut(line, p.open); found; _, rest, found = strings.Cut(rest, p.open) {
@@ -107,20 +110,21 @@ func readConfig(file *text) {
 				}
 			}
 		}
-		file.symfony(line, offset)
-		if name, ok := strings.CutPrefix(strings.TrimLeft(line, ` '"`), "env("); ok {
-			defaulted[leadingName(name)] = true
+		file.symfonyText(line, offset)
+		if before, name, ok := strings.Cut(line, "env("); ok && (strings.Trim(before, ` '"`) == "" || strings.HasSuffix(before, `key="`)) {
+			file.defaults = append(file.defaults, strings.Clone(leadingName(name)))
 		}
 		for ref := range dollars(line) {
 			// Elsewhere ${FOO} may be a script's, so it counts only as a whole value.
 			whole := yaml && strings.HasSuffix(strings.TrimRight(line[:ref.offset], `"'`), ": ") && strings.HasSuffix(strings.TrimRight(line, `"'`), "}")
-			if ref.braced && isUpperName(ref.name) && (spring || whole) {
-				file.add(ref.name, offset, spring && ref.rest == "" && !ref.nested)
+			switch plain := ref.rest == "" && !ref.nested; {
+			case !ref.braced || !isUpperName(ref.name) || !spring && !whole:
+			case plain && !spring:
+				file.addBare(ref.name, offset)
+			default:
+				file.add(ref.name, offset, plain)
 			}
 		}
-	}
-	for i, read := range file.reads {
-		file.reads[i].Required = read.Required && !defaulted[read.Name]
 	}
 }
 
@@ -141,7 +145,7 @@ func activeLines(src string, xml bool) iter.Seq2[int, string] {
 					line, inComment = before+after, !closed
 				}
 			}
-			if !strings.Contains(line, "$") && !mentionsEnv(line) || strings.HasPrefix(strings.TrimLeft(line, " \t"), "//") || line[0] == '!' {
+			if !strings.Contains(line, "$") && !mentionsEnv(line) || strings.HasPrefix(strings.TrimLeft(line, " \t"), "//") || line[0] == '!' || line[0] == ';' {
 				continue
 			}
 			if !yield(start, withoutComment(strings.TrimSuffix(line, "\n"))) {
@@ -151,11 +155,12 @@ func activeLines(src string, xml bool) iter.Seq2[int, string] {
 	}
 }
 
-// symfony reads %env(processor:NAME)% in one line.
-func (t *text) symfony(line string, offset int) {
+// symfonyText reads %env(processor:NAME)% in one line.
+func (t *text) symfonyText(line string, offset int) {
 	for _, rest, found := strings.Cut(line, "%env("); found; _, rest, found = strings.Cut(rest, "%env(") {
-		if inside, _, closed := strings.Cut(rest[:min(len(rest), 300)], ")%"); closed {
-			t.add(inside[strings.LastIndexByte(inside, ':')+1:], offset, !strings.Contains(inside, "default:") && !strings.Contains(inside, "defined:"))
+		inside, _, closed := strings.Cut(rest[:min(len(rest), 300)], ")%")
+		if name := inside[strings.LastIndexByte(inside, ':')+1:]; closed && isName(name) {
+			t.symfony = append(t.symfony, t.read(name, offset, !strings.Contains(inside, "default:") && !strings.Contains(inside, "defined:")))
 		}
 	}
 }

@@ -11,6 +11,7 @@ type Read struct {
 	File     string
 	Line     int
 	Required bool // the code fails without it
+	Bare     bool // it neither fails, nor has a default, nor is a condition
 	CI       bool // only a CI service runs this
 }
 
@@ -29,10 +30,22 @@ type Facts struct {
 	exportsEnv bool     // the module hands on the whole environment
 	mentions   []string // of a file that was only skimmed: the words before its upper-case literals
 
+	// Declarations that another file may complete.
+	classes  []settingsClass
+	tags     []labelledRead // by the structure that they are in
+	nestings []nesting
+	schemas  []labelledRead // by the schema's name
+	applied  []string       // the imported schemas that are given the environment
+	tables   []labelledRead // by the field or list that holds the name
+	symfony  []Read
+	defaults []string // for Symfony's reads
+	built    []string // what a build script sets
+
 	// Scripts, which share variables with those that they source.
 	script   bool
 	defines  []string
 	sources  []string
+	unless   []Read   // required, unless a sourced file that is not in view sets them
 	supplies []string // what a container or CI job sets for its commands
 }
 
@@ -48,8 +61,10 @@ type call struct {
 // wrapper is a function that reads the variable which its argument names.
 type wrapper struct {
 	function string
+	owner    string // its class or object
 	arg      int
 	required bool
+	bare     bool
 	computed bool // it changes the name first, so its calls name no variable
 }
 
@@ -57,6 +72,12 @@ type constant struct{ name, value string }
 
 // namedRead is a read whose Name is that of a constant in another file.
 type namedRead Read
+
+// labelledRead is a read that depends on what the tree does with its label.
+type labelledRead struct {
+	Read
+	label string
+}
 
 // borrowedRead is env.FOO where env is imported: a read if that module exports the environment.
 type borrowedRead struct {
@@ -103,5 +124,12 @@ func (t *text) read(name string, offset int, required bool) Read {
 func (t *text) add(name string, offset int, required bool) {
 	if isName(name) {
 		t.reads = append(t.reads, t.read(name, offset, required))
+	}
+}
+
+// addBare adds a read that says nothing of whether the variable is needed.
+func (t *text) addBare(name string, offset int) {
+	if t.add(name, offset, false); isName(name) {
+		t.reads[len(t.reads)-1].Bare = true
 	}
 }

@@ -1,6 +1,7 @@
 package reads
 
 import (
+	"bytes"
 	"strings"
 	"sync"
 
@@ -12,8 +13,10 @@ type language struct {
 	suffixes string
 	syntax   *lex.Syntax
 	idioms   []idiom
-	members  bool          // object.FOO reads FOO
-	results  bool          // a call's ? or unwrap is about errors, and says nothing of a wrapper's variable
+	members  bool // object.FOO reads FOO
+	results  bool // a call's ? or unwrap is about errors, and says nothing of a wrapper's variable
+	tuples   bool // a, b = x, y assigns both
+	home     home
 	clues    []string      // text that calls for a close reading, though it is in no idiom
 	extras   []func(*code) // declarations that no idiom can describe
 
@@ -22,6 +25,21 @@ type language struct {
 	envWords   map[string]bool     // the words of idioms that have "env" in them
 	plainClues [][]byte            // the clues that a search for "env" does not find
 	initials   [256]bool           // of the anchors
+}
+
+// home describes the files that may declare settings which another file ties to the environment.
+type home struct {
+	paths string // words, one of which is in the path
+	text  string
+}
+
+func (h home) holds(file string, data []byte) bool {
+	for word := range strings.FieldsSeq(h.paths) {
+		if strings.Contains(file, word) {
+			return bytes.Contains(data, []byte(h.text))
+		}
+	}
+	return false
 }
 
 // idiom is one way to read a variable.
@@ -34,6 +52,7 @@ type idiom struct {
 	when     string // counts only in a file that holds this text
 	expands  bool   // _ is a text with $NAME in it
 	list     bool   // _ is the first of several names, any of which will do
+	options  bool   // a further argument is an option, not a default
 	except   string // names that are not variables here; a final * matches any ending
 
 	tokens []lex.Token
@@ -44,6 +63,7 @@ type idiom struct {
 var (
 	slashes = lex.Span{Open: "//", Close: "\n", Comment: true}
 	stars   = lex.Span{Open: "/*", Close: "*/", Comment: true}
+	nested  = lex.Span{Open: "/*", Close: "*/", Comment: true, Nests: true}
 	hash    = lex.Span{Open: "#", Close: "\n", Comment: true}
 	double  = lex.Span{Open: `"`, Close: `"`, OneLine: true}
 	single  = lex.Span{Open: `'`, Close: `'`, OneLine: true}
@@ -51,7 +71,7 @@ var (
 
 // quote is a string that may span lines, with code after the given opener.
 func quote(open, code string) lex.Span {
-	return lex.Span{Open: open, Close: strings.TrimLeft(open, "fr$@"), Code: code}
+	return lex.Span{Open: open, Close: strings.TrimLeft(open, "Ffr$@"), Code: code}
 }
 
 func oneLine(s lex.Span) lex.Span { s.OneLine = true; return s }
@@ -62,14 +82,17 @@ const requestKeys = "HTTP_* REQUEST_* SERVER_* REMOTE_* SCRIPT_* PHP_* CONTENT_*
 	"QUERY_STRING HTTPS AUTH_TYPE GATEWAY_INTERFACE UNENCODED_URL"
 
 var languages = sync.OnceValue(func() []*language {
-	rubySpans := []lex.Span{hash, {Open: "=begin", Close: "\n=end", Comment: true}, quote(`"`, "#{"), quote(`'`, ""), oneLine(quote("`", "#{"))}
+	rubySpans := []lex.Span{
+		hash, {Open: "=begin", Close: "\n=end", Comment: true}, {Open: "__END__", Close: "\x00", Comment: true},
+		quote(`"`, "#{"), quote(`'`, ""), oneLine(quote("`", "#{")),
+	}
 	rubyIdioms := []idiom{{code: "ENV"}}
 	jvmIdioms := []idiom{
 		{code: "System.getenv()"}, {code: "System.getenv(_"}, {code: "System.env"}, {code: "sys.env"},
 		{code: "sys.env(_", required: true}, {code: "environmentVariable(_"}, {code: "dotenv.get(_"}, {code: "dotenv[_"},
 		{code: "env.getProperty(_", upper: true}, {code: "environment.getProperty(_", upper: true},
 		{code: "getRequiredProperty(_", upper: true, required: true},
-		{code: "Value(_", expands: true}, {code: "Value(value = _", expands: true},
+		{code: "getenv(_", when: "import static java.lang.System."}, {code: "getenv(_", when: "import java.lang.System.getenv"},
 	}
 	return []*language{
 		{
@@ -78,13 +101,13 @@ var languages = sync.OnceValue(func() []*language {
 				slashes, stars, {Open: "<!--", Close: "-->", Comment: true}, double, single, quote("`", "${"),
 			}},
 			members: true,
-			clues:   []string{"ConfigService", "Joi.", "$env", "ProcessEnv", "createEnv"},
+			clues:   []string{"ConfigService", "ConfigModule", "Joi.", "$env", "ProcessEnv", "createEnv"},
+			home:    home{"conf env", ".object("},
 			idioms: []idiom{
-				{code: "process.env"}, {code: "Bun.env"}, {code: "Deno.env.toObject()"}, {code: "Deno.env"}, {code: "Netlify.env"},
+				{code: "process.env"}, {code: "process!.env"}, {code: "Bun.env"}, {code: "Deno.env.toObject()"}, {code: "Deno.env"}, {code: "Netlify.env"},
 				{code: "import.meta.env", except: "MODE DEV PROD SSR BASE_URL"},
 				{code: "loadEnv(", upper: true},
-				{code: "get(_", upper: true, when: "ConfigService"},
-				{code: "getOrThrow(_", upper: true, required: true, when: "ConfigService"},
+				{code: "get(_", upper: true}, {code: "getOrThrow(_", upper: true, required: true},
 				{code: "env.get(_", upper: true, when: "env-var"}, {code: "env.get(_", upper: true, when: "#start/env"},
 				{code: "env: _", upper: true, when: "convict"},
 				{code: "env(_", required: true, when: "prisma/config"},
@@ -97,9 +120,12 @@ var languages = sync.OnceValue(func() []*language {
 			syntax: &lex.Syntax{Spans: []lex.Span{
 				hash, quote(`"""`, ""), quote(`'''`, ""), double, single,
 				quote(`f"""`, "{"), quote(`f'''`, "{"), oneLine(quote(`f"`, "{")), oneLine(quote(`f'`, "{")),
-				oneLine(quote(`rf"`, "{")), oneLine(quote(`rf'`, "{")),
+				oneLine(quote(`rf"`, "{")), oneLine(quote(`rf'`, "{")), oneLine(quote(`fr"`, "{")), oneLine(quote(`fr'`, "{")),
+				oneLine(quote(`F"`, "{")), oneLine(quote(`F'`, "{")),
 			}},
-			clues: []string{"BaseSettings"},
+			tuples: true,
+			clues:  []string{"BaseSettings", "Settings):", "Env", "FileAwareEnv"},
+			home:   home{"conf setting", "class "},
 			idioms: []idiom{
 				{code: "os.environ.copy()", required: true}, {code: "os.environ", required: true}, {code: "_os.environ", required: true},
 				{code: "environ", required: true, when: "from os import"}, {code: "getenv(_"},
@@ -108,17 +134,18 @@ var languages = sync.OnceValue(func() []*language {
 				{code: "config(_", upper: true, required: true, when: "decouple"},
 				{code: "config(_", upper: true, required: true, when: "starlette.config"},
 			},
-			extras: []func(*code){settingsFields, schemeDefaults},
+			extras: []func(*code){settingsClasses, schemeDefaults, prefixedBlocks},
 		},
 		{
 			suffixes: ".go",
 			syntax:   &lex.Syntax{Chars: true, Spans: []lex.Span{slashes, stars, double, raw(quote("`", ""))}},
 			idioms: []idiom{
 				{code: "os.Getenv(_"}, {code: "os.LookupEnv(_"}, {code: "syscall.Getenv(_"}, {code: "os.ExpandEnv(_", expands: true},
-				{code: "BindEnv(*, _"}, {code: "BindEnv(_", list: true},
+				{code: "BindEnv(*, _"}, {code: "BindEnv(_", list: true}, {code: "MustBindEnv(*, _"}, {code: "MustBindEnv(_", list: true},
 				{code: "EnvVars: []string{_", list: true}, {code: "EnvVars(_", list: true}, {code: "EnvVar: _"}, {code: "Envar(_"},
 				{code: "viper.*(_", upper: true},
 			},
+			tuples: true,
 			clues:  []string{"AutomaticEnv"},
 			extras: []func(*code){structTags},
 		},
@@ -133,6 +160,17 @@ var languages = sync.OnceValue(func() []*language {
 			idioms:   rubyIdioms,
 		},
 		{
+			suffixes: ".haml .slim",
+			syntax:   &lex.Syntax{Suffixes: true, Spans: []lex.Span{{Open: "-#", Close: "\n", Comment: true}, oneLine(quote(`"`, "#{")), single}},
+			idioms:   rubyIdioms,
+		},
+		{
+			suffixes: ".ejs",
+			syntax:   &lex.Syntax{Island: lex.Span{Open: "<%", Close: "%>"}, Spans: []lex.Span{slashes, stars, double, single}},
+			members:  true,
+			idioms:   []idiom{{code: "process.env"}},
+		},
+		{
 			suffixes: ".php .phtml php",
 			syntax: &lex.Syntax{
 				Arrows: true, Heredoc: lex.Span{Open: "<<<", Code: "{$"}, Island: lex.Span{Open: "<?", Close: "?>"},
@@ -140,38 +178,40 @@ var languages = sync.OnceValue(func() []*language {
 			},
 			clues: []string{"_SERVER"},
 			idioms: []idiom{
-				{code: "$_ENV"}, {code: "$_SERVER", upper: true, except: requestKeys}, {code: "getenv(_"}, {code: "env(_"},
+				{code: "$_ENV"}, {code: "$_SERVER", upper: true, except: requestKeys}, {code: "getenv(_", options: true}, {code: "env(_"},
 				{code: "Env.get(_"}, {code: "Env.getOrFail(_", required: true},
-				{code: "required(_", upper: true, required: true, when: "otenv"},
+				{code: "required(_", upper: true, required: true, when: "otenv"}, {code: "ifPresent(_", upper: true, when: "otenv"},
 			},
 			extras: []func(*code){symfonyStrings},
 		},
 		{
 			suffixes: ".rs",
 			syntax: &lex.Syntax{Chars: true, Spans: []lex.Span{
-				slashes, stars, quote(`"`, ""), raw(quote(`r"`, "")),
+				slashes, nested, quote(`"`, ""), raw(quote(`r"`, "")),
 				{Open: `r#"`, Close: `"#`, Raw: true}, {Open: `r##"`, Close: `"##`, Raw: true}, {Open: `br#"`, Close: `"#`, Raw: true},
 			}},
 			idioms: []idiom{
 				{code: "env::var(_"}, {code: "var_os(_"}, {code: "option_env!(_"},
-				{code: "dotenvy::var(_"}, {code: "dotenv::var(_"}, {code: "var(_", upper: true, when: "use std::env::var"},
+				{code: "dotenvy::var(_"}, {code: "dotenv::var(_"}, {code: "var(_", upper: true, when: "env::"},
 				{code: "env!(_", required: true}, {code: "dotenv!(_", required: true}, {code: "env(_)", upper: true, when: "clap"},
 			},
 			results: true,
-			extras:  []func(*code){attributeFields},
+			extras:  []func(*code){attributeFields, buildScriptOutput},
 		},
 		{
 			suffixes: ".java .scala .sbt",
 			syntax:   &lex.Syntax{Chars: true, Spans: []lex.Span{slashes, stars, quote(`"""`, ""), double}},
-			clues:    []string{"@Value"},
+			clues:    []string{"${"},
 			idioms:   jvmIdioms,
+			extras:   []func(*code){annotationPlaceholders},
 		},
 		{
 			suffixes: ".kt .kts .gradle .groovy",
 			syntax:   &lex.Syntax{Spans: []lex.Span{slashes, stars, raw(quote(`"""`, "${")), oneLine(quote(`"`, "${")), single}},
 			members:  true,
-			clues:    []string{"@Value"},
+			clues:    []string{"@Value", `\${`},
 			idioms:   jvmIdioms,
+			extras:   []func(*code){annotationPlaceholders},
 		},
 		{
 			suffixes: ".cs .fs .fsx .csx",
@@ -179,7 +219,7 @@ var languages = sync.OnceValue(func() []*language {
 				slashes, stars, raw(quote(`"""`, "")), raw(quote(`@"`, "")), raw(quote(`$@"`, "{")), oneLine(quote(`$"`, "{")), double,
 			}},
 			idioms: []idiom{
-				{code: "GetEnvironmentVariable(_"}, {code: "GetEnvironmentVariable _"},
+				{code: "GetEnvironmentVariable(_", options: true}, {code: "GetEnvironmentVariable _"},
 				{code: "Configuration[_"}, {code: "configuration[_"}, {code: "_configuration[_"},
 				{code: "config[_", when: "IConfiguration"}, {code: "_config[_", when: "IConfiguration"},
 				{code: "GetValue(_", upper: true, when: "onfiguration"},
@@ -193,6 +233,7 @@ var languages = sync.OnceValue(func() []*language {
 			}},
 			idioms: []idiom{
 				{code: "System.get_env(_"}, {code: "System.fetch_env(_"}, {code: "System.fetch_env!(_", required: true},
+				{code: "System.get_env _"}, {code: "System.fetch_env! _", required: true}, {code: "ok, *} = System.fetch_env(_", required: true},
 				{code: "_ |> System.get_env"}, {code: "_ |> System.fetch_env!", required: true},
 				{code: "System.get_env()"}, {code: "system, _}", upper: true}, {code: "env!(_", upper: true, required: true},
 			},
@@ -200,7 +241,7 @@ var languages = sync.OnceValue(func() []*language {
 		{
 			suffixes: ".swift",
 			syntax: &lex.Syntax{Spans: []lex.Span{
-				slashes, stars, quote(`"""`, `\(`), oneLine(quote(`"`, `\(`)), {Open: `#"`, Close: `"#`, Raw: true},
+				slashes, nested, quote(`"""`, `\(`), oneLine(quote(`"`, `\(`)), {Open: `#"`, Close: `"#`, Raw: true},
 			}},
 			idioms: []idiom{
 				{code: "processInfo.environment"}, {code: "ProcessInfo().environment"}, {code: "Context.environment"},

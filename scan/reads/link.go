@@ -44,6 +44,12 @@ type tree struct {
 	modules   map[string][]string // that export the environment, by base name
 	scripts   map[string][]*Facts // by base name
 	sourcedBy map[string][]*Facts
+	classes   map[string][]*settingsClass
+	nestings  map[string][]nesting // by the inner type
+	applied   map[string]bool      // schemas that are given the environment
+	consulted map[string]bool      // tables whose names are looked up, and whether that fails without one
+	defaulted map[string]bool      // by a Symfony parameter
+	built     map[string]bool
 }
 
 type definedWrapper struct {
@@ -57,6 +63,8 @@ func Link(all []*Facts) (reads []Read) {
 	t := tree{
 		wrappers: map[string][]definedWrapper{}, constants: map[string]string{}, supplied: map[string]bool{},
 		modules: map[string][]string{}, scripts: map[string][]*Facts{}, sourcedBy: map[string][]*Facts{},
+		classes: map[string][]*settingsClass{}, nestings: map[string][]nesting{}, applied: map[string]bool{},
+		consulted: map[string]bool{}, defaulted: map[string]bool{}, built: map[string]bool{},
 	}
 	for _, facts := range all {
 		t.learn(facts)
@@ -66,7 +74,7 @@ func Link(all []*Facts) (reads []Read) {
 			reads = append(reads, t.scriptReads(facts)...)
 			continue
 		}
-		reads = append(reads, facts.reads...)
+		reads = t.declaredReads(append(reads, facts.reads...), facts)
 		for _, call := range facts.calls {
 			if read, ok := t.resolve(facts, call); ok {
 				reads = append(reads, read)
@@ -83,7 +91,44 @@ func Link(all []*Facts) (reads []Read) {
 			}
 		}
 	}
+	return slices.DeleteFunc(reads, func(read Read) bool { return t.built[read.Name] && strings.HasSuffix(read.File, ".rs") })
+}
+
+// declaredReads appends what a file's declarations read, now that the tree has completed them.
+func (t tree) declaredReads(reads []Read, facts *Facts) []Read {
+	for i := range facts.classes {
+		reads = append(reads, t.settingsReads(&facts.classes[i])...)
+	}
+	for _, tag := range facts.tags {
+		for _, prefix := range t.prefixes(tag.label, 3) {
+			read := tag.Read
+			if read.Name = prefix + read.Name; isName(read.Name) {
+				reads = append(reads, read)
+			}
+		}
+	}
+	for _, key := range facts.schemas {
+		if t.applied[key.label] {
+			reads = append(reads, key.Read)
+		}
+	}
+	for _, item := range facts.tables {
+		if required, consulted := t.consulted[item.label]; consulted {
+			item.Required = item.Required && required
+			reads = append(reads, item.Read)
+		}
+	}
+	for _, read := range facts.symfony {
+		read.Required = read.Required && !t.defaulted[read.Name]
+		reads = append(reads, read)
+	}
 	return reads
+}
+
+func mark(set map[string]bool, names []string) {
+	for _, name := range names {
+		set[name] = true
+	}
 }
 
 // maxNamesakes bounds the wrappers or scripts of one name that are told apart.
@@ -105,9 +150,19 @@ func (t tree) learn(facts *Facts) {
 		}
 		t.constants[c.name] = c.value
 	}
-	for _, name := range facts.supplies {
-		t.supplied[name] = true
+	for i, class := range facts.classes {
+		appendFew(t.classes, class.name, &facts.classes[i])
 	}
+	for _, field := range facts.nestings {
+		appendFew(t.nestings, field.inner, field)
+	}
+	for _, read := range facts.named {
+		t.consulted[read.Name] = t.consulted[read.Name] || read.Required
+	}
+	mark(t.supplied, facts.supplies)
+	mark(t.applied, facts.applied)
+	mark(t.defaulted, facts.defaults)
+	mark(t.built, facts.built)
 	if facts.exportsEnv {
 		appendFew(t.modules, path.Base(moduleOf(facts.file)), moduleOf(facts.file))
 	}
@@ -155,6 +210,7 @@ func (t tree) resolve(from *Facts, c call) (Read, bool) {
 	if best == nil {
 		c.Required = c.Required || insists(c.function) || strings.HasSuffix(c.function, "!")
 	} else {
+		c.Bare = c.Bare && best.bare
 		c.Required = c.Required || insists(c.function) && (best.required || !c.defaulted) || best.required && !c.defaulted
 	}
 	if c.constant {
@@ -169,17 +225,21 @@ func (w definedWrapper) reachedBy(from *Facts, c call) (distance int, ok bool) {
 		return 0, false
 	}
 	// A one-word name such as get must be called on its own module, or on nothing.
-	if c.receiver != "" && len(wordsOf(c.function)) < 2 && !mentionsEnv(c.receiver) {
+	if c.receiver != "" && c.receiver != w.owner && len(wordsOf(c.function)) < 2 && !mentionsEnv(c.receiver) {
 		home := strings.ToLower(strings.ReplaceAll(path.Base(path.Dir(w.in.file))+"/"+path.Base(w.in.file), "_", ""))
 		if receiver := strings.ToLower(strings.Trim(c.receiver, "$_")); len(receiver) < 3 || !strings.Contains(home, receiver) {
 			return 0, false
 		}
 	}
-	shared := 0
-	for shared < min(len(from.file), len(w.in.file)) && from.file[shared] == w.in.file[shared] {
-		shared++
-	}
+	shared := sharedLength(from.file, w.in.file)
 	return strings.Count(from.file[shared:], "/") + strings.Count(w.in.file[shared:], "/"), true
+}
+
+func sharedLength(a, b string) (n int) {
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
 }
 
 // scriptReads leaves out what a script gets from those that it sources or that source it.
@@ -189,8 +249,12 @@ func (t tree) scriptReads(script *Facts) (reads []Read) {
 	}
 	shared := map[string]bool{}
 	family := append([]*Facts{script}, t.sourcedBy[path.Base(script.file)]...)
+	unless := script.unless
 	for i := 0; i < min(len(family), maxNamesakes); i++ {
 		for _, source := range family[i].sources {
+			if t.scripts[source] == nil {
+				unless = nil
+			}
 			for _, sourced := range t.scripts[source] {
 				if !slices.Contains(family, sourced) {
 					family = append(family, sourced)
@@ -199,11 +263,9 @@ func (t tree) scriptReads(script *Facts) (reads []Read) {
 		}
 	}
 	for _, relative := range family[1:] {
-		for _, name := range relative.defines {
-			shared[name] = true
-		}
+		mark(shared, relative.defines)
 	}
-	for _, read := range script.reads {
+	for _, read := range slices.Concat(script.reads, unless) {
 		// ${FOO:-x} beside FOO=... is still a way in from outside.
 		if !shared[read.Name] || slices.Contains(script.defines, read.Name) {
 			read.Required = read.Required && !t.supplied[read.Name]

@@ -7,7 +7,7 @@ import (
 	"hush/vault/dotenv"
 )
 
-func isName(s string) bool { return dotenv.ValidName(s) }
+func isName(s string) bool { return dotenv.ValidName(s) && !isDigit(s[0]) }
 
 func isUpper(c byte) bool { return c >= 'A' && c <= 'Z' }
 func isLower(c byte) bool { return c >= 'a' && c <= 'z' }

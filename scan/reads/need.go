@@ -18,10 +18,36 @@ const (
 	demanding = "unwrap expect orElseThrow required ok_or ok_or_else"
 	yielding  = "unwrap_or unwrap_or_else unwrap_or_default ok or or_else map_or map_or_else is_ok is_ok_and is_some is_some_and " +
 		"orElse orElseGet getOrElse orNull getOrNull isPresent default Or"
-	absent = "nil? blank? empty? isEmpty isBlank is_empty is_err is_none isNullOrEmpty isNullOrBlank IsNullOrEmpty IsNullOrWhiteSpace " +
+	asserting = "requireNonNull checkNotNull requireNotNull assert invariant ThrowIfNull ThrowIfNullOrEmpty ThrowIfNullOrWhiteSpace"
+	absent    = "nil? blank? empty? isEmpty isBlank is_empty is_err is_none isNullOrEmpty isNullOrBlank IsNullOrEmpty IsNullOrWhiteSpace " +
 		"is_nil is_null isNull empty"
-	nothing = "null nil None undefined NULL nullptr false 0"
+	membershipTests = "in has key? has_key? include? containsKey hasOwnProperty isset"
+	nothing         = "null nil None undefined NULL nullptr false 0"
 )
+
+// judged describes the read of a variable whose name is at token at.
+func (c *code) judged(variable string, at int, s site) Read {
+	read := c.read(variable, c.offset(at), c.requires(variable, s))
+	read.Bare = !read.Required && c.isBare(s)
+	return read
+}
+
+// isBare reports whether nothing around a read provides for an unset variable.
+func (c *code) isBare(s site) bool {
+	t := c.t
+	const operators = "|| ?? ?: or ||= ??= && and == != in is"
+	start, end, verdict := c.unwrap(t.pathStart(s.start), s.end)
+	if s.strict || s.defaulted || verdict != "" || c.condition(start) >= 0 || t.find(start, end, membershipTests) >= 0 ||
+		t.is(start-1, operators) || t.is(start-1, "! !! not match case switch") || t.is(end, operators) || t.is(end, "? else .") {
+		return false
+	}
+	if outer := t.after(t.up(start)); t.code(start-1) == "(" && t.is(outer, "|| ?? or") { // Number(read) || 1
+		return false
+	}
+	local, flag := c.receivers(start)
+	tested, _ := c.firstTest(local, end)
+	return !tested && flag == ""
+}
 
 // requires judges whether the code fails without a variable, from the rest of
 // the statement and the next few.
@@ -37,7 +63,7 @@ func (c *code) requires(variable string, s site) bool {
 	if s.strict {
 		return !s.defaulted && !c.caught(s.start) && !c.askedAfter(variable, s.end)
 	}
-	if s.defaulted && !c.emptyDefault(s.end) {
+	if s.defaulted && !c.emptyDefault(s.end) && !c.mayBeOmitted(s.end-2) {
 		return false
 	}
 	start, end, verdict := c.unwrap(s.start, s.end)
@@ -45,8 +71,11 @@ func (c *code) requires(variable string, s site) bool {
 	case verdict != "":
 		return verdict == demanding
 	case t.is(end, "|| ?? ?: or ||= ??=") && c.condition(start) < 0:
-		return c.fallbackFails(end)
-	case t.code(end) == "else": // let ... else, guard let ... else
+		local, _ := c.receivers(start)
+		return c.fallbackFails(end) || c.mayBeOmitted(end+1) && c.checkedLater(local, end)
+	case t.code(end) == "else" && t.code(end+1) == "{": // let ... else, guard let ... else
+		return c.fails(end, t.after(end+1))
+	case t.code(end) == "else":
 		return c.fails(end, t.nearBlockEnd(end))
 	case t.is(start-1, "match case"):
 		return t.find(start, t.nearBlockEnd(start), "if") < 0 && c.fails(end, t.nearBlockEnd(start))
@@ -75,6 +104,8 @@ func (c *code) unwrap(start, end int) (_, _ int, verdict string) {
 			return start, end, ""
 		case t.code(end) == "." && among(method, demanding), t.code(end) == "." && method == "get" && t.code(end+3) == ")":
 			return start, end, demanding
+		case t.code(end) == "." && method == "ok" && t.is(end+5, "filter context with_context "+demanding):
+			end += 4
 		case t.code(end) == "." && among(method, yielding):
 			if t.code(end+2) == "(" && c.fails(end+2, t.after(end+2)) {
 				return start, end, demanding
@@ -86,10 +117,12 @@ func (c *code) unwrap(start, end int) (_, _ int, verdict string) {
 			}
 		case t.code(end) == "as" && t.word(end+1) != "":
 			end += 2
+		case t.is(start-1, ":= =") && t.code(start-3) == "(" && t.code(end) == ")" && t.is(start-4, "if elif not ! ("): // (name := read)
+			start, end = start-3, end+1
 		case t.code(start-1) == "(" && t.is(end, ") ,"):
 			callee := t.word(start - 2)
 			switch {
-			case among(callee, "requireNonNull checkNotNull requireNotNull assert invariant"):
+			case among(callee, asserting), callee == "ok" && t.code(start-4) == "assert":
 				return start, end, demanding
 			case among(callee, yielding):
 				return start, end, yielding
@@ -134,6 +167,14 @@ func (c *code) emptyDefault(end int) bool {
 	return last.Kind == lex.String && last.Text == "" || c.t.is(end-2, "None nil null")
 }
 
+// mayBeOmitted reports whether token i is a wrapper's fallback, which is nothing unless the caller gives one.
+func (c *code) mayBeOmitted(i int) bool {
+	t := c.t
+	function, param := c.parameter(i)
+	given := t.find(param, t.itemEnd(param), "=")
+	return function >= 0 && (given < 0 || t.is(given+1, "None nil null undefined"))
+}
+
 // askedAfter handles Python's `os.environ["FOO"] if "FOO" in os.environ else None`.
 func (c *code) askedAfter(variable string, end int) bool {
 	keyword := c.t.find(end, end+8, "if")
@@ -163,7 +204,8 @@ func (c *code) condition(i int) int {
 	}
 	for j := i - 1; j >= start; j-- {
 		switch {
-		case t.is(j, "if unless elif elsif elseif guard assert"):
+		case t.is(j, "if unless elif elsif elseif guard assert"), t.code(j) == "require" && t.code(j+1) == "(",
+			t.code(j) == "case" && t.is(t.up(j)-1, "switch"): // Go's switch with no subject
 			if t.code(j+1) == "(" && t.after(j+1) <= i && !t.is(t.after(j+1), "&& || and or") {
 				return -1
 			}
@@ -179,7 +221,10 @@ func (c *code) condition(i int) int {
 func (c *code) guards(keyword, start, end int) bool {
 	t := c.t
 	missing := c.asksIfMissing(start, end)
-	if t.is(keyword, "unless guard assert") {
+	if c.oneOfAll(start, end) && t.is(keyword, "if elif") {
+		return c.fails(keyword, t.nearBlockEnd(keyword))
+	}
+	if t.is(keyword, "unless guard assert require") {
 		missing = !missing && !t.is(end, "== != in is") || t.code(end) == "!=" || t.code(end) == "is" && t.code(end+1) == "not"
 	}
 	if !missing && t.code(keyword) == "if" && t.is(end, ") { :") { // if present ... else fail
@@ -192,7 +237,21 @@ func (c *code) guards(keyword, start, end int) bool {
 	if other := t.find(end, stop, "else"); other >= 0 && t.code(keyword) != "guard" {
 		stop = other
 	}
-	return t.code(keyword) == "assert" || c.fails(t.lineStart(keyword), stop)
+	return t.is(keyword, "assert require") || c.fails(t.lineStart(keyword), stop)
+}
+
+// oneOfAll reports whether the value at [start, end) is in `!(a && b)` or `not all([a, b])`.
+func (c *code) oneOfAll(start, end int) bool {
+	t := c.t
+	group := t.up(start)
+	if !t.is(start-1, "( [ , && and") || !t.is(end, ") ] , && and") || t.find(group, t.after(group), "|| or") >= 0 {
+		return false
+	}
+	if t.code(group-2) == "all" {
+		return t.code(group-3) == "not"
+	}
+	return t.code(group) == "(" && t.is(group-1, "! not") && !t.is(group-2, "&& and") && !t.is(t.after(group), "&& and") &&
+		(t.code(start-1) != "(" || t.code(end) != ")")
 }
 
 // elseFails reports whether the plain else of the if at keyword starts with a failure.
@@ -213,8 +272,9 @@ func (c *code) asksIfMissing(start, end int) bool {
 	}
 	negated := t.is(start-1, "! not") || t.code(start-1) == "(" && t.is(start-2, "! not") || t.code(start+1) == "not"
 	empty := t.is(end+1, nothing) || t.at(end+1).Kind == lex.String && among("'"+t.literal(end+1), "' 'undefined")
-	reversed := t.code(start-1) == "==" && t.is(start-2, nothing)
-	return negated != (t.is(end, "== is") && empty || t.code(end) == "." && t.is(end+1, absent) || reversed ||
+	reversed := t.code(start-1) == "==" && (t.is(start-2, nothing) || t.at(start-2).Kind == lex.String && t.literal(start-2) == "")
+	short := t.code(end) == "<" && (t.is(start, "len strlen") || t.is(end-1, "length Length"))
+	return negated != (t.is(end, "== is") && empty || t.code(end) == "." && t.is(end+1, absent) || reversed || short ||
 		t.code(start-1) == "typeof" && t.code(end) == "!=")
 }
 
@@ -223,7 +283,7 @@ func (c *code) asksIfMissing(start, end int) bool {
 func (c *code) receivers(i int) (value, flag string) {
 	t := c.t
 	name := t.assigned(i)
-	if values := t.find(t.lineStart(i), i, ":= ="); values > 0 && t.code(values-2) == "," && c.language.suffixes == ".go" {
+	if values := t.find(t.lineStart(i), i, ":= ="); values > 0 && t.code(values-2) == "," && c.language.tuples {
 		names, place := t.lineStart(i), 0
 		if t.is(names, "if var") {
 			names++
@@ -260,13 +320,20 @@ func (c *code) checkedAt(keyword, from int, names ...string) bool {
 	return false
 }
 
-// checkedLater reports whether the first test of a local name after from fails without a value.
 func (c *code) checkedLater(name string, from int) bool {
+	_, fails := c.firstTest(name, from)
+	return fails
+}
+
+// firstTest reports whether a local name is tested after from, and whether that fails without a value.
+func (c *code) firstTest(name string, from int) (tested, fails bool) {
 	t := c.t
 	if name == "" || name == "_" {
-		return false
+		return false, false
 	}
-	c.locals = append(c.locals, name)
+	if last := len(c.locals) - 1; last < 0 || c.locals[last] != name {
+		c.locals = append(c.locals, name)
+	}
 	for i, uses := from, 0; i < min(len(t), from+far) && uses < 6; i++ {
 		if t[i].Text != name || t[i].Kind != lex.Word {
 			continue
@@ -276,16 +343,18 @@ func (c *code) checkedLater(name string, from int) bool {
 		keyword := c.condition(start)
 		switch {
 		case verdict != "":
-			return verdict == demanding && t.code(end) != "."
+			return true, verdict == demanding && t.code(end) != "."
 		case keyword >= 0:
-			return c.guards(keyword, start, end)
+			return true, c.guards(keyword, start, end)
 		case t.is(end, "|| ?? ?: or"):
-			return c.fallbackFails(end)
+			return true, c.fallbackFails(end)
 		case t.is(end, "= := ||= ??=") && t.at(start).First:
-			return false
+			return tested || t.is(end, "||= ??="), false
+		case t.is(end, "? && == !="):
+			tested = true
 		}
 	}
-	return false
+	return tested, false
 }
 
 // fails reports whether [from, to) throws, exits or returns an error.
@@ -294,7 +363,7 @@ func (c *code) fails(from, to int) bool {
 	for i := from; i < min(to, len(t), from+far); i++ {
 		switch t.word(i) {
 		case "throw", "raise", "panic", "abort", "die", "bail", "fatalError", "preconditionFailure", "Fatal", "Fatalf", "Fatalln",
-			"Panic", "Panicf", "Errorf", "fatal", "halt", "exitProcess", "croak":
+			"Panic", "Panicf", "fatal", "halt", "exitProcess", "croak":
 			return true
 		case "exit", "Exit":
 			if t.code(i+1) != "(" || t.code(i+2) != "0" {
@@ -304,12 +373,21 @@ func (c *code) fails(from, to int) bool {
 			if t.code(i-1) != "." && (t.code(i+1) == "(" || t.literal(i+1) != "") {
 				return true
 			}
-		case "errors":
-			if t.is(i+2, "New Newf") {
+		case "errors", "fmt", "xerrors", "status":
+			if t.is(i+2, "New Newf Errorf") {
+				return true
+			}
+		case "missing", "missingVars", "missing_vars": // gathered, to be reported together
+			if t.is(i+2, "append push add Add") || t.code(i+1) == "(" {
 				return true
 			}
 		default: // Rust's Err(...), and Go's ErrMissing
-			if strings.HasPrefix(t.word(i), "Err") && (t.is(i-1, "return =>") || t.code(i-1) == "," && t.code(t.lineStart(i)) == "return") {
+			word := t.word(i)
+			if t.code(i+1) == "(" && word != "" && t.code(i-1) != "." && matchesAny(word, "throw* raise_* die_* fatal* panic_*") {
+				return true
+			}
+			isError := strings.HasPrefix(word, "Err") || len(word) > 3 && word[:3] == "err" && isUpper(word[3])
+			if isError && (t.is(i-1, "return =>") || t.code(i-1) == "," && t.code(t.lineStart(i)) == "return") {
 				return true
 			}
 		}

@@ -1,10 +1,5 @@
 package reads
 
-import (
-	"path"
-	"strings"
-)
-
 // Methods that read a key of the environment, and those among them that fail without it.
 const (
 	getters       = "get has fetch key? has_key? include? member? setdefault pop getOrDefault getOrElse containsKey contains hasOwnProperty dig"
@@ -107,38 +102,13 @@ func (c *code) bound(idiom *idiom, value int) {
 			local = key + 2
 		}
 		if name := t.at(key).Text; (!idiom.upper || isUpperName(name)) && !idiom.excepts(name) {
-			c.add(name, c.offset(key), t.find(key, end, "=") < 0 && c.checkedLater(t.word(local), value))
-		}
-	}
-}
-
-// imported handles `import { ... } from "module"`, where the module's name is at i.
-func (c *code) imported(i int) {
-	t := c.t
-	module := t.literal(i)
-	static := strings.HasPrefix(module, "$env/static/") || strings.HasPrefix(module, "astro:env/")
-	dynamic := strings.HasPrefix(module, "$env/dynamic/") || among(module, "process node:process bun std-env")
-	if !static && !dynamic {
-		name := i - 2
-		if t.code(name) == "}" {
-			name--
-		}
-		if t.is(name, "env environment ENV Env") && mentionsEnv(path.Base(module)) && strings.Contains(module, "/") {
-			c.aliases[t.word(name)] = &idiom{upper: true, module: strings.Clone(module)}
-		}
-		return
-	}
-	if t.code(i-3) == "as" && static { // import * as env
-		c.aliases[t.word(i-2)] = &idiom{upper: true}
-	}
-	if t.code(i-2) != "}" {
-		return
-	}
-	for key := t.before(i-2) + 1; key < i-2; key = t.itemEnd(key) + 1 {
-		if static && isUpperName(t.word(key)) {
-			c.add(t.word(key), c.offset(key), module[0] == '$')
-		} else if dynamic && t.code(key) == "env" {
-			c.aliases[t.word(t.itemEnd(key)-1)] = &idiom{upper: true}
+			if tested, required := c.firstTest(t.word(local), value); t.find(key, end, "=") >= 0 {
+				c.add(name, c.offset(key), false)
+			} else if tested {
+				c.add(name, c.offset(key), required)
+			} else {
+				c.addBare(name, c.offset(key))
+			}
 		}
 	}
 }

@@ -45,7 +45,7 @@ var formats = sync.OnceValue(func() map[string]format {
 	add("Procfile", format{read: readProcfile})
 	add("package.json", format{read: readPackageScripts})
 	add(".yml .yaml", format{read: readYAML})
-	add(".ps1 .properties .xml .conf .toml .npmrc .mcp.json devcontainer.json .devcontainer.json Caddyfile justfile Justfile .justfile",
+	add(".ps1 .ini .properties .xml .conf .toml .npmrc .mcp.json devcontainer.json .devcontainer.json Caddyfile justfile Justfile .justfile",
 		format{read: readConfig})
 	return all
 })
@@ -108,7 +108,7 @@ func (r *Reader) Read(file string, content io.Reader, closely bool) (*Facts, err
 // code reads as little of a file as gives the same facts as all of it.
 func (r *Reader) code(file string, data []byte, l *language, closely bool) *Facts {
 	s := skimming{worthIt: true, whole: true}
-	if !closely {
+	if !closely && !l.home.holds(file, data) {
 		s = skim(data, l, r.spots)
 	}
 	if s.spots != nil {
@@ -119,7 +119,9 @@ func (r *Reader) code(file string, data []byte, l *language, closely bool) *Fact
 		return &Facts{file: file, language: l, mentions: s.mentions}
 	case !s.worthIt || isGenerated(data):
 		return nil
-	case !s.whole:
+	case strings.HasSuffix(file, ".blade.php"):
+		data = bladeAsPHP(data)
+	case !s.whole && l.syntax.Divisible(data):
 		c := readCode(newText(file, excerpt(data, s.spots, l.syntax), data), l, r.tokens)
 		if r.tokens = c.t; !c.reachesFurther() {
 			return c.Facts
@@ -176,11 +178,16 @@ func isGenerated(data []byte) bool {
 	return bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 || len(data) > 2000 && len(data)/(1+bytes.Count(data, []byte("\n"))) > 500
 }
 
+// listsContainers reports whether YAML has the services of Compose, and not those of Symfony.
+func listsContainers(yaml string) bool {
+	return (strings.HasPrefix(yaml, "services:") || strings.Contains(yaml, "\nservices:")) &&
+		(strings.Contains(yaml, "    image:") || strings.Contains(yaml, "    build:"))
+}
+
 func readYAML(file *text) {
 	base := path.Base(file.file)
 	switch {
-	case named(base, "*compose*") || strings.HasPrefix(file.src, "services:") && strings.Contains(file.src, " image:") ||
-		strings.Contains(file.src, "\nservices:") && strings.Contains(file.src, "    image:") && !file.ci && base[0] != '.':
+	case named(base, "*compose*") || !file.ci && base[0] != '.' && listsContainers(file.src):
 		readCompose(file)
 	case file.ci && !strings.Contains(file.file, "ISSUE_TEMPLATE") || named(base, "action.y*ml *.gitlab-ci.yml .travis.yml bitbucket-pipelines.yml"):
 		readPipeline(file)

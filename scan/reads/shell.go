@@ -51,12 +51,19 @@ func readScript(file *text) {
 	}
 	// A function may use what the script assigns further down.
 	indented := indentedLines(file.src)
-	file.reads = slices.DeleteFunc(file.reads, func(r Read) bool { return s.defined[r.Name] && !s.invited[r.Name] && indented[r.Line-1] })
+	own := func(r Read) bool { return s.defined[r.Name] && !s.invited[r.Name] && indented[r.Line-1] }
+	file.reads, file.unless = slices.DeleteFunc(file.reads, own), slices.DeleteFunc(file.unless, own)
 }
 
+// indentedLines says of each line whether it may be in a function.
 func indentedLines(src string) (indented []bool) {
+	inFunction := false
 	for line := range strings.Lines(src) {
-		indented = append(indented, line[0] == ' ' || line[0] == '\t' || strings.Contains(line, "() {"))
+		starts := strings.Contains(line, "() {") || strings.Contains(line, "(){") || strings.HasPrefix(line, "function ")
+		indented = append(indented, line[0] == ' ' || line[0] == '\t' || starts || inFunction)
+		if line[0] == '}' || starts && line[0] > ' ' {
+			inFunction = starts && !strings.HasSuffix(strings.TrimSpace(line), "}")
+		}
 	}
 	return indented
 }
@@ -123,14 +130,27 @@ func (s *shell) commands(closer byte) {
 func (s *shell) command(words []string) {
 	test := len(words) > 0 && among(words[0], "[ [[ test case")
 	asksIfSet := test && (slices.Contains(words, "-z") || slices.Contains(words, "-n") || slices.Contains(words, `""`) || len(words) <= 3)
+	for i, word := range words[:max(0, len(words)-1)] { // these name a variable without a dollar
+		if test && word == "-v" || i == 0 && word == "printenv" {
+			s.refs = append(s.refs, shellRef{words[i+1], "-", s.at - 1})
+		}
+	}
 	for _, ref := range s.refs {
 		if s.defined[ref.name] || !isUpperName(ref.name) && !strings.HasPrefix(ref.name, "TF_VAR_") || matchesAny(ref.name, shellOwn) {
 			continue
 		}
 		operator := strings.TrimPrefix(ref.rest, ":")
 		defaulted := operator != "" && strings.IndexByte("-=+", operator[0]) >= 0
-		required := strings.HasPrefix(operator, "?") || test && s.exitsWithout(ref) || !test && !defaulted && !s.guarded[ref.name] && !s.lenient
-		s.add(ref.name, ref.offset, required)
+		switch bare := !test && !defaulted && !s.guarded[ref.name]; {
+		case strings.HasPrefix(operator, "?") || test && s.exitsWithout(ref):
+			s.add(ref.name, ref.offset, true)
+		case bare && (s.lenient || len(s.sources) > 0):
+			if s.addBare(ref.name, ref.offset); !s.lenient {
+				s.unless = append(s.unless, s.read(ref.name, ref.offset, true))
+			}
+		default:
+			s.add(ref.name, ref.offset, bare)
+		}
 		if defaulted || strings.HasPrefix(operator, "?") || asksIfSet {
 			s.invited[ref.name] = true
 		}
@@ -172,7 +192,6 @@ func (s *shell) definitions(words []string) {
 	case "eval":
 		s.lenient = true
 	case "source", ".":
-		s.lenient = true
 		if len(args) > 0 {
 			s.source(path.Base(strings.Trim(args[0], `"'`)))
 		}
@@ -207,6 +226,8 @@ func assignedName(word string) string {
 func (s *shell) exitsWithout(ref shellRef) bool {
 	before := strings.TrimRight(s.src[max(0, ref.offset-12):ref.offset], ` "`)
 	empty := strings.HasSuffix(before, "-z") || strings.HasSuffix(before, "!") || strings.HasSuffix(before, "! -n")
+	compared := strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(s.src[ref.offset:s.at], "${"), ref.name), `:-}" `)
+	empty = empty || strings.HasPrefix(compared, `= ""`) || strings.HasPrefix(compared, `== ""`)
 	after := strings.TrimLeft(s.src[s.at:min(s.end, s.at+600)], " ")
 	line, _, _ := strings.Cut(after, "\n")
 	opensBlock := strings.Contains(line, "then") || strings.HasSuffix(strings.TrimSpace(line), "{") || line == ""

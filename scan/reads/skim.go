@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"slices"
+	"strings"
 
 	"hush/scan/lex"
 )
@@ -60,7 +61,7 @@ func (s *skimming) literals(data []byte, l *language, quote byte) {
 		s.spots = append(s.spots, at)
 		switch word := wordBefore(data[max(0, at-100) : at-1]); {
 		case s.worthIt || len(word) == 0:
-		case l.anchors[string(word)] != nil && string(word) != "get":
+		case l.anchors[string(word)] != nil && (string(word) != "get" || bytes.Contains(data[max(0, at-40):at], []byte("onfig"))):
 			s.worthIt = true
 		case len(s.mentions) < maxMentions && !slices.Contains(s.mentions, string(word)):
 			s.mentions = append(s.mentions, string(word))
@@ -101,12 +102,15 @@ func mayRead(word, rest []byte) bool {
 	if len(rest) < 3 {
 		return false
 	}
+	if len(word) > len("env") && strings.IndexByte(" :=", rest[0]) >= 0 && startsUpperLiteral(bytes.TrimLeft(rest, " :=[(")) { // a table of names
+		return true
+	}
 	switch rest[0] {
 	case '(', '<', '!', '?':
 		return rest[1] != ')' && soundsLikeRead("", string(word))
 	case '.': // env.FOO, or env.int("FOO")
 		call := bytes.IndexAny(rest[:min(len(rest), 24)], "(\n")
-		return isUpper(rest[1]) && isUpper(rest[2]) || call > 0 && startsUpperLiteral(rest[call+1:])
+		return isUpper(rest[1]) && isUpper(rest[2]) || bytes.HasPrefix(rest, []byte(".Options{")) || call > 0 && startsUpperLiteral(rest[call+1:])
 	case ':': // a struct tag, or Env::get
 		return rest[1] == '"' || rest[1] == ':'
 	case ',', ')': // a constant handed to a wrapper

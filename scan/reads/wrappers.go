@@ -16,20 +16,25 @@ func (c *code) indirect(s site, name, last int) {
 	if name == last {
 		if list := c.loopList(name); list >= 0 {
 			required := s.strict && !s.defaulted || c.fails(s.end, s.end+near)
+			if elsewhere := c.t.word(list); elsewhere != "" {
+				c.named = append(c.named, namedRead(c.read(elsewhere, c.offset(name), required)))
+			}
 			for _, item := range c.items(list) {
 				c.add(c.t.literal(item), c.offset(item), required)
 			}
 			return
 		}
 		if function, param := c.parameter(name); function >= 0 {
-			c.addWrapper(function, param, wrapper{required: c.wrapperRequires(function, param, s)})
+			c.addWrapper(function, param, wrapper{required: c.wrapperRequires(function, param, s), bare: c.isBare(s)})
 			return
 		}
 	}
 	if value, local := c.values[word]; local {
-		c.add(value, c.offset(name), c.requires(value, s))
+		if value != "" {
+			c.reads = append(c.reads, c.judged(value, name, s))
+		}
 	} else if isUpper(word[0]) || mentionsEnv(word) {
-		c.named = append(c.named, namedRead(c.read(word, c.offset(name), c.requires(word, s))))
+		c.named = append(c.named, namedRead(c.judged(word, name, s)))
 	}
 }
 
@@ -76,10 +81,26 @@ func (c *code) addWrapper(function, param int, w wrapper) {
 	same := func(old wrapper) bool { return old.function == w.function && old.arg == w.arg }
 	if i := slices.IndexFunc(c.wrappers, same); i >= 0 {
 		old := &c.wrappers[i]
-		old.required, old.computed = old.required || w.required, old.computed && w.computed
+		old.required, old.bare, old.computed = old.required || w.required, old.bare && w.bare, old.computed && w.computed
 	} else if len(c.wrappers) < maxWrappers {
+		w.owner = strings.Clone(c.owner(function))
 		c.wrappers = append(c.wrappers, w)
 	}
+}
+
+// owner returns the name of the class, module or object that a function is in.
+func (c *code) owner(function int) string {
+	t := c.t
+	header := t.up(function)
+	if header < 0 {
+		for header = function; header > 0 && t[header].Indent >= t[function].Indent; {
+			header--
+		}
+	}
+	if keyword := t.find(t.lineStart(header), header, "class module object const impl"); keyword >= 0 {
+		return t.word(keyword + 1)
+	}
+	return ""
 }
 
 // parameter returns where the word at use is declared as a parameter, and its function's name.
@@ -94,7 +115,7 @@ func (c *code) parameter(use int) (function, param int) {
 		switch {
 		case t.code(i+1) == "=>":
 			function = t.assigned(i)
-		case t.code(i-1) == "lambda":
+		case t.is(i-1, "lambda |"):
 			function = t.assigned(i - 1)
 		case t.code(t.up(i)) == "(" && t.after(t.up(i)) <= use:
 			function = c.defined(t.up(i))
@@ -123,7 +144,7 @@ func (c *code) defined(paren int) int {
 		return -1
 	}
 	keyword := t.is(t.pathStart(name)-1, "def defp func function fn fun sub") || t.code(name-1) == ")" && t.code(t.lineStart(name)) == "func"
-	typed := t.at(name).First || t.word(name-1) != "" || t.is(name-1, "* > ? ]")
+	typed := t.at(name).First || t.is(name-1, "{ ,") && t.code(t.up(name)) == "{" || t.word(name-1) != "" || t.is(name-1, "* > ? ]")
 	if keyword || typed && t.is(next, "{ => : throws") && c.condition(name) < 0 {
 		return name
 	}
@@ -139,7 +160,8 @@ func (c *code) endsInFailure(function, from int) bool {
 	return last >= from && t.at(last).Indent <= t.at(t.lineStart(from)).Indent && c.condition(end-1) < 0 && c.fails(last, end)
 }
 
-// loopList returns where the list opens whose items the word at use runs through, or -1.
+// loopList returns where the list opens whose items the word at use runs through,
+// or the name of one that is declared elsewhere, or -1.
 func (c *code) loopList(use int) int {
 	t := c.t
 	for i := max(0, use-near); i < min(len(t), use+12); i++ {
@@ -163,7 +185,7 @@ func (c *code) loopList(use int) int {
 		}
 		if opener, named := c.lists[t.word(list)]; named {
 			return opener
-		} else if t.is(list, "[ ( {") {
+		} else if t.is(list, "[ ( {") || isTableName(t.word(list)) && !t.is(list+1, "( [") {
 			return list
 		}
 	}
@@ -186,11 +208,36 @@ func (c *code) noteCall(first, i int, name string, constant bool) {
 	}
 	s := site{start: function, end: t.after(paren), defaulted: c.hasDefault(i)}
 	demanded := t.find(i, s.end, "required") >= 0 && t.find(i, s.end, "true True") >= 0
+	read := c.judged(name, i, s)
+	read.Required = demanded || read.Required && !c.language.results
 	c.calls = append(c.calls, call{
-		Read:     c.read(name, c.offset(i), demanded || !c.language.results && c.requires(name, s)),
+		Read:     read,
 		receiver: strings.Clone(c.receiver(function)), function: strings.Clone(t.word(function)),
 		arg: t.position(i), defaulted: s.defaulted, constant: constant,
 	})
+}
+
+// isTableName reports whether a field or list is named as one that holds the names of variables.
+func isTableName(word string) bool { return len(word) > len("env") && mentionsEnv(word) }
+
+// noteTable keeps the literal at i if it is in `keyEnv: "FOO"` or `envNames = ["FOO"]`.
+// It is a read if some code looks up the variable that the field or list names.
+func (c *code) noteTable(i int) {
+	t := c.t
+	value := i
+	if t.is(i-1, "[ ( { ,") {
+		if value = t.up(i); t.code(value-1) == "string" { // []string{
+			value -= 3
+		}
+	}
+	label := t.assigned(value)
+	if t.code(value-1) == ":" {
+		label = value - 2
+	}
+	if word := t.word(label); isTableName(word) && t.is(i+1, ", ) ] }") {
+		// Only a loop over a whole list can demand its items; a row of a table may never be used.
+		c.tables = append(c.tables, labelledRead{c.read(t.literal(i), c.offset(i), value != i && t.up(value) < 0), strings.Clone(word)})
+	}
 }
 
 // receiver returns what a function is called on: "" for nothing or the current object, "?" for an expression.

@@ -93,12 +93,17 @@ func withoutComment(line string) string {
 func readCompose(file *text) {
 	for e := range yamlEntries(file.src) {
 		for ref := range dollars(e.value) {
-			if ref.braced || isUpperName(ref.name) {
+			switch {
+			case !ref.braced && !isUpperName(ref.name):
+			case ref.rest == "" && !ref.nested:
+				file.addBare(ref.name, e.offset+ref.offset)
+			default:
 				file.add(ref.name, e.offset+ref.offset, !ref.nested && strings.HasPrefix(strings.TrimPrefix(ref.rest, ":"), "?"))
 			}
 		}
 		value := strings.Trim(e.value, `"'`)
-		switch passes := among(e.parent(1), "environment args"); {
+		anchored := len(e.parents) == 1 && strings.HasPrefix(e.parent(1), "x-") && mentionsEnv(e.parent(1))
+		switch passes := anchored || among(e.parent(1), "environment args"); {
 		case passes && e.key == "" && isUpperName(value), e.key == "environment" && e.parent(2) == "secrets":
 			file.add(value, e.offset, false)
 		case passes && isUpperName(e.key) && among("'"+e.value, "' 'null '~"):
@@ -122,6 +127,11 @@ func readPipeline(file *text) {
 			name := e.key + assignedName(strings.Trim(e.value, `"'`))
 			s.define(name)
 			file.supplies = append(file.supplies, strings.Clone(name))
+		}
+		if among(e.key, "env variables environment") && strings.HasPrefix(e.value, "{") {
+			for item := range strings.SplitSeq(e.value[1:], ",") {
+				s.define(leadingName(strings.TrimLeft(item, ` "'`)))
+			}
 		}
 		if strings.Contains(e.value, "_ENV") { // echo "FOO=x" >> $GITHUB_ENV
 			for word := range strings.FieldsSeq(e.value) {
@@ -167,7 +177,11 @@ func expressions(file *text, e entry) {
 			if context := leadingName(rest); among(context, "secrets vars") {
 				name := strings.TrimLeft(rest[len(context):], ".['")
 				if !strings.HasPrefix(name[len(leadingName(name)):], "-") && len(name) < len(rest)-len(context) && !strings.HasPrefix(name, "format(") {
-					file.add(leadingName(name), e.offset+at, false)
+					if after := strings.TrimLeft(name[len(leadingName(name)):], "'] "); e.key != "if" && strings.HasPrefix(after, "}}") {
+						file.addBare(leadingName(name), e.offset+at)
+					} else {
+						file.add(leadingName(name), e.offset+at, false)
+					}
 				}
 			}
 		}

@@ -17,6 +17,8 @@ type Dir struct {
 	abs          string
 	entries      []fs.DirEntry
 	ignore       *ruleSet
+	ignored      bool // it is listed only for its tracked files
+	tracked      *tracked
 }
 
 // Has reports whether the folder holds an entry. It answers during Enter and Want.
@@ -51,7 +53,7 @@ func (w *walker) list(d *Dir) (err error) {
 	}
 	repository := w.GitIgnore && d.Has(".git")
 	if repository {
-		d.ignore = loadRules(nil, d.abs, ".git/info/exclude")
+		d.ignore, d.tracked = loadRules(nil, d.abs, ".git/info/exclude"), newTracked(w.ctx, d.abs)
 	}
 	if w.GitIgnore && d.Has(".gitignore") {
 		d.ignore = loadRules(d.ignore, d.abs, ".gitignore")
@@ -60,7 +62,11 @@ func (w *walker) list(d *Dir) (err error) {
 	files := make([]queuedFile, 0, len(d.entries))
 	for _, entry := range d.entries {
 		name := entry.Name()
-		if w.Want != nil && !w.Want(d, entry) || d.ignore.ignores(d.abs, name, entry.IsDir()) {
+		if w.Want != nil && !w.Want(d, entry) {
+			continue
+		}
+		ignored := d.ignored || d.ignore.ignores(d.abs, name, entry.IsDir())
+		if ignored && !d.tracked.holds(d.abs+name, entry.IsDir()) {
 			continue
 		}
 		switch kind := entry.Type(); {
@@ -69,7 +75,7 @@ func (w *walker) list(d *Dir) (err error) {
 		case kind.IsDir():
 			dirs = append(dirs, &Dir{
 				Path: d.Path + name + "/", Name: name, InRepository: d.InRepository || repository,
-				abs: d.abs + name + "/", ignore: d.ignore,
+				abs: d.abs + name + "/", ignore: d.ignore, ignored: ignored, tracked: d.tracked,
 			})
 		case kind&fs.ModeSymlink != 0 && w.ListLinks:
 			// A link within the tree hides nothing, and a broken one or a loop holds nothing.

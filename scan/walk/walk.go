@@ -152,6 +152,9 @@ func (w *walker) start() error {
 	if w.GitIgnore {
 		top.ignore, top.InRepository = inheritedRules(w.root)
 	}
+	if top.InRepository {
+		top.tracked = newTracked(w.ctx, top.abs)
+	}
 	if err := w.list(top); err != nil {
 		return cannotScan(w.root, err)
 	}

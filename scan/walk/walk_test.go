@@ -165,3 +165,20 @@ func TestTimeBudgetIsPartialAndCancellingIsAnError(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestTrackedFilesAreNotIgnored(t *testing.T) {
+	root := tree(t, map[string]string{
+		".gitignore": "*.js\nconfig/\ntmp/\n", "app/kept.js": "", "app/made.js": "",
+		"app/config/deep/kept.py": "", "app/config/deep/local.py": "", "app/config/other/a.py": "", "app/tmp/a.py": "",
+	})
+	for _, args := range [][]string{{"init", "-q"}, {"add", "-f", "app/kept.js", "app/config/deep/kept.py"}} {
+		cmd := exec.Command("git", args...)
+		cmd.Dir, cmd.Env = root, []string{"GIT_CONFIG_NOSYSTEM=1"}
+		must(t, cmd.Run())
+	}
+	for dir, want := range map[string]string{"": "[.gitignore app/config/deep/kept.py app/kept.js]", "app": "[config/deep/kept.py kept.js]"} {
+		if files, _ := visited(t, filepath.Join(root, dir), Options{GitIgnore: true}); fmt.Sprint(files) != want {
+			t.Errorf("%q: got %v", dir, files)
+		}
+	}
+}

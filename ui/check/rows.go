@@ -120,10 +120,13 @@ func leakRow(c *check, leak leaks.Leak) row {
 }
 
 func (p *Pane) missingRow(variable scan.Variable) row {
-	r := row{id: variable.Name, tone: kit.Dim, glyph: "?", left: variable.Name, right: "optional", missing: variable.Name}
+	r := row{id: variable.Name, tone: kit.Dim, glyph: "?", left: variable.Name, right: variable.Need(), missing: variable.Name}
 	need := "This project's sets lack it. The code can do without it."
-	if variable.Required {
+	switch {
+	case variable.Required:
 		r.tone, r.glyph, r.right, need = kit.Bad, "!", "missing", "This project's sets lack it, and the code needs it."
+	case variable.NoDefault:
+		r.tone, need = kit.Waiting, "This project's sets lack it. The code reads it with no default and no check, so it may fail later."
 	}
 	if variable.CIOnly {
 		r.right += ", CI"

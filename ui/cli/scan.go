@@ -78,7 +78,7 @@ func (c *scanCmd) print(s *session, report scan.Report) {
 			place += fmt.Sprintf(" (+%d)", more)
 		}
 		state := pick(variable.Missing, "missing", pick(variable.Ambient, "system", "stored"))
-		rows = append(rows, []string{variable.Name, state, pick(variable.Required, "required", "optional"), place, vault.Some(packages[variable.Name])})
+		rows = append(rows, []string{variable.Name, state, variable.Need() + pick(variable.CIOnly, ", in CI", ""), place, vault.Some(packages[variable.Name])})
 	}
 	s.table(rows)
 	printGaps(s, report.Unread, report.Partial)

@@ -1,4 +1,5 @@
-package leaks
+// Package git runs the read-only git commands that the scans need.
+package git
 
 import (
 	"bufio"
@@ -16,9 +17,9 @@ import (
 	"hush/vault/keystore"
 )
 
-// git prepares a read-only git command that runs none of the repository's
+// Command prepares a read-only git command that runs none of the repository's
 // helpers and fetches nothing.
-func git(ctx context.Context, dir string, args ...string) *exec.Cmd {
+func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append([]string{
 		"--no-replace-objects", "--no-optional-locks",
 		"-c", "core.fsmonitor=false", "-c", "diff.relative=false", "-c", "log.showSignature=false", "-c", "protocol.allow=never",
@@ -28,8 +29,8 @@ func git(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// gitStream runs a command and hands its output to read as it comes.
-func gitStream(cmd *exec.Cmd, read func(*bufio.Reader) error) error {
+// Stream runs a command and hands its output to read as it comes.
+func Stream(cmd *exec.Cmd, read func(*bufio.Reader) error) error {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	stdout, err := cmd.StdoutPipe()
@@ -53,17 +54,18 @@ func gitStream(cmd *exec.Cmd, read func(*bufio.Reader) error) error {
 	return hint.New("git failed: "+said, "Check the repository with `git status` and `git fsck`.")
 }
 
-func gitText(ctx context.Context, dir string, args ...string) (string, error) {
+// Text returns the output of a command, without its final newline.
+func Text(ctx context.Context, dir string, args ...string) (string, error) {
 	var text []byte
-	err := gitStream(git(ctx, dir, args...), func(r *bufio.Reader) (err error) {
+	err := Stream(Command(ctx, dir, args...), func(r *bufio.Reader) (err error) {
 		text, err = io.ReadAll(r)
 		return err
 	})
 	return strings.TrimSuffix(string(text), "\n"), err
 }
 
-// repositoryRoot returns the top of the work tree around dir, or dir if there is none.
-func repositoryRoot(ctx context.Context, dir string) (string, error) {
-	up, err := gitText(ctx, dir, "rev-parse", "--show-cdup")
+// Root returns the top of the work tree around dir, or dir if there is none.
+func Root(ctx context.Context, dir string) (string, error) {
+	up, err := Text(ctx, dir, "rev-parse", "--show-cdup")
 	return filepath.Join(dir, up), err
 }
