@@ -146,7 +146,7 @@ func (s *standIns) report(result *Result) {
 
 // NeverSwapped is the line that names unswapped stand-ins in a result.
 func NeverSwapped(names []string) string {
-	return fmt.Sprintf("stand-in never swapped: %s; the command did not send it to its hosts, or ignores the proxy and needs the real value", strings.Join(names, ", "))
+	return fmt.Sprintf("stand-in never swapped: %s; the command did not send it to its hosts, or ignores the proxy", strings.Join(names, ", "))
 }
 
 func (s *standIns) close() {
