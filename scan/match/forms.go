@@ -2,10 +2,7 @@ package match
 
 import (
 	"bytes"
-	"encoding/base32"
-	"encoding/base64"
 	"encoding/binary"
-	"encoding/hex"
 	"net/url"
 	"slices"
 	"strings"
@@ -42,16 +39,6 @@ type spellings struct {
 
 func (s *spellings) textOf(f form) []byte { return s.text[f.at : f.at+f.size] }
 
-// An encoding turns groups of bytes into characters of so many bits, so a
-// secret has one spelling for each place in a group at which it can start.
-type encoding struct {
-	encode      func(dst, src []byte) []byte
-	group, bits int
-	// step spaces the fragments so that the encoding of any anchorSize bytes
-	// of a secret holds one, and so that neighbours overlap.
-	step uint8
-}
-
 type speller struct {
 	spellings
 	encodings []encoding
@@ -62,15 +49,11 @@ type speller struct {
 }
 
 func spell(secrets []Secret, fragments bool) spellings {
-	s := speller{encodings: []encoding{
-		{base64.StdEncoding.AppendEncode, 3, 6, 5},
-		{base32.StdEncoding.AppendEncode, 5, 5, 9},
-		{hex.AppendEncode, 1, 4, 14},
-	}}
+	s := speller{encodings: encodings()}
 	s.fragments, s.traits = fragments, *noTraits()
 	s.names = make([]string, 0, len(secrets))
-	s.text = make([]byte, 0, 24*totalSize(secrets)+slack)
-	s.forms = make([]form, 0, 16*len(secrets))
+	s.text = make([]byte, 0, 36*totalSize(secrets)+slack)
+	s.forms = make([]form, 0, 26*len(secrets))
 	for _, secret := range secrets {
 		s.names = append(s.names, secret.Name)
 		s.addSecret(secret.Value)
@@ -99,6 +82,9 @@ func (s *speller) addSecret(value string) {
 	for _, part := range parts {
 		if s.fragments || len(part) >= minUnbounded || part == trimmed {
 			s.addText(part, s.fragments)
+			s.addDumps(part)
+			s.addEscapedInBase64(part)
+			s.addFolded(part)
 		}
 		if s.fragments {
 			for _, line := range shortLines(part) {
@@ -132,6 +118,22 @@ func (s *speller) addText(text string, fragments bool) {
 	}
 	for _, e := range s.encodings {
 		s.addEncoded(e, text, fragments)
+	}
+}
+
+// addFolded adds a passphrase as the view shows it once one of its spaces has
+// become a line break.
+func (s *speller) addFolded(text string) {
+	const longest = 256
+	if len(text) <= minUnbounded || len(text) > longest {
+		return
+	}
+	for at := range len(text) {
+		if text[at] == ' ' {
+			if seen := s.throughView(text[:at] + "\n" + text[at+1:]); len(seen) >= minUnbounded {
+				s.addLiteral(seen, false, false)
+			}
+		}
 	}
 }
 
@@ -198,53 +200,6 @@ func (s *speller) addLiteral(text []byte, fragments, word bool) {
 		f.step = 1
 	}
 	s.add(f, at, len(s.text))
-}
-
-func (s *speller) addEncoded(e encoding, text string, fragments bool) {
-	for shift := range e.group {
-		s.shifted = append(append(s.shifted[:0], "\x00\x00\x00\x00"[:shift]...), text...)
-		at := len(s.text)
-		s.text = e.encode(s.text, s.shifted)
-		end := len(s.text)
-
-		// The core is the characters that do not depend on the neighbours.
-		from, to := at+(shift*8+e.bits-1)/e.bits, at+len(s.shifted)*8/e.bits
-		var core form
-		// Unaligned base32 is too rare to be worth the cost of its fragments.
-		if fragments && (shift == 0 || e.group < 5) {
-			core.step = e.step
-		}
-		if to-from >= minUnbounded {
-			s.addInBothAlphabets(e, core, from, to)
-		}
-		if shift == 0 && (to < end || to-from < minUnbounded) && len(text) >= 3 {
-			s.addInBothAlphabets(e, form{word: end-at < minUnbounded}, at, end)
-		}
-	}
-	if len(text) >= 3 && len(text) < minUnbounded { // as `echo $PIN | base64` prints it
-		at := len(s.text)
-		s.text = e.encode(s.text, []byte(text+"\n"))
-		s.addInBothAlphabets(e, form{}, at, len(s.text))
-	}
-}
-
-// addInBothAlphabets adds text[from:to], and again in URL-safe base64 or
-// upper-case hex if that differs.
-func (s *speller) addInBothAlphabets(e encoding, f form, from, to int) {
-	s.add(f, from, to)
-	text, at := s.text[from:to], len(s.text)
-	switch {
-	case e.bits == 4:
-		s.text = append(s.text, text...)
-		for i, c := range text {
-			s.text[at+i] = c &^ (c >> 1 & 0x20)
-		}
-	case e.bits == 6 && bytes.IndexByte(text, '+') >= 0 || bytes.IndexByte(text, '/') >= 0:
-		s.text = append(s.text, bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("+"), []byte("-")), []byte("/"), []byte("_"))...)
-	}
-	if !bytes.Equal(text, s.text[at:]) {
-		s.add(f, at, len(s.text))
-	}
 }
 
 func (s *speller) add(f form, from, to int) {

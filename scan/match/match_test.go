@@ -81,6 +81,15 @@ func TestMask(t *testing.T) {
 	}
 }
 
+func TestAPassphraseFoldedAtASpace(t *testing.T) {
+	m := New([]Secret{{"PHRASE", "FAKE horse of glue"}})
+	for _, folded := range []string{"FAKE\nhorse of glue", "FAKE horse\r\n    of glue", "FAKE horse of\nglue"} {
+		if got := mask(m, "a "+folded+" b"); got != "a [redacted:PHRASE] b" {
+			t.Errorf("%q became %q", folded, got)
+		}
+	}
+}
+
 func TestOrdinaryOutputIsUnchanged(t *testing.T) {
 	m := New(samples)
 	for _, text := range []string{

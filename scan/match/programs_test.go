@@ -15,7 +15,7 @@ s = os.environ["S"]; b = s.encode()
 for text in [repr(s), ascii(s), repr(b), json.dumps(s), json.dumps(json.dumps(s)), json.dumps(s, ensure_ascii=False),
         repr(json.dumps(s)), shlex.quote(s), html.escape(s), u.quote(s), u.quote_plus(s), u.quote(u.quote(s, safe="")),
         s.encode("ascii", "xmlcharrefreplace").decode(), base64.encodebytes(b"u:" + b).decode(),
-        base64.urlsafe_b64encode(b).decode(), base64.b32encode(b).decode(), b.hex()]:
+        base64.urlsafe_b64encode(b).decode(), base64.b32encode(b).decode(), b.hex(), b.hex(" "), b.hex(":")]:
     print(text + "\n==")`},
 	"node": {"-e", `
 const s = process.env.S

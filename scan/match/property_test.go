@@ -129,6 +129,13 @@ func printings() []printing {
 		}, 0},
 		{"hex", func(s string) string { return hex.EncodeToString([]byte(s)) }, 0},
 		{"wrapped HEX", func(s string) string { return interleave(fmt.Sprintf("%X", s), 60, "\n") }, 0},
+		{"spaced hex", func(s string) string { return fmt.Sprintf("% x", s) }, 0},
+		{"spaced HEX", func(s string) string { return fmt.Sprintf("% X", s) }, 0},
+		{"hex with colons", func(s string) string { return interleave(interleave(fmt.Sprintf("%x", s), 2, ":"), 45, "\n    ") }, 0},
+		{"HEX with colons", func(s string) string { return interleave(fmt.Sprintf("%X", s), 2, ":") }, 0},
+		{"lower-case base32", func(s string) string { return strings.ToLower(base32.StdEncoding.EncodeToString([]byte(s))) }, 0},
+		{"JSON in base64", func(s string) string { return base64.RawURLEncoding.EncodeToString([]byte(quoteJSON(s))) }, 6},
+		{"form in base64", func(s string) string { return base64.StdEncoding.EncodeToString([]byte("u:" + url.QueryEscape(s))) }, 7},
 		{"UTF-16LE", toUTF16(binary.LittleEndian), 1},
 		{"UTF-16BE", toUTF16(binary.BigEndian), 1},
 		{"base64", func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }, 0},
@@ -206,6 +213,7 @@ func TestNoSixteenCharactersSurvive(t *testing.T) {
 		}
 		for _, encoded := range []string{
 			base64.StdEncoding.EncodeToString([]byte("ab"[:rng.IntN(3)] + piece)), hex.EncodeToString([]byte(piece)), url.QueryEscape(piece),
+			fmt.Sprintf("% x", piece),
 		} {
 			if !strings.Contains(mask(m, encoded), "[redacted:KEY]") {
 				t.Fatalf("%q of %q survives as %q", piece, secret, encoded)
