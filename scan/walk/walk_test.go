@@ -182,3 +182,10 @@ func TestTrackedFilesAreNotIgnored(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIgnoreFileTooLargeIsNotApplied(t *testing.T) {
+	root := tree(t, map[string]string{".gitignore": "a.js\n" + strings.Repeat("#", maxIgnoreFile), "a.js": ""})
+	if got, _ := visited(t, root, Options{GitIgnore: true}); !slices.Contains(got, "a.js") {
+		t.Errorf("visited %q", got)
+	}
+}

@@ -98,3 +98,10 @@ func TestCertificatesLeaveOutKeysAndRepeats(t *testing.T) {
 		}
 	}
 }
+
+func TestACAFileTooLargeIsNotTrusted(t *testing.T) {
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: []byte("public")})
+	if _, extra := Certificates([]string{"SSL_CERT_FILE=" + write(t, append(certificate, make([]byte, maxBundleBytes)...))}); extra != nil {
+		t.Errorf("got %q", extra)
+	}
+}
