@@ -67,7 +67,7 @@ type headSet struct {
 }
 
 func newHeadSet(size, heads int) headSet {
-	return headSet{newGramSet(8, 2*heads), 1<<(8*size) - 1, 1<<(8*max(size-8, 0)) - 1}
+	return headSet{newGramSet(8, heads), 1<<(8*size) - 1, 1<<(8*max(size-8, 0)) - 1}
 }
 
 func (s *headSet) fold(text []byte, at int) uint64 {

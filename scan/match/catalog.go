@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"hush/vault/crash"
 )
@@ -12,6 +13,9 @@ const (
 	// eagerBytes is the total size of values up to which indexing them takes
 	// less time than starting a command.
 	eagerBytes = 2 << 10
+	// hopefulBytes is the size up to which they are indexed for a command that
+	// lasts a while, even if it may print next to nothing.
+	hopefulBytes = 128 << 10
 	// briefBytes is the size up to which a whole stream gets an index of its own.
 	briefBytes = 16 << 10
 )
@@ -22,24 +26,34 @@ const (
 type catalog struct {
 	spellings func() spellings
 	index     func() *index
-	indexed   atomic.Bool // the index is built or on its way
+	indexed   atomic.Bool // the index is built, or as good as
+	size      int         // of all values
 }
 
 func newCatalog(secrets []Secret, fragments bool) *catalog {
 	secrets = slices.Clone(secrets)
-	c := new(catalog)
+	c := &catalog{size: totalSize(secrets)}
 	c.spellings = sync.OnceValue(func() spellings { return spell(secrets, fragments) })
 	c.index = sync.OnceValue(func() *index {
-		c.indexed.Store(true)
+		defer c.indexed.Store(true)
 		return newIndex(c.spellings())
 	})
-	if !fragments || totalSize(secrets) <= eagerBytes {
+	if !fragments || c.size <= eagerBytes {
 		c.indexed.Store(true)
 		crash.Go(func() { c.index() })
 	} else {
 		crash.Go(func() { c.spellings() })
 	}
 	return c
+}
+
+// indexSoon builds the index after briefDelay, unless its timer is stopped.
+// Most programs take long enough to start that their output then finds it ready.
+func (c *catalog) indexSoon() *time.Timer {
+	if c.indexed.Load() || c.size > hopefulBytes {
+		return nil
+	}
+	return time.AfterFunc(briefDelay, crash.Guard(func() { c.index() }))
 }
 
 func totalSize(secrets []Secret) (size int) {

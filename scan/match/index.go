@@ -31,7 +31,11 @@ func newIndex(s spellings) *index {
 			fragments += f.anchorCount()
 		}
 	}
-	x.traits.openers = newGramSet(min(x.shortest, 8), fragments+len(s.forms))
+	if len(x.filters) == 1 {
+		x.traits.openers = x.filters[0].grams // they have every first gram anyway
+	} else {
+		x.traits.openers = newGramSet(min(x.shortest, 8), fragments+len(s.forms))
+	}
 
 	pieces := make([]uint32, 0, fragments)
 	for _, f := range s.forms {

@@ -29,8 +29,7 @@ func New(secrets []Secret) *Matcher {
 // Mask returns a masked copy of text and the sorted names of what it masked.
 func (m *Matcher) Mask(text []byte) (masked []byte, names []string) {
 	out := bytes.NewBuffer(make([]byte, 0, len(text)))
-	w := m.NewWriter(out)
-	w.pauses = false
+	w := m.newSteadyWriter(out)
 	// Writing to a bytes.Buffer cannot fail.
 	_, _ = w.Write(text)
 	_ = w.Close()

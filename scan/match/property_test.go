@@ -157,8 +157,7 @@ func printings() []printing {
 // maskInPieces writes text in pieces of the given sizes, with no pauses.
 func maskInPieces(m *Matcher, text string, size func() int) string {
 	var out strings.Builder
-	w := m.NewWriter(&out)
-	w.pauses = false
+	w := m.newSteadyWriter(&out)
 	for text != "" {
 		n := min(size(), len(text))
 		_, _ = w.Write([]byte(text[:n]))

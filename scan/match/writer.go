@@ -30,7 +30,8 @@ const (
 type Writer struct {
 	catalog *catalog
 	dst     io.Writer
-	pauses  bool // a pause releases a short tail
+	pauses  bool        // a pause releases a short tail
+	indexer *time.Timer // see catalog.indexSoon
 
 	mu      sync.Mutex
 	scanner scanner
@@ -50,7 +51,14 @@ type Writer struct {
 // NewWriter returns a Writer that passes masked output to dst. It writes to dst
 // one call at a time, also from its own timer, until Close returns.
 func (m *Matcher) NewWriter(dst io.Writer) *Writer {
-	w := &Writer{catalog: m.catalog, dst: dst, pauses: true, names: map[string]struct{}{}}
+	w := m.newSteadyWriter(dst)
+	w.pauses, w.indexer = true, m.catalog.indexSoon()
+	return w
+}
+
+// newSteadyWriter returns a Writer without timers.
+func (m *Matcher) newSteadyWriter(dst io.Writer) *Writer {
+	w := &Writer{catalog: m.catalog, dst: dst, names: map[string]struct{}{}}
 	w.scanner.reset()
 	return w
 }
@@ -107,8 +115,10 @@ func (w *Writer) Close() error {
 	if errors.Is(w.err, errClosed) {
 		return nil
 	}
-	if w.timer != nil {
-		w.timer.Stop()
+	for _, timer := range []*time.Timer{w.timer, w.indexer} {
+		if timer != nil {
+			timer.Stop()
+		}
 	}
 	if w.err == nil && w.scanner.raw.end() > 0 {
 		w.mask(endOfStream)

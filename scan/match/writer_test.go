@@ -158,6 +158,18 @@ func TestSteadyOutputAppearsBeforeThereIsAnIndex(t *testing.T) {
 	})
 }
 
+func TestOutputAfterASlowStartDoesNotWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out screen
+		w := New(benchSecrets(100)).NewWriter(&out)
+		defer w.Close()
+		time.Sleep(2 * briefDelay)
+		if _, _ = w.Write([]byte("> ")); out.String() != "> " {
+			t.Errorf("got %q", out.String())
+		}
+	})
+}
+
 func TestHugeValues(t *testing.T) {
 	if underRaceDetector() {
 		t.Skip("slow, and has one goroutine")
