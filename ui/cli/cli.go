@@ -106,6 +106,8 @@ func (s *session) parse(args []string) (func() error, error) {
 		return func() error { return nil }, nil
 	} else if err != nil {
 		return nil, usageError(err)
+	} else if err := refuseRepeats(ctx); err != nil {
+		return nil, err
 	}
 	s.command = strings.TrimPrefix(commandPath(ctx.Selected()), "hush ")
 	return func() error { return ctx.Run(s) }, nil
@@ -130,6 +132,22 @@ func newParser(name string, options ...kong.Option) *kong.Kong {
 		options = append(options, kong.DynamicCommand(c.name, c.summary, c.group, c.grammar, tags...))
 	}
 	return kong.Must(&root, options...)
+}
+
+// refuseRepeats catches a second value for a flag that takes one, of which kong would keep the last.
+func refuseRepeats(ctx *kong.Context) error {
+	seen := map[*kong.Flag]bool{}
+	for _, step := range ctx.Path {
+		flag := step.Flag
+		if flag == nil || flag.IsCumulative() || flag.IsBool() {
+			continue
+		}
+		if seen[flag] {
+			return hint.New("--"+flag.Name+" is given twice", "`"+commandPath(ctx.Selected())+"` takes only one")
+		}
+		seen[flag] = true
+	}
+	return nil
 }
 
 // printHelp mends the usage line of run, where kong would put the flags last.

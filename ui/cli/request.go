@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"io"
 	"net/http"
 	"os"
@@ -21,7 +22,7 @@ type requestCmd struct {
 	Target     []string `arg:"" name:"[method] url" help:"GET by default, or POST with a body. The URL is https, or http for loopback."`
 	Method     string   `short:"X" hidden:""` // as curl spells it
 	Header     []string `short:"H" sep:"none" placeholder:"'NAME: VALUE'" help:"A header, in which $$NAME stands for a secret. Repeats."`
-	Data       string   `short:"d" placeholder:"TEXT" help:"The body: text, @file, or @- for stdin."`
+	Data       []string `short:"d" sep:"none" placeholder:"TEXT" help:"The body: text, @file, or @- for stdin. Repeats are joined with &."`
 	User       string   `short:"u" placeholder:"NAME:PASS" help:"Basic auth, in which $$NAME stands for a secret."`
 	Substitute []string `enum:"body,query" placeholder:"WHERE" help:"Also replace placeholders in the body or the query. Repeats."`
 	setsFlag
@@ -74,9 +75,21 @@ func (c *requestCmd) Run(s *session) error {
 }
 
 func (c *requestCmd) body() ([]byte, error) {
-	path, named := strings.CutPrefix(c.Data, "@")
+	var parts [][]byte
+	for _, data := range c.Data {
+		part, err := readData(data)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, part)
+	}
+	return bytes.Join(parts, []byte("&")), nil
+}
+
+func readData(data string) ([]byte, error) {
+	path, named := strings.CutPrefix(data, "@")
 	if !named {
-		return []byte(c.Data), nil
+		return []byte(data), nil
 	}
 	source := os.Stdin
 	if path != "-" {

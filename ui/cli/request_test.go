@@ -48,6 +48,8 @@ func TestRequest(t *testing.T) {
 		{args: []string{"/", "--user", "me:$TOKEN", "--data", "@body"}, stdout: "POST||[redacted:TOKEN]|from a file"},
 		{args: []string{"PUT", "/", "--data", "@-"}, stdout: "PUT|||piped"},
 		{args: []string{"/", "--data", "k=$TOKEN", "--substitute", "body"}, stdout: "|k=[redacted:TOKEN]"},
+		{args: []string{"/", "-d", "amount=1,5", "-d", "@body"}, stdout: "POST|||amount=1,5&from a file"},
+		{args: []string{"/", "--data", "\xff\\,"}, stdout: "POST|||\xff\\,"},
 		{args: []string{"-X", "DELETE", "/"}, stdout: "DELETE|"},
 		{args: []string{"/", "-H", "Authorization: Bearer "}, stderr: "single quotes"},
 		{args: []string{"/", "--include"}, stdout: "200 OK"},
