@@ -100,6 +100,9 @@ func TestASilentKeyringIsAnErrorWithinFiveSeconds(t *testing.T) {
 					t.Error(outcome)
 				}
 			}
+			if !strings.Contains(w.Must("list").Stdout, "DB_PASSWORD") {
+				t.Error("a listing needs the keyring")
+			}
 			if w.Read(path) != record {
 				t.Error("the key's record changed")
 			}

@@ -18,6 +18,8 @@ const (
 	apiKey     = "sk_test_FAKE51Hq8zXw3LmN7pRt2VbK"
 	dbPassword = "FAKE-db-password-9Qx7"
 	agentShell = "CODEX_THREAD_ID=1"
+	// rest is past the time for which a new card ignores keys.
+	rest = 500 * time.Millisecond
 )
 
 type args = hushtest.Args
@@ -40,8 +42,22 @@ func newShop(t *testing.T) *hushtest.World {
 // answer presses keys on the card of the one waiting request, which shows text.
 func answer(window *hushtest.Terminal, text string, keys ...string) {
 	window.See("1 request waiting").Press("4", "enter").See("[y] once", text)
-	time.Sleep(500 * time.Millisecond) // a new card ignores keys
+	time.Sleep(rest)
 	window.Press(keys...).Gone("[y] once")
+}
+
+// pressFor presses a key, after rests, until the screen shows text.
+func pressFor(t *testing.T, window *hushtest.Terminal, key, text string) {
+	t.Helper()
+	var pressed time.Time
+	eventually(t, key+" shows "+text, func() bool {
+		shown := strings.Contains(window.Screen(), text)
+		if !shown && time.Since(pressed) > rest {
+			window.Press(key)
+			pressed = time.Now()
+		}
+		return shown
+	})
 }
 
 func eventually(t *testing.T, what string, done func() bool) {
