@@ -98,21 +98,37 @@ func (m *Manager) Use(p Project, here bool, sets []*vault.Set) (Project, []strin
 }
 
 // Rebind changes the list of a binding as it is now. added are the sets that
-// the change may bring in.
-func (m *Manager) Rebind(binding Binding, added []*vault.Set, change func([]Ref) []Ref) (notices []string, err error) {
+// the change may bring in. undo refuses if the list has changed again.
+func (m *Manager) Rebind(binding Binding, added []*vault.Set, change func([]Ref) []Ref) (notices []string, undo func() error, err error) {
 	if _, notices, err = m.admit(added); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	err = m.editBindings(func(bindings []Binding) ([]Binding, error) {
+	var before, after []Ref
+	err = m.editList(binding, func(now []Ref) ([]Ref, error) {
+		before, after = now, distinct(change(slices.Clone(now)))
+		return after, nil
+	})
+	return notices, func() error {
+		return m.editList(binding, func(now []Ref) ([]Ref, error) {
+			if !slices.EqualFunc(now, after, func(a, b Ref) bool { return a.ID == b.ID }) {
+				return nil, hint.New("the sets of "+binding.Folder+" have changed meanwhile, so nothing was done", "look at them again")
+			}
+			return distinct(before), nil
+		})
+	}, err
+}
+
+func (m *Manager) editList(binding Binding, edit func([]Ref) ([]Ref, error)) error {
+	err := m.editBindings(func(bindings []Binding) (_ []Binding, err error) {
 		bindings, at := ensure(bindings, Binding{Folder: binding.Folder, Here: binding.Here})
-		at.Sets = distinct(change(at.Sets))
+		at.Sets, err = edit(at.Sets)
 		binding = *at
-		return bindings, nil
+		return bindings, err
 	})
 	if err == nil {
 		m.recordUse(binding.Folder, binding.Sets)
 	}
-	return notices, err
+	return err
 }
 
 // Unbind forgets a project. Its sets stay.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hush/vault"
+	"hush/vault/hint"
 )
 
 // Rename gives a set another name, in the bindings too, so that a run finds it at the first try.
@@ -28,6 +29,22 @@ func redirect(bindings []Binding, to map[string]Ref) {
 			binding.Own[stage] = cmp.Or(to[ref.ID], ref)
 		}
 	}
+}
+
+// Unmake takes back the making of a set, unless it has come into use or its
+// secrets have changed since made was read.
+func (m *Manager) Unmake(made *vault.Set) error {
+	now, errSet := m.Reload(made)
+	bindings, err := m.Bindings()
+	if err = cmp.Or(errSet, err); err != nil {
+		return err
+	}
+	same := slices.EqualFunc(now.Secrets, made.Secrets, func(a, b vault.Secret) bool { return a.Name == b.Name && a.At.Equal(b.At) })
+	if !same || slices.ContainsFunc(bindings, func(binding Binding) bool { return binding.Uses(now) }) {
+		return hint.New("set "+made.Name+" has been changed or put to use meanwhile, so it was kept", "delete it if you no longer want it")
+	}
+	_, err = m.Remove(now)
+	return err
 }
 
 // Remove deletes a set and takes it out of every binding.

@@ -152,7 +152,8 @@ func TestUnbindRemoveAndRename(t *testing.T) {
 	}
 	w.ok(undoUnbind())
 	w.uses("shop", "first", "b", "c")
-	w.ok(second(w.Rebind(w.in("shop").Binding, nil, func(refs []Ref) []Ref { return append(refs, refs[0]) })))
+	_, _, errRebind := w.Rebind(w.in("shop").Binding, nil, func(refs []Ref) []Ref { return append(refs, refs[0]) })
+	w.ok(errRebind)
 	w.uses("shop", "b", "c", "first")
 
 	// A new set of the same name is not the one that was bound.

@@ -16,7 +16,7 @@ import (
 type Window struct {
 	shell  *kit.Shell
 	panes  []kit.Pane
-	header func() (place, state string)
+	header func() (folder, sets, state string)
 	global func() []kit.Binding
 
 	focus         int
@@ -94,6 +94,10 @@ func (w *Window) press(key kit.Key) {
 		w.zoomed = false
 	case w.filter.Press(key, rows):
 	case w.dispatch(key.Name):
+	case key.Name == "right":
+		w.focusOn(w.focus + 1)
+	case key.Name == "left":
+		w.focusOn(w.focus - 1)
 	case w.zoomed:
 		w.detail.Move(key.Name)
 	default:

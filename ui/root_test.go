@@ -36,7 +36,7 @@ func (p *words) Detail(sheet *kit.Sheet) (title, badge string) {
 
 func wordWindow(rows int) (*Window, *words) {
 	w := newWindow(io.Discard)
-	w.header = func() (place, state string) { return "~/コード/shop", "" }
+	w.header = func() (folder, sets, state string) { return "~/コード/shop", "shop", "" }
 	for _, name := range []string{"one", "two", "three", "four", "five", "six"} {
 		pane := &words{name: name}
 		pane.ID = func(word string) string { return word }

@@ -55,7 +55,7 @@ func TestACrashRestoresTheTerminalAndPrintsNoValue(t *testing.T) {
 }
 
 func TestASignalRestoresTheTerminalAndClearsTheClipboard(t *testing.T) {
-	w := hushtest.New(t)
+	w := hushtest.New(t).With("SSH_CONNECTION=set") // which keeps it off the real clipboard
 	w.Stdin("FAKE-token-value").Must("add", "API_TOKEN")
 	for _, signal := range []os.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT} {
 		window := w.Start().See("API_TOKEN").Press("c").See("Copied").Press("r").See("FAKE-token-value")

@@ -26,7 +26,8 @@ func (w *Window) View() string {
 }
 
 func (w *Window) headerLine() string {
-	place, state := w.header()
+	folder, sets, state := w.header()
+	sets = " → " + sets
 	var news []string
 	for _, pane := range w.panes {
 		if headliner, ok := pane.(kit.Headliner); ok && headliner.Headline() != "" {
@@ -36,12 +37,14 @@ func (w *Window) headerLine() string {
 	const brand = " hush  "
 	room := w.width - len(brand) - 1
 	right := strings.Join(append(news, state), "   ")
-	if len(news) > 0 && kit.Width(right)+kit.Width(place)+2 > room {
+	if len(news) > 0 && kit.Width(right)+kit.Width(folder+sets)+2 > room {
 		right = strings.Join(news, "   ")
 	}
 	right = kit.Cut(right, room)
 	room -= kit.Width(right)
-	return kit.Accent.Of(brand) + kit.Fit(kit.CutStart(place, room-2), room) + right
+	// Each keeps half of the room: the folder its end, and the sets their start.
+	folder = kit.CutStart(folder, max(room-2-kit.Width(sets), room/2))
+	return kit.Accent.Of(brand) + kit.Fit(kit.Cut(folder+kit.Plain.Of(sets), room-2), room) + right
 }
 
 func (w *Window) body(height int) []string {

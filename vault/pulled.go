@@ -114,6 +114,11 @@ func (s *Set) notePulled(absent map[string]*setfile.Line) {
 	}
 }
 
+// HeldValue returns the value that accepting a held change would put to use.
+func (v *Vault) HeldValue(set *Set, held Held) (string, error) {
+	return v.ChoiceValue(set, Choice{Secret: Secret{line: held.line}})
+}
+
 // AcceptHeld lets a held change apply on this machine.
 func (v *Vault) AcceptHeld(set *Set, held Held) error {
 	return v.answerHeld(set, held, "accept", func(o *opened, held Held) error {

@@ -8,22 +8,13 @@ import (
 
 	"hush/ui/inert"
 	"hush/ui/kit"
+	"hush/ui/manage"
 	"hush/vault"
 	"hush/vault/audit"
 )
 
-func mark(event audit.Event) (kit.Tone, string) {
-	switch {
-	case event.Refusal():
-		return kit.Bad, "✗"
-	case event.Verdict != "":
-		return kit.Good, "✓"
-	}
-	return kit.Dim, "·"
-}
-
 func line(event audit.Event, width int) string {
-	tone, glyph := mark(event)
+	tone, glyph := manage.Mark(event)
 	when, layout := event.Time.Local(), "Jan 2"
 	if when.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
 		layout = "15:04"
@@ -39,7 +30,7 @@ func summary(event audit.Event) string {
 	case strings.HasSuffix(event.Action, " set"):
 		return event.Action + " " + event.Set
 	}
-	return event.Action + " " + cmp.Or(event.What, vault.Some(event.Names), event.Set, kit.Tilde(event.Project))
+	return event.Action + " " + cmp.Or(kit.Tilde(event.What), vault.Some(event.Names), event.Set, kit.Tilde(event.Project))
 }
 
 func shortVerdict(verdict string) string {
@@ -78,7 +69,7 @@ func (p *Pane) Detail(sheet *kit.Sheet) (title, badge string) {
 			sheet.Fact(fact[0], kit.Plain, inert.Line(fact[1]))
 		}
 	}
-	tone, glyph := mark(event)
+	tone, glyph := manage.Mark(event)
 	verdict, _, _ := strings.Cut(event.Verdict, " ")
 	if verdict != "" {
 		badge = tone.Of(glyph + " " + verdict)

@@ -5,67 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
-
-// Field is one row of a [Form]: text, a secret, or one of some options.
-type Field struct {
-	Input
-	Label    string
-	Help     string // shown while the field has the cursor
-	Required bool
-	Options  []string // if set, the value is one of these and is not typed
-}
-
-// TextField returns a field that starts with value.
-func TextField(label, value, help string) *Field {
-	return &Field{Label: label, Help: help, Input: Input{before: value}}
-}
-
-// SecretField returns an empty masked field.
-func SecretField(label, help string) *Field {
-	return &Field{Label: label, Help: help, Input: Input{Secret: true}}
-}
-
-// OptionField returns a field that starts at value and cycles through options.
-func OptionField(label, value, help string, options ...string) *Field {
-	return &Field{Label: label, Help: help, Input: Input{before: value}, Options: options}
-}
-
-// Require makes the form refuse an empty field.
-func (f *Field) Require() *Field {
-	f.Required = true
-	return f
-}
-
-// Trimmed returns the value without spaces around it.
-func (f *Field) Trimmed() string { return strings.TrimSpace(f.Value()) }
-
-func (f *Field) press(key Key) {
-	n := len(f.Options)
-	switch at := slices.Index(f.Options, f.Value()); {
-	case n == 0:
-		f.Press(key)
-	case key.Name == "left" || key.Name == "h":
-		f.Set(f.Options[(max(at, 0)+n-1)%n])
-	case key.Name == "right" || key.Name == "l" || key.Name == "space":
-		f.Set(f.Options[(at+1)%n])
-	}
-}
-
-func (f *Field) view(width int, focused bool) string {
-	switch value := f.Value(); {
-	case len(f.Options) > 0:
-		return Dim.Of("‹ ") + Cut(Plain.Of(value), width-4) + Dim.Of(" ›")
-	case f.Secret && value != "":
-		size := Count(utf8.RuneCountInString(value), "character")
-		if breaks := strings.Count(strings.TrimSuffix(value, "\n"), "\n"); breaks > 0 {
-			size = Count(breaks+1, "line") + ", " + size
-		}
-		return Spread(f.View(width-len(size)-1, focused), Dim.Of(size), width)
-	}
-	return f.View(width, focused)
-}
 
 // Form is a dialog of fields. It stays open, with all that was typed, until
 // Save succeeds.
@@ -85,22 +25,27 @@ type Form struct {
 	focus  int
 	saving bool
 	err    error
+	flood  flood
 	scroll Scroll
 	rows   []int // the dialog line of each field, as last drawn
 }
 
 // Ask opens a form, at its first required field that is empty.
 func (s *Shell) Ask(form *Form) {
-	form.shell, form.focus = s, max(form.firstEmpty(), 0)
+	form.shell, form.focus = s, max(slices.IndexFunc(form.Fields, (*Field).missing), 0)
 	s.Open(form)
-}
-
-func (f *Form) firstEmpty() int {
-	return slices.IndexFunc(f.Fields, func(field *Field) bool { return field.Required && field.Value() == "" })
+	form.Fields[form.focus].listFolder(s)
 }
 
 func (f *Form) Press(key Key) {
-	if f.saving {
+	field := f.Fields[f.focus]
+	if f.saving || field.Multiline && f.flooded(field, key) {
+		return
+	}
+	defer func() { f.Fields[f.focus].listFolder(f.shell) }()
+	if completed, ok := field.completion(); ok && key.Name == "tab" {
+		f.err = nil
+		field.Set(completed)
 		return
 	}
 	if binding, ok := Find(f.Keys, key.Name); ok {
@@ -118,16 +63,16 @@ func (f *Form) Press(key Key) {
 		f.submit()
 	default:
 		f.err = nil
-		f.Fields[f.focus].press(key)
+		field.press(key)
 	}
 }
 
 func (f *Form) submit() {
-	switch empty := f.firstEmpty(); {
-	case empty == f.focus:
-		f.err = errors.New(f.Fields[empty].Label + " cannot be empty")
-	case empty >= 0:
-		f.focus = empty
+	switch at := slices.IndexFunc(f.Fields, func(field *Field) bool { return field.fault() != nil }); {
+	case at >= 0 && at != f.focus && f.Fields[at].missing():
+		f.focus, f.err = at, nil
+	case at >= 0:
+		f.focus, f.err = at, f.Fields[at].fault()
 	case f.Save == nil:
 		f.close(f.Saved)
 	default:
@@ -195,23 +140,30 @@ func (f *Form) explain(foot *Sheet) {
 			room = max(room, len(Wrap(field.Help, foot.Width)))
 		}
 	}
+	focused := f.Fields[f.focus]
 	if f.err != nil && !errors.Is(f.err, ErrCancelled) {
 		foot.Error(f.err)
 	} else if room > 0 {
-		foot.Text(Dim, f.Fields[f.focus].Help)
+		foot.Text(Dim, focused.Help)
+	}
+	if slices.ContainsFunc(f.Fields, func(field *Field) bool { return field.paths != nil }) {
+		room++
+		foot.Lines = append(foot.Lines, Cut(Plain.Of(strings.Join(focused.candidates(), "  ")), foot.Width))
 	}
 	if used := len(foot.Lines); used > 0 {
 		foot.Lines = append(foot.Lines, make([]string, max(room-used, 0)+1)...)
 	}
 	verb := cmp.Or(f.Verb, "save")
-	if slices.ContainsFunc(f.Fields, func(other *Field) bool {
-		return other != f.Fields[f.focus] && other.Required && other.Value() == ""
-	}) {
+	if slices.ContainsFunc(f.Fields, func(other *Field) bool { return other != focused && other.missing() }) {
 		verb = "next"
+	}
+	tab := Binding{Key: "tab", Label: "move", Off: Unless(len(f.Fields) == 1, "one field")}
+	if _, ok := focused.completion(); ok {
+		tab = Binding{Key: "tab", Label: "complete"}
 	}
 	foot.Hints(slices.Concat([]Binding{
 		{Key: "enter", Label: verb},
-		{Key: "tab", Label: "move", Off: Unless(len(f.Fields) == 1, "one field")},
-		{Key: "space", Label: "change", Off: Unless(len(f.Fields[f.focus].Options) < 2, "no options")},
+		tab,
+		{Key: "space", Label: "change", Off: Unless(len(focused.Options) < 2, "no options")},
 	}, f.Keys, []Binding{{Key: "esc", Label: "cancel"}})...)
 }

@@ -1,5 +1,7 @@
 package kit
 
+import "slices"
+
 // Choice is one row of a picker.
 type Choice struct {
 	Key   string // a key that picks it at once, if any
@@ -39,6 +41,7 @@ func (s *Shell) Pick(title, intro string, choices []Choice) {
 		return Spread(Fit(Accent.Of(c.Key), keyWidth)+Plain.Of(c.Label), Dim.Of(c.Note), width)
 	}
 	p.list.Set(choices)
+	p.list.moveTo(slices.IndexFunc(choices, func(c Choice) bool { return c.Off == "" }))
 	s.Open(p)
 }
 
@@ -67,6 +70,7 @@ func (p *picker) Press(key Key) {
 
 func (p *picker) pick(choice Choice) {
 	if choice.Off != "" {
+		p.list.Select(p.list.ID(choice)) // the foot then says why
 		return
 	}
 	p.shell.Close(p)

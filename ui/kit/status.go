@@ -39,15 +39,6 @@ func (s *Shell) Say(tone Tone, text string) {
 	})
 }
 
-// Did reports a change. With an undo function it also offers to undo it.
-func (s *Shell) Did(text string, undo func()) {
-	if undo != nil {
-		s.undo.steps = append(s.undo.steps, undo)
-		text += " Press u to undo."
-	}
-	s.Say(Good, "✓ "+text)
-}
-
 // Fail shows an error and its next step in a dialog.
 func (s *Shell) Fail(err error) {
 	if errors.Is(err, ErrCancelled) {

@@ -8,31 +8,27 @@ import (
 )
 
 func (d *Desk) backUp() {
-	file := kit.TextField("File", "~/hush-backup-"+time.Now().Format(time.DateOnly)+".age", "Keep a copy of it away from this machine.").Require()
-	fields, read := newPassphrase("Pick a long one, and keep it apart from the file. Nobody can reset it.")
+	file := kit.PathField("File", "~/hush-backup-"+time.Now().Format(time.DateOnly)+".age", "Keep a copy of it away from this machine.", d.dir, false)
+	fields, passphrase := newPassphrase("Pick a long one, and keep it apart from the file. Nobody can reset it.")
 	form := &kit.Form{
 		Title: "Make a backup", Verb: "back up", Fields: append([]*kit.Field{file}, fields...),
 		Intro: "One encrypted file with your key, your sets and your projects.",
 	}
 	d.ask(form, func() (outcome, error) {
-		passphrase, err := read()
-		if err != nil {
-			return outcome{}, err
-		}
-		path := file.Path(d.dir)
-		return outcome{text: "Backed up to " + kit.Tilde(path) + "."}, d.Sets.Backup(path, passphrase)
+		path := file.Path()
+		return outcome{text: "Backed up to " + kit.Tilde(path) + "."}, d.Sets.Backup(path, passphrase.Value())
 	})
 }
 
 func (d *Desk) restore() {
-	file := kit.TextField("File", "", "The file that a backup wrote.").Require()
+	file := kit.PathField("File", "", "The file that a backup wrote, such as ~/hush-backup-2026-01-31.age.", d.dir, true)
 	passphrase := kit.SecretField("Passphrase", "The one that was given for the backup.").Require()
 	form := &kit.Form{
 		Title: "Restore a backup", Verb: "restore", Fields: []*kit.Field{file, passphrase}, Retype: true,
 		Intro: "Nothing that is here is lost: a set that differs comes back as a copy.",
 	}
 	d.ask(form, func() (outcome, error) {
-		restored, err := d.Sets.Restore(file.Path(d.dir), passphrase.Value())
+		restored, err := d.Sets.Restore(file.Path(), passphrase.Value())
 		text := "Restored " + kit.Count(len(restored.Sets), "set") + "."
 		if n := len(restored.Unchanged); n > 0 {
 			text += fmt.Sprintf(" Already here: %d.", n)

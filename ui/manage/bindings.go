@@ -1,6 +1,7 @@
 package manage
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,15 +13,7 @@ import (
 // rebind changes a project's list of sets as it is on disk now.
 func (d *Desk) rebind(binding sets.Binding, text string, added []*vault.Set, change func([]sets.Ref) []sets.Ref) {
 	d.change(func() (outcome, error) {
-		var before []sets.Ref
-		notices, err := d.Sets.Rebind(binding, added, func(refs []sets.Ref) []sets.Ref {
-			before = slices.Clone(refs)
-			return change(refs)
-		})
-		undo := func() error {
-			_, err := d.Sets.Rebind(binding, nil, func([]sets.Ref) []sets.Ref { return before })
-			return err
-		}
+		notices, undo, err := d.Sets.Rebind(binding, added, change)
 		return outcome{
 			text: kit.Tilde(binding.Folder) + text, notices: notices, undo: undo,
 			then: func() { d.projects.Select(projectID(binding)) },
@@ -38,37 +31,45 @@ func (d *Desk) unbind(binding sets.Binding, ref sets.Ref) {
 	})
 }
 
-func (d *Desk) promote(binding sets.Binding, ref sets.Ref) {
-	d.rebind(binding, " now has "+d.now.nameOf(ref)+" last, so it wins.", nil, func(refs []sets.Ref) []sets.Ref { return append(refs, ref) })
+func (d *Desk) reorder(binding sets.Binding) {
+	names := make([]string, len(binding.Sets))
+	for i, ref := range binding.Sets {
+		names[i] = d.now.nameOf(ref)
+	}
+	d.Shell.Reorder("Order the sets of "+kit.Tilde(binding.Folder), "Later sets win.", names, func(order []int) {
+		d.rebind(binding, " has its sets in the new order.", nil, func(refs []sets.Ref) []sets.Ref {
+			// A set that was added meanwhile stays last, and one that was dropped stays out.
+			place := func(ref sets.Ref) uint {
+				return uint(slices.IndexFunc(order, func(i int) bool { return sameSet(binding.Sets[i], ref) }))
+			}
+			slices.SortStableFunc(refs, func(a, b sets.Ref) int { return cmp.Compare(place(a), place(b)) })
+			return refs
+		})
+	})
 }
+
+func sameSet(a, b sets.Ref) bool { return a.ID == b.ID && (a.ID != "" || a.Name == b.Name) }
 
 func (d *Desk) chooseSetFor(binding sets.Binding) {
-	var choices []kit.Choice
-	for _, set := range slices.DeleteFunc(d.writable(), binding.Uses) {
-		choices = append(choices, setChoice(set, func(set *vault.Set) { d.bind(binding, set) }))
-	}
-	if len(choices) == 0 {
-		d.Shell.Say(kit.Waiting, "! There is no set to add. Press 2, then n to make one.")
-		return
-	}
-	d.Shell.Pick("Add a set to "+kit.Tilde(binding.Folder), "It goes last, so its values win.", choices)
+	bind := func(set *vault.Set) { d.bind(binding, set) }
+	d.Shell.Pick("Add a set to "+kit.Tilde(binding.Folder), "It goes last, so its values win.", append(d.setChoices(binding.Uses, bind), d.newSetChoice(bind)))
 }
 
-func (d *Desk) pickBound(title, intro string, binding sets.Binding, picked func(sets.Binding, sets.Ref)) {
+func (d *Desk) chooseToDrop(binding sets.Binding) {
 	var choices []kit.Choice
 	for i, ref := range binding.Sets {
-		choices = append(choices, kit.Choice{Key: fmt.Sprint(i + 1), Label: d.now.nameOf(ref), Do: func() { picked(binding, ref) }})
+		choices = append(choices, kit.Choice{Key: fmt.Sprint(i + 1), Label: d.now.nameOf(ref), Do: func() { d.unbind(binding, ref) }})
 	}
-	d.Shell.Pick(title, intro, choices)
+	d.Shell.Pick("Stop using", "", choices)
 }
 
 func (d *Desk) newProject() {
-	folder := kit.TextField("Folder", "~/", "A repository, a folder inside one, or a plain folder.").Require()
+	folder := kit.PathField("Folder", "", "A repository, a folder inside one, or a plain folder, such as ~/code/blog.", d.dir, false)
 	var project sets.Project
 	d.Shell.Ask(&kit.Form{
 		Title: "New project", Verb: "next", Fields: []*kit.Field{folder},
 		Save: func() (err error) {
-			project, err = d.Sets.Project(folder.Path(d.dir))
+			project, err = d.Sets.Project(folder.Path())
 			return err
 		},
 		Saved: func() { d.chooseSetFor(project.OwnBinding()) },
@@ -76,10 +77,10 @@ func (d *Desk) newProject() {
 }
 
 func (d *Desk) relink(binding sets.Binding) {
-	folder := kit.TextField("Folder", kit.Tilde(d.dir), "Projects inside the old folder move with it.").Require()
+	folder := kit.PathField("Folder", kit.Tilde(d.dir), "Projects inside the old folder move with it.", d.dir, false)
 	form := &kit.Form{Title: "Re-link a project", Intro: "Where is " + kit.Tilde(binding.Folder) + " now?", Fields: []*kit.Field{folder}}
 	d.ask(form, func() (outcome, error) {
-		path := folder.Path(d.dir)
+		path := folder.Path()
 		return outcome{text: "Linked the project to " + kit.Tilde(path) + "."}, d.Sets.Relink(binding, path)
 	})
 }

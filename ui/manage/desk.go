@@ -5,11 +5,10 @@ package manage
 import (
 	"strings"
 	"sync"
-	"time"
 
 	"hush/sets"
+	"hush/ui/clipboard"
 	"hush/ui/kit"
-	"hush/vault"
 	"hush/vault/hint"
 	"hush/vault/keystore"
 )
@@ -28,7 +27,8 @@ type Desk struct {
 	sets      *setsPane
 	projects  *projectsPane
 	uses      uses
-	copied    *time.Time // when a value was put on the clipboard, if it is still there
+	clipboard *clipboard.Clipboard
+	copies    int // how many values have been copied
 
 	reading sync.Mutex
 	reads   int
@@ -37,7 +37,7 @@ type Desk struct {
 
 // Open reads the vault for the project in dir, and greets a newcomer.
 func Open(shell *kit.Shell, manager *sets.Manager, dir string) (*Desk, error) {
-	d := &Desk{Shell: shell, Sets: manager, dir: dir}
+	d := &Desk{Shell: shell, Sets: manager, dir: dir, clipboard: &clipboard.Clipboard{Emit: shell.Emit, Folders: clipboardFolders()}}
 	d.secrets, d.sets, d.projects = newSecretsPane(d), newSetsPane(d), newProjectsPane(d)
 	notify := func(line string) { shell.Post(func() { shell.Say(kit.Waiting, "! "+line) }) }
 	manager.Notify, manager.Keys.Notify = notify, notify
@@ -54,7 +54,7 @@ func Open(shell *kit.Shell, manager *sets.Manager, dir string) (*Desk, error) {
 	}
 	d.apply(first)
 	d.followUses()
-	shell.OnClose(d.clearClipboard)
+	shell.OnClose(d.clipboard.Close)
 	if shell.ReadOnly != "" {
 		return d, nil
 	}
@@ -110,17 +110,18 @@ func (d *Desk) Keys() []kit.Binding {
 }
 
 // Header returns where the window is, as plain text, and the key's styled state.
-func (d *Desk) Header() (place, state string) {
-	place = kit.Tilde(d.now.project.Folder) + " → " + d.now.names(d.now.project.Binding)
+func (d *Desk) Header() (folder, sets, state string) {
 	switch {
 	case d.Shell.ReadOnly != "":
-		return place, kit.Waiting.Of("! read-only")
+		state = kit.Waiting.Of("! read-only")
 	case d.now.key == keystore.None:
-		return place, kit.Dim.Of("no key yet")
+		state = kit.Dim.Of("no key yet")
 	case !d.now.unlocked:
-		return place, kit.Waiting.Of("vault locked")
+		state = kit.Waiting.Of("vault locked")
+	default:
+		state = kit.Dim.Of("vault unlocked")
 	}
-	return place, kit.Dim.Of("vault unlocked")
+	return kit.Tilde(d.now.project.Folder), d.now.names(d.now.project.Binding), state
 }
 
 func (d *Desk) apply(next snapshot) {
@@ -153,79 +154,13 @@ func (d *Desk) reminder() string {
 	if set := d.now.urgent(); set != nil {
 		return "! Set " + set.Name + " needs you: press 2, then f."
 	}
-	switch {
+	switch former, moved := d.now.former(); {
+	case moved:
+		return "! Was this project in " + kit.Tilde(former.Folder) + "? Press 3, then l to get its sets back."
 	case !d.now.unlocked:
 		return "! The vault is locked. Press L to unlock it."
 	case d.now.backedUp.IsZero() && d.now.key != keystore.None && d.now.key != keystore.Environment && len(d.now.all) > 0:
 		return "! You have no backup yet. Press V, then b to make one."
 	}
 	return ""
-}
-
-// outcome is what a change has to tell.
-type outcome struct {
-	text    string
-	notices []string
-	undo    func() error
-	final   bool   // earlier changes can no longer be undone with u
-	then    func() // runs once the panes show the change
-}
-
-func changed(text string, change vault.Change) outcome {
-	return outcome{text: text, notices: change.Notices, undo: change.Undo}
-}
-
-// change runs work off the window's goroutine, and reports its outcome.
-func (d *Desk) change(work func() (outcome, error)) {
-	d.Shell.Change(d.reported(work))
-}
-
-// ask is [Desk.change] behind a form.
-func (d *Desk) ask(form *kit.Form, work func() (outcome, error)) {
-	form.Save, form.Saved = d.reported(work)
-	d.Shell.Ask(form)
-}
-
-func (d *Desk) reported(work func() (outcome, error)) (save func() error, saved func()) {
-	var result outcome
-	var next snapshot
-	save = func() (err error) {
-		if result, err = work(); err == nil {
-			next = d.read()
-		}
-		return err
-	}
-	return save, func() {
-		d.apply(next)
-		d.report(result)
-	}
-}
-
-func (d *Desk) report(result outcome) {
-	if result.final {
-		d.Shell.ForgetUndo()
-	}
-	var undo func()
-	// The offer lasts, so it keeps only these two and not the snapshot behind the rest.
-	if text, reverse := result.text, result.undo; reverse != nil {
-		undo = func() {
-			d.change(func() (outcome, error) { return outcome{text: "Undone: " + text}, reverse() })
-		}
-	}
-	sentences := []string{result.text}
-	for _, notice := range result.notices {
-		sentences = append(sentences, sentence(notice))
-	}
-	d.Shell.Did(strings.Join(sentences, " "), undo)
-	if result.then != nil {
-		result.then()
-	}
-}
-
-// sentence makes one of the vault's lower-case notices a sentence.
-func sentence(notice string) string {
-	if notice == "" || strings.HasPrefix(notice, "hush") {
-		return notice + "."
-	}
-	return strings.ToUpper(notice[:1]) + notice[1:] + "."
 }

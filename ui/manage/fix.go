@@ -8,6 +8,7 @@ import (
 
 	"hush/ui/kit"
 	"hush/vault"
+	"hush/vault/hint"
 )
 
 // fixes lists what the person can do about a shared set's trouble.
@@ -17,12 +18,7 @@ func (d *Desk) fixes(set *vault.Set) (fixes []kit.Choice) {
 		add("Join this set: you are not a member yet", func() { d.withKey(func() { d.explainJoining(set, nil) }) })
 		return fixes
 	}
-	for _, conflict := range set.Conflicts {
-		add("Conflict: "+conflict.String(), func() { d.showConflict(set, conflict) })
-	}
-	for _, held := range set.Held {
-		add("A pulled change "+held.Change, func() { d.showHeld(set, held) })
-	}
+	fixes = d.questions(set, func(string) bool { return true })
 	switch {
 	case set.Shared && set.Err != nil || set.ReadOnly:
 		add("Write your trusted copy over the repository's file", func() {
@@ -47,6 +43,21 @@ func (d *Desk) fixes(set *vault.Set) (fixes []kit.Choice) {
 	return fixes
 }
 
+// questions lists a set's conflicts and held changes, for the wanted names.
+func (d *Desk) questions(set *vault.Set, wanted func(name string) bool) (choices []kit.Choice) {
+	for _, conflict := range set.Conflicts {
+		if wanted(conflict.Name) {
+			choices = append(choices, kit.Choice{Label: "Conflict: " + conflict.String(), Do: func() { d.showConflict(set, conflict) }})
+		}
+	}
+	for _, held := range set.Held {
+		if wanted(held.Name) {
+			choices = append(choices, kit.Choice{Label: "A pulled change " + held.Change, Do: func() { d.showHeld(set, held) }})
+		}
+	}
+	return choices
+}
+
 func (d *Desk) fix(set *vault.Set) {
 	switch fixes := d.fixes(set); len(fixes) {
 	case 0:
@@ -54,8 +65,22 @@ func (d *Desk) fix(set *vault.Set) {
 	case 1:
 		fixes[0].Do()
 	default:
-		d.Shell.Pick("Set "+set.Name+" needs you", "", fixes)
+		d.Shell.Pick("Set "+set.Name+" needs you", whyBehind(set), fixes)
 	}
+}
+
+// whyBehind says what lies behind a choice of two copies, since git often mends it.
+func whyBehind(set *vault.Set) string {
+	switch {
+	case set.Err != nil:
+		what, _ := hint.Split(set.Err.Error())
+		return sentence(what)
+	case set.ReadOnly:
+		return "This checkout has an older member list than hush has seen, so hush uses its own copy. On an old branch, pull or merge: nothing more is needed."
+	case len(set.Behind) > 0:
+		return "This checkout has older values than hush has seen. On an old branch, pull or merge: nothing more is needed."
+	}
+	return ""
 }
 
 // settle runs one answer, and says how many questions are left.
@@ -91,7 +116,7 @@ func (d *Desk) showConflict(set *vault.Set, conflict vault.Conflict) {
 			d.Shell.Confirm("Delete secret", "Delete "+name+" from "+set.Name+"? Its values can be restored for 30 days.", "delete", keep(nil))
 		}})
 	}
-	d.Shell.Pick("Conflict in "+set.Name, "After a merge, "+conflict.String()+". The set cannot be used until you pick what to keep.", choices)
+	d.Shell.Pick("Conflict in "+set.Name, "After a merge, "+conflict.String()+". The set cannot be used until you pick what to keep. Choose one to see it first.", choices)
 }
 
 func summary(conflict vault.Conflict, version vault.Choice) string {
@@ -159,12 +184,16 @@ func (d *Desk) showHeld(set *vault.Set, held vault.Held) {
 	d.Shell.Show(&kit.Page{
 		Title: "Accept a pulled change?", Tone: kit.Waiting, Escape: "later",
 		Body: func(sheet *kit.Sheet) {
-			sheet.Text(kit.Plain, "A change to "+set.Name+" "+held.Change+". `git log` shows who made it.")
+			sheet.Text(kit.Plain, "A change to "+set.Name+" "+held.Change+". It bears the name "+held.By+"; `git log` shows who committed it.")
 			sheet.Gap()
 			sheet.Text(kit.Plain, "Until you accept it, the earlier protection applies here. Rejecting writes that back for the whole team.")
 		},
 		Keys: []kit.Binding{
 			{Key: "y", Label: "accept", Do: func() { d.settle(set, "Accepted the change.", func() error { return d.Sets.AcceptHeld(set, held) }) }},
+			{Key: "r", Label: "reveal", Off: kit.Unless(held.Name == "", "this change has no value"), Do: func() {
+				d.showHeld(set, held)
+				d.reveal(set, held.Name, func() (string, error) { return d.Sets.HeldValue(set, held) })
+			}},
 			{Key: "x", Label: "reject", Do: func() {
 				d.settle(set, "Rejected the change."+commitHint, func() error { return d.Sets.RejectHeld(set, held) })
 			}},

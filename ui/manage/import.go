@@ -57,10 +57,10 @@ func (d *Desk) chooseImport(into *vault.Set) {
 }
 
 func (d *Desk) askImport(into *vault.Set) {
-	file := kit.TextField("File", "", "A .env file or flat JSON. You see what it holds before anything is stored.").Require()
+	file := kit.PathField("File", "", "A .env file or flat JSON. You see what it holds before anything is stored.", d.dir, true)
 	i := &importing{Desk: d, dir: d.dir, into: into, next: func() {}}
 	d.Shell.Ask(&kit.Form{Title: "Import", Verb: "preview", Fields: []*kit.Field{file}, Saved: i.preview, Save: func() error {
-		i.path = file.Path(d.dir)
+		i.path = file.Path()
 		return i.read()
 	}})
 }
@@ -88,18 +88,21 @@ func (i *importing) start() {
 }
 
 func (i *importing) preview() {
-	replaced := len(i.plan.Replaced())
+	page := &kit.Page{Title: "Import " + i.relative(i.path), Escape: "skip", Closed: i.next, Body: i.describe}
 	accept := kit.Binding{Key: "enter", Label: "import", Do: func() { i.store(false) }}
-	if replaced > 0 {
-		accept = kit.Binding{Key: "y", Label: "import, replacing " + kit.Count(replaced, "value"), Do: func() { i.store(true) }}
+	if replaced := len(i.plan.Replaced()); replaced > 0 {
+		accept.Off = "This replaces " + kit.Count(replaced, "value") + ": press y to import, or esc to skip."
+		page.Keys = []kit.Binding{{Key: "y", Label: "import, replacing " + kit.Count(replaced, "value"), Do: func() { i.store(true) }}}
 	}
-	elsewhere := kit.Binding{Key: "s", Label: "another set", Off: kit.Unless(len(i.writable()) == 0, "there is no other set yet"), Do: func() {
+	page.Keys = append(page.Keys, accept, kit.Binding{Key: "s", Label: "another set", Do: func() {
+		i.Shell.Show(page) // to come back to, if no set is picked
 		i.pickSet("Import into", nil, func(set *vault.Set) {
+			i.Shell.Close(page)
 			i.into = set
 			i.start()
 		})
-	}}
-	i.Shell.Show(&kit.Page{Title: "Import " + i.relative(i.path), Escape: "skip", Closed: i.next, Body: i.describe, Keys: []kit.Binding{accept, elsewhere}})
+	}})
+	i.Shell.Show(page)
 }
 
 func (i *importing) describe(sheet *kit.Sheet) {

@@ -5,32 +5,17 @@ import (
 	"fmt"
 
 	"hush/ui/kit"
+	"hush/vault/audit"
 	"hush/vault/hint"
 	"hush/vault/keystore"
 	"hush/vault/safefile"
 )
 
-func keyPlace(kind keystore.Kind) string {
-	switch kind {
-	case keystore.Keyring:
-		return "in the OS keyring"
-	case keystore.File:
-		return "in an owner-only file, with no passphrase"
-	case keystore.Passphrase:
-		return "under a passphrase"
-	case keystore.Plugin:
-		return "sealed to an age plugin"
-	case keystore.Environment:
-		return "given by " + keystore.Variable
-	}
-	return "not made yet"
-}
-
 func (d *Desk) vaultMenu() {
 	key, keys := d.now.key, d.Sets.Keys
-	intro := "Your key is " + keyPlace(key) + ". You have no backup."
+	intro := "Your key is " + key.Where() + ". You have no backup."
 	if !d.now.backedUp.IsZero() {
-		intro = "Your key is " + keyPlace(key) + ". Last backup: " + kit.Ago(d.now.backedUp) + "."
+		intro = "Your key is " + key.Where() + ". Last backup: " + kit.Ago(d.now.backedUp) + "."
 	}
 	fixed := kit.Unless(key == keystore.Environment, keystore.Variable+" is set")
 	passphrase := "Lock the key with a passphrase"
@@ -42,7 +27,7 @@ func (d *Desk) vaultMenu() {
 		{Key: "r", Label: "Restore a backup", Do: d.restore},
 		{Key: "a", Label: "Connect your agents", Do: d.connectAgents},
 		{Key: "s", Label: "Show your public key", Do: func() { d.withKey(d.showPublicKey) }},
-		{Key: "p", Label: passphrase, Off: fixed, Do: d.setPassphrase},
+		{Key: "p", Label: passphrase, Off: fixed, Do: func() { d.setPassphrase(false) }},
 		{Key: "o", Label: "Move the key to the OS keyring", Off: cmp.Or(fixed, kit.Unless(key == keystore.Keyring, "it is there")), Do: func() {
 			d.change(d.movingKey(keystore.Keyring, keys.MoveToKeyring))
 		}},
@@ -55,36 +40,54 @@ func (d *Desk) vaultMenu() {
 }
 
 func (d *Desk) movingKey(to keystore.Kind, move func() error) func() (outcome, error) {
-	return func() (outcome, error) { return outcome{text: "Your key is now " + keyPlace(to) + "."}, move() }
-}
-
-// newPassphrase returns two fields, and a function that reads them if they agree.
-func newPassphrase(help string) ([]*kit.Field, func() (string, error)) {
-	first, again := kit.SecretField("Passphrase", help).Require(), kit.SecretField("Again", help).Require()
-	return []*kit.Field{first, again}, func() (string, error) {
-		if first.Value() != again.Value() {
-			return "", hint.New("the two passphrases differ", "ctrl+u clears a field")
+	return func() (outcome, error) {
+		if err := move(); err != nil {
+			return outcome{}, err
 		}
-		return first.Value(), nil
+		action := "key unlock"
+		if to.Sealed() {
+			action = "key lock"
+		}
+		d.Sets.Record(audit.Event{Action: action, What: string(to)})
+		return outcome{text: "Your key is now " + to.Where() + "."}, nil
 	}
 }
 
-func (d *Desk) setPassphrase() {
-	fields, read := newPassphrase("Without it, only a backup can open your vault.")
-	form := &kit.Form{Title: "Set a passphrase", Intro: "The window will ask for it once, and hold the key until it closes or you press L.", Fields: fields}
-	d.ask(form, d.movingKey(keystore.Passphrase, func() error {
-		passphrase, err := read()
-		if err != nil {
-			return err
+// newPassphrase returns two fields that must agree, and the first of them.
+func newPassphrase(help string) (both []*kit.Field, first *kit.Field) {
+	first, again := kit.SecretField("Passphrase", help).Require(), kit.SecretField("Again", help).Require()
+	again.Check = func(string) error {
+		if first.Value() != again.Value() {
+			return hint.New("the two passphrases differ", "ctrl+u clears a field")
 		}
-		return d.Sets.Keys.MoveToPassphrase(passphrase)
-	}))
+		return nil
+	}
+	return []*kit.Field{first, again}, first
+}
+
+func (d *Desk) setPassphrase(thenLock bool) {
+	fields, passphrase := newPassphrase("Without it, only a backup can open your vault.")
+	form := &kit.Form{Title: "Set a passphrase", Intro: "The window will ask for it once, and hold the key until it closes or you press L.", Fields: fields}
+	move := d.movingKey(keystore.Passphrase, func() error { return d.Sets.Keys.MoveToPassphrase(passphrase.Value()) })
+	d.ask(form, func() (outcome, error) {
+		result, err := move()
+		if err == nil && thenLock {
+			return d.lock()
+		}
+		return result, err
+	})
+}
+
+func (d *Desk) lock() (outcome, error) {
+	d.Sets.Keys.Forget()
+	d.clipboard.Clear()
+	return outcome{text: "Locked the vault. Press L to unlock it.", final: true}, nil
 }
 
 func (d *Desk) sealToPlugin() {
-	file := kit.TextField("Identity file", "", "The file that an age plugin, such as age-plugin-yubikey, wrote.").Require()
+	file := kit.PathField("Identity file", "", "The file that an age plugin, such as age-plugin-yubikey, wrote.", d.dir, true)
 	d.ask(&kit.Form{Title: "Seal the key to a hardware key", Fields: []*kit.Field{file}}, d.movingKey(keystore.Plugin, func() error {
-		identity, err := safefile.Read(file.Path(d.dir), 1<<16)
+		identity, err := safefile.Read(file.Path(), 1<<16)
 		if err != nil {
 			return err
 		}
@@ -97,13 +100,12 @@ func (d *Desk) lockKey() kit.Binding {
 	case !d.now.unlocked:
 		return kit.Binding{Key: "L", Label: "unlock", Help: "unlock the vault", Do: d.unlock}
 	case !d.now.key.Sealed():
-		return kit.Binding{Key: "L", Label: "lock", Help: "lock the vault, with a new passphrase", Do: d.setPassphrase}
+		return kit.Binding{
+			Key: "L", Label: "lock", Help: "lock the vault, with a new passphrase",
+			Off: kit.Unless(d.now.key == keystore.Environment, keystore.Variable+" is set"), Do: func() { d.setPassphrase(true) },
+		}
 	}
-	return kit.Binding{Key: "L", Label: "lock", Help: "lock the vault", Do: func() {
-		d.Sets.Keys.Forget()
-		d.clearClipboard()
-		d.change(func() (outcome, error) { return outcome{text: "Locked the vault.", final: true}, nil })
-	}}
+	return kit.Binding{Key: "L", Label: "lock", Help: "lock the vault", Do: func() { d.change(d.lock) }}
 }
 
 func (d *Desk) unlock() {

@@ -34,6 +34,13 @@ func (p *projectsPane) fill() {
 	p.Set(append([]sets.Binding{p.now.here()}, slices.DeleteFunc(slices.Clone(p.now.bindings), p.isHere)...))
 }
 
+// Focused goes to the project that this one may have been, where the reminder leads.
+func (p *projectsPane) Focused() {
+	if former, moved := p.now.former(); moved {
+		p.Select(projectID(former))
+	}
+}
+
 func (p *projectsPane) isHere(binding sets.Binding) bool {
 	return binding.Folder == p.now.project.Folder && binding.Here == p.now.project.Binding.Here
 }
@@ -99,12 +106,8 @@ func (p *projectsPane) Keys() []kit.Binding {
 			p.secrets.show("", kit.Unless(!p.isHere(binding), binding.Folder))
 		}},
 		{Key: "a", Label: "add a set", Footer: true, Off: none, Do: func() { p.chooseSetFor(binding) }},
-		{Key: "x", Label: "drop a set", Footer: true, Off: cmp.Or(none, kit.Unless(len(binding.Sets) == 0, "it uses no set")), Do: func() {
-			p.pickBound("Stop using", "", binding, p.unbind)
-		}},
-		{Key: "r", Label: "reorder", Help: "reorder its sets", Footer: true, Off: cmp.Or(none, kit.Unless(len(binding.Sets) < 2, "that takes two sets")), Do: func() {
-			p.pickBound("Reorder", "Later sets win. Pick the set to move to the end.", binding, p.promote)
-		}},
+		{Key: "x", Label: "drop a set", Footer: true, Off: cmp.Or(none, kit.Unless(len(binding.Sets) == 0, "it uses no set")), Do: func() { p.chooseToDrop(binding) }},
+		{Key: "r", Label: "reorder", Help: "reorder its sets", Footer: true, Off: cmp.Or(none, kit.Unless(len(binding.Sets) < 2, "that takes two sets")), Do: func() { p.reorder(binding) }},
 		{Key: "l", Label: "re-link", Help: "link it to a folder that moved", Footer: p.now.moved[binding.Folder], Off: stored, Do: func() { p.relink(binding) }},
 		{Key: "n", Label: "new", Help: "add a project by its folder", Footer: true, Do: p.newProject},
 		{Key: "d", Label: "forget", Help: "forget the project; its sets stay", Footer: true, Off: stored, Do: func() { p.forget(binding) }},

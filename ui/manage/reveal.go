@@ -4,15 +4,17 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
-
+	"hush/ui/clipboard"
 	"hush/ui/kit"
 	"hush/vault"
 	"hush/vault/audit"
 )
 
-// Tests shorten these.
-var revealTime, clipboardTime = 15 * time.Second, 30 * time.Second
+// Tests change these.
+var (
+	revealTime, clipboardTime = 15 * time.Second, 30 * time.Second
+	clipboardFolders          = clipboard.SystemFolders
+)
 
 func (d *Desk) revealSecret(row secretRow) { d.reveal(row.Set, row.Name, d.valueOf(row)) }
 
@@ -53,28 +55,32 @@ func (d *Desk) reveal(set *vault.Set, name string, fetch func() (string, error))
 	})
 }
 
-// copyBriefly asks the terminal to set the clipboard, which works over SSH too.
 func (d *Desk) copyBriefly(name, value string) {
-	d.Shell.Emit(ansi.SetSystemClipboard(value))
-	d.Shell.Did(fmt.Sprintf("Copied %s. The clipboard is cleared in %.0f seconds.", name, clipboardTime.Seconds()), nil)
-	copied := new(time.Now())
-	d.copied = copied
-	d.Shell.After(clipboardTime, func() {
-		if d.copied == copied {
-			d.clearClipboard()
-		}
+	d.copies++
+	nth := d.copies
+	d.copy(value, true, fmt.Sprintf("Copied %s. The clipboard is cleared in %.0f seconds.", name, clipboardTime.Seconds()), func() {
+		d.Shell.After(clipboardTime, func() {
+			if d.copies == nth {
+				d.Shell.Work("", func() error {
+					d.clipboard.Clear()
+					return nil
+				}, nil)
+			}
+		})
 	})
 }
 
 func (d *Desk) copyPublicKey() {
-	d.copied = nil
-	d.Shell.Emit(ansi.SetSystemClipboard(string(d.now.public)))
-	d.Shell.Did("Copied your public key.", nil)
+	d.copy(string(d.now.public), false, "Copied your public key.", func() {})
 }
 
-func (d *Desk) clearClipboard() {
-	if d.copied != nil {
-		d.copied = nil
-		d.Shell.Emit(ansi.ResetSystemClipboard)
-	}
+func (d *Desk) copy(text string, secret bool, report string, then func()) {
+	var certain bool
+	d.Shell.Work("Copying", func() error {
+		certain = d.clipboard.Copy(text, secret)
+		return nil
+	}, func() {
+		d.Shell.Say(kit.Good, "✓ "+report+kit.Unless(!certain, " If nothing pastes, your terminal does not allow copying (OSC 52)."))
+		then()
+	})
 }

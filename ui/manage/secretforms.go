@@ -9,6 +9,8 @@ import (
 	"hush/sets"
 	"hush/ui/kit"
 	"hush/vault"
+	"hush/vault/hint"
+	"hush/vault/hosts"
 )
 
 const (
@@ -22,19 +24,28 @@ const (
 func (d *Desk) AddSecret(name string) { d.newSecret(name, nil) }
 
 func (d *Desk) newSecret(suggested string, into *vault.Set) {
-	name := kit.TextField("Name", suggested, "The variable's name, such as STRIPE_SECRET_KEY.").Require()
-	value := kit.SecretField("Value", "Type or paste it. A paste of several lines is kept whole.").Require()
-	where, target := d.setField(into)
-	hosts := kit.TextField("Hosts", "", hostsHelp+" Well-known names get theirs.")
+	name := nameField(suggested, "The variable's name, such as STRIPE_SECRET_KEY.")
+	value := valueField("Value", "Type or paste it. A paste of several lines is kept whole.").Require()
+	where, chosen := d.setField(into)
+	hosts := hostsField(nil, "Well-known names get theirs.")
 	note := kit.TextField("Note", "", noteHelp)
 	kind := kit.OptionField("Kind", "secret", kindHelp, "secret", "plain")
+	validName := name.Check
+	name.Check = func(text string) error {
+		if set := chosen(); set != nil {
+			if _, taken := set.Secret(text); taken {
+				return hint.New(text+" already exists in "+set.Name, "pick another name or set; e on the secret changes its value")
+			}
+		}
+		return validName(text)
+	}
 	form := &kit.Form{Title: "New secret", Fields: []*kit.Field{name, value, where, hosts, note, kind}, Keys: generateInto(value)}
 	d.ask(form, func() (outcome, error) {
 		secret := sets.New{
 			Name: name.Trimmed(), Value: value.Value(), Plain: kind.Value() == "plain",
 			Hosts: splitHosts(hosts), Note: note.Trimmed(), MustBeNew: true,
 		}
-		to, err := target()
+		to, err := d.target(d.dir, chosen())
 		if err != nil {
 			return outcome{}, err
 		}
@@ -67,8 +78,8 @@ func (p *secretsPane) reach(set *vault.Set, name string) {
 	}
 }
 
-// setField offers the sets that can be written to. target is for another goroutine.
-func (d *Desk) setField(first *vault.Set) (field *kit.Field, target func() (sets.Target, error)) {
+// setField offers the sets that can be written to. A nil one is the project's own.
+func (d *Desk) setField(first *vault.Set) (field *kit.Field, chosen func() *vault.Set) {
 	options, byLabel := []string{ownSet}, map[string]*vault.Set{}
 	if own := d.now.lookUp(d.now.project.Binding.Own[""]); own != nil && !own.Shared {
 		options = nil
@@ -84,7 +95,7 @@ func (d *Desk) setField(first *vault.Set) (field *kit.Field, target func() (sets
 		}
 	}
 	field.Options = options
-	return field, func() (sets.Target, error) { return d.target(d.dir, byLabel[field.Value()]) }
+	return field, func() *vault.Set { return byLabel[field.Value()] }
 }
 
 // target names set for a write from dir. A nil set is the project's own.
@@ -112,6 +123,33 @@ func labelOf(set *vault.Set) string {
 	return set.Name
 }
 
+func nameField(name, help string) *kit.Field {
+	field := kit.TextField("Name", name, help).Require()
+	field.Check = func(text string) error {
+		if err := vault.CheckName(text); err != nil {
+			what, _ := hint.Split(err.Error()) // its next step is for the command line
+			return hint.New(what, "use letters, digits and _, as in STRIPE_SECRET_KEY")
+		}
+		return nil
+	}
+	return field
+}
+
+func valueField(label, help string) *kit.Field {
+	field := kit.SecretField(label, help)
+	field.Multiline = true
+	return field
+}
+
+func hostsField(list []string, help string) *kit.Field {
+	field := kit.TextField("Hosts", strings.Join(list, ", "), hostsHelp+" "+help)
+	field.Check = func(string) error {
+		_, err := hosts.Clean(splitHosts(field))
+		return err
+	}
+	return field
+}
+
 func generateInto(value *kit.Field) []kit.Binding {
 	return []kit.Binding{{Key: "ctrl+g", Label: "generate", Do: func() { value.Set(sets.Generate()) }}}
 }
@@ -121,9 +159,9 @@ func splitHosts(field *kit.Field) []string {
 }
 
 func (d *Desk) editSecret(row secretRow) {
-	value := kit.SecretField("New value", "Leave it empty to keep the value. The old one is kept for 30 days.")
-	name := kit.TextField("Name", row.Name, "Code that reads the old name will no longer find it.").Require()
-	hosts := kit.TextField("Hosts", strings.Join(row.Hosts, ", "), hostsHelp+" Empty means any.")
+	value := valueField("New value", "Leave it empty to keep the value. The old one is kept for 30 days.")
+	name := nameField(row.Name, "Code that reads the old name will no longer find it.")
+	hosts := hostsField(row.Hosts, "Empty means any.")
 	note := kit.TextField("Note", row.Note, noteHelp)
 	kind := kit.OptionField("Kind", kindOf(row.Plain), kindHelp, "secret", "plain")
 	form := &kit.Form{Title: "Edit " + row.Name + " in " + row.Set.Name, Fields: []*kit.Field{value, name, hosts, note, kind}, Keys: generateInto(value)}
@@ -133,7 +171,7 @@ func (d *Desk) editSecret(row secretRow) {
 		change, err := d.Sets.Revise(row.Set, row.Secret, vault.Entry{Secret: edited, Value: value.Value()}, warned)
 		warned = errors.Is(err, sets.ErrClash)
 		if len(change.Added)+len(change.Changed) == 0 {
-			return outcome{text: "Nothing changed."}, err
+			return outcome{text: "Nothing changed.", passing: true}, err
 		}
 		result := changed("Saved "+edited.Name+".", change)
 		result.then = func() { d.secrets.Select(rowID(row.Set, edited.Name)) }
@@ -187,23 +225,4 @@ func (d *Desk) transfer(row secretRow, move bool) {
 			run()
 		}
 	})
-}
-
-// pickSet offers the sets that the key opens, but for one.
-func (d *Desk) pickSet(title string, except *vault.Set, picked func(*vault.Set)) {
-	var choices []kit.Choice
-	for _, set := range d.writable() {
-		if set != except {
-			choices = append(choices, setChoice(set, picked))
-		}
-	}
-	if len(choices) == 0 {
-		d.Shell.Say(kit.Waiting, "! There is no other set. Press 2, then n to make one.")
-		return
-	}
-	d.Shell.Pick(title, "", choices)
-}
-
-func setChoice(set *vault.Set, picked func(*vault.Set)) kit.Choice {
-	return kit.Choice{Label: labelOf(set), Note: kit.Count(len(set.Secrets), "secret"), Do: func() { picked(set) }}
 }

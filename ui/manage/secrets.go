@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"hush/sets"
-	"hush/sets/catalog"
 	"hush/ui/kit"
 	"hush/vault"
 )
@@ -27,7 +25,7 @@ func (d *Desk) ShowFindings(findings Findings) {
 	d.secrets.fill()
 }
 
-// secretRow is a secret or, with no set, a name that the code needs.
+// secretRow is a secret or, with no set, a name that the code needs or that waits for an answer.
 type secretRow = *sets.Layered
 
 func rowID(set *vault.Set, name string) string {
@@ -44,6 +42,7 @@ type secretsPane struct {
 	// the one in folder, or else this one.
 	scope, folder string
 	findings      Findings
+	waiting       map[string]*vault.Set // the set in which a name waits for an answer
 }
 
 func newSecretsPane(d *Desk) *secretsPane {
@@ -88,8 +87,14 @@ func (p *secretsPane) fill() {
 			layers = append(layers, sets.Layer([]*vault.Set{set}))
 		}
 	}
+	p.waiting = waitingNames(slices.DeleteFunc(slices.Clone(shown), p.now.outsider))
+	for name, set := range p.waiting {
+		if _, listed := set.Secret(name); !listed {
+			rows = append(rows, &sets.Layered{Secret: vault.Secret{Name: name}})
+		}
+	}
 	for name := range p.findings.Missing {
-		if p.atHome() && !has(layers[0], name) {
+		if p.atHome() && !has(layers[0], name) && p.waiting[name] == nil {
 			rows = append(rows, &sets.Layered{Secret: vault.Secret{Name: name}})
 		}
 	}
@@ -104,6 +109,28 @@ func (p *secretsPane) fill() {
 		p.Empty = "No set in use. Press 2 to pick one, n to add, or i to import."
 	}
 	p.Set(rows)
+}
+
+func waitingNames(shown []*vault.Set) map[string]*vault.Set {
+	waiting := map[string]*vault.Set{}
+	for _, set := range shown {
+		for _, conflict := range set.Conflicts {
+			waiting[conflict.Name] = set
+		}
+		for _, held := range set.Held {
+			waiting[held.Name] = set
+		}
+	}
+	delete(waiting, "") // those of a set as a whole
+	return waiting
+}
+
+// question returns, in a word, what a name waits for.
+func question(set *vault.Set, name string) string {
+	if slices.ContainsFunc(set.Conflicts, func(conflict vault.Conflict) bool { return conflict.Name == name }) {
+		return "conflict"
+	}
+	return "review"
 }
 
 func has(layers sets.Layers, name string) bool {
@@ -124,6 +151,9 @@ func (p *secretsPane) Title() (name, badge string) {
 }
 
 func (p *secretsPane) row(row secretRow, width int) string {
+	if set := p.waiting[row.Name]; set != nil {
+		return kit.Spread(kit.Plain.Of(row.Name), kit.Bad.Of(question(set, row.Name)+"    !"), width)
+	}
 	if row.Set == nil {
 		return kit.Spread(kit.Bad.Of(row.Name), kit.Bad.Of("missing    !"), width)
 	}
@@ -151,103 +181,12 @@ func kindOf(plain bool) string {
 	return "secret"
 }
 
-func (p *secretsPane) Detail(sheet *kit.Sheet) (title, badge string) {
-	row, ok := p.Selected()
-	switch {
-	case !ok:
-		introduce(sheet)
-		return "hush", ""
-	case row.Set == nil:
-		sheet.Text(kit.Plain, "The code needs "+row.Name+", and no set in use has it. Press n to add it.")
-		sheet.Heading("READ AT")
-		for _, place := range p.findings.Missing[row.Name] {
-			sheet.Text(kit.Plain, place)
-		}
-		return row.Name, kit.Bad.Of("missing")
+// answer returns the way to settle a name that waits.
+func (p *secretsPane) answer(row secretRow) (fix kit.Choice, waits bool) {
+	if row == nil || p.waiting[row.Name] == nil {
+		return fix, false
 	}
-	if kit.Width(row.Name) > sheet.Width-12 { // the border would cut it
-		sheet.Fact("Name", kit.Plain, row.Name)
-	}
-	sheet.Fact("Value", kit.Plain, "••••••••••••")
-	if last := len(sheet.Lines) - 1; p.Shell.ReadOnly == "" {
-		sheet.Lines[last] = kit.Spread(sheet.Lines[last], kit.Binding{Key: "r", Label: "reveal"}.Hint(), min(sheet.Width, 48))
-	}
-	sheet.Fact("Length", kit.Plain, kit.Count(row.Length, "byte"))
-	if row.Note != "" {
-		sheet.Fact("Note", kit.Plain, row.Note)
-	}
-	sheet.Fact("Changed", kit.Plain, kit.Ago(row.At)+" by "+row.By)
-	sheet.Gap()
-	describeReach(sheet, row)
-	p.describeSets(sheet, row)
-	p.describeWarnings(sheet, row)
-	p.uses.describe(sheet, row)
-	return row.Name, kit.Dim.Of(kindOf(row.Plain))
-}
-
-func describeReach(sheet *kit.Sheet, row secretRow) {
-	switch {
-	case row.Plain:
-		sheet.Fact("Masked", kit.Plain, "no: it is a plain value")
-	case len(row.Hosts) == 0:
-		sheet.Fact("Hosts", kit.Plain, "any")
-	default:
-		sheet.Fact("Hosts", kit.Plain, strings.Join(row.Hosts, ", "))
-		sheet.Fact("Stand-in", kit.Plain, cmp.Or(catalog.NoStandIn(row.Name), "possible"))
-	}
-}
-
-func (p *secretsPane) describeSets(sheet *kit.Sheet, row secretRow) {
-	sheet.Fact("Set", kit.Plain, row.Set.Name)
-	var before, after, unused []string
-	layers := p.now.bound(p.now.project.Binding)
-	if p.folder != "" {
-		layers = p.shownSets()
-	}
-	own := slices.Index(layers, row.Set)
-	for _, set := range p.now.all {
-		if _, also := set.Secret(row.Name); !also || set == row.Set {
-			continue
-		}
-		switch at := slices.Index(layers, set); {
-		case at < 0 || own < 0:
-			unused = append(unused, set.Name)
-		case at < own:
-			before = append(before, set.Name)
-		default:
-			after = append(after, set.Name)
-		}
-	}
-	if len(before) > 0 {
-		sheet.Fact("Shadows", kit.Plain, "the value in "+vault.Some(before))
-	}
-	if len(after) > 0 {
-		sheet.Fact("Shadowed", kit.Waiting, "by the value in "+vault.Some(after))
-	}
-	if len(unused) > 0 {
-		sheet.Fact("Also in", kit.Plain, vault.Some(unused))
-	}
-}
-
-func (p *secretsPane) describeWarnings(sheet *kit.Sheet, row secretRow) {
-	var warnings []string
-	if row.Rotate != "" {
-		warnings = append(warnings, row.Rotate+" could read this value. Issue a new one at the provider, then press e to store it.")
-	}
-	if places := p.findings.Leaks[row.Name]; len(places) > 0 {
-		warnings = append(warnings, "This value is in "+vault.Some(places)+". Press 6 to inspect.")
-	}
-	for _, held := range row.Set.Held {
-		if held.Name == row.Name {
-			warnings = append(warnings, "A pulled change "+held.Change+". Press 2, then f.")
-		}
-	}
-	if len(warnings) > 0 {
-		sheet.Heading("NEEDS YOU")
-	}
-	for _, warning := range warnings {
-		sheet.Item(kit.Bad.Of("! "), kit.Plain, warning)
-	}
+	return p.questions(p.waiting[row.Name], func(name string) bool { return name == row.Name })[0], true
 }
 
 func (p *secretsPane) Keys() []kit.Binding {
@@ -257,7 +196,7 @@ func (p *secretsPane) Keys() []kit.Binding {
 	if shown := p.shownSets(); p.folder != "" && len(shown) > 0 {
 		target = shown[len(shown)-1]
 	}
-	if ok && row.Set == nil {
+	if ok && row.Set == nil && p.waiting[row.Name] == nil {
 		missing = row.Name
 	}
 	keys := []kit.Binding{
@@ -272,6 +211,11 @@ func (p *secretsPane) Keys() []kit.Binding {
 		{Key: "H", Label: "restore a deleted secret", Do: func() { p.deletedSecrets(p.shownSets()) }},
 		{Key: "i", Label: "import", Help: "import a .env or JSON file", Footer: !ok, Do: func() { p.chooseImport(target) }},
 		{Key: "a", Label: "all sets", Help: "list the secrets of all sets", Safe: true, Do: func() { p.show(everySet, "") }},
+	}
+	if fix, waits := p.answer(row); waits {
+		keys = slices.Insert(keys, 0, kit.Binding{Key: "f", Label: "fix", Help: "pick in the conflict, or review the pulled change", Footer: true, Do: fix.Do})
+	} else if set := p.now.urgent(); set != nil {
+		keys = slices.Insert(keys, 0, kit.Binding{Key: "f", Label: "fix", Help: "fix set " + set.Name, Footer: true, Do: func() { p.fix(set) }})
 	}
 	if !p.atHome() {
 		keys = slices.Insert(keys, 0, kit.Binding{Key: "esc", Label: "back", Help: "back to this project's secrets", Footer: true, Safe: true, Do: func() { p.show("", "") }})

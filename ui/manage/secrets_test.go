@@ -1,6 +1,8 @@
 package manage_test
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -14,13 +16,22 @@ import (
 func TestAddingKeepsAPasteWhole(t *testing.T) {
 	const pem = "-----BEGIN FAKE KEY-----\n\tFAKE line\n-----END FAKE KEY-----\n"
 	p := shop(t)
-	s := p.open().Type("nbad name").Press("enter").Paste(pem).See("3 lines").Lacks("FAKE").Press("enter").See("not a valid name")
-	s.Press("up", "ctrl+u").Type("DATABASE_URL").Press("enter").See("already exists")
-	s.Press("ctrl+u").Type("TLS_KEY").Press("tab", "tab", "tab").Type("api.example.com").Press("tab").Type("for the edge").Press("enter")
+	s := p.open().Type("nbad name").Press("enter").See("▸ Name", "not a valid name").Lacks("argument")
+	s.Press("tab").Paste(pem).See("3 lines").Lacks("FAKE").Press("enter").See("▸ Name", "not a valid name")
+	s.Press("ctrl+u").Type("DATABASE_URL").Press("enter").See("already exists in shop")
+	s.Press("ctrl+u").Type("TLS_KEY").Press("tab", "tab", "tab").Type("no/host").Press("tab").Type("for the edge").Press("enter").See("▸ Hosts", "✗")
+	s.Press("ctrl+u").Type("api.example.com").Press("enter")
 	s.See("Added TLS_KEY to shop.", "▸ TLS_KEY", "Hosts api.example.com", "Note for the edge")
 	p.holds("shop", "TLS_KEY", pem)
 	s.Press("u").See("Undone").Lacks("▸ TLS_KEY")
 	p.holds("shop", "TLS_KEY", "")
+}
+
+func TestAPasteThatArrivesAsKeysStaysInTheValue(t *testing.T) {
+	p := shop(t)
+	s := p.open().Type("nTLS_KEY").Press("enter").Type("-----BEGIN FAKE-----").Press("enter", "tab").Type("dyq").Press("enter", "enter").Type("end").Press("enter")
+	s.See("4 lines, 31 characters").Press("enter").See("Added TLS_KEY")
+	p.holds("shop", "TLS_KEY", "-----BEGIN FAKE-----\n\tdyq\n\nend\n")
 }
 
 func TestGeneratingIntoAnotherSet(t *testing.T) {
@@ -82,6 +93,19 @@ func TestRevealHidesAndCopyClears(t *testing.T) {
 	s.Press("c").See("Copied STRIPE_SECRET_KEY.").Lacks("FAKE")
 	s.Until("for the clipboard to be cleared", func() bool {
 		return p.terminal.has(ansi.SetSystemClipboard("sk_test_FAKE_stripe_value") + ansi.ResetSystemClipboard)
+	})
+}
+
+func TestCopyingReachesTheDesktopToo(t *testing.T) {
+	p := shop(t)
+	p.open().Press("c").See("If nothing pastes").Close()
+	manage.Hurry(t)
+	manage.Desktop(t, p.dir)
+	t.Setenv("SSH_CONNECTION", "")
+	check(t, os.WriteFile(filepath.Join(p.dir, "pbcopy"), []byte("#!/bin/sh\n{ cat; echo '|'; } >> copied\n"), 0o700))
+	p.open().Press("j", "c").See("Copied").Lacks("If nothing pastes").Until("for the copy and the clearing", func() bool {
+		copied, _ := os.ReadFile(filepath.Join(p.dir, "copied"))
+		return string(copied) == "sk_test_FAKE_stripe_value|\n|\n"
 	})
 }
 

@@ -23,9 +23,15 @@ func newSetFields(was *vault.Set) setFields {
 		agents.Set(alwaysAsk)
 	}
 	return setFields{
-		was, kit.TextField("Name", was.Name, "Letters, digits and . _ -, such as shop-prod.").Require(),
+		was, setNameField(was.Name, "Letters, digits and . _ -, such as shop-prod."),
 		kit.TextField("Description", was.Description, "Agents read it when they choose a set."), agents,
 	}
+}
+
+func setNameField(name, help string) *kit.Field {
+	field := kit.TextField("Name", name, help).Require()
+	field.Check = vault.CheckSetName
+	return field
 }
 
 func (f setFields) form(title string) *kit.Form {
@@ -48,14 +54,22 @@ func (d *Desk) made(verb string, set *vault.Set) outcome {
 	if set == nil {
 		return outcome{}
 	}
-	return outcome{text: verb + " set " + set.Name + ".", then: func() { d.sets.Select(idOf(set)) }}
+	return outcome{
+		text: verb + " set " + set.Name + ".", then: func() { d.sets.Select(idOf(set)) },
+		undo: func() error { return d.Sets.Unmake(set) },
+	}
 }
 
-func (d *Desk) newSet() {
+// newSet asks for a set, and hands it to use, which may be nil.
+func (d *Desk) newSet(use func(*vault.Set)) {
 	fields := newSetFields(&vault.Set{})
 	d.ask(fields.form("New set"), func() (outcome, error) {
 		set, _, err := d.Sets.Create(fields.name.Trimmed(), fields.fill)
-		return d.made("Made", set), err
+		result := d.made("Made", set)
+		if use != nil {
+			result.then = func() { use(set) }
+		}
+		return result, err
 	})
 }
 
@@ -63,9 +77,6 @@ func (d *Desk) editSet(set *vault.Set) {
 	fields := newSetFields(set)
 	d.ask(fields.form("Edit set "+set.Name), func() (outcome, error) {
 		name := fields.name.Trimmed()
-		if err := vault.CheckSetName(name); err != nil {
-			return outcome{}, err
-		}
 		change, err := d.Sets.Edit(set, fields.fill)
 		if err != nil || name == set.Name {
 			return changed("Saved set "+name+".", change), err
@@ -73,12 +84,19 @@ func (d *Desk) editSet(set *vault.Set) {
 		if err := d.Sets.Rename(set, name); err != nil {
 			return outcome{}, errors.Join(err, change.Undo())
 		}
-		return outcome{text: "Renamed " + set.Name + " to " + name + "."}, nil
+		return outcome{text: "Renamed " + set.Name + " to " + name + ".", undo: func() error {
+			renamed := *set
+			renamed.Name = name
+			if err := d.Sets.Rename(&renamed, set.Name); err != nil {
+				return err
+			}
+			return change.Undo()
+		}}, nil
 	})
 }
 
 func (d *Desk) duplicateSet(set *vault.Set) {
-	name := kit.TextField("Name", set.Name+"-copy", "The copy goes into your library.").Require()
+	name := setNameField(set.Name+"-copy", "The copy goes into your library.")
 	d.ask(&kit.Form{Title: "Duplicate set " + set.Name, Fields: []*kit.Field{name}}, func() (outcome, error) {
 		fresh, err := d.Sets.Reload(set)
 		if err == nil {
@@ -99,19 +117,19 @@ func (d *Desk) deleteSet(set *vault.Set) {
 }
 
 func (d *Desk) export(set *vault.Set) {
-	file := kit.TextField("File", "~/"+set.Name+".env", "A name that ends in .json gives JSON. Either imports back unchanged.").Require()
+	file := kit.PathField("File", "~/"+set.Name+".env", "A name that ends in .json gives JSON. Either imports back unchanged.", d.dir, false)
 	form := &kit.Form{
 		Title: "Export set " + set.Name, Verb: "export", Fields: []*kit.Field{file},
 		Intro: "This writes every value of the set to a file that is NOT encrypted. Any agent that reads the file sees them all.",
 	}
 	d.ask(form, func() (outcome, error) {
-		path := file.Path(d.dir)
+		path := file.Path()
 		return outcome{text: "Exported " + set.Name + " to " + kit.Tilde(path) + ". Delete the file when you are done."}, d.Sets.Export(set, path)
 	})
 }
 
 func (d *Desk) compare(first *vault.Set) {
-	d.pickSet("Compare "+first.Name+" with", first, func(second *vault.Set) {
+	d.Shell.Pick("Compare "+first.Name+" with", "", d.setChoices(func(set *vault.Set) bool { return set == first }, func(second *vault.Set) {
 		var differences []vault.Difference
 		d.Shell.Work("Comparing", func() (err error) {
 			differences, err = d.Sets.Compare(first, second)
@@ -121,7 +139,7 @@ func (d *Desk) compare(first *vault.Set) {
 				describeDifferences(sheet, first, second, differences)
 			}})
 		})
-	})
+	}))
 }
 
 func describeDifferences(sheet *kit.Sheet, first, second *vault.Set, differences []vault.Difference) {

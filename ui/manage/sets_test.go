@@ -3,6 +3,7 @@ package manage_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"hush/vault"
@@ -54,7 +55,7 @@ func TestLayeringAProject(t *testing.T) {
 	p := shop(t)
 	s := p.open().Press("3", "a").See("Add a set to ~/shop").Press("enter").See("STRIPE_SECRET_KEY shop-prod over shop")
 	s.Press("1", "j").See("Shadows the value in shop")
-	s.Press("3", "r").See("Later sets win").Press("1").See("STRIPE_SECRET_KEY shop over shop-prod")
+	s.Press("3", "r").See("Later sets win").Press("J", "enter").See("STRIPE_SECRET_KEY shop over shop-prod")
 	p.uses("shop-prod shop")
 	s.Press("2", "g", "o").See("set shop-prod", "Shadowed by the value in shop")
 	s.Press("3", "x", "2").See("no longer uses shop.")
@@ -66,7 +67,7 @@ func TestAddingAndRelinkingAProject(t *testing.T) {
 	p := shop(t)
 	blog, journal := filepath.Join(p.dir, "..", "ブログ"), filepath.Join(p.dir, "..", "journal")
 	check(t, os.Mkdir(blog, 0o700))
-	s := p.open().Press("3", "n").Type("ブログ").Press("enter").See("Add a set to ~/ブログ").Press("j", "enter").See("▸ ~/ブログ → shop-prod")
+	s := p.open().Press("3", "n").Type("~/ブ").See("tab complete").Press("tab", "enter").See("Add a set to ~/ブログ").Press("j", "enter").See("▸ ~/ブログ → shop-prod")
 	s.Press("o").See("▸ STRIPE_SECRET_KEY shop-prod", "1 of 1")
 	check(t, os.Rename(blog, journal))
 	s.Press("3", "ctrl+r").See("! moved", "Press l").Press("l", "ctrl+u").Type("~/journal").Press("enter").See("~/journal → shop-prod")
@@ -79,4 +80,63 @@ func TestADamagedSetSaysSo(t *testing.T) {
 	s := p.open()
 	check(t, os.WriteFile(p.set("shop-prod").Path, []byte("scribble"), 0o600))
 	s.See("Set shop-prod needs you").Press("2").See("▸ shop-prod ✗ unusable", "is damaged").Press("x").See("Cannot export: the set is unusable")
+}
+
+func TestAnySetMovesToAnyPlace(t *testing.T) {
+	p := shop(t)
+	p.add("ci", "CI_TOKEN", "FAKE-ci")
+	p.add("late", "LATE_TOKEN", "FAKE-late")
+	p.use("shop", "shop-prod", "ci")
+	s := p.open().Press("3", "r", "G", "K", "K", "K").See("▸ 1 ci", "3 shop-prod").Press("esc")
+	p.uses("shop shop-prod ci")
+	s.Press("r", "G", "K")
+	p.use("late", "shop", "shop-prod", "ci")
+	s.Press("enter").See("in the new order")
+	p.uses("shop ci shop-prod late")
+	p.use("ci")
+	s.Press("u").See("have changed meanwhile")
+	p.uses("ci")
+}
+
+func TestUndoTakesBackWhatWasDoneLast(t *testing.T) {
+	p := shop(t)
+	s := p.open().Type("nAPI_TOKEN").Press("enter").Type("FAKE-token").Press("enter").See("Added API_TOKEN")
+	s.Press("2", "e").Type("-dev").Press("tab").Type("For laptops").Press("enter").See("Renamed shop to shop-dev.")
+	s.Press("D", "enter").See("Made set shop-dev-copy.").Press("?").See("undo: Made set shop-dev-copy.").Press("esc")
+	s.Press("u").See("Undone: Made").Lacks("▸ shop-dev-copy").Press("u").See("Undone: Renamed", "~/shop → shop ").Lacks("For laptops")
+	s.Press("x", "enter").See("Exported").Press("u", "1").See("This cannot be undone: Exported", "again to undo: Added API_TOKEN")
+	p.holds("shop", "API_TOKEN", "FAKE-token")
+	s.Press("u").See("Undone: Added")
+
+	s.Type("2nci").Press("enter").See("Made set ci.")
+	p.add("ci", "CI_TOKEN", "FAKE-ci")
+	s.Press("u").See("so it was kept")
+	p.holds("ci", "CI_TOKEN", "FAKE-ci")
+}
+
+func TestASetIsMadeWhereOneIsAskedFor(t *testing.T) {
+	p := newPerson(t, "admin")
+	p.add("", "API_TOKEN", "FAKE-token")
+	s := p.open().Press("m").See("▸ A new set…").Press("enter").Type("personal").Press("enter").See("Moved API_TOKEN to personal.")
+	p.holds("personal", "API_TOKEN", "FAKE-token")
+	s.Press("3", "a", "G", "enter").Type("local").Press("enter").See("now uses local.")
+	p.uses("shop local")
+}
+
+func TestAProjectThatMovedIsOfferedItsSets(t *testing.T) {
+	p := shop(t)
+	moved := filepath.Join(p.dir, "..", "code", "shop")
+	check(t, os.Mkdir(filepath.Dir(moved), 0o700))
+	check(t, os.Rename(p.dir, moved))
+	p.dir = moved
+	p.open().See("Was this project in ~/shop?").Press("3", "l", "enter").See("~/code/shop → shop")
+	p.uses("shop")
+}
+
+func TestALongListOfSetsLeavesTheFolderInTheHeader(t *testing.T) {
+	p := shop(t)
+	long := strings.Repeat("staging-", 7) + "eu"
+	p.add(long, "REGION", "FAKE-region")
+	p.use("shop", long)
+	p.open().Resize(60, 20).See("hush ~/shop → shop + staging-")
 }

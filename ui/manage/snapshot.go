@@ -120,6 +120,16 @@ func (s *snapshot) here() sets.Binding {
 	return binding
 }
 
+// former returns a project whose folder is gone and had this one's name, if this one uses no set.
+func (s *snapshot) former() (sets.Binding, bool) {
+	for _, binding := range s.bindings {
+		if s.project.Binding.Folder == "" && s.moved[binding.Folder] && filepath.Base(binding.Folder) == filepath.Base(s.project.Folder) {
+			return binding, true
+		}
+	}
+	return sets.Binding{}, false
+}
+
 func (s *snapshot) users(set *vault.Set) (folders []string) {
 	for _, binding := range s.bindings {
 		if binding.Uses(set) {

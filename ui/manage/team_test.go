@@ -36,7 +36,7 @@ func TestSharingJoiningAndRemoving(t *testing.T) {
 	teammate := newPerson(t, "teammate")
 	teammate.git("clone", admin.dir, ".")
 	joining := teammate.open().Press("esc").See("Set shop needs you").Press("2").See("! not joined").Press("f").See("Passphrase").Press("enter")
-	joining.See("Join set shop", "to an admin: admin.", "hush_age1").Press("c", "esc")
+	joining.See("Join set shop", "to an admin: admin.", "hush_age1").Press("c", "esc").See("Copied your public key.")
 	key := string(must(teammate.Keys.Public()))
 	if !teammate.terminal.has(ansi.SetSystemClipboard(key)) {
 		t.Fatal("the public key was not copied")
@@ -73,6 +73,25 @@ func TestPickingInAConflict(t *testing.T) {
 	s.See("Set shop needs you").Press("2").See("! conflict").Press("f").See("DATABASE_URL was changed on two branches", "Neither").Lacks("FAKE")
 	s.Click("18 bytes").Press("enter").See("Keep this version?", "by teammate").Press("r").See("FAKE-theirs-longer").Press("esc", "y").See("Settled DATABASE_URL.")
 	admin.holds("shop", "DATABASE_URL", "FAKE-theirs-longer")
+}
+
+func TestNamesThatWaitStayInTheSecretsPane(t *testing.T) {
+	admin, teammate := team(t)
+	admin.add("shop", "DATABASE_URL", "FAKE-ours")
+	admin.commit()
+	teammate.add("shop", "DATABASE_URL", "FAKE-theirs")
+	teammate.add("shop", "NODE_OPTIONS", "--require FAKE-script")
+	teammate.commit()
+	admin.pull(teammate)
+	s := admin.open().See("▸ DATABASE_URL conflict !", "NODE_OPTIONS review !", "Press f.").Press("f", "enter", "y").See("Settled DATABASE_URL.")
+	s.Press("g", "j", "f").See("It bears the name").Lacks("FAKE").Press("r").See("--require FAKE-script").Press("esc", "y").See("Accepted", "NODE_OPTIONS shop")
+}
+
+func TestAnOldBranchIsToldToPull(t *testing.T) {
+	admin, _ := team(t)
+	must(admin.RemoveMember(admin.set("shop"), "teammate"))
+	admin.git("checkout", "--", ".")
+	admin.open().Press("2", "f").See("older member list", "pull or merge", "Write your trusted copy")
 }
 
 func TestJoiningTwoMemberLists(t *testing.T) {

@@ -67,13 +67,19 @@ func (u *uses) describe(sheet *kit.Sheet, row secretRow) {
 		} else if shown == 1 {
 			sheet.Heading("RECENT ACTIVITY")
 		}
-		glyph, what := kit.Good.Of("✓ "), event.Action
-		if event.Refusal() {
-			glyph = kit.Bad.Of("✗ ")
-		}
-		if event.What != "" {
-			what += " " + event.What
-		}
-		sheet.Row(glyph+kit.Fit(kit.Dim.Of(kit.Age(event.Time)), 4)+kit.Plain.Of(event.Who+"  "+what), kit.Dim.Of(event.Verdict))
+		tone, glyph := Mark(event)
+		what := strings.TrimSpace(event.Action + " " + kit.Tilde(event.What))
+		sheet.Row(tone.Of(glyph+" ")+kit.Fit(kit.Dim.Of(kit.Age(event.Time)), 4)+kit.Plain.Of(event.Who+"  "+what), kit.Dim.Of(event.Verdict))
 	}
+}
+
+// Mark returns an event's glyph: allowed, refused, or a change.
+func Mark(event audit.Event) (kit.Tone, string) {
+	switch {
+	case event.Refusal():
+		return kit.Bad, "✗"
+	case event.Verdict != "":
+		return kit.Good, "✓"
+	}
+	return kit.Dim, "·"
 }

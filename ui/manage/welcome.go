@@ -39,7 +39,7 @@ func (d *Desk) withKey(then func()) {
 			return outcome{}, err
 		}
 		kind, err := d.Sets.Keys.Kind()
-		return outcome{text: "Made your key. It is " + keyPlace(kind) + ".", then: then}, err
+		return outcome{text: "Made your key. It is " + kind.Where() + ".", then: then}, err
 	})
 }
 

@@ -51,3 +51,23 @@ func TestTheWelcomeIsNotInTheWay(t *testing.T) {
 		t.Fatalf("looking around made a key: %s", kind)
 	}
 }
+
+func TestNoFileIsSkippedByAccident(t *testing.T) {
+	p := newPerson(t, "newcomer")
+	p.write(".env", "PORT=3000\n")
+	p.write(".env.local", "PORT=4000\n")
+	s := p.open().Press("enter").See("Passphrase").Press("enter").See("Import .env").Press("enter").See("Delete the plaintext?").Press("enter")
+	s.See("Import .env.local").Press("enter").See("Import .env.local", "press y to import")
+	s.Press("s").See("Import into").Press("esc").See("Import .env.local").Press("s", "G", "enter").Type("local").Press("enter")
+	s.See("1 name for set local").Press("enter").See("Delete the plaintext?").Press("esc").Lacks("Import .env")
+	p.holds("shop", "PORT", "3000")
+	p.holds("local", "PORT", "4000")
+}
+
+func TestTabCompletesAPath(t *testing.T) {
+	p := shop(t)
+	p.write("config/keys-dev.json", `{"API_TOKEN": "FAKE-token"}`)
+	p.write("config/keys-prod.json", "{}")
+	s := p.open().Press("i").See("A .env file", "config/").Press("tab").See("keys-dev.json keys-prod.json").Press("tab").See("config/keys-▏")
+	s.Type("d").Press("tab", "enter").See("Import config/keys-dev.json", "API_TOKEN")
+}

@@ -112,6 +112,11 @@ func (p *person) holds(set, name, want string) {
 	}
 }
 
+func (p *person) use(names ...string) {
+	_, _, err := p.Use(p.project(), false, must(p.FindAll(p.project(), names)))
+	check(p.t, err)
+}
+
 func (p *person) uses(want string) {
 	p.t.Helper()
 	if got := strings.Join(sets.Layers{Sets: p.Bound(p.project())}.SetNames(), " "); got != want {
