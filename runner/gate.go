@@ -173,7 +173,7 @@ func (g *Gate) End(plan *Plan, why *Failure) *Failure {
 	use := &use{gate: g, plan: plan, verdict: string(why.Outcome)}
 	// The request may quote a value. If the key is not at hand to tell, less is recorded.
 	keyFailed := errors.Is(why, keystore.ErrUnreachable) || errors.Is(why, keystore.ErrLocked)
-	if keyFailed || !g.Keys.Unlocked() || use.openForMasking() != nil {
+	if keyFailed || !g.Keys.Unprompted() || use.openForMasking() != nil {
 		event := plan.event()
 		event.What, _, _ = strings.Cut(event.What, " ")
 		event.Verdict = use.verdict

@@ -147,7 +147,7 @@ func (g *Gate) resolve(plan *Plan) (err error) {
 	}
 	if err := plan.Layers.Usable(); err != nil {
 		// A member list that has moved on is pinned now, conflict or not.
-		if g.Keys.Unlocked() {
+		if g.Keys.Unprompted() {
 			_ = (&use{gate: g, plan: plan}).openForMasking()
 		}
 		return err

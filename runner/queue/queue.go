@@ -122,6 +122,13 @@ func (q *Queue) Resolve(item Item, answer runner.Answer) error {
 	if e == nil {
 		return ErrGone
 	}
+	// The timer stands still while a laptop sleeps, and the wall clock does not.
+	if time.Since(item.Since.Round(0)) > Expiry {
+		if q.claim(e, false) {
+			e.decided <- decision{failure: expired()}
+		}
+		return ErrGone
+	}
 	if answer.Verdict == runner.Deny {
 		if !q.claim(e, false) {
 			return ErrGone

@@ -3,14 +3,18 @@ package queue
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
 
 	"hush/runner"
 	"hush/runner/gatetest"
+	"hush/runner/httpcall"
 	"hush/runner/proc"
 )
 
@@ -151,5 +155,30 @@ func TestOneRequestTooManyIsTurnedAway(t *testing.T) {
 func TestAFrameTooLargeIsRefusedUnread(t *testing.T) {
 	if _, _, err := readFrame(bytes.NewReader(headerOf(kindRequest, maxFrame+1)), new(bytes.Buffer)); err == nil || !strings.Contains(err.Error(), "too large") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestARequestThatWasSleptThroughCannotBeAllowed(t *testing.T) {
+	w := gatetest.New(t)
+	q := window(t, w)
+	c := submit(t, w, w.Run(w.Script("mark", "echo >> runs")), Client{})
+	item := waiting(t, q)
+	item.Since = item.Since.Add(-Expiry) // as the wall clock has it on waking
+	if err := q.Resolve(item, yes); !errors.Is(err, ErrGone) || c.outcome() != runner.Expired || runs(w) > 0 {
+		t.Errorf("got %v and %v", err, c.err)
+	}
+}
+
+func TestAnEndedCallKeepsNoBody(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	w := gatetest.New(t)
+	q, request := window(t, w), w.Run()
+	request.Run, request.HTTP = nil, &httpcall.Call{URL: server.URL + "/upload", Body: []byte("large")}
+	c := submit(t, w, request, Client{})
+	must(t, q.Resolve(waiting(t, q), yes))
+	<-c.done
+	if plan := q.Ended()[0].Plan; plan.Summary() != "POST "+request.HTTP.URL || strings.Contains(fmt.Sprintf("%+v", *plan.Call), "large") || plan.Request.HTTP != nil {
+		t.Errorf("it keeps %+v", plan.Call)
 	}
 }

@@ -105,7 +105,11 @@ func TestSecretService(t *testing.T) {
 	check(t, conn.Object(secrets, first[0]).Call("org.freedesktop.Secret.Item.Delete", 0).Err)
 	wantFailure(t, home, "did not hand over", bus)
 
+	open := inProcess(second, "peek", bus)
 	check(t, conn.Object(secrets, "/org/freedesktop/secrets").Call("org.freedesktop.Secret.Service.Lock", 0, []dbus.ObjectPath{login}).Err)
+	if locked := inProcess(second, "peek", bus); open != "true" || locked != "false" {
+		t.Errorf("unprompted is %s while open, and %s while locked", open, locked)
+	}
 	wantFailure(t, second, "is locked", bus)
 	wantFailure(t, t.TempDir(), "is locked", bus)
 }

@@ -129,6 +129,16 @@ func (s *Store) AtHand() bool {
 	return s.held.Load() != nil || kind == File || kind == Environment
 }
 
+// Unprompted is [Store.Unlocked], but false too for a keyring that says that it
+// is locked, whose dialog would come up. It may ask the keyring.
+func (s *Store) Unprompted() bool {
+	if kind, _ := s.Kind(); kind != Keyring || s.held.Load() != nil {
+		return s.Unlocked()
+	}
+	found, err := findKeyring()
+	return err == nil && !found.locked
+}
+
 // Identity returns the key, unlocking it on first use. Its error can wrap
 // [ErrAbsent], [ErrLocked] or [ErrUnreachable].
 func (s *Store) Identity() (*identity.Identity, error) {

@@ -39,6 +39,9 @@ func act(s *Store, action string) {
 	switch action {
 	case "ensure":
 		_, err = s.Ensure()
+	case "peek":
+		fmt.Println(s.Unprompted())
+		return
 	case "lock":
 		err = s.MoveToPassphrase("FAKE phrase")
 	case "unlock":
