@@ -129,7 +129,7 @@ func TestRefusals(t *testing.T) {
 		"NUL":                 {w.Run("true", "a\x00b"), 125},
 		"too long":            {w.Run("true", strings.Repeat("x", runner.MaxArguments)), 125},
 		`no set named "nope"`: {with(w.Run("true"), func(r *runner.Request) { r.Sets = []string{"nope"} }), 125},
-		"to be had are shop":  {with(w.Run("true"), func(r *runner.Request) { r.Dir = t.TempDir() }), 125},
+		"sets are shop":       {with(w.Run("true"), func(r *runner.Request) { r.Dir = t.TempDir() }), 125},
 		`named "NOPE"`:        {with(w.Run("true"), func(r *runner.Request) { r.Run.Only = []string{"NOPE"} }), 125},
 		"does not understand": {with(w.Run("true"), func(r *runner.Request) { r.Fetch = &runner.Fetch{} }), 125},
 	} {

@@ -106,7 +106,7 @@ func (m *Manager) lookUp(p Project, ref Ref) *vault.Set {
 	return nil
 }
 
-// offer lists the sets to be had, and says how to join those that are not the person's yet.
+// offer lists the available sets, and says how to join those that are not the person's yet.
 func (m *Manager) offer(p Project) string {
 	all, _ := m.All(p)
 	if len(all) == 0 {
@@ -121,5 +121,5 @@ func (m *Manager) offer(p Project) string {
 			join = "; " + vault.JoinSteps(set.Name)
 		}
 	}
-	return "the sets to be had are " + vault.Some(names) + join
+	return "the available sets are " + vault.Some(names) + join
 }

@@ -147,7 +147,7 @@ func TestUnbindRemoveAndRename(t *testing.T) {
 	undoUnbind, err := w.Unbind(w.in("shop").Binding)
 	w.ok(err)
 	_, err = w.Resolve(w.in("shop"), nil)
-	if w.fails(err, "the sets to be had are b, c, first"); !errors.Is(err, ErrUnbound) {
+	if w.fails(err, "the available sets are b, c, first"); !errors.Is(err, ErrUnbound) {
 		t.Error(err)
 	}
 	w.ok(undoUnbind())

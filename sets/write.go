@@ -163,9 +163,9 @@ func (m *Manager) Holder(p Project, setName, name string) (*vault.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	secret, err := layers.Need(name)
-	if err != nil {
-		return nil, cmp.Or(layers.Usable(), err)
+	secret, ok := layers.Secret(name)
+	if !ok {
+		return nil, cmp.Or(vault.CheckName(name), layers.Usable(), vault.NoSecret(name, vault.Some(layers.SetNames())))
 	}
 	if secret.Set.Shared && setName == "" {
 		return nil, hint.New(fmt.Sprintf("%s is in the shared set %q", name, secret.Set.Name), "to change it for the whole team, add --set "+secret.Set.Name)
