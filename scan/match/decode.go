@@ -20,8 +20,9 @@ func (v *view) decode(raw *window, secrets *traits, final bool) {
 	d := decoder{view: v, traits: secrets, src: raw.slice(v.read, raw.end())}
 	d.dst = v.spare(len(d.src) + blockRoom)
 	var b block
+	skimFrom := 0
 	for d.in < len(d.src) {
-		if d.in+lookahead < len(d.src) && !d.skim(&b) {
+		if skimFrom <= d.in && d.in+lookahead < len(d.src) && !d.skim(&b) {
 			continue
 		}
 		if !d.token(final) {
@@ -30,6 +31,9 @@ func (v *view) decode(raw *window, secrets *traits, final bool) {
 		if d.in < len(d.src) && d.src[d.in] >= utf8.RuneSelf && d.asciiRun > 0 {
 			d.dst[d.out] = d.src[d.in]
 			d.replace(binarySize(d.src[d.in:], d.asciiRun), 1)
+			if d.in >= b.to { // more binary is likely to follow, and bitmaps of it would be wasted
+				skimFrom = d.in + 2*anchorSize
+			}
 		}
 	}
 	v.extend(d.out)

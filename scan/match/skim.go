@@ -43,8 +43,11 @@ type skimTables struct {
 	// pairs has, for two bytes, their bits of block.starts in the low byte and
 	// of block.spaces in the high one.
 	pairs [1 << 16]uint16
-	// escapes says what a backslash makes with the next byte, if that is all of the token.
-	escapes [256]struct{ size, made, text uint8 }
+	// escapes says whether a backslash and the next byte are a whole token, and what it makes.
+	escapes [256]struct {
+		whole      bool
+		made, text uint8
+	}
 }
 
 var sharedSkimTables = sync.OnceValue(func() *skimTables {
@@ -65,7 +68,7 @@ var sharedSkimTables = sync.OnceValue(func() *skimTables {
 		}
 		if size, made := readToken(text[:], []byte{'\\', byte(c)}); size == 2 {
 			e := &t.escapes[c]
-			e.size, e.made, e.text = 2, uint8(made), text[0]
+			e.whole, e.made, e.text = true, uint8(made), text[0]
 		}
 	}
 	return t
@@ -107,15 +110,19 @@ func (d *decoder) skim(b *block) bool {
 	return d.in < b.to
 }
 
-// skimTokens calls nothing that is not inlined, which keeps its state in registers.
+// skimTokens calls nothing that is not inlined, which keeps its state in
+// registers. Each % in it changes nothing, and spares a bounds check.
 func (d *decoder) skimTokens(b *block) {
 	d.edits = slices.Grow(d.edits, blockSize)
 	edits := (*[blockSize]edit)(d.edits[len(d.edits):cap(d.edits)])
 	src, dst := (*[blockRoom]byte)(d.src[b.from:b.from+blockRoom]), (*[blockRoom]byte)(d.dst[d.out:])
 	in, stop, out, count := uint(d.in-b.from), min(uint(b.to-b.from), blockSize), uint(0), uint(0)
 	viewBase, rawBase, gap := d.end()+d.out, d.read+b.from, uint(d.gap)
+	escapes, openers := &b.escapes, d.openers
+tokens:
 	for in < stop {
-		out %= blockSize // as it is already; this spares bounds checks
+		// Copying more than is needed costs less than deciding how much.
+		out %= blockSize
 		*(*[16]byte)(dst[out:]) = [16]byte(src[in:])
 		*(*[16]byte)(dst[out+16:]) = [16]byte(src[in+16:])
 		*(*[16]byte)(dst[out+32:]) = [16]byte(src[in+32:])
@@ -128,39 +135,50 @@ func (d *decoder) skimTokens(b *block) {
 			continue
 		}
 		var size, made uint
-		switch first, next := src[in], src[in+1]; {
-		case first == '\\':
-			if e := &b.escapes[next]; !d.openers.has(src[:], int(in+1)) {
-				size, made, dst[out%blockSize] = uint(e.size), uint(e.made), e.text
-			}
-		case first == 0:
-			if word := load(src[:], int(in)); word != 0 {
-				size = uint(bits.TrailingZeros64(word)) / 8
-			}
-		case first <= '\r':
+		switch first := src[in]; {
+		case first == '\n' || first == '\r':
 			size = uint(bits.TrailingZeros64(^b.spaces.from(in) | 1<<reach))
 			breaks := b.starts.from(in) & (1<<(size%64) - 1)
 			if size == reach || breaks&(breaks+1) != 0 {
-				size = 0
-			} else if (breaks+1)>>((size-1)%64)&bit(src[in+(size-1)%64] == ' ') != 0 {
-				size-- // one space is not indentation
+				break tokens
 			}
+			if (breaks+1)>>((size-1)%64)&bit(src[in+(size-1)%64] == ' ') != 0 {
+				size = uint(bits.Len64(breaks)) // one space is not indentation
+			}
+		case first == '\\':
+			e := escapes[src[in+1]]
+			if !e.whole || openers.has(src[:], int(in+1)) {
+				break tokens
+			}
+			size, made, dst[out%blockSize] = 2, uint(e.made), e.text
+		case first == 0:
+			word := load(src[:], int(in))
+			if word == 0 {
+				break tokens
+			}
+			size = uint(bits.TrailingZeros64(word)) / 8
 		case d.fragile[first]:
+			break tokens
 		case first == esc:
-			if n := sequenceSize(src[in : in+lookahead]); n > 0 && isColour(src[in+uint(n)-1]) {
-				size = uint(n)
+			n := sequenceSize(src[in : in+lookahead])
+			if n <= 0 || !isColour(src[in+uint(n-1)%maxSequence]) {
+				break tokens
 			}
+			size = uint(n)
 			for i := uint(1); d.colourLike && i < size; i++ {
-				if d.openers.has(src[:], int(in+i%maxSequence)) {
-					size = 0
+				if openers.has(src[:], int(in+i%maxSequence)) {
+					break tokens
 				}
 			}
-		case !isWordByte(next) && next != '#' && next != ';' || first == '%' && next > 'f':
-			dst[out%blockSize] = first
+		default:
+			if next := src[in+1]; (isWordByte(next) || next == '#' || next == ';') && (first == '&' || next <= 'f') {
+				break tokens
+			}
+			dst[out%blockSize] = first // a % or & that starts no token
 			in, out, gap = in+1, out+1, 0
 			continue
 		}
-		if size == 0 || gap+size > maxGap {
+		if gap+size > maxGap {
 			break
 		}
 		in, out, gap = in+size, out+made, (gap+size)&(made-1)
