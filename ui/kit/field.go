@@ -16,6 +16,8 @@ type Field struct {
 	Options  []string // if set, the value is one of these and is not typed
 	// Check says what is wrong with the trimmed text, before the form goes on.
 	Check func(text string) error
+	// Pasted is offered a paste first. One that it takes does not reach the text.
+	Pasted func(text string) (taken bool, err error)
 	// Multiline lets the field take a paste of several lines that is not bracketed.
 	Multiline bool
 
@@ -58,7 +60,12 @@ func (f *Field) fault() error {
 // Trimmed returns the value without spaces around it.
 func (f *Field) Trimmed() string { return strings.TrimSpace(f.Value()) }
 
-func (f *Field) press(key Key) {
+func (f *Field) press(key Key) error {
+	if key.Name == Paste && f.Pasted != nil {
+		if taken, err := f.Pasted(key.Text); taken {
+			return err
+		}
+	}
 	n := len(f.Options)
 	switch at := slices.Index(f.Options, f.Value()); {
 	case n == 0:
@@ -68,6 +75,7 @@ func (f *Field) press(key Key) {
 	case key.Name == "right" || key.Name == "l" || key.Name == "space":
 		f.Set(f.Options[(at+1)%n])
 	}
+	return nil
 }
 
 func (f *Field) view(width int, focused bool) string {

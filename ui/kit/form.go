@@ -62,8 +62,7 @@ func (f *Form) Press(key Key) {
 	case "enter":
 		f.submit()
 	default:
-		f.err = nil
-		field.press(key)
+		f.err = field.press(key)
 	}
 }
 

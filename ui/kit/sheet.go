@@ -70,7 +70,7 @@ func (s *Sheet) Error(err error) {
 	what, next := hint.Split(err.Error())
 	s.Item(Bad.Of("✗ "), Bad, what)
 	if next != "" {
-		s.Item("  ", Plain, next)
+		s.Item(Dim.Of("→ "), Plain, next)
 	}
 }
 

@@ -59,6 +59,8 @@ func (s *Shell) Status(width int) []string {
 		sheet.Item(" "+Accent.Of(frames[st.frame%len(frames)])+" ", Plain, *st.busy[len(st.busy)-1]+"…")
 	case st.message != "":
 		sheet.Item(" ", st.tone, st.message)
+	case s.Top() != nil: // a reminder names keys, which the dialog would take
+		sheet.Text(Plain, "")
 	default:
 		sheet.Item(" ", Waiting, st.reminder)
 	}

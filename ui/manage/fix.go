@@ -184,7 +184,7 @@ func (d *Desk) showHeld(set *vault.Set, held vault.Held) {
 	d.Shell.Show(&kit.Page{
 		Title: "Accept a pulled change?", Tone: kit.Waiting, Escape: "later",
 		Body: func(sheet *kit.Sheet) {
-			sheet.Text(kit.Plain, "A change to "+set.Name+" "+held.Change+". It bears the name "+held.By+"; `git log` shows who committed it.")
+			sheet.Text(kit.Plain, "A change to "+set.Name+" "+held.Change+". `git log` shows who made it.")
 			sheet.Gap()
 			sheet.Text(kit.Plain, "Until you accept it, the earlier protection applies here. Rejecting writes that back for the whole team.")
 		},

@@ -29,7 +29,7 @@ func (d *Desk) pickEarlier(title string, in []*vault.Set, wanted func(set *vault
 			for _, earlier := range history {
 				if wanted(set, earlier.Name) {
 					choices = append(choices, kit.Choice{
-						Label: earlier.Name + ", " + kit.Count(earlier.Length, "byte"), Note: set.Name + ", until " + earlier.Until.Format("Jan 2 15:04"),
+						Label: earlier.Name + ", " + kit.Count(earlier.Length, "byte"), Note: set.Name + ", ended " + kit.Ago(earlier.Until),
 						Do: func() { d.offerEarlier(set, earlier) },
 					})
 				}
@@ -60,7 +60,7 @@ func (d *Desk) offerEarlier(set *vault.Set, earlier vault.Earlier) {
 			{Key: "y", Label: "restore", Do: func() {
 				d.change(func() (outcome, error) {
 					change, err := d.Sets.Revert(set, earlier)
-					return changed("Restored "+earlier.Name+".", change), err
+					return changed("Restored "+earlier.Name+"."+passOn(set), change), err
 				})
 			}},
 			{Key: "r", Label: "reveal", Do: func() {

@@ -1,6 +1,7 @@
 package manage
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,7 +11,6 @@ import (
 	"hush/ui/kit"
 	"hush/vault"
 	"hush/vault/hint"
-	"hush/vault/hosts"
 )
 
 const (
@@ -24,12 +24,13 @@ const (
 func (d *Desk) AddSecret(name string) { d.newSecret(name, nil) }
 
 func (d *Desk) newSecret(suggested string, into *vault.Set) {
-	name := nameField(suggested, "The variable's name, such as STRIPE_SECRET_KEY.")
+	name := nameField(suggested, "The variable's name, such as STRIPE_SECRET_KEY. A pasted NAME=value fills both fields.")
 	value := valueField("Value", "Type or paste it. A paste of several lines is kept whole.").Require()
 	where, chosen := d.setField(into)
 	hosts := hostsField(nil, "Well-known names get theirs.")
 	note := kit.TextField("Note", "", noteHelp)
 	kind := kit.OptionField("Kind", "secret", kindHelp, "secret", "plain")
+	name.Pasted = splitInto(name, value)
 	validName := name.Check
 	name.Check = func(text string) error {
 		if set := chosen(); set != nil {
@@ -61,7 +62,7 @@ func (d *Desk) newSecret(suggested string, into *vault.Set) {
 
 // savedOutcome leaves out the advice that is meant for the command line.
 func savedOutcome(text string, saved sets.Saved) outcome {
-	result := changed(text, saved.Change)
+	result := changed(text+passOn(saved.Set), saved.Change)
 	if !saved.InUse {
 		result.notices = append(slices.DeleteFunc(result.notices, func(notice string) bool { return strings.Contains(notice, "`hush use") }),
 			"this project does not use that set")
@@ -123,41 +124,6 @@ func labelOf(set *vault.Set) string {
 	return set.Name
 }
 
-func nameField(name, help string) *kit.Field {
-	field := kit.TextField("Name", name, help).Require()
-	field.Check = func(text string) error {
-		if err := vault.CheckName(text); err != nil {
-			what, _ := hint.Split(err.Error()) // its next step is for the command line
-			return hint.New(what, "use letters, digits and _, as in STRIPE_SECRET_KEY")
-		}
-		return nil
-	}
-	return field
-}
-
-func valueField(label, help string) *kit.Field {
-	field := kit.SecretField(label, help)
-	field.Multiline = true
-	return field
-}
-
-func hostsField(list []string, help string) *kit.Field {
-	field := kit.TextField("Hosts", strings.Join(list, ", "), hostsHelp+" "+help)
-	field.Check = func(string) error {
-		_, err := hosts.Clean(splitHosts(field))
-		return err
-	}
-	return field
-}
-
-func generateInto(value *kit.Field) []kit.Binding {
-	return []kit.Binding{{Key: "ctrl+g", Label: "generate", Do: func() { value.Set(sets.Generate()) }}}
-}
-
-func splitHosts(field *kit.Field) []string {
-	return strings.Fields(strings.ReplaceAll(field.Value(), ",", " "))
-}
-
 func (d *Desk) editSecret(row secretRow) {
 	value := valueField("New value", "Leave it empty to keep the value. The old one is kept for 30 days.")
 	name := nameField(row.Name, "Code that reads the old name will no longer find it.")
@@ -173,7 +139,7 @@ func (d *Desk) editSecret(row secretRow) {
 		if len(change.Added)+len(change.Changed) == 0 {
 			return outcome{text: "Nothing changed.", passing: true}, err
 		}
-		result := changed("Saved "+edited.Name+".", change)
+		result := changed("Saved "+edited.Name+"."+passOn(row.Set), change)
 		result.then = func() { d.secrets.Select(rowID(row.Set, edited.Name)) }
 		return result, err
 	})
@@ -187,7 +153,7 @@ func (d *Desk) deleteSecret(row secretRow) {
 	d.Shell.Confirm("Delete secret", question+"\n\nIt can be restored for 30 days.", "delete", func() {
 		d.change(func() (outcome, error) {
 			change, err := d.Sets.Edit(row.Set, func(draft *vault.Draft) error { return draft.Delete(row.Name) })
-			return changed("Deleted "+row.Name+".", change), err
+			return changed("Deleted "+row.Name+"."+passOn(row.Set), change), err
 		})
 	})
 }
@@ -213,10 +179,15 @@ func (d *Desk) transfer(row secretRow, move bool) {
 	}
 	d.pickSet(verb+" "+row.Name+" to", row.Set, func(to *vault.Set) {
 		_, taken := to.Secret(row.Name)
+		text := fmt.Sprintf("%s %s to %s.", done, row.Name, to.Name)
+		if binding := d.now.project.Binding; move && binding.Uses(row.Set) && !binding.Uses(to) {
+			text += " This project does not use that set."
+		}
+		text += cmp.Or(passOn(to), kit.Unless(move, passOn(row.Set)))
 		run := func() {
 			d.change(func() (outcome, error) {
 				change, err := transfer(row.Set, to, row.Name, taken)
-				return changed(fmt.Sprintf("%s %s to %s.", done, row.Name, to.Name), change), err
+				return changed(text, change), err
 			})
 		}
 		if taken {

@@ -34,6 +34,13 @@ func TestAPasteThatArrivesAsKeysStaysInTheValue(t *testing.T) {
 	p.holds("shop", "TLS_KEY", "-----BEGIN FAKE-----\n\tdyq\n\nend\n")
 }
 
+func TestAPastedLineOfAnEnvFileShowsNoValue(t *testing.T) {
+	p := shop(t)
+	s := p.open().See("no backup yet").Press("n").Lacks("no backup yet").Paste("A=FAKE-one\rB=FAKE-two\r").See("→ paste a value").Lacks("FAKE")
+	s.Paste("export API_TOKEN='FAKE token'\r").See("Name API_TOKEN", "10 characters").Lacks("FAKE").Press("enter").See("Added API_TOKEN")
+	p.holds("shop", "API_TOKEN", "FAKE token")
+}
+
 func TestGeneratingIntoAnotherSet(t *testing.T) {
 	p := shop(t)
 	s := p.open().Type("nSESSION_KEY").Press("ctrl+g", "tab", "tab", "right").See("‹ shop-prod ›", "64 characters").Press("enter")
@@ -77,7 +84,7 @@ func TestUndoGoesBackStepByStepAndWaitsForASave(t *testing.T) {
 
 func TestMovingAndDuplicating(t *testing.T) {
 	p := shop(t)
-	s := p.open().Press("m").See("Move DATABASE_URL to").Press("enter").See("Moved DATABASE_URL to shop-prod.")
+	s := p.open().Press("m").See("Move DATABASE_URL to").Press("enter").See("Moved DATABASE_URL to shop-prod. This project does not use that set.")
 	p.holds("shop", "DATABASE_URL", "")
 	s.Press("D", "enter").See("shop-prod already has STRIPE_SECRET_KEY").Press("y").See("Duplicated")
 	p.holds("shop-prod", "STRIPE_SECRET_KEY", "sk_test_FAKE_stripe_value")

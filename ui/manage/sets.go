@@ -79,11 +79,11 @@ func (p *setsPane) row(set *vault.Set, width int) string {
 	if set.Shared {
 		marks = append(marks, kit.Dim.Of("shared"))
 	}
-	marks = append(marks, kit.Dim.Of(fmt.Sprintf("%10s", kit.Count(len(set.Secrets), "secret"))))
-	for len(marks) > 1 && kit.Width(set.Name+" "+strings.Join(marks, " ")) >= width {
+	marks = append(marks, kit.Dim.Of(fmt.Sprintf("%9s", kit.Count(len(set.Secrets), "secret"))))
+	for len(marks) > 1 && kit.Width(set.Name+" "+strings.Join(marks, "  ")) >= width {
 		marks = marks[:len(marks)-1]
 	}
-	return kit.Spread(kit.Plain.Of(set.Name), strings.Join(marks, " "), width)
+	return kit.Spread(kit.Plain.Of(set.Name), strings.Join(marks, "  "), width)
 }
 
 func (p *setsPane) Detail(sheet *kit.Sheet) (title, badge string) {

@@ -12,6 +12,9 @@ import (
 
 const commitHint = " Commit .hush and push."
 
+// passOn says how a change to set reaches the team, if it has one.
+func passOn(set *vault.Set) string { return kit.Unless(set.Shared, commitHint) }
+
 func (d *Desk) share(set *vault.Set) {
 	repo := d.now.project.Repo
 	question := fmt.Sprintf("Move %s from your library into %s?\n\nIts values stay encrypted, for the members that you add. "+

@@ -49,7 +49,7 @@ func TestSharingJoiningAndRemoving(t *testing.T) {
 
 	s.Press("t", "G", "enter").See("teammate in shop").Press("a").See("Make an admin").Press("y").See("teammate is now an admin.")
 	s.Press("t", "G", "enter", "d").See("git's history").Press("y").See("Rotate 2 secrets", "! STRIPE_SECRET_KEY").Press("esc")
-	s.Press("1").See("DATABASE_URL rotate !", "teammate could read this value").Press("e").Type("FAKE-rotated").Press("enter").See("DATABASE_URL shop", "KEY rotate !")
+	s.Press("1").See("DATABASE_URL rotate !", "teammate could read this value").Press("e").Type("FAKE-rotated").Press("enter").See("Saved DATABASE_URL. Commit .hush", "DATABASE_URL shop", "KEY rotate !")
 }
 
 func TestAKeyForCIIsShownOnce(t *testing.T) {
@@ -84,7 +84,7 @@ func TestNamesThatWaitStayInTheSecretsPane(t *testing.T) {
 	teammate.commit()
 	admin.pull(teammate)
 	s := admin.open().See("▸ DATABASE_URL conflict !", "NODE_OPTIONS review !", "Press f.").Press("f", "enter", "y").See("Settled DATABASE_URL.")
-	s.Press("g", "j", "f").See("It bears the name").Lacks("FAKE").Press("r").See("--require FAKE-script").Press("esc", "y").See("Accepted", "NODE_OPTIONS shop")
+	s.Press("g", "j", "f").See("Accept a pulled change?").Lacks("FAKE").Press("r").See("--require FAKE-script").Press("esc", "y").See("Accepted", "NODE_OPTIONS shop")
 }
 
 func TestAnOldBranchIsToldToPull(t *testing.T) {
