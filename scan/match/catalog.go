@@ -25,6 +25,7 @@ const (
 // until some stream turns out not to be brief.
 type catalog struct {
 	spellings func() spellings
+	withLists func() spellings
 	index     func() *index
 	indexed   atomic.Bool // the index is built, or as good as
 	size      int         // of all values
@@ -34,9 +35,10 @@ func newCatalog(secrets []Secret, fragments bool) *catalog {
 	secrets = slices.Clone(secrets)
 	c := &catalog{size: totalSize(secrets)}
 	c.spellings = sync.OnceValue(func() spellings { return spell(secrets, fragments) })
+	c.withLists = sync.OnceValue(func() spellings { return c.spellings().withLists() })
 	c.index = sync.OnceValue(func() *index {
 		defer c.indexed.Store(true)
-		return newIndex(c.spellings())
+		return newIndex(c.withLists())
 	})
 	if !fragments || c.size <= eagerBytes {
 		c.indexed.Store(true)
@@ -80,6 +82,9 @@ func (c *catalog) indexFor(raw *window) *index {
 	}
 
 	all := c.spellings()
+	if mayHoldList(raw.text) || mayHoldList(decoded.text) {
+		all = c.withLists()
+	}
 	some := all
 	some.forms = nil
 	for _, f := range all.forms {

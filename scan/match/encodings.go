@@ -97,31 +97,3 @@ func (s *speller) addEscapedInBase64(text string) {
 		}
 	}
 }
-
-// A piece of a hex dump has dumpPiece bytes, since anchorSize characters of one
-// could be any column of numbers. Any 15 bytes hold a piece.
-const dumpPiece, dumpStep = 10, 6
-
-// addDumps adds text in hex with a space or a colon between the bytes.
-func (s *speller) addDumps(text string) {
-	if 2*len(text) < minUnbounded {
-		return
-	}
-	const lower, upper = "0123456789abcdef", "0123456789ABCDEF"
-	size := 3*len(text) - 1
-	for i, style := range [...]string{lower + " ", upper + " ", lower + ":", upper + ":"} {
-		at := len(s.text)
-		s.text = slices.Grow(s.text, size+1)[:at+size+1]
-		for j, dump := 0, s.text[at:]; j < len(text) && len(dump) >= 3; j, dump = j+1, dump[3:] {
-			dump[0], dump[1], dump[2] = style[text[j]>>4], style[text[j]&15], style[16]
-		}
-		s.add(form{}, at, at+size)
-		// The first style is that of od and of Node's buffers, which split or cut a value.
-		if i == 0 && s.fragments && len(text) >= anchorSize {
-			for from := 0; from+dumpPiece-dumpStep < len(text); from += dumpStep {
-				start := at + 3*min(from, len(text)-dumpPiece)
-				s.add(form{}, start, start+3*dumpPiece-1)
-			}
-		}
-	}
-}

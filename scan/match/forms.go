@@ -3,11 +3,14 @@ package match
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 )
 
 const (
@@ -28,13 +31,14 @@ type form struct {
 
 // spellings are all forms of a list of secrets.
 type spellings struct {
-	names     []string
-	text      []byte
-	forms     []form
-	schemes   []string // of the values that are URLs
-	traits    traits
-	foreign   bool // some form is not ASCII
-	fragments bool // pieces of a credential count too
+	names       []string
+	text        []byte
+	forms       []form
+	credentials []credential // see withLists
+	schemes     []string     // of the values that are URLs
+	traits      traits
+	foreign     bool // some form is not ASCII
+	fragments   bool // pieces of a credential count too
 }
 
 func (s *spellings) textOf(f form) []byte { return s.text[f.at : f.at+f.size] }
@@ -52,8 +56,10 @@ func spell(secrets []Secret, fragments bool) spellings {
 	s := speller{encodings: encodings()}
 	s.fragments, s.traits = fragments, *noTraits()
 	s.names = make([]string, 0, len(secrets))
-	s.text = make([]byte, 0, 36*totalSize(secrets)+slack)
-	s.forms = make([]form, 0, 26*len(secrets))
+	// This is room for the lists too. What is never written costs no memory.
+	s.text = make([]byte, 0, 52*totalSize(secrets)+2*slack)
+	s.forms = make([]form, 0, 32*len(secrets))
+	s.credentials = make([]credential, 0, len(secrets))
 	for _, secret := range secrets {
 		s.names = append(s.names, secret.Name)
 		s.addSecret(secret.Value)
@@ -82,13 +88,18 @@ func (s *speller) addSecret(value string) {
 	for _, part := range parts {
 		if s.fragments || len(part) >= minUnbounded || part == trimmed {
 			s.addText(part, s.fragments)
-			s.addDumps(part)
+			if len(part) >= minListed {
+				s.credentials = append(s.credentials, credential{part, uint32(len(s.names) - 1)})
+			}
 			s.addEscapedInBase64(part)
 			s.addFolded(part)
 		}
 		if s.fragments {
 			for _, line := range shortLines(part) {
 				s.addLiteral([]byte(line), false, len(line) < minUnbounded)
+			}
+			for _, half := range passwordHalves(trimmed, part) {
+				s.addText(half, false)
 			}
 		}
 	}
@@ -160,20 +171,36 @@ func variants(text string) []string {
 		}
 	}
 	if utf8.RuneCountInString(text) < len(text) {
-		var little, big, latin []byte
-		for _, unit := range utf16.Encode([]rune(text)) {
-			little, big = binary.LittleEndian.AppendUint16(little, unit), binary.BigEndian.AppendUint16(big, unit)
-		}
-		for _, r := range text { // Python and JavaScript write é as \xe9
-			if r <= 0xff {
-				latin = append(latin, byte(r))
-			} else {
-				latin = utf8.AppendRune(latin, r)
-			}
-		}
-		all = append(all, string(little), string(big), string(latin))
+		all = append(all, inOtherCharsets(text)...)
 	}
 	return all
+}
+
+// inOtherCharsets returns the ways in which a text that is not ASCII is recoded, or garbled.
+func inOtherCharsets(text string) []string {
+	var little, big, latin, script []byte
+	for _, unit := range utf16.Encode([]rune(text)) {
+		little, big = binary.LittleEndian.AppendUint16(little, unit), binary.BigEndian.AppendUint16(big, unit)
+		switch { // JavaScript's escape()
+		case unit > 0xff:
+			script = fmt.Appendf(script, "%%u%04X", unit)
+		case isWordByte(byte(unit)):
+			script = append(script, byte(unit))
+		default:
+			script = fmt.Appendf(script, "%%%02X", unit)
+		}
+	}
+	for _, r := range text { // Python and JavaScript write é as \xe9
+		if r <= 0xff {
+			latin = append(latin, byte(r))
+		} else {
+			latin = utf8.AppendRune(latin, r)
+		}
+	}
+	// Reading UTF-8 as one of these cannot fail.
+	asLatin, _ := charmap.ISO8859_1.NewDecoder().String(text)
+	asWindows, _ := charmap.Windows1252.NewDecoder().String(text)
+	return []string{string(little), string(big), string(latin), string(script), asLatin, asWindows}
 }
 
 // throughView returns text as the scanner's view shows it, until the next call.

@@ -90,6 +90,14 @@ func TestAPassphraseFoldedAtASpace(t *testing.T) {
 	}
 }
 
+func TestAPasswordThatAURLParserSplits(t *testing.T) {
+	m := New([]Secret{{"DB", "postgres://app:FAKEp%40ss/w0rd+x9@db/shop"}})
+	got := mask(m, "netloc='app:FAKEp%40ss', path='/w0rd+x9@db/shop'")
+	if want := "netloc='app:[redacted:DB]', path='/[redacted:DB]@db/shop'"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestOrdinaryOutputIsUnchanged(t *testing.T) {
 	m := New(samples)
 	for _, text := range []string{

@@ -208,6 +208,16 @@ func shortLines(credential string) (lines []string) {
 	return lines
 }
 
+// passwordHalves returns the two sides of a bare / ? or # in a URL's password,
+// where a parser that ends the host there splits it.
+func passwordHalves(value, credential string) []string {
+	at := strings.IndexAny(credential, "/?#")
+	if at < 0 || !isURL(value) || !strings.Contains(value, ":"+credential+"@") {
+		return nil
+	}
+	return append(distinctive(credential[:at]), distinctive(credential[at+1:])...)
+}
+
 // distinctive returns part, unless masking it alone would hit ordinary output.
 func distinctive(part string) []string {
 	switch strings.ToLower(part) {

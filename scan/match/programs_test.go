@@ -15,12 +15,14 @@ s = os.environ["S"]; b = s.encode()
 for text in [repr(s), ascii(s), repr(b), json.dumps(s), json.dumps(json.dumps(s)), json.dumps(s, ensure_ascii=False),
         repr(json.dumps(s)), shlex.quote(s), html.escape(s), u.quote(s), u.quote_plus(s), u.quote(u.quote(s, safe="")),
         s.encode("ascii", "xmlcharrefreplace").decode(), base64.encodebytes(b"u:" + b).decode(),
-        base64.urlsafe_b64encode(b).decode(), base64.b32encode(b).decode(), b.hex(), b.hex(" "), b.hex(":")]:
+        base64.urlsafe_b64encode(b).decode(), base64.b32encode(b).decode(), b.hex(), b.hex(" "), b.hex(":"),
+        str(list(b)), b.decode("latin-1"), json.dumps(b.decode("cp1252", "replace"))]:
     print(text + "\n==")`},
 	"node": {"-e", `
 const s = process.env.S
 for (const text of [require("util").inspect(s, {colors: true, breakLength: Infinity}), JSON.stringify(s), JSON.stringify(JSON.stringify({s})),
-    encodeURIComponent(s), encodeURI(s), new URLSearchParams({s}).toString(), Buffer.from(s).toString("base64url")])
+    encodeURIComponent(s), encodeURI(s), new URLSearchParams({s}).toString(), Buffer.from(s).toString("base64url"),
+    escape(s), JSON.stringify([...Buffer.from(s)])])
   console.log(text + "\n==")`},
 	"bash": {"-c", `
 printf '%q\n==\n' "$S"; LC_ALL=C printf '%q\n==\n' "$S"; declare -p S; echo ==
