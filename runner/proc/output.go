@@ -11,14 +11,8 @@ import (
 	"hush/vault/crash"
 )
 
-const (
-	// linger is how long output stays open for what an ended command left running.
-	linger = 500 * time.Millisecond
-	// pipeSize is what a busy pipe grows to. Quiet ones do not: the system limits
-	// the pipe memory of each user.
-	pipeSize = 1 << 20
-	copySize = 128 << 10
-)
+// linger is how long output stays open for what an ended command left running.
+const linger = 500 * time.Millisecond
 
 // output carries one of a command's pipes, or its pty, to a writer.
 type output struct {
@@ -36,22 +30,23 @@ func (o *output) start() {
 	crash.Go(func() { o.done <- o.copy() })
 }
 
-func (o *output) copy() (err error) {
-	switch to := o.to.(type) {
-	case nil:
-		_, err = io.Copy(io.Discard, o)
-	case io.ReaderFrom:
-		_, err = to.ReadFrom(o)
-	default:
-		_, err = io.CopyBuffer(to, o, make([]byte, copySize))
+func (o *output) copy() error {
+	if o.to == nil {
+		o.to = io.Discard
 	}
 	if o.isTerminal {
+		_, _ = io.Copy(o.to, o)
 		// If the screen has gone, the caller's SIGHUP tells the command so.
 		_, _ = io.Copy(io.Discard, o)
 		return nil
 	}
+	_, err := io.CopyN(o.to, o, busyBytes)
+	if err == nil {
+		control(o.from, growPipe)
+		err = copyAhead(o.to, o)
+	}
 	_ = o.from.Close() // the command's next write gets SIGPIPE
-	if err == nil || errors.Is(err, syscall.EPIPE) || errors.Is(err, io.ErrClosedPipe) {
+	if errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) || errors.Is(err, io.ErrClosedPipe) {
 		return nil
 	}
 	return fmt.Errorf("cannot write the command's output: %w", err)
@@ -65,9 +60,6 @@ func (o *output) Read(p []byte) (n int, err error) {
 	n, err = o.from.Read(p)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		n, err = o.readBuffered(p)
-	}
-	if o.total < copySize && o.total+int64(n) >= copySize && !o.isTerminal {
-		control(o.from, growPipe)
 	}
 	o.total += int64(n)
 	if errors.Is(err, syscall.EIO) { // how a pty ends

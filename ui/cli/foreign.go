@@ -26,10 +26,11 @@ func (w lineWatcher) Write(p []byte) (int, error) {
 func (o *output) foreign(to io.Writer) io.Writer { return lineWatcher{to, &o.midLine} }
 
 func (o *output) foreignStdout() io.Writer {
+	stdout := proc.Roomy(os.Stdout)
 	if proc.SharedOutput() {
-		return o.foreign(os.Stdout)
+		return o.foreign(stdout)
 	}
-	return os.Stdout
+	return stdout
 }
 
 // startLine keeps hush's next words from passing for the end of that output.
