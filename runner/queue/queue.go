@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -224,10 +225,17 @@ func (q *Queue) settle(e *entry, why *runner.Failure) decision {
 	return <-e.decided
 }
 
+// manySecrets is the number from which masking leaves megabytes of garbage.
+const manySecrets = 500
+
 func (q *Queue) execute(ctx context.Context, e *entry, approval *runner.Approval, streams runner.Streams) (runner.Result, error) {
 	watch := func(to io.Writer) io.Writer { return watched{to, &e.output, q.signal} }
 	streams.Stdout, streams.Stderr, streams.Screen = watch(streams.Stdout), watch(streams.Stderr), watch(streams.Screen)
 	result, err := q.gate.Execute(ctx, approval, streams)
+	if len(e.Plan.Layers.Secrets) >= manySecrets {
+		// An idle window allocates too little to start a collection.
+		time.AfterFunc(time.Second, crash.Guard(debug.FreeOSMemory))
+	}
 	q.keep(e, result, err)
 	cutShort := result.Stopped || err != nil && runner.FailureOf(err).Outcome == runner.Failed
 	if cutShort && q.closing.Err() != nil {
