@@ -65,7 +65,12 @@ func readCode(file *text, l *language, buffer []lex.Token) *code {
 // reachesFurther reports whether an excerpt has given a name to something that the rest of the file may use.
 func (c *code) reachesFurther() bool {
 	uses := func(name string) bool { return bytes.Count(c.whole, []byte(name)) > strings.Count(c.src, name) }
-	return c.wholeEnv || len(c.aliases) > 0 || len(c.renamed) > 0 || len(c.wrappers) > 0 || len(c.named) > 0 || len(c.locals) > maxLocals ||
+	for alias := range c.aliases {
+		if !c.language.envWords[alias] { // skimming has found every use of the others
+			return true
+		}
+	}
+	return c.wholeEnv || len(c.renamed) > 0 || len(c.wrappers) > 0 || len(c.named) > 0 || len(c.locals) > maxLocals ||
 		slices.ContainsFunc(c.locals, uses)
 }
 

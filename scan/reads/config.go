@@ -98,7 +98,7 @@ func readConfig(file *text) {
 	yaml := named(base, "*.yml *.yaml")
 	var kinds []placeholder
 	for _, p := range placeholders {
-		if named(base, p.files) && strings.Contains(file.src, p.open) {
+		if strings.Contains(file.src, p.open) && named(base, p.files) {
 			kinds = append(kinds, p)
 		}
 	}

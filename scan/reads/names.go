@@ -38,13 +38,11 @@ func leadingName(s string) string {
 
 // among reports whether word is one of the space-separated words of list.
 func among(word, list string) bool {
-	for at := 0; word != ""; at++ {
-		i := strings.Index(list[at:], word)
-		if i < 0 {
-			break
-		}
-		at += i
-		if end := at + len(word); (at == 0 || list[at-1] == ' ') && (end == len(list) || list[end] == ' ') {
+	if word == "" {
+		return false
+	}
+	for at, end := 0, len(word); end <= len(list); at, end = at+1, end+1 {
+		if list[at] == word[0] && (at == 0 || list[at-1] == ' ') && (end == len(list) || list[end] == ' ') && list[at:end] == word {
 			return true
 		}
 	}
@@ -71,7 +69,12 @@ func wordsOf(name string) (words []string) {
 }
 
 func mentionsEnv(name string) bool {
-	return strings.Contains(name, "env") || strings.Contains(name, "Env") || strings.Contains(name, "ENV")
+	for i := 2; i < len(name); i++ {
+		if name[i]|0x20 == 'v' && (name[i-2:i+1] == "env" || name[i-2:i+1] == "Env" || name[i-2:i+1] == "ENV") {
+			return true
+		}
+	}
+	return false
 }
 
 const (

@@ -34,11 +34,14 @@ func (c *code) judged(variable string, at int, s site) Read {
 
 // isBare reports whether nothing around a read provides for an unset variable.
 func (c *code) isBare(s site) bool {
+	if s.strict || s.defaulted {
+		return false
+	}
 	t := c.t
 	const operators = "|| ?? ?: or ||= ??= && and == != in is"
 	start, end, verdict := c.unwrap(t.pathStart(s.start), s.end)
-	if s.strict || s.defaulted || verdict != "" || c.condition(start) >= 0 || t.find(start, end, membershipTests) >= 0 ||
-		t.is(start-1, operators) || t.is(start-1, "! !! not match case switch") || t.is(end, operators) || t.is(end, "? else .") {
+	if verdict != "" || t.is(end, operators+" ? else .") || t.is(start-1, operators+" ! !! not match case switch") ||
+		c.condition(start) >= 0 || t.find(start, end, membershipTests) >= 0 {
 		return false
 	}
 	if outer := t.after(t.up(start)); t.code(start-1) == "(" && t.is(outer, "|| ?? or") { // Number(read) || 1
@@ -331,10 +334,11 @@ func (c *code) firstTest(name string, from int) (tested, fails bool) {
 	if name == "" || name == "_" {
 		return false, false
 	}
-	if last := len(c.locals) - 1; last < 0 || c.locals[last] != name {
+	scope, inFunction := t.functionEnd(from - 1)
+	if last := len(c.locals) - 1; !inFunction && (last < 0 || c.locals[last] != name) {
 		c.locals = append(c.locals, name)
 	}
-	for i, uses := from, 0; i < min(len(t), from+far) && uses < 6; i++ {
+	for i, uses := from, 0; i < min(scope, from+far) && uses < 6; i++ {
 		if t[i].Text != name || t[i].Kind != lex.Word {
 			continue
 		}

@@ -22,7 +22,7 @@ func schemaKeys(c *code) {
 	imported := maps.Clone(applied)
 	var keys []Read
 	for key := range t {
-		if t.code(key+1) != ":" || !isUpperName(t[key].Text) || !t.is(key-1, "{ ,") || t.code(t.up(key)) != "{" {
+		if !isUpperName(t[key].Text) || t.code(key+1) != ":" || !t.is(key-1, "{ ,") || t.code(t.up(key)) != "{" {
 			continue
 		}
 		name, exported := c.schemaName(t.up(key))
@@ -65,6 +65,7 @@ func (c *code) appliedSchemas() map[string]bool {
 	}
 	for i := range t {
 		switch word := t.word(i); {
+		case len(word) < len("parse"):
 		case word == "validationSchema" && t.is(i+1, ", }"):
 			note(i, c.has("ConfigModule"))
 		case word == "validationSchema" && t.code(i+1) == ":" && t.is(i+3, ", }"):

@@ -95,6 +95,17 @@ func (t tokens) blockEnd(i int) int {
 // nearBlockEnd is blockEnd within a bound, for what is asked once per read.
 func (t tokens) nearBlockEnd(i int) int { return t[:min(len(t), i+far)].blockEnd(i) }
 
+// functionEnd returns where the braces close of the top-level function that holds token i, or else the end of the file.
+func (t tokens) functionEnd(i int) (end int, inFunction bool) {
+	for depth := 0; t.up(i) >= 0 && depth < near; depth++ {
+		i = t.up(i)
+	}
+	if start := t.lineStart(i); t.code(i) == "{" && t.after(i) > i+1 && t.find(start, min(i, start+4), "func fn function") >= 0 {
+		return t.after(i), true
+	}
+	return len(t), false
+}
+
 // itemEnd returns the index past the argument or list item that starts at i.
 func (t tokens) itemEnd(i int) int {
 	for limit := i + far; i < min(len(t), limit) && !t.is(i, ", ) ] } ;"); {
