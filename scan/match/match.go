@@ -4,7 +4,7 @@
 // Each value is split into its credentials (parts.go) and spelled in each
 // encoding (forms.go). The spellings go into one index (index.go), which is run
 // over the stream (scanner.go) with its escapes, colour codes and line breaks
-// undone (decode.go), and as it is wherever that could hide a secret (doubt.go).
+// undone (decode.go, skim.go), and as it is wherever that could hide a secret (doubt.go).
 package match
 
 import "bytes"
