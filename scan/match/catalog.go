@@ -73,7 +73,7 @@ func (c *catalog) indexFor(raw *window) *index {
 	decoded.reset()
 	decoded.decode(raw, noTraits(), true)
 	size := len(raw.text) + len(decoded.text)
-	present := newFilter(anchorSize, anchorSize, 6, filterLoad{grams: size, long: size})
+	present := newFilter(plan{shortest: anchorSize, longest: anchorSize, gram: 6, grams: size, long: size})
 	for _, text := range [][]byte{raw.text, decoded.text} {
 		present.grams.add(text, 0, len(text))
 		for at := range len(text) - anchorSize + 1 {

@@ -1,6 +1,9 @@
 package match
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // A filter rules out nearly every position of a text while reading only some of
 // them. An anchor of n bytes holds n-q+1 grams of q bytes, so looking up one
@@ -10,17 +13,30 @@ type filter struct {
 	shortest, longest int // of the anchors that it is for
 	stride            int
 	grams             gramSet
-	long              headSet // the anchors of anchorSize bytes
-	short             headSet // the others, cut to the shortest
+	pairs             *[1 << 16]uint8 // the grams again, if they have pairSize bytes
+	long              headSet         // the anchors of anchorSize bytes
+	short             headSet         // the others, cut to the shortest
 }
 
-// A filterLoad is about how many grams and anchors a filter must hold.
-type filterLoad struct{ grams, long, short int }
+// pairSize is the size of gram that is small enough for a plain table.
+const pairSize = 2
 
-func newFilter(shortest, longest, gram int, n filterLoad) filter {
-	return filter{
-		shortest: shortest, longest: longest, stride: shortest - gram + 1,
-		grams: newGramSet(gram, n.grams), long: newHeadSet(anchorSize, n.long), short: newHeadSet(shortest, n.short),
+func newFilter(p plan) filter {
+	f := filter{
+		shortest: p.shortest, longest: p.longest, stride: p.stride(),
+		grams: newGramSet(p.gram, p.grams), long: newHeadSet(anchorSize, p.long), short: newHeadSet(p.shortest, p.short),
+	}
+	if p.gram == pairSize {
+		f.pairs = new([1 << 16]uint8)
+	}
+	return f
+}
+
+// addGrams enters the grams that start at text[from:to].
+func (f *filter) addGrams(text []byte, from, to int) {
+	f.grams.add(text, from, to)
+	for at := from; f.pairs != nil && at < to; at++ {
+		f.pairs[pair(text[at], text[at+1])] = 1
 	}
 }
 
@@ -33,6 +49,9 @@ func (f *filter) sample(text []byte, at, limit int) int {
 		return limit
 	}
 	text = text[:cap(text)]
+	if f.pairs != nil {
+		return f.samplePairs(text, at, limit)
+	}
 	for ; at < limit; at += 4 * stride {
 		block := (*[64]byte)(text[at : at+64])
 		switch {
@@ -44,6 +63,19 @@ func (f *filter) sample(text []byte, at, limit int) int {
 			return at + 2*stride
 		case set.holds(binary.LittleEndian.Uint64(block[3*stride:][:8])):
 			return at + 3*stride
+		}
+	}
+	return at
+}
+
+func (f *filter) samplePairs(text []byte, at, limit int) int {
+	pairs, stride := f.pairs, f.stride&15
+	for ; at < limit; at += 4 * stride {
+		block := (*[64]byte)(text[at : at+64])
+		first, second := pairs[pair(block[0], block[1])], pairs[pair(block[stride], block[stride+1])]
+		third, fourth := pairs[pair(block[2*stride], block[2*stride+1])], pairs[pair(block[3*stride], block[3*stride+1])]
+		if first|second|third|fourth != 0 {
+			return at + stride*bits.TrailingZeros8(first|second<<1|third<<2|fourth<<3)
 		}
 	}
 	return at

@@ -1,9 +1,6 @@
 package match
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // An index finds the anchors in a text. An anchor has at most anchorSize bytes
 // and starts a match: it is the start of a form, a fragment of one, or both.
@@ -20,8 +17,10 @@ type index struct {
 }
 
 func newIndex(s spellings) *index {
-	x := &index{spellings: s}
-	x.planFilters()
+	x := &index{spellings: s, shortest: anchorSize}
+	for _, plan := range planFilters(s.forms) {
+		x.filters, x.shortest = append(x.filters, newFilter(plan)), plan.shortest
+	}
 	if !s.foreign && x.shortest >= minASCIIRun {
 		x.traits.asciiRun = x.shortest
 	}
@@ -31,7 +30,7 @@ func newIndex(s spellings) *index {
 			fragments += f.anchorCount()
 		}
 	}
-	if len(x.filters) == 1 {
+	if len(x.filters) == 1 && x.filters[0].pairs == nil {
 		x.traits.openers = x.filters[0].grams // they have every first gram anyway
 	} else {
 		x.traits.openers = newGramSet(min(x.shortest, 8), fragments+len(s.forms))
@@ -57,70 +56,6 @@ func (f form) anchorCount() int {
 	return 1 + (int(f.size)-anchorSize+int(f.step)-1)/int(f.step)
 }
 
-// planFilters gives anchors of different lengths one filter if that takes fewer
-// samples than a filter for each would. One short secret then does not shorten
-// the stride for all.
-func (x *index) planFilters() {
-	var forms, anchors [anchorSize + 1]int // by the size of the anchor
-	pieceGrams := 0
-	for _, f := range x.forms {
-		size, count := min(int(f.size), anchorSize), f.anchorCount()
-		forms[size]++
-		anchors[size] += count
-		pieceGrams += (count - 1) * min(int(f.step), anchorSize/2+1)
-	}
-	x.shortest = anchorSize
-	type plan struct {
-		shortest, longest, gram int
-		load                    filterLoad
-	}
-	// best[n] serves all anchors of n bytes or more, at the least cost.
-	var best [anchorSize + 2]struct {
-		plans []plan
-		cost  float64
-	}
-	for size := anchorSize; size > 0; size-- {
-		if best[size] = best[size+1]; forms[size] == 0 {
-			continue
-		}
-		x.shortest, best[size].cost = size, math.Inf(1)
-		p := plan{shortest: size}
-		for p.longest = size; p.longest <= anchorSize; p.longest++ {
-			p.load.grams += forms[p.longest] * (size/2 + 1)
-			if p.longest < anchorSize {
-				p.load.short += anchors[p.longest]
-			} else {
-				p.load.long, p.load.grams = anchors[anchorSize], p.load.grams+pieceGrams
-			}
-			rare := rareGramSize(p.load.grams)
-			p.gram = min(rare, size)
-			// Each byte that a gram lacks makes many more samples pass.
-			cost := float64(1+3*(rare-p.gram))/float64(size-p.gram+1) + best[p.longest+1].cost
-			if forms[p.longest] > 0 && cost < best[size].cost {
-				best[size].plans, best[size].cost = append(slices.Clip(best[p.longest+1].plans), p), cost
-			}
-		}
-	}
-	for _, p := range best[1].plans {
-		x.filters = append(x.filters, newFilter(p.shortest, p.longest, p.gram, p.load))
-	}
-}
-
-// rareGramSize is the least size at which so many grams are rare, even among hex digits.
-func rareGramSize(grams int) int {
-	switch {
-	case grams < 1<<6:
-		return 3
-	case grams < 1<<10:
-		return 4
-	case grams < 1<<15:
-		return 5
-	case grams < 1<<20:
-		return 6
-	}
-	return 7
-}
-
 // addAnchors enters the anchors of f, and appends those that are fragments.
 func (x *index) addAnchors(f form, pieces []uint32) []uint32 {
 	size := min(int(f.size), anchorSize)
@@ -134,7 +69,7 @@ func (x *index) addAnchors(f form, pieces []uint32) []uint32 {
 		if x.text[at] == barrier {
 			continue
 		}
-		filter.grams.add(x.text, max(at, filtered), at+filter.stride)
+		filter.addGrams(x.text, max(at, filtered), at+filter.stride)
 		filtered = at + filter.stride
 		heads.add(x.text, at)
 		x.openings.add(x.text[at : at+size])
