@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	ownSet    = "this project's own"
+	ownSet    = "a private one for this project"
 	hostsHelp = "The only places that hush will send it to, such as api.example.com or *.example.com."
 	noteHelp  = "Notes are not encrypted, and agents can read them."
 	kindHelp  = "A plain value, such as a port, is not masked in output."

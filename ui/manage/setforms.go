@@ -79,12 +79,12 @@ func (d *Desk) editSet(set *vault.Set) {
 		name := fields.name.Trimmed()
 		change, err := d.Sets.Edit(set, fields.fill)
 		if err != nil || name == set.Name {
-			return changed("Saved set "+name+".", change), err
+			return changed("Saved set "+name+"."+passOn(set), change), err
 		}
 		if err := d.Sets.Rename(set, name); err != nil {
 			return outcome{}, errors.Join(err, change.Undo())
 		}
-		return outcome{text: "Renamed " + set.Name + " to " + name + ".", undo: func() error {
+		return outcome{text: "Renamed " + set.Name + " to " + name + "." + passOn(set), undo: func() error {
 			renamed := *set
 			renamed.Name = name
 			if err := d.Sets.Rename(&renamed, set.Name); err != nil {
