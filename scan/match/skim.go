@@ -99,15 +99,24 @@ func (d *decoder) skim(b *block) bool {
 	}
 	from := d.in
 	d.skimTokens(b)
-	for d.fragile['\\'] {
+	if d.fragile['\\'] {
+		d.doubtBackslashes(from)
+	}
+	return d.in < b.to
+}
+
+// doubtBackslashes doubts what is around those from src[from] to src[in].
+func (d *decoder) doubtBackslashes(from int) {
+	for {
 		next := bytes.IndexByte(d.src[from:d.in], '\\')
 		if next < 0 {
-			break
+			return
 		}
 		d.doubtAround(d.read + from + next)
 		from += next + 1
+		// Between two that are this close, any others add nothing.
+		from += max(bytes.LastIndexByte(d.src[from:min(from+maxSequence, d.in)], '\\'), 0)
 	}
-	return d.in < b.to
 }
 
 // skimTokens calls nothing that is not inlined, which keeps its state in
