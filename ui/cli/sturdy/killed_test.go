@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"hush/runner"
@@ -98,6 +99,24 @@ func TestAWindowThatDiesLeavesNothingAndNothingRunsTwice(t *testing.T) {
 				t.Errorf("two requests left %q, and one %q", runs, marks)
 			}
 		})
+	}
+}
+
+// A hang-up comes as a failed read and as a signal, and a shell sends the signal again.
+func TestALateHangUpLetsTheWindowFinishClosing(t *testing.T) {
+	t.Parallel()
+	w := newShop(t)
+	w.Write("slow", "#!/bin/sh\ntrap ': > stopping' TERM\n: > started\nuntil [ -e released ]; do sleep 0.02; done\n")
+	window := w.Start()
+	w.MCP().Go("hush_run", args{"command": "./slow"})
+	answer(window, "./slow", "y")
+	eventually(t, "the command runs", func() bool { return exists(w.Path("started")) })
+	window.HangUp()
+	eventually(t, "it is asked to stop", func() bool { return exists(w.Path("stopping")) })
+	_ = window.Process.Signal(syscall.SIGHUP)
+	w.Write("released", "")
+	if exit := window.Wait(); exit != 0 {
+		t.Errorf("exit %d", exit)
 	}
 }
 

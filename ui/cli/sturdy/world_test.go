@@ -6,6 +6,7 @@ package sturdy
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -89,7 +90,7 @@ func status(pid int, field string) string {
 	return value
 }
 
-func alive(pid int) bool { return !strings.Contains("ZX", status(pid, "State")) }
+func alive(pid int) bool { return !slices.Contains([]string{"", "Z", "X"}, status(pid, "State")) }
 
 func descendants(of int) (pids []int) {
 	children := map[string][]int{}
