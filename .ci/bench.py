@@ -1,26 +1,34 @@
 """The measurements behind .ci/bench."""
 
 import base64
+import fcntl
 import http.server
 import json
 import os
+import pty
 import random
+import select
+import shlex
+import statistics
 import string
+import struct
 import subprocess
 import sys
+import termios
 import threading
+import time
 from pathlib import Path
 
 WORK = Path(sys.argv[1])
 COUNTS = (20, 1000)
 MB = 1_000_000
 SIZE = 200 * MB
+os.environ.update(SOPS_AGE_KEY_FILE="age.key", TERM="xterm-256color")
 rng = random.Random(os.urandom(8))  # new data each run, so that nothing is tuned to it
 
 
-def run(command, cwd, **options):
-    return subprocess.run(command, shell=True, cwd=cwd, check=True, stdin=subprocess.DEVNULL,
-                          capture_output=True, start_new_session=True, **options).stdout
+def run(command, cwd, input=b""):
+    return subprocess.run(command, shell=True, cwd=cwd, check=True, input=input, capture_output=True, start_new_session=True).stdout
 
 
 def token(length, alphabet=string.ascii_letters + string.digits):
@@ -30,6 +38,7 @@ def token(length, alphabet=string.ascii_letters + string.digits):
 def project(count):
     """A folder with the same secrets stored for each tool."""
     folder = WORK / f"project{count}"
+    os.environ["HUSH_HOME"] = str(WORK / f"home{count}")  # leaks looks for every set in a home
     if folder.exists():
         return folder
     folder.mkdir()
@@ -45,17 +54,34 @@ def project(count):
     (folder / "values").write_text("".join(value + "\n" for value in values))
     (folder / ".env").write_text("".join(f"SECRET_{i}={value}\n" for i, value in enumerate(values)))
     run("hush import .env && age-keygen -o age.key && sops encrypt --age $(age-keygen -y age.key) .env > sops.env", folder)
-    run("dotenvx encrypt", folder)
+    run("cp .env plain.env && dotenvx encrypt", folder)
     return folder
 
 
-def medians(commands, cwd, runs):
+def on_terminal(arguments, cwd):
+    """Starts a program on a pty of 200x50, and returns it with the pty's other end."""
+    master, terminal = pty.openpty()
+    fcntl.ioctl(master, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 200, 0, 0))
+    process = subprocess.Popen(["setsid", "--ctty", *arguments], cwd=cwd, stdin=terminal, stdout=terminal, stderr=terminal)
+    os.close(terminal)
+    return process, master
+
+
+def medians(commands, cwd, runs, terminal=False):
     """Seconds for each command, with its output read through a pipe."""
     report = WORK / "report.json"
-    subprocess.run(["hyperfine", "-N", "-i", "--output=pipe", f"--warmup={runs // 10 + 1}", f"--runs={runs}", f"--export-json={report}", *commands],
-                   cwd=cwd, check=True, stdin=subprocess.DEVNULL, capture_output=True, start_new_session=True,
-                   env={**os.environ, "SOPS_AGE_KEY_FILE": "age.key"})
+    arguments = ["hyperfine", "-N", "-i", "--style=none", "--output=pipe", f"--warmup={runs // 10 + 1}", f"--runs={runs}", f"--export-json={report}", *commands]
+    if terminal:
+        process, master = on_terminal(arguments, cwd)
+        process.wait()
+        os.close(master)
+    else:
+        run(shlex.join(arguments), cwd)
     return [result["median"] for result in json.loads(report.read_text())["results"]]
+
+
+def ms(seconds):
+    return f"{seconds * 1000:,.1f} ms"
 
 
 def table(*head):
@@ -67,11 +93,102 @@ def row(*cells):
 
 
 def startup():
-    table("Secrets", "`hush run`", "`sops exec-env`", "`dotenvx run`", "hush ÷ sops")
-    for count in COUNTS:
-        hush, sops = medians(["hush run -- echo hello", "sops exec-env sops.env 'echo hello'"], project(count), 200)
-        dotenvx, = medians(["dotenvx run -q --redact -- echo hello"], project(count), 3)
-        row(f"{count:,}", *(f"{seconds * 1000:,.1f} ms" for seconds in (hush, sops, dotenvx)), f"{hush / sops:.2f}")
+    table("Start-up", "`hush run`", "`sops exec-env`", "`dotenvx run --redact`", "hush ÷ sops")
+    for count, terminal in ((20, False), (1000, False), (20, True), (1000, True)):
+        hush, sops = medians(["hush run -- echo hello", "sops exec-env sops.env 'echo hello'"], project(count), 300, terminal)
+        dotenvx = "" if terminal else ms(*medians(["dotenvx run -q --redact -- echo hello"], project(count), 2))
+        row(f"{count:,} secrets" + terminal * ", on a terminal", ms(hush), ms(sops), dotenvx, f"{hush / sops:.2f}")
+
+
+def extras():
+    """What stand-ins and a large team add to start-up."""
+    folder = project(1000)
+    run("hush edit SECRET_0 --host api.example.test", folder)
+    for name in ("team", "solo"):
+        run(f"hush import plain.env --set {name} && hush sets share {name}", folder)
+    run("for i in $(seq 49); do hush team add-ci ci-$i --set team; done", folder)
+    table("1,000 secrets", "Without", "With")
+    row("`--stand-ins`", *map(ms, medians(["hush run -- true", "hush run --stand-ins -- true"], folder, 300)))
+    row("50 members in the set", *map(ms, medians(["hush run --set solo -- true", "hush run --set team -- true"], folder, 300)))
+    row("`hush team rm`, one of 50", "", ms(timed(lambda: run("hush team rm ci-1 --set team", folder))))
+
+
+def timed(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def tools():
+    server = subprocess.Popen(["hush", "mcp"], cwd=project(1000), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1)
+
+    def call(method, params):
+        print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}), file=server.stdin)
+        assert not json.loads(server.stdout.readline())["result"].get("isError")
+
+    call("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}})
+    table("Tool, with 1,000 secrets", "Answer")
+    for name, arguments in (("hush_list_secrets", {}), ("hush_describe_secret", {"key": "SECRET_7"}), ("hush_list_sets", {}), ("hush_provision", {"tool": "gh"})):
+        row(f"`{name}`", ms(statistics.median(timed(lambda: call("tools/call", {"name": name, "arguments": arguments})) for _ in range(200))))
+    server.communicate()
+
+
+def commands():
+    os.environ["HUSH_HOME"] = str(WORK / "home-commands")
+    table("Command", "100 secrets", "10,000 secrets")
+    folders = [WORK / f"commands{count}" for count in (100, 10_000)]
+    for folder in folders:
+        folder.mkdir()
+        (folder / ".env").write_text("".join(f"SECRET_{i}=FAKE{token(28)}\n" for i in range(int(folder.name.removeprefix("commands")))))
+    row("`hush import`", *(ms(timed(lambda: run("hush import", folder))) for folder in folders))
+    row("`hush add`", *(ms(statistics.median(timed(lambda: run(f"echo FAKE{token(28)} | hush add ONE", folder)) for _ in range(9))) for folder in folders))
+    for command in ("hush list", "hush describe SECRET_7", "hush status", "hush run -- echo hello"):
+        row(f"`{command}`", *(ms(*medians([command], folder, 20)) for folder in folders))
+
+
+def window():
+    """The window, with 10,000 secrets, 200 projects and 100,000 log lines."""
+    home = os.environ["HUSH_HOME"] = str(WORK / "crowded")
+    for i in range(200):
+        folder = WORK / "projects" / f"project{i}"
+        folder.mkdir(parents=True)
+        run("hush import -", folder, input="".join(f"SECRET_{n}=FAKE{token(28)}\n" for n in range(5 if i < 199 else 9005)).encode())
+    log = max(Path(home, "audit").iterdir(), key=lambda path: path.stat().st_size)
+    log.write_bytes(log.read_bytes().splitlines(keepends=True)[0] * 100_000)
+
+    def drain(master, seconds):
+        while select.select([master], [], [], seconds)[0]:
+            os.read(master, 1 << 16)
+
+    def first_frame():
+        start, seen = time.perf_counter(), b""
+        process, master = on_terminal(["hush"], folder)
+        while b"SECRET_0" not in seen:
+            seen += os.read(master, 1 << 16)
+        return time.perf_counter() - start, process, master
+
+    def cpu(process):
+        return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{process.pid}/task").glob("*/schedstat")) / 1e9
+
+    frames, keys = [], []
+    for last in [False] * 8 + [True]:
+        seconds, process, master = first_frame()
+        frames.append(seconds)
+        if not last:
+            process.kill()
+            process.wait()
+    for key in b"1" + b"j" * 40 + b"2" + b"j" * 40 + b"3" + b"j" * 40 + b"5" + b"j" * 40:
+        drain(master, 0.05 if key == ord("j") else 2)
+        keys.append(timed(lambda: os.write(master, bytes([key])) and select.select([master], [], [], 1)))
+    drain(master, 10)
+    busy = cpu(process)
+    time.sleep(10)
+    table("Window", "")
+    row("First frame", ms(statistics.median(frames)))
+    row("A key, median and worst", f"{ms(statistics.median(keys))}, {ms(max(keys))}")
+    row("CPU in 10 idle seconds", ms(cpu(process) - busy))
+    row("Peak memory", peak(f"grep VmHWM /proc/{process.pid}/status", folder))
+    process.kill()
 
 
 def log_line():
@@ -121,7 +238,7 @@ def mask():
 
 def peak(command, cwd):
     """The most memory that the program itself held, read as its command ends."""
-    status = run(command, cwd, env={**os.environ, "SOPS_AGE_KEY_FILE": "age.key"})[-100:]
+    status = run(command, cwd)[-100:]
     return f"{int(status.split()[-2]) / 1000:.0f} MB"
 
 
@@ -146,7 +263,7 @@ def request():
     table("Secrets", "`hush request`", "`curl`", "hush ÷ curl")
     for count in COUNTS:
         hush, curl = medians([f"hush request {url} --header 'Authorization: Bearer $SECRET_2'", f"curl -s {url} -H 'Authorization: Bearer FAKE'"], project(count), 200)
-        row(f"{count:,}", f"{hush * 1000:.1f} ms", f"{curl * 1000:.1f} ms", f"{hush / curl:.2f}")
+        row(f"{count:,}", ms(hush), ms(curl), f"{hush / curl:.2f}")
     server.shutdown()
 
 
@@ -158,8 +275,18 @@ def scan():
     for name, count, *commands in jobs:
         hush, rg = medians(commands, project(count), 10)
         row(name, f"{hush * 1000:.0f} ms", f"{rg * 1000:.0f} ms", f"{hush / rg:.2f}")
+    transcripts = Path.home() / ".claude" / "projects" / "sample"
+    transcripts.mkdir(parents=True)
+    sources = sorted(Path(tree).rglob("*.go"))[:2000]
+    chunk = "".join(json.dumps({"type": "tool_result", "content": path.read_text(errors="replace")}) + "\n" for path in sources if path.is_file()).encode()
+    for i in range(1000 * MB // len(chunk)):
+        (transcripts / f"{i}.jsonl").write_bytes(chunk)
+    size = len(chunk) * (i + 1) / MB
+    table(f"Transcripts of {size:,.0f} MB", "`hush leaks --agents`", "ripgrep")
+    for count in COUNTS:
+        row(f"{count:,} secrets", *(f"{size / seconds:,.0f} MB/s" for seconds in medians(["hush leaks --agents", f"rg -F -f values {transcripts}"], project(count), 3)))
 
 
-PARTS = {part.__name__: part for part in (startup, mask, memory, request, scan)}
+PARTS = {part.__name__: part for part in (startup, mask, memory, request, tools, scan, extras, commands, window)}
 for name in sys.argv[2:] or PARTS:
     PARTS[name]()
