@@ -156,3 +156,25 @@ func readPackageScripts(file *text) {
 }
 
 func readProcfile(file *text) { newShell(file, true).run(0, len(file.src)) }
+
+// readJustfile reads the env functions, and what recipes use that the file does not export.
+func readJustfile(file *text) {
+	readConfig(file)
+	s := newShell(file, true)
+	for line := range strings.Lines(file.src) {
+		if name, exported := strings.CutPrefix(line, "export "); exported {
+			s.define(leadingName(name))
+		}
+	}
+	offset := 0
+	for line := range strings.Lines(file.src) {
+		if command := strings.TrimLeft(line, " \t@-"); line[0] == ' ' || line[0] == '\t' {
+			s.run(offset+len(line)-len(command), offset+len(line))
+		} else if !strings.Contains(line, ":=") && line[0] != '#' {
+			for parameter := range dollars(line) {
+				s.define(parameter.name)
+			}
+		}
+		offset += len(line)
+	}
+}

@@ -25,6 +25,9 @@ type code struct {
 	tested   map[string]int    // the last token at which a condition asked for each variable
 	claimed  map[int]bool      // literals that an idiom has read
 	locals   []string          // names given a read's value, and constants that hold a name
+	declared map[string]int    // see declaration
+	ownReads []int             // where an enumeration may look up its own name or value
+	looped   bool              // a read runs through a list, which may be declared and tested anywhere
 	schema   bool              // a schema lists its variables
 	wholeEnv bool              // the environment is passed somewhere whole
 }
@@ -54,6 +57,7 @@ func readCode(file *text, l *language, buffer []lex.Token) *code {
 		}
 	}
 	c.forwardingWrappers()
+	c.enumMembers()
 	for _, extra := range l.extras {
 		extra(c)
 	}
@@ -70,7 +74,7 @@ func (c *code) reachesFurther() bool {
 			return true
 		}
 	}
-	return c.wholeEnv || len(c.renamed) > 0 || len(c.wrappers) > 0 || len(c.named) > 0 || len(c.locals) > maxLocals ||
+	return c.wholeEnv || c.looped || len(c.renamed) > 0 || len(c.wrappers) > 0 || len(c.named) > 0 || len(c.locals) > maxLocals ||
 		slices.ContainsFunc(c.locals, uses)
 }
 
@@ -158,7 +162,7 @@ func (c *code) try(idiom *idiom, start int) {
 		c.object(idiom, start, at)
 	case idiom.list:
 		for _, item := range c.items(t.up(name)) {
-			c.record(idiom, t.literal(item), item, site{defaulted: true, strict: true})
+			c.record(idiom, t.literal(item), item, site{defaulted: !idiom.required, strict: true})
 		}
 	case idiom.expands:
 		c.expansions(name)
@@ -188,7 +192,9 @@ func (c *code) lookAlike(idiom *idiom, start int) bool {
 		return !method || !c.isConfigService(start)
 	case "env.*(_":
 		return t.is(start+2, "get pop setdefault update prefixed read_env append add set unset remove")
-	case "viper.*(_":
+	case "Config.*(_":
+		return !t.is(start+2, "string nonEmptyString redacted secret number integer boolean port url duration logLevel")
+	case "viper.*(_", "v.*(_":
 		return !strings.HasPrefix(t.word(start+2), "Get")
 	case "env(_", "config(_", "var(_", "environ", "ENV":
 		if method && !among(receiver, "env dotenv dotenvy decouple") && receiver != "" {
@@ -241,6 +247,7 @@ func (c *code) argument(idiom *idiom, start, name, end int, strict bool) {
 		c.claimed[name] = true
 		return
 	}
+	c.noteOwnRead(name, last)
 	if !t.is(last+1, ", ) ] } ; in not |> as") && !t.at(last+1).First && !t.is(last+2, "to_string into freeze") {
 		c.computed(name)
 		return

@@ -57,6 +57,12 @@ type placeholder struct {
 	required string // what follows the name when it has no default; "" if it is never required
 }
 
+const justfiles = "*ustfile *.just"
+
+// loggingOwn are the properties that Logback and Spring Boot give to a logging configuration.
+const loggingOwn = "PID HOSTNAME CONTEXT_NAME LOG_FILE LOG_PATH LOG_TEMP LOG_EXCEPTION_* LOG_LEVEL_PATTERN LOG_DATEFORMAT_PATTERN " +
+	"LOG_CORRELATION_PATTERN CONSOLE_LOG_* FILE_LOG_* LOGBACK_ROLLINGPOLICY_* APPLICATION_NAME"
+
 var placeholders = []placeholder{
 	{"*.yml *.yaml *.json *.toml *.properties", "${env:", "}"}, // Serverless, OpenTelemetry, Log4j
 	{"*.yml *.yaml", ".Env.", ""},                              // GoReleaser
@@ -76,10 +82,9 @@ var placeholders = []placeholder{
 	{"devcontainer.json .devcontainer.json", "${localEnv:", ""},
 	{"Caddyfile", "{$", ""},
 	{"Caddyfile", "{env.", ""},
-	{"justfile Justfile .justfile", `env_var("`, `")`},
 	{"*.ps1", "$env:", ""},
-	{"justfile Justfile .justfile", `env("`, `")`},
-	{"justfile Justfile .justfile", `env_var_or_default("`, ""},
+	{justfiles, `env("`, `")`}, {justfiles, `env_var("`, `")`}, {justfiles, `env_var_or_default("`, ""},
+	{justfiles, "env('", "')"}, {justfiles, "env_var('", "')"}, {justfiles, "env_var_or_default('", ""},
 }
 
 func named(file, patterns string) bool {
@@ -95,7 +100,11 @@ func named(file, patterns string) bool {
 func readConfig(file *text) {
 	base := path.Base(file.file)
 	spring := named(base, "application*.yml application*.yaml application*.properties bootstrap*.yml bootstrap*.yaml bootstrap*.properties")
-	yaml := named(base, "*.yml *.yaml")
+	values, logback := named(base, "*.yml *.yaml *.toml"), named(base, "logback*.xml")
+	properties := map[string]bool{}
+	for _, rest, found := strings.Cut(file.src, ` name="`); found && logback; _, rest, found = strings.Cut(rest, ` name="`) {
+		properties[leadingName(rest)] = true
+	}
 	var kinds []placeholder
 	for _, p := range placeholders {
 		if strings.Contains(file.src, p.open) && named(base, p.files) {
@@ -114,16 +123,37 @@ func readConfig(file *text) {
 		if before, name, ok := strings.Cut(line, "env("); ok && (strings.Trim(before, ` '"`) == "" || strings.HasSuffix(before, `key="`)) {
 			file.defaults = append(file.defaults, strings.Clone(leadingName(name)))
 		}
+		counts := spring || logback || values && isPlainValue(line)
 		for ref := range dollars(line) {
-			// Elsewhere ${FOO} may be a script's, so it counts only as a whole value.
-			whole := yaml && strings.HasSuffix(strings.TrimRight(line[:ref.offset], `"'`), ": ") && strings.HasSuffix(strings.TrimRight(line, `"'`), "}")
 			switch plain := ref.rest == "" && !ref.nested; {
-			case !ref.braced || !isUpperName(ref.name) || !spring && !whole:
+			case !ref.braced || !isUpperName(ref.name) || !counts:
+			case logback && (properties[ref.name] || matchesAny(ref.name, loggingOwn)):
 			case plain && !spring:
 				file.addBare(ref.name, offset)
 			default:
 				file.add(ref.name, offset, plain)
 			}
+		}
+	}
+}
+
+// isPlainValue reports whether a line gives a key one word or one placeholder. Elsewhere ${FOO} may be a script's.
+func isPlainValue(line string) bool {
+	key, value, found := strings.Cut(strings.TrimLeft(line, " \t-"), ": ")
+	if !found {
+		key, value, found = strings.Cut(strings.TrimSpace(line), " = ")
+	}
+	value = strings.Trim(value, ` "'`)
+	return found && !strings.ContainsAny(key, " $") &&
+		(!strings.Contains(value, " ") || strings.HasPrefix(value, "${") && strings.Index(value, "}") == len(value)-1)
+}
+
+// readVariableMap reads node-config's file, in which each value is a variable's name.
+func readVariableMap(file *text) {
+	t := tokens(jsonSyntax.Tokens(file.src, nil))
+	for i := range t {
+		if t.code(i-1) == ":" && isUpperName(t.literal(i)) {
+			file.add(t.literal(i), int(t[i].Offset), false)
 		}
 	}
 }

@@ -28,7 +28,7 @@ type Facts struct {
 	named      []namedRead
 	borrowed   []borrowedRead
 	exportsEnv bool     // the module hands on the whole environment
-	mentions   []string // of a file that was only skimmed: the words before its upper-case literals
+	mentions   []string // of a file that was only skimmed: the words before its upper-case literals, and its home's links
 
 	// Declarations that another file may complete.
 	classes  []settingsClass

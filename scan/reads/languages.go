@@ -30,7 +30,8 @@ type language struct {
 // home describes the files that may declare settings which another file ties to the environment.
 type home struct {
 	paths string // words, one of which is in the path
-	text  string
+	text  string // what marks a declaration
+	link  string // what precedes, on that line, the name by which a file elsewhere is known to be one of them
 }
 
 func (h home) holds(file string, data []byte) bool {
@@ -40,6 +41,23 @@ func (h home) holds(file string, data []byte) bool {
 		}
 	}
 	return false
+}
+
+// links returns the base classes or schemas that a file's declarations name.
+func (h home) links(data []byte) (names []string) {
+	for at := 0; h.link != "" && len(names) < maxMentions; {
+		i := bytes.Index(data[at:], []byte(h.text))
+		if i < 0 {
+			break
+		}
+		line := data[at+bytes.LastIndexByte(data[at:at+i], '\n')+1:]
+		line, _, _ = bytes.Cut(line[:min(len(line), 120)], []byte("\n"))
+		if _, rest, found := bytes.Cut(line, []byte(h.link)); found {
+			names = append(names, leadingName(string(rest)))
+		}
+		at += i + len(h.text)
+	}
+	return names
 }
 
 // idiom is one way to read a variable.
@@ -86,12 +104,12 @@ var languages = sync.OnceValue(func() []*language {
 		hash, {Open: "=begin", Close: "\n=end", Comment: true}, {Open: "__END__", Close: "\x00", Comment: true},
 		quote(`"`, "#{"), quote(`'`, ""), oneLine(quote("`", "#{")),
 	}
-	rubyIdioms := []idiom{{code: "ENV"}}
+	rubyIdioms := []idiom{{code: "ENV"}, {code: "require_keys(_", list: true, required: true}}
 	jvmIdioms := []idiom{
 		{code: "System.getenv()"}, {code: "System.getenv(_"}, {code: "System.env"}, {code: "sys.env"},
 		{code: "sys.env(_", required: true}, {code: "environmentVariable(_"}, {code: "dotenv.get(_"}, {code: "dotenv[_"},
 		{code: "env.getProperty(_", upper: true}, {code: "environment.getProperty(_", upper: true},
-		{code: "getRequiredProperty(_", upper: true, required: true},
+		{code: "ConfigProperty(name = _", upper: true, required: true}, {code: "getRequiredProperty(_", upper: true, required: true},
 		{code: "getenv(_", when: "import static java.lang.System."}, {code: "getenv(_", when: "import java.lang.System.getenv"},
 	}
 	return []*language{
@@ -102,18 +120,19 @@ var languages = sync.OnceValue(func() []*language {
 			}},
 			members: true,
 			clues:   []string{"ConfigService", "ConfigModule", "Joi.", "$env", "ProcessEnv", "createEnv"},
-			home:    home{"conf env", ".object("},
+			home:    home{"conf env", ".object(", "export const "},
 			idioms: []idiom{
 				{code: "process.env"}, {code: "process!.env"}, {code: "Bun.env"}, {code: "Deno.env.toObject()"}, {code: "Deno.env"}, {code: "Netlify.env"},
 				{code: "import.meta.env", except: "MODE DEV PROD SSR BASE_URL"},
 				{code: "loadEnv(", upper: true},
 				{code: "get(_", upper: true}, {code: "getOrThrow(_", upper: true, required: true},
 				{code: "env.get(_", upper: true, when: "env-var"}, {code: "env.get(_", upper: true, when: "#start/env"},
-				{code: "env: _", upper: true, when: "convict"},
+				{code: "env: _", upper: true, when: "convict"}, {code: ").env(_)", upper: true, when: "commander"},
+				{code: "Config.*(_", upper: true, required: true, when: "effect"},
 				{code: "env(_", required: true, when: "prisma/config"},
 				{code: "defineSecret(_", required: true, when: "firebase-functions"},
 			},
-			extras: []func(*code){schemaKeys},
+			extras: []func(*code){schemaKeys, optionRows, validatedClasses},
 		},
 		{
 			suffixes: ".py python python3 python2 uv",
@@ -124,12 +143,12 @@ var languages = sync.OnceValue(func() []*language {
 				oneLine(quote(`F"`, "{")), oneLine(quote(`F'`, "{")),
 			}},
 			tuples: true,
-			clues:  []string{"BaseSettings", "Settings):", "Env", "FileAwareEnv"},
-			home:   home{"conf setting", "class "},
+			clues:  []string{"BaseSettings", "Settings):", "Env", "FileAwareEnv", "os as "},
+			home:   home{"conf setting", "class ", "("},
 			idioms: []idiom{
 				{code: "os.environ.copy()", required: true}, {code: "os.environ", required: true}, {code: "_os.environ", required: true},
 				{code: "environ", required: true, when: "from os import"}, {code: "getenv(_"},
-				{code: "envvar=_"}, {code: "envvar=[_", list: true}, {code: "expandvars(_", expands: true},
+				{code: "get_from_dict_or_env(*, *, _"}, {code: "get_from_env(*, _"}, {code: "envvar=_"}, {code: "envvar=[_", list: true}, {code: "expandvars(_", expands: true},
 				{code: "env(_", upper: true, required: true}, {code: "env.*(_", upper: true, required: true},
 				{code: "config(_", upper: true, required: true, when: "decouple"},
 				{code: "config(_", upper: true, required: true, when: "starlette.config"},
@@ -143,11 +162,12 @@ var languages = sync.OnceValue(func() []*language {
 				{code: "os.Getenv(_"}, {code: "os.LookupEnv(_"}, {code: "syscall.Getenv(_"}, {code: "os.ExpandEnv(_", expands: true},
 				{code: "BindEnv(*, _"}, {code: "BindEnv(_", list: true}, {code: "MustBindEnv(*, _"}, {code: "MustBindEnv(_", list: true},
 				{code: "EnvVars: []string{_", list: true}, {code: "EnvVars(_", list: true}, {code: "EnvVar: _"}, {code: "Envar(_"},
-				{code: "viper.*(_", upper: true},
+				{code: "viper.*(_", upper: true}, {code: "v.*(_", upper: true, when: "v.AutomaticEnv"},
 			},
 			tuples: true,
-			clues:  []string{"AutomaticEnv"},
-			extras: []func(*code){structTags},
+			clues:  []string{"AutomaticEnv", "Environ"},
+			home:   home{paths: "conf", text: "map[string]"},
+			extras: []func(*code){structTags, optionRows, environMaps},
 		},
 		{
 			suffixes: ".rb .rake .ru .gemspec .jbuilder Gemfile Rakefile Fastfile Appfile Vagrantfile Podfile Capfile ruby .cr",
@@ -196,12 +216,13 @@ var languages = sync.OnceValue(func() []*language {
 				{code: "env!(_", required: true}, {code: "dotenv!(_", required: true}, {code: "env(_)", upper: true, when: "clap"},
 			},
 			results: true,
-			extras:  []func(*code){attributeFields, buildScriptOutput},
+			clues:   []string{"envy"},
+			extras:  []func(*code){envyStructs, attributeFields, buildScriptOutput},
 		},
 		{
 			suffixes: ".java .scala .sbt",
 			syntax:   &lex.Syntax{Chars: true, Spans: []lex.Span{slashes, stars, quote(`"""`, ""), double}},
-			clues:    []string{"${"},
+			clues:    []string{"${", "@ConfigProperty"},
 			idioms:   jvmIdioms,
 			extras:   []func(*code){annotationPlaceholders},
 		},

@@ -7,7 +7,7 @@ import (
 )
 
 // Unsettled returns the files that were only skimmed, and that mention a
-// wrapper or constant which the others turned out to use. Read them closely,
+// wrapper, constant, schema or settings class which the others turned out to use. Read them closely,
 // and add their facts before calling Link.
 func Unsettled(all []*Facts) (files []string) {
 	type key struct {
@@ -15,7 +15,19 @@ func Unsettled(all []*Facts) (files []string) {
 		word     string
 	}
 	wanted := map[key]bool{}
+	known := tree{classes: map[string][]*settingsClass{}}
 	for _, facts := range all {
+		known.learnClasses(facts)
+	}
+	for _, facts := range all {
+		for i, class := range facts.classes {
+			if _, settings := known.ancestry(&facts.classes[i]); settings {
+				wanted[key{facts.language, class.name}] = true
+			}
+		}
+		for _, schema := range facts.applied {
+			wanted[key{facts.language, schema}] = true
+		}
 		for _, w := range facts.wrappers {
 			wanted[key{facts.language, strings.TrimRight(w.function, "!?")}] = true
 		}
@@ -150,9 +162,7 @@ func (t tree) learn(facts *Facts) {
 		}
 		t.constants[c.name] = c.value
 	}
-	for i, class := range facts.classes {
-		appendFew(t.classes, class.name, &facts.classes[i])
-	}
+	t.learnClasses(facts)
 	for _, field := range facts.nestings {
 		appendFew(t.nestings, field.inner, field)
 	}
@@ -171,6 +181,12 @@ func (t tree) learn(facts *Facts) {
 		for _, source := range facts.sources {
 			appendFew(t.sourcedBy, source, facts)
 		}
+	}
+}
+
+func (t tree) learnClasses(facts *Facts) {
+	for i, class := range facts.classes {
+		appendFew(t.classes, class.name, &facts.classes[i])
 	}
 }
 

@@ -64,7 +64,8 @@ func (c *code) requires(variable string, s site) bool {
 		return c.fails(s.end, t.nearBlockEnd(s.end))
 	}
 	if s.strict {
-		return !s.defaulted && !c.caught(s.start) && !c.askedAfter(variable, s.end)
+		piped := t.code(s.end+1) == "pipe" && t.find(s.end, t.after(s.end+2), "withDefault option orElse") >= 0 // Effect
+		return !s.defaulted && !piped && !c.caught(s.start) && !c.askedAfter(variable, s.end)
 	}
 	if s.defaulted && !c.emptyDefault(s.end) && !c.mayBeOmitted(s.end-2) {
 		return false

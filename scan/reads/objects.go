@@ -35,13 +35,15 @@ func (c *code) object(idiom *idiom, start, end int) {
 	case t.code(end) == "." && t.code(end+2) == "(":
 		if strict := among(member, strictGetters); strict || among(member, getters) {
 			c.argument(idiom, start, end+3, t.after(end+2), strict)
-		} else if member == "values_at" {
+		} else if among(member, "values_at slice fetch_values") {
 			for _, item := range c.items(end + 2) {
-				c.add(t.literal(item), c.offset(item), false)
+				c.add(t.literal(item), c.offset(item), member == "fetch_values")
 			}
 		}
 	case t.code(end) == "." && t.literal(end+2) != "" && among(member, getters): // Ruby, with no parentheses
 		c.record(idiom, t.literal(end+2), end+2, site{start: start, end: end + 3, strict: member == "fetch", defaulted: t.code(end+3) == ","})
+	case t.code(end) == "." && c.language.syntax.Suffixes && t.word(end+2) != "" && !t.at(end+2).First && among(member, getters):
+		c.indirect(site{start: start, end: end + 3, strict: member == "fetch", defaulted: t.code(end+3) == ","}, end+2, end+2)
 	case t.code(end) == ".":
 		if c.language.members && !c.isWrite(start, end+2) {
 			c.record(idiom, member, end+1, site{start: start, end: end + 2})

@@ -40,13 +40,14 @@ var formats = sync.OnceValue(func() map[string]format {
 		add(l.suffixes, format{language: l})
 	}
 	add(".sh .bash .zsh .ksh .envrc sh bash zsh dash ksh ash with-contenv", format{read: readScript, always: true})
-	add(".dockerfile .Dockerfile Dockerfile Containerfile", format{read: readDockerfile, always: true})
+	add(".dockerfile .Dockerfile Dockerfile dockerfile Containerfile", format{read: readDockerfile, always: true})
 	add(".mk Makefile makefile GNUmakefile", format{read: readMakefile, always: true})
 	add("Procfile", format{read: readProcfile})
 	add("package.json", format{read: readPackageScripts})
 	add(".yml .yaml", format{read: readYAML})
-	add(".ps1 .ini .properties .xml .conf .toml .npmrc .mcp.json devcontainer.json .devcontainer.json Caddyfile justfile Justfile .justfile",
-		format{read: readConfig})
+	add(".ps1 .ini .properties .xml .conf .toml .npmrc .mcp.json devcontainer.json .devcontainer.json Caddyfile", format{read: readConfig})
+	add("justfile Justfile .justfile .just", format{read: readJustfile})
+	add("custom-environment-variables.json", format{read: readVariableMap, always: true})
 	return all
 })
 
@@ -58,8 +59,11 @@ func formatOf(name string) (format, bool) {
 	if f, ok := all[path.Ext(strings.TrimSuffix(name, ".eex"))]; ok {
 		return f, !strings.Contains(name, ".min.") && !among(name, "pnpm-lock.yaml .pnp.cjs .pnp.js .pnp.loader.mjs")
 	}
-	if stem, suffix, _ := strings.Cut(strings.ReplaceAll(name, "-", "."), "."); among(stem, "Dockerfile Containerfile Procfile") {
-		return all[stem], !among(suffix, "md txt dockerignore")
+	if stem, suffix, _ := strings.Cut(name, "."); len(stem) >= len("Procfile") {
+		if end := strings.IndexAny(stem, "-_"); end >= 0 {
+			stem = stem[:end]
+		}
+		return all[stem], among(stem, "Dockerfile dockerfile Containerfile Procfile") && !among(suffix, "md txt json dockerignore")
 	}
 	return format{}, false
 }
@@ -114,9 +118,13 @@ func (r *Reader) code(file string, data []byte, l *language, closely bool) *Fact
 	if s.spots != nil {
 		r.spots = s.spots
 	}
+	var links []string
+	if !s.whole {
+		links = l.home.links(data)
+	}
 	switch {
-	case !s.worthIt && s.mentions != nil:
-		return &Facts{file: file, language: l, mentions: s.mentions}
+	case !s.worthIt && len(s.mentions)+len(links) > 0:
+		return &Facts{file: file, language: l, mentions: append(s.mentions, links...)}
 	case !s.worthIt || isGenerated(data):
 		return nil
 	case strings.HasSuffix(file, ".blade.php"):
@@ -124,6 +132,7 @@ func (r *Reader) code(file string, data []byte, l *language, closely bool) *Fact
 	case !s.whole && l.syntax.Divisible(data):
 		c := readCode(newText(file, excerpt(data, s.spots, l.syntax), data), l, r.tokens)
 		if r.tokens = c.t; !c.reachesFurther() {
+			c.mentions = links
 			return c.Facts
 		}
 	}

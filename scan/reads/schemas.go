@@ -135,11 +135,21 @@ func (c *code) isEnvSchema(brace int, usedOnOtherData bool) bool {
 func (c *code) schemaKey(key int) Read {
 	t := c.t
 	value, end := key+2, t.itemEnd(key)
-	required := !slices.ContainsFunc(t[min(value, end):end], func(token lex.Token) bool {
-		return token.Kind == lex.Word && (among(token.Text, "default prefault nullish catch fallback Optional") || strings.HasPrefix(token.Text, "optional"))
-	})
+	required := !c.allowsAbsence(value, end)
+	if helper := c.declaration(t.word(value)); helper >= 0 && t.code(helper+2) != "require" {
+		required = required && !c.allowsAbsence(helper, t.nearBlockEnd(helper))
+	} else if t.code(value+1) == "(" && t.is(value+2, "true false") { // an imported helper, given its default
+		required = false
+	}
 	if t.is(value, "Joi joi yup Yup") { // optional until told otherwise
 		required = required && t.find(value, end, "required") >= 0 && t.find(value, end, "when") < 0
 	}
 	return c.read(t[key].Text, c.offset(key), required)
+}
+
+// allowsAbsence reports whether the schema at [from, to) is optional or has a default.
+func (c *code) allowsAbsence(from, to int) bool {
+	return slices.ContainsFunc(c.t[min(from, to):to], func(token lex.Token) bool {
+		return token.Kind == lex.Word && (among(token.Text, "default prefault nullish catch fallback Optional") || strings.HasPrefix(token.Text, "optional"))
+	})
 }

@@ -59,9 +59,11 @@ func (s *skimming) literals(data []byte, l *language, quote byte) {
 			continue
 		}
 		s.spots = append(s.spots, at)
-		switch word := wordBefore(data[max(0, at-100) : at-1]); {
+		switch word := wordBefore(data[max(0, at-100):at-1], l.syntax.Suffixes); {
 		case s.worthIt || len(word) == 0:
 		case l.anchors[string(word)] != nil && (string(word) != "get" || bytes.Contains(data[max(0, at-40):at], []byte("onfig"))):
+			s.worthIt = true
+		case l.anchors["Config"] != nil && bytes.Contains(data[max(0, at-24):at], []byte(" Config.")):
 			s.worthIt = true
 		case len(s.mentions) < maxMentions && !slices.Contains(s.mentions, string(word)):
 			s.mentions = append(s.mentions, string(word))
@@ -102,7 +104,7 @@ func mayRead(word, rest []byte) bool {
 	if len(rest) < 3 {
 		return false
 	}
-	if len(word) > len("env") && strings.IndexByte(" :=", rest[0]) >= 0 && startsUpperLiteral(bytes.TrimLeft(rest, " :=[(")) { // a table of names
+	if (len(word) > len("env") || rest[0] == ':') && strings.IndexByte(" :=", rest[0]) >= 0 && startsUpperLiteral(bytes.TrimLeft(rest, " :=[(")) { // a table of names
 		return true
 	}
 	switch rest[0] {
@@ -111,6 +113,8 @@ func mayRead(word, rest []byte) bool {
 	case '.': // env.FOO, or env.int("FOO")
 		call := bytes.IndexAny(rest[:min(len(rest), 24)], "(\n")
 		return isUpper(rest[1]) && isUpper(rest[2]) || bytes.HasPrefix(rest, []byte(".Options{")) || call > 0 && startsUpperLiteral(rest[call+1:])
+	case ' ': // class EnvironmentVariables {
+		return rest[1] == '{' && bytes.HasPrefix(word, []byte("Env")) || bytes.HasSuffix(word, []byte("chema"))
 	case ':': // a struct tag, or Env::get
 		return rest[1] == '"' || rest[1] == ':'
 	case ',', ')': // a constant handed to a wrapper
@@ -133,7 +137,8 @@ func holdsPlaceholder(data []byte) bool {
 }
 
 // wordBefore returns the function called, or the name assigned, in the text that precedes a literal.
-func wordBefore(text []byte) []byte {
+// A bare call, as in Ruby, needs no parentheses.
+func wordBefore(text []byte, bare bool) []byte {
 	text = bytes.TrimRight(text, " \t\r\n")
 	end := len(text) - 1
 	switch {
@@ -147,6 +152,8 @@ func wordBefore(text []byte) []byte {
 		if colon := bytes.LastIndexAny(text, ":\n(,"); colon >= 0 && text[colon] == ':' {
 			end = colon
 		}
+	case bare && (lex.IsWordByte(text[end]) || text[end] == '!'):
+		end++
 	case text[end] != '(':
 		return nil
 	}

@@ -14,14 +14,7 @@ const maxWrappers = 64
 func (c *code) indirect(s site, name, last int) {
 	word := c.t.word(last)
 	if name == last {
-		if list := c.loopList(name); list >= 0 {
-			required := s.strict && !s.defaulted || c.fails(s.end, s.end+near)
-			if elsewhere := c.t.word(list); elsewhere != "" {
-				c.named = append(c.named, namedRead(c.read(elsewhere, c.offset(name), required)))
-			}
-			for _, item := range c.items(list) {
-				c.add(c.t.literal(item), c.offset(item), required)
-			}
+		if c.loop(s, name) {
 			return
 		}
 		if function, param := c.parameter(name); function >= 0 {
@@ -36,6 +29,28 @@ func (c *code) indirect(s site, name, last int) {
 	} else if isUpper(word[0]) || mentionsEnv(word) {
 		c.named = append(c.named, namedRead(c.judged(word, name, s)))
 	}
+}
+
+// loop handles a read whose name is a loop's variable, and reports whether it is one.
+func (c *code) loop(s site, name int) bool {
+	t := c.t
+	c.looped = c.looped || t.find(name-near, name+12, loops) >= 0
+	list, names := c.loopList(name), c.loopNames(name)
+	if list < 0 && names == nil {
+		return false
+	}
+	required := s.strict && !s.defaulted || c.fails(s.end, s.end+near)
+	if elsewhere := t.word(list); elsewhere != "" {
+		c.named = append(c.named, namedRead(c.read(elsewhere, c.offset(name), required)))
+	}
+	for _, item := range c.items(list) {
+		c.add(t.literal(item), c.offset(item), required)
+	}
+	for _, read := range names {
+		read.Required = required
+		c.reads = append(c.reads, read)
+	}
+	return true
 }
 
 // wrapperRequires reports whether a function fails when the variable that it is asked for is unset.
@@ -77,6 +92,12 @@ func (c *code) addWrapper(function, param int, w wrapper) {
 		if w.arg = t.position(param); t.is(t.up(param)+1, "self cls &") {
 			w.arg--
 		}
+	} else if t.code(t.lineStart(param)) == "def" {
+		for i := function; i < param; i++ {
+			if t.code(i) == "," {
+				w.arg++
+			}
+		}
 	}
 	same := func(old wrapper) bool { return old.function == w.function && old.arg == w.arg }
 	if i := slices.IndexFunc(c.wrappers, same); i >= 0 {
@@ -117,6 +138,8 @@ func (c *code) parameter(use int) (function, param int) {
 			function = t.assigned(i)
 		case t.is(i-1, "lambda |"):
 			function = t.assigned(i - 1)
+		case t.code(t.lineStart(i)) == "def" && t.up(i) == t.up(t.lineStart(i)) && t.is(i-1, ", "+t.word(c.bareDefinition(i))):
+			function = c.bareDefinition(i)
 		case t.code(t.up(i)) == "(" && t.after(t.up(i)) <= use:
 			function = c.defined(t.up(i))
 		}
@@ -125,6 +148,15 @@ func (c *code) parameter(use int) (function, param int) {
 		}
 	}
 	return -1, -1
+}
+
+// bareDefinition returns the function's name in Ruby's `def name a, b` or `def self.name a, b`, which holds token i.
+func (c *code) bareDefinition(i int) int {
+	name := c.t.lineStart(i) + 1
+	if c.t.code(name+1) == "." {
+		name += 2
+	}
+	return name
 }
 
 // defined returns the name of the function whose parameters open at paren, or -1 if this is no definition.
@@ -199,6 +231,10 @@ func (c *code) noteCall(first, i int, name string, constant bool) {
 	if t.is(first-1, "= :") && t.is(first-2, "key name var variable env_var") {
 		first -= 2
 	}
+	if c.language.syntax.Suffixes && t.word(i-1) != "" && t.literal(i) != "" && !t.at(i).First { // with no parentheses
+		c.addCall(name, i, 0, site{start: i - 1, end: i + 1, defaulted: t.code(i+1) == ","}, false)
+		return
+	}
 	if t.code(paren) != "(" || !t.is(first-1, "( ,") || !t.is(i+1, ", )") || i-paren > near {
 		return
 	}
@@ -206,14 +242,19 @@ func (c *code) noteCall(first, i int, name string, constant bool) {
 	if t.word(function) == "" || t.is(t.pathStart(function)-1, "new def function") {
 		return
 	}
-	s := site{start: function, end: t.after(paren), defaulted: c.hasDefault(i)}
+	c.addCall(name, i, t.position(i), site{start: function, end: t.after(paren), defaulted: c.hasDefault(i)}, constant)
+}
+
+// addCall keeps a call of the function at s.start, whose argument number arg is the name at token i.
+func (c *code) addCall(name string, i, arg int, s site, constant bool) {
+	t, function := c.t, s.start
 	demanded := t.find(i, s.end, "required") >= 0 && t.find(i, s.end, "true True") >= 0
 	read := c.judged(name, i, s)
 	read.Required = demanded || read.Required && !c.language.results
 	c.calls = append(c.calls, call{
 		Read:     read,
 		receiver: strings.Clone(c.receiver(function)), function: strings.Clone(t.word(function)),
-		arg: t.position(i), defaulted: s.defaulted, constant: constant,
+		arg: arg, defaulted: s.defaulted, constant: constant,
 	})
 }
 

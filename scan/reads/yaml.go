@@ -175,8 +175,8 @@ func expressions(file *text, e entry) {
 			inside = e.key == "if"
 		case inside && (at == 0 || strings.IndexByte(" {(!,|&=\n", e.value[at-1]) >= 0):
 			if context := leadingName(rest); among(context, "secrets vars") {
-				name := strings.TrimLeft(rest[len(context):], ".['")
-				if !strings.HasPrefix(name[len(leadingName(name)):], "-") && len(name) < len(rest)-len(context) && !strings.HasPrefix(name, "format(") {
+				name := strings.TrimPrefix(strings.TrimPrefix(rest[len(context):], "."), "['")
+				if !strings.HasPrefix(name[len(leadingName(name)):], "-") && len(name) < len(rest)-len(context) {
 					if after := strings.TrimLeft(name[len(leadingName(name)):], "'] "); e.key != "if" && strings.HasPrefix(after, "}}") {
 						file.addBare(leadingName(name), e.offset+at)
 					} else {

@@ -1,0 +1,59 @@
+package reads
+
+import "strings"
+
+// validatedClasses reads the class with which NestJS and class-validator describe the environment.
+func validatedClasses(c *code) {
+	t := c.t
+	for i := range t {
+		if t[i].Text != "class" || !mentionsEnv(t.word(i+1)) || t.code(i+2) != "{" || !c.has("class-validator") {
+			continue
+		}
+		decorated, optional := false, false
+		for j := i + 3; j < t.after(i+2); j = t.after(j) {
+			switch {
+			case t.code(j-1) == "@":
+				decorated, optional = true, optional || t.is(j, "IsOptional ValidateIf")
+			case t.word(j) != "" && t.is(j+1, ": ! ? ?: ="):
+				end := j + 1
+				for end < j+near && !t.at(end).First {
+					end++
+				}
+				if decorated && isUpperName(t.word(j)) {
+					c.add(t.word(j), c.offset(j), !optional && t.find(j, end, "= ? ?:") < 0)
+				}
+				decorated, optional = false, false
+			}
+		}
+	}
+}
+
+// envyStructs reads the fields of the structure that Rust's envy fills: the one
+// named beside the call, or else the file's only one.
+func envyStructs(c *code) {
+	t := c.t
+	call, structs := -1, []int{}
+	for i := range t {
+		if t.code(i) == "envy" && t.is(i+2, "from_env prefixed") {
+			call = i
+		} else if t.code(i) == "struct" && t.code(i+2) == "{" {
+			structs = append(structs, i+1)
+		}
+	}
+	for _, name := range structs {
+		if call < 0 || len(structs) > 1 && t.find(t.lineStart(call), t.nearBlockEnd(call), t.word(name)) < 0 {
+			continue
+		}
+		for field := name + 2; field < t.after(name+1); field++ {
+			if t.up(field) != name+1 || t.code(field+1) != ":" {
+				continue
+			}
+			start := t.lineStart(field)
+			attribute := t.before(start - 1)
+			required := t.code(field+2) != "Option" && t.find(attribute, start, "default") < 0
+			if t.find(attribute, start, "flatten skip rename") < 0 {
+				c.add(t.literal(call+4)+strings.ToUpper(t.word(field)), c.offset(field), required)
+			}
+		}
+	}
+}

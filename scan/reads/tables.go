@@ -1,0 +1,181 @@
+package reads
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+const loops = "for foreach forEach each each_key each_pair each_value map filter reduce select reject"
+
+// declaration returns the index of the first name in the file that is given a value or a body, or -1.
+func (c *code) declaration(name string) int {
+	if t := c.t; c.declared == nil {
+		c.declared = map[string]int{}
+		for i := len(t) - 1; i >= 0; i-- {
+			if at := t.assigned(i); at >= 0 {
+				c.declared[t.word(at)] = at
+			} else if t.code(i-1) == "function" {
+				c.declared[t.word(i)] = i
+			}
+		}
+	}
+	if at, found := c.declared[name]; found && name != "" {
+		return at
+	}
+	return -1
+}
+
+// loopNames returns the names that the word at use runs through, if its loop is
+// over the keys or values of a dictionary, or over the words of Ruby's %w[].
+func (c *code) loopNames(use int) (names []Read) {
+	t := c.t
+	for i := max(0, use-near); i < use && names == nil; i++ {
+		if t.word(i) != t.word(use) {
+			continue
+		}
+		from, to := t.lineStart(i), i+1
+		for to < min(use, i+near) && !t.at(to).First {
+			to++
+		}
+		if t.find(from, to, loops) < 0 {
+			continue
+		}
+		values := t.is(i-1, ", =>") || t.code(t.find(from, to, "values each_value")-1) == "."
+		for j := from; j < to && names == nil; j++ {
+			if at := c.declaration(t.word(j)); at >= 0 && at < from {
+				names = c.namesIn(t.find(at, at+near, "= :=")+1, values)
+			} else if t.is(j+2, loops) {
+				names = c.namesIn(j, values)
+			}
+		}
+	}
+	return names
+}
+
+// namesIn returns the upper-case keys or values of the dictionary at i, or the words of a string.
+func (c *code) namesIn(i int, values bool) (names []Read) {
+	t := c.t
+	add := func(name string, at int) {
+		if isUpperName(name) {
+			names = append(names, c.read(name, c.offset(at), false))
+		}
+	}
+	for word := range strings.FieldsSeq(t.literal(i)) {
+		if c.src[c.offset(i)] == '%' {
+			add(word, i)
+		}
+	}
+	if t.code(i) == "map" { // map[string]T{
+		i = t.find(i, i+12, "{")
+	}
+	for key := i + 1; t.is(i, "{ [") && key < t.after(i)-1 && len(names) < far; key = t.itemEnd(key) + 1 {
+		switch {
+		case !t.is(key+1, ": =>"):
+		case values:
+			add(t.literal(key+2), key+2)
+		default:
+			add(t.at(key).Text, key)
+		}
+	}
+	return names
+}
+
+// optionRows reads `{ doc: "...", env: "FOO", default: 1 }`, as convict and its like describe an option.
+func optionRows(c *code) {
+	t := c.t
+	for i := range t {
+		if t.code(i+1) != ":" || !t.is(i, "env Env envVar EnvVar envKey EnvKey envName EnvName") || t.code(t.up(i)) != "{" {
+			continue
+		}
+		described, defaulted := false, false
+		for key := t.up(i) + 1; key < min(t.after(t.up(i)), t.up(i)+far); key = t.itemEnd(key) + 1 {
+			described = described || t.is(key, "doc schema format Usage")
+			defaulted = defaulted || t.is(key, "default defaultValue required Default DefaultValue Required")
+		}
+		items := []int{i + 2}
+		if t.code(i+2) == "[" {
+			items = c.items(i + 2)
+		}
+		for _, item := range items {
+			// A single word beside a default may be the name of a stage.
+			if name := t.literal(item); isUpperName(name) && (described || defaulted && strings.Contains(name, "_")) {
+				c.add(name, c.offset(item), false)
+			}
+		}
+	}
+}
+
+// enumMembers reads the members of each enumeration that looks up its own name or value.
+func (c *code) enumMembers() {
+	t := c.t
+	for i := 0; i < len(t) && len(c.ownReads) > 0; i++ {
+		body := t.find(i, i+near, "{") + 1
+		if t.code(i) == "class" && t.code(i+2) == "(" && t.find(i+2, t.after(i+2), "Enum StrEnum") >= 0 {
+			body = t.after(i+2) + 1
+		} else if t.code(i) != "enum" || body == 0 {
+			continue
+		}
+		end := t.blockEnd(i)
+		if read := slices.IndexFunc(c.ownReads, func(at int) bool { return at > i && at < end }); read >= 0 {
+			c.members(body, end, t.code(c.ownReads[read]) == "name")
+		}
+		i = end - 1
+	}
+}
+
+func (c *code) members(body, end int, byName bool) {
+	t := c.t
+	for i := body; i < end; i++ {
+		if t.word(i) == "" || t.up(i) != t.up(body) || t[i].Indent != t.at(body).Indent || !t[i].First && !t.is(i-1, "{ , case") {
+			continue
+		}
+		if byName && isUpperName(t.word(i)) {
+			c.add(t.word(i), c.offset(i), false)
+		} else if !byName && t.is(i+1, "= (") && isUpperName(t.literal(i+2)) {
+			c.add(t.literal(i+2), c.offset(i), false)
+		}
+	}
+}
+
+// noteOwnRead keeps a read whose name, at [name, last], may be that of the enumeration's member that it is in.
+func (c *code) noteOwnRead(name, last int) {
+	t := c.t
+	if t.code(last+1) == "." && t.code(last+2) == "name" { // this.name()
+		last += 2
+	}
+	own := t.is(name, "self this $this") && last == name+2 || name == last && t.word(name) != ""
+	if !own || !t.is(last+1, ", ) ]") && (t.code(last) != "name" || t.code(last+1) != "(") || len(c.ownReads) == maxWrappers {
+		return
+	}
+	if function, _ := c.parameter(last); function < 0 {
+		c.ownReads = append(c.ownReads, last)
+	}
+}
+
+// minOptions is how many keys with an underscore make a map one of variables.
+const minOptions = 3
+
+// environMaps notes the keys of Go's maps in a configuration package, and
+// whether the package parses the whole environment, which makes them reads.
+func environMaps(c *code) {
+	t := c.t
+	folder := path.Dir(c.file) + "/"
+	if !strings.Contains(c.file, "conf") {
+		return
+	}
+	for i := range t {
+		switch {
+		case t[i].Text == "Environ" && (t.code(i-3) == "range" || t.code(i-3) == "(" && t.code(i-4) != "append"):
+			c.named = append(c.named, namedRead{Name: folder})
+		case t[i].Text == "map" && t.code(i+2) == "string":
+			keys := c.namesIn(i, false)
+			if len(slices.DeleteFunc(slices.Clone(keys), func(key Read) bool { return !strings.Contains(key.Name, "_") })) < minOptions {
+				continue
+			}
+			for _, key := range keys {
+				c.tables = append(c.tables, labelledRead{key, folder})
+			}
+		}
+	}
+}
