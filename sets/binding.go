@@ -49,15 +49,15 @@ type bindingsFile struct {
 	Projects []Binding `json:"projects"`
 }
 
-// BindingsPath returns the file that holds the bindings.
-func (m *Manager) BindingsPath() string { return filepath.Join(m.Home, "projects.json") }
+// bindingsPath returns the file that holds the bindings.
+func (m *Manager) bindingsPath() string { return filepath.Join(m.Home, "projects.json") }
 
 // Bindings returns every binding, by folder.
 func (m *Manager) Bindings() ([]Binding, error) {
 	var file bindingsFile
-	err := safefile.ReadJSON(m.BindingsPath(), &file)
+	err := safefile.ReadJSON(m.bindingsPath(), &file)
 	if file.Version > bindingsVersion {
-		return nil, vault.Newer(m.BindingsPath())
+		return nil, vault.Newer(m.bindingsPath())
 	}
 	return file.Projects, err
 }
@@ -225,7 +225,7 @@ func (m *Manager) editBindings(edit func([]Binding) ([]Binding, error)) error {
 			}
 		}
 		slices.SortStableFunc(bindings, func(a, b Binding) int { return cmp.Compare(a.Folder, b.Folder) })
-		return safefile.WriteJSON(m.BindingsPath(), bindingsFile{bindingsVersion, bindings})
+		return safefile.WriteJSON(m.bindingsPath(), bindingsFile{bindingsVersion, bindings})
 	})
 }
 

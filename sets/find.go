@@ -11,8 +11,8 @@ import (
 	"hush/vault/hint"
 )
 
-// ErrNoSet is wrapped by the error for a name that no set has.
-var ErrNoSet = errors.New("no set named")
+// errNoSet is wrapped by the error for a name that no set has.
+var errNoSet = errors.New("no set named")
 
 // All returns the library's sets, then those in p's repository.
 func (m *Manager) All(p Project) ([]*vault.Set, error) {
@@ -47,6 +47,20 @@ func (m *Manager) Find(p Project, name string) (*vault.Set, error) {
 		fmt.Sprintf("say library:%s or project:%[1]s", name))
 }
 
+// OnlyShared returns the one set that p's repository shares.
+func (m *Manager) OnlyShared(p Project) (*vault.Set, error) {
+	shared, err := m.ProjectSets(p.Repo)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(shared) == 0:
+		return nil, hint.New("this project shares no set", "`hush team --set SET` lists the members of a library set")
+	case len(shared) > 1:
+		return nil, hint.New("this project shares several sets: "+vault.Some(Layers{Sets: shared}.SetNames()), "`hush team --set SET` lists the members of one")
+	}
+	return shared[0], shared[0].Err
+}
+
 // findBound looks among the sets that p uses from other repositories.
 func (m *Manager) findBound(p Project, name string) (*vault.Set, error) {
 	for _, set := range m.Bound(p) {
@@ -54,7 +68,7 @@ func (m *Manager) findBound(p Project, name string) (*vault.Set, error) {
 			return set, nil
 		}
 	}
-	return nil, hint.With(fmt.Errorf("%w %.80q", ErrNoSet, name), cmp.Or(m.offer(p), "`hush import .env` or `hush add NAME` makes your first set"))
+	return nil, hint.With(fmt.Errorf("%w %.80q", errNoSet, name), cmp.Or(m.offer(p), "`hush import .env` or `hush add NAME` makes your first set"))
 }
 
 // FindAll is [Manager.Find] for several names. A set that is named twice counts at its last place.
@@ -117,7 +131,7 @@ func (m *Manager) offer(p Project) string {
 	join := ""
 	for _, set := range all {
 		names = append(names, set.Name)
-		if _, member := set.Member(key); set.Shared && set.Err == nil && !member && join == "" {
+		if set.Excludes(key) && join == "" {
 			join = "; " + vault.JoinSteps(set.Name)
 		}
 	}

@@ -15,8 +15,8 @@ import (
 	"hush/vault/hint"
 )
 
-// ErrWouldReplace is wrapped by the error for an import that needs a yes.
-var ErrWouldReplace = errors.New("the import would change stored values")
+// errWouldReplace is wrapped by the error for an import that needs a yes.
+var errWouldReplace = errors.New("the import would change stored values")
 
 // Import is what importing a file would do. It prints no value.
 type Import struct {
@@ -134,7 +134,7 @@ func (i *Import) decide(stored map[string]vault.Entry) (items []Item, entries []
 }
 
 // Import stores a plan's values, all or none. Without replace, a stored value
-// that would change is an error wrapping [ErrWouldReplace].
+// that would change is an error wrapping errWouldReplace.
 func (m *Manager) Import(plan *Import, replace bool) (Saved, error) {
 	return m.Write(plan.target, func(d *vault.Draft) error {
 		stored := map[string]vault.Entry{}
@@ -144,7 +144,7 @@ func (m *Manager) Import(plan *Import, replace bool) (Saved, error) {
 		var entries []vault.Entry
 		plan.Items, entries = plan.decide(stored)
 		if replaced := plan.Replaced(); len(replaced) > 0 && !replace {
-			return hint.With(fmt.Errorf("%w in set %q: %s", ErrWouldReplace, plan.SetName, vault.Some(replaced)),
+			return hint.With(fmt.Errorf("%w in set %q: %s", errWouldReplace, plan.SetName, vault.Some(replaced)),
 				"nothing was imported; add --replace to change them, or --set NAME to keep both")
 		}
 		for _, entry := range entries {

@@ -26,6 +26,8 @@ type Layered struct {
 	Set *vault.Set
 	// Shadows are the earlier sets that have the name too.
 	Shadows []*vault.Set
+	// InConflict marks a name that a merge left with no one value, in a [Layers.Listing].
+	InConflict bool
 }
 
 // Resolve layers the named sets or, with no names, those that p uses. It needs no key.
@@ -86,11 +88,33 @@ func Layer(sets []*vault.Set) Layers {
 
 // Secret returns the winner for a name.
 func (l Layers) Secret(name string) (Layered, bool) {
-	i, found := slices.BinarySearchFunc(l.Secrets, name, func(secret Layered, name string) int { return cmp.Compare(secret.Name, name) })
+	i, found := search(l.Secrets, name)
 	if !found {
 		return Layered{}, false
 	}
 	return l.Secrets[i], true
+}
+
+func search(secrets []Layered, name string) (int, bool) {
+	return slices.BinarySearchFunc(secrets, name, func(secret Layered, name string) int { return cmp.Compare(secret.Name, name) })
+}
+
+// Listing returns the secrets with, in their places, the names that are in conflict.
+func (l Layers) Listing() []Layered {
+	listing := slices.Clone(l.Secrets)
+	for _, set := range l.Sets {
+		for _, conflict := range set.Conflicts {
+			row := Layered{Secret: vault.Secret{Name: conflict.Name}, Set: set, InConflict: true}
+			switch i, found := search(listing, conflict.Name); {
+			case conflict.Name == "": // of the set as a whole
+			case found:
+				listing[i] = row
+			default:
+				listing = slices.Insert(listing, i, row)
+			}
+		}
+	}
+	return listing
 }
 
 // Need is [Layers.Secret] with an error for a name that no set has.
@@ -140,34 +164,4 @@ func (l Layers) Usable() error {
 		}
 	}
 	return nil
-}
-
-// Everything returns the entries of every set that the key opens, in the
-// library, p's repository and any other that this home has used, and the sets
-// that it does not open.
-func (m *Manager) Everything(p Project) (entries []vault.Entry, closed []*vault.Set, err error) {
-	all, err := m.All(p)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, id := range m.PinnedIDs() {
-		if !slices.ContainsFunc(all, func(set *vault.Set) bool { return set.ID == id }) {
-			if set := m.PinnedSet(id); set != nil {
-				all = append(all, set)
-			}
-		}
-	}
-	if len(all) > 0 {
-		if _, err := m.Keys.Identity(); err != nil {
-			return nil, nil, err
-		}
-	}
-	for _, set := range all {
-		opened, err := m.Entries(set)
-		if err != nil {
-			closed = append(closed, set)
-		}
-		entries = append(entries, opened...)
-	}
-	return entries, closed, nil
 }

@@ -68,11 +68,11 @@ func (p Project) bound(bindings []Binding) Project {
 		if i < 0 {
 			i = indexOf(bindings, p.shared(dir), false)
 		}
-		if i >= 0 && (dir == p.Dir || !p.tooWide(dir)) {
+		if i >= 0 && (dir == p.Dir || !p.TooWide(dir)) {
 			p.Folder, p.Binding = bindings[i].Folder, bindings[i]
 			break
 		}
-		if p.tooWide(dir) || p.Git && dir == p.Repo.Dir {
+		if p.TooWide(dir) || p.Git && dir == p.Repo.Dir {
 			break
 		}
 	}
@@ -101,7 +101,7 @@ func locate(dir string) (Project, error) {
 	}
 	home, _ := os.UserHomeDir()
 	p, plain := Project{Dir: abs, userHome: realPath(home)}, ""
-	for root := abs; root == abs || !p.tooWide(root); root = filepath.Dir(root) {
+	for root := abs; root == abs || !p.TooWide(root); root = filepath.Dir(root) {
 		if info, err := os.Stat(filepath.Join(root, ".git")); err == nil {
 			if p.Git, p.Repo = true, (vault.Repo{ID: root, Dir: root}); !info.IsDir() {
 				p.Repo.ID = mainCheckout(root)
@@ -111,7 +111,7 @@ func locate(dir string) (Project, error) {
 		if plain == "" && isDir(vault.Repo{Dir: root}.SetsDir()) {
 			plain = root
 		}
-		if p.tooWide(root) {
+		if p.TooWide(root) {
 			break
 		}
 	}
@@ -150,8 +150,8 @@ func readPath(dir, name, prefix string) string {
 	return realPath(path)
 }
 
-// tooWide reports a folder whose binding or repository must not reach everything below it.
-func (p Project) tooWide(dir string) bool { return dir == filepath.Dir(dir) || dir == p.userHome }
+// TooWide reports the home folder or /, whose binding or repository must not reach everything below it.
+func (p Project) TooWide(dir string) bool { return dir == filepath.Dir(dir) || dir == p.userHome }
 
 func realPath(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -168,4 +168,12 @@ func isDir(path string) bool {
 func within(root, path string) (sub string, ok bool) {
 	sub, err := filepath.Rel(root, path)
 	return sub, err == nil && filepath.IsLocal(sub)
+}
+
+// FolderOf returns the folder in which to look for path's project.
+func FolderOf(path string) string {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		return filepath.Dir(path)
+	}
+	return path
 }

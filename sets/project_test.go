@@ -167,9 +167,9 @@ func TestDamagedBindingsAreNotOverwritten(t *testing.T) {
 	w.add("shop", "", "A", "FAKE-a")
 	p := w.in("other")
 	for text, why := range (values{"{": "damaged", `{"version": 2}`: "newer hush", `{"version": 2, "projects": {}}`: "newer hush"}) {
-		w.ok(os.WriteFile(w.BindingsPath(), []byte(text), 0o600))
+		w.ok(os.WriteFile(w.bindingsPath(), []byte(text), 0o600))
 		w.fails(second(w.Add(Target{Project: p}, New{Name: "A", Value: "FAKE-a"})), why)
-		data, err := os.ReadFile(w.BindingsPath())
+		data, err := os.ReadFile(w.bindingsPath())
 		w.ok(err)
 		same(t, []string{string(data)}, text)
 	}

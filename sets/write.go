@@ -37,7 +37,7 @@ type Saved struct {
 func (m *Manager) Destination(t Target) (*vault.Set, string, error) {
 	if t.Set != "" {
 		set, err := m.Find(t.Project, t.Set)
-		if errors.Is(err, ErrNoSet) {
+		if errors.Is(err, errNoSet) {
 			return nil, t.Set, vault.CheckSetName(t.Set)
 		} else if err != nil {
 			return nil, "", err

@@ -53,7 +53,7 @@ func TestAnImportReplacesOnlyWithAYes(t *testing.T) {
 	plan := w.plan("shop/.env", "A=FAKE-a\nB=FAKE-new\nC=FAKE-c")
 	same(t, plan.Replaced(), "B")
 	_, err := w.Import(plan, false)
-	if w.fails(err, "--replace"); !errors.Is(err, ErrWouldReplace) {
+	if w.fails(err, "--replace"); !errors.Is(err, errWouldReplace) {
 		t.Error(err)
 	}
 	w.holds(set, values{"A": "FAKE-a", "B": "FAKE-b"})

@@ -97,6 +97,12 @@ func (s *Set) Member(key identity.PublicKey) (Member, bool) {
 	return s.Members[i], true
 }
 
+// Excludes reports a shared set that the owner of key has yet to join.
+func (s *Set) Excludes(key identity.PublicKey) bool {
+	_, member := s.Member(key)
+	return s.Shared && s.Err == nil && !member
+}
+
 // Usable returns why the set's values cannot be used, if that shows without the key.
 func (s *Set) Usable() error {
 	if s.Err != nil || len(s.Conflicts) == 0 {
@@ -116,8 +122,10 @@ func NoSecret(name, set string) error {
 }
 
 // Some lists the first few items and counts the rest.
-func Some(items []string) string {
-	const shown = 8
+func Some(items []string) string { return AtMost(8, items) }
+
+// AtMost is [Some] with a limit of the caller's.
+func AtMost(shown int, items []string) string {
 	if len(items) <= shown {
 		return strings.Join(items, ", ")
 	}

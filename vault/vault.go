@@ -43,8 +43,11 @@ func Home() (string, error) {
 	if err != nil {
 		return "", hint.New("hush has no home, because HOME is not set", "set HOME, or set HUSH_HOME to a private folder")
 	}
-	return filepath.Join(user, ".local", "share", "hush"), nil
+	return DefaultHome(user), nil
 }
+
+// DefaultHome returns hush's home for a user who has not set HUSH_HOME.
+func DefaultHome(userHome string) string { return filepath.Join(userHome, ".local", "share", "hush") }
 
 // Open returns the vault in home. It touches no file.
 func Open(home string) *Vault {

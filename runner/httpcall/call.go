@@ -22,8 +22,8 @@ const (
 	maxPlaceholders = 1000
 )
 
-// WholeBody is the [Capture] field that stands for the whole reply.
-const WholeBody = "."
+// wholeBody is the [Capture] field that stands for the whole reply.
+const wholeBody = "."
 
 // A Call is a request as written, with $NAME where a value belongs.
 type Call struct {
@@ -42,7 +42,7 @@ type Call struct {
 // A Capture takes a newly issued credential out of the reply.
 type Capture struct {
 	Name  string `json:"name"`
-	Field string `json:"field,omitempty"` // a path such as data.keys.0.token; empty is [WholeBody]
+	Field string `json:"field,omitempty"` // a path such as data.keys.0.token; empty is wholeBody
 }
 
 // ParseCapture reads "NAME" or "NAME=field.path".

@@ -18,7 +18,7 @@ const maxCaptureReply = 8 << 20
 // When a successful reply does not yield it, the reply may still hold it
 // somewhere, so the error is all that the requester gets.
 func (c Capture) take(body []byte, whole bool, result *Result, mask *masker) ([]byte, error) {
-	entire := c.Field == "" || c.Field == WholeBody
+	entire := c.Field == "" || c.Field == wholeBody
 	value, err := c.find(body, entire)
 	if result.Code/100 != 2 {
 		if err == nil && !entire {

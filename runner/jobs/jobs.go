@@ -22,8 +22,8 @@ import (
 )
 
 const (
-	// MaxOpen is the most jobs that may be unfinished or uncollected at once.
-	MaxOpen = 128
+	// maxOpen is the most jobs that may be unfinished or uncollected at once.
+	maxOpen = 128
 	// maxCollected is how many collected results can still be read by id.
 	maxCollected = 32
 )
@@ -135,7 +135,7 @@ func (t *Table) await(ctx context.Context, j *job, output *Output) (Report, erro
 // makeRoom forgets old results, but never one that is still to be collected: its call would run again.
 func (t *Table) makeRoom() error {
 	ids := t.openIDs()
-	if len(ids) >= MaxOpen {
+	if len(ids) >= maxOpen {
 		return hint.New(fmt.Sprintf("%d requests are unfinished or uncollected", len(ids)),
 			"collect or stop some with hush_job; the oldest are "+vault.Some(ids))
 	}

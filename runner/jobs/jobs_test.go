@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hush/runner"
+	"hush/runner/gatetest"
 	"hush/runner/queue"
 	"hush/sets"
 )
@@ -58,18 +59,9 @@ func (w world) runs() int {
 	return len(runs)
 }
 
-func (w world) eventually(what string, done func() bool) {
-	w.t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); !done(); time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			w.t.Fatal("never happened:", what)
-		}
-	}
-}
-
 func (w world) allow() {
 	w.t.Helper()
-	w.eventually("a request waits", func() bool { return len(w.fallback.Items()) == 1 })
+	gatetest.Await(w.t, "a request waits", func() bool { return len(w.fallback.Items()) == 1 })
 	if err := w.fallback.Resolve(w.fallback.Items()[0], runner.Answer{Verdict: runner.Once}); err != nil {
 		w.t.Fatal(err)
 	}
@@ -77,7 +69,7 @@ func (w world) allow() {
 
 func (w world) waiters(n int) {
 	w.t.Helper()
-	w.eventually(fmt.Sprint(n, " waiters"), func() bool {
+	gatetest.Await(w.t, fmt.Sprint(n, " waiters"), func() bool {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		return len(w.jobs) > 0 && w.jobs[len(w.jobs)-1].waiters == n
@@ -162,7 +154,7 @@ func TestRetryAfterATimeOutJoinsTheRun(t *testing.T) {
 	request := w.script("echo a\n" + untilReleased + "echo b")
 	first, cancel := w.start(request)
 	w.allow()
-	w.eventually("it starts", func() bool { return w.runs() == 1 })
+	gatetest.Await(w.t, "it starts", func() bool { return w.runs() == 1 })
 	cancel()
 	<-first
 	w.release()
@@ -194,7 +186,7 @@ func TestJobsAreBounded(t *testing.T) {
 	w := newWorld(t)
 	w.setPatience(patience{})
 	var ids []string
-	for i := range MaxOpen {
+	for i := range maxOpen {
 		ids = append(ids, w.must(w.Call(t.Context(), w.script("", fmt.Sprint(i)))).ID)
 	}
 	if _, err := w.Call(t.Context(), w.script("")); err == nil || !strings.Contains(err.Error(), ids[0]) {

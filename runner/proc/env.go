@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// MaxVariable is the most bytes that one NAME=value may have. It is Linux's
+// maxVariable is the most bytes that one NAME=value may have. It is Linux's
 // limit, used everywhere so that a set behaves alike for a whole team.
-const MaxVariable = 128<<10 - 1
+const maxVariable = 128<<10 - 1
 
 const (
 	entryOverhead = 1 + 8    // a NUL and a pointer
@@ -17,10 +17,10 @@ const (
 )
 
 // Oversized returns, sorted, the names in values that must be left out for the
-// rest to fit beside args and env: each past [MaxVariable], then the largest
-// until the whole is within [MaxEnvironment].
+// rest to fit beside args and env: each past maxVariable, then the largest
+// until the whole is within maxEnvironment.
 func Oversized(args, env []string, values map[string]string) []string {
-	room := MaxEnvironment() - envHeadroom
+	room := maxEnvironment() - envHeadroom
 	for _, text := range slices.Concat(args, env) {
 		room -= len(text) + entryOverhead
 	}
@@ -30,7 +30,7 @@ func Oversized(args, env []string, values map[string]string) []string {
 		return cmp.Or(cmp.Compare(size(a), size(b)), cmp.Compare(a, b))
 	}) {
 		room -= size(name) + entryOverhead
-		if room < 0 || size(name) > MaxVariable {
+		if room < 0 || size(name) > maxVariable {
 			oversized = append(oversized, name)
 		}
 	}

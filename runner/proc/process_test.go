@@ -271,7 +271,7 @@ func TestNoFileStaysOpen(t *testing.T) {
 }
 
 func TestWhatIsNotOversizedFits(t *testing.T) {
-	values := map[string]string{"SMALL": "FAKE", "EDGE": strings.Repeat("x", MaxVariable-len("EDGE=")), "OVER": strings.Repeat("x", MaxVariable)}
+	values := map[string]string{"SMALL": "FAKE", "EDGE": strings.Repeat("x", maxVariable-len("EDGE=")), "OVER": strings.Repeat("x", maxVariable)}
 	if got := Oversized(nil, nil, values); !slices.Equal(got, []string{"OVER"}) {
 		t.Errorf("got %v", got)
 	}

@@ -14,9 +14,9 @@ const (
 	disabledKey     = 0xff
 )
 
-// MaxEnvironment returns the most bytes that a command's arguments and
+// maxEnvironment returns the most bytes that a command's arguments and
 // environment may take together.
-func MaxEnvironment() int {
+func maxEnvironment() int {
 	limit, _ := unix.SysctlUint32("kern.argmax")
 	return max(int(limit), 256<<10)
 }

@@ -14,9 +14,9 @@ const (
 	disabledKey     = 0
 )
 
-// MaxEnvironment returns the most bytes that a command's arguments and
+// maxEnvironment returns the most bytes that a command's arguments and
 // environment may take together.
-func MaxEnvironment() int {
+func maxEnvironment() int {
 	var stack unix.Rlimit
 	_ = unix.Getrlimit(unix.RLIMIT_STACK, &stack)
 	return int(max(min(stack.Cur/4, 6<<20), 128<<10))

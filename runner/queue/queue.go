@@ -22,8 +22,8 @@ import (
 const (
 	// Expiry is how long a request may go unanswered.
 	Expiry = 10 * time.Minute
-	// MaxWaiting is the most requests that may wait at once.
-	MaxWaiting = 256
+	// maxWaiting is the most requests that may wait at once.
+	maxWaiting = 256
 )
 
 // ErrGone is the error for an answer to a request that no longer waits.
@@ -249,7 +249,7 @@ func (q *Queue) add(e *entry) (err error) {
 		switch waiting, _ := q.count(); {
 		case q.closing.Err() != nil:
 			err = errClosed
-		case !e.Running && waiting >= MaxWaiting:
+		case !e.Running && waiting >= maxWaiting:
 			err = runner.Fail(runner.Refused, fmt.Sprintf("%d requests are already waiting", waiting), "ask the person to answer them in hush, then try again")
 		default:
 			q.lastID++

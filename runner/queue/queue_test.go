@@ -57,7 +57,7 @@ func submit(t *testing.T, w *gatetest.World, request runner.Request, client Clie
 
 func (c *call) reach(t *testing.T, state State) {
 	t.Helper()
-	eventually(t, func() bool {
+	gatetest.Await(t, "the caller hears of the state", func() bool {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		return c.state == state
@@ -71,15 +71,6 @@ func (c *call) outcome() runner.Outcome {
 	return runner.FailureOf(c.err).Outcome
 }
 
-func eventually(t *testing.T, holds func() bool) {
-	t.Helper()
-	for start := time.Now(); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Since(start) > 30*time.Second {
-			t.Fatal("it never happened")
-		}
-	}
-}
-
 func window(t *testing.T, w *gatetest.World) *Queue {
 	q := New(w.Another())
 	q.Serve()
@@ -89,7 +80,7 @@ func window(t *testing.T, w *gatetest.World) *Queue {
 
 func waiting(t *testing.T, q *Queue) (item Item) {
 	t.Helper()
-	eventually(t, func() bool {
+	gatetest.Await(t, "a request waits", func() bool {
 		for _, item = range q.Items() {
 			if !item.Running {
 				return true
@@ -165,7 +156,7 @@ func TestClosingStopsWhatRunsAndNothingRunsTwice(t *testing.T) {
 	c := submit(t, w, w.Run(w.Script("slow", `echo >> runs; echo "$API_KEY started"; exec sleep 60`)), Client{})
 	item := waiting(t, first)
 	must(t, first.Resolve(item, runner.Answer{Verdict: runner.Always}))
-	eventually(t, func() bool { return string(first.Output(item.ID)) == "[redacted:API_KEY] started\n" })
+	gatetest.Await(t, "output arrives", func() bool { return string(first.Output(item.ID)) == "[redacted:API_KEY] started\n" })
 	first.Close()
 	if c.outcome() != runner.Unknown || runs(w) != 1 || len(second.Items()) > 0 {
 		t.Errorf("got %v after %d runs", c.err, runs(w))
@@ -207,7 +198,7 @@ func TestStoppingAndSignalsReachTheCommand(t *testing.T) {
 		running := submit(t, w, w.Run(w.Script("slow", "echo started; exec sleep 60")), client)
 		item := waiting(t, q)
 		must(t, q.Resolve(item, yes))
-		eventually(t, func() bool { return len(q.Output(item.ID)) > 0 })
+		gatetest.Await(t, "output arrives", func() bool { return len(q.Output(item.ID)) > 0 })
 		if c.end(running, item); running.outcome() != "" || running.result.Exit != c.exit {
 			t.Errorf("%s: got %+v, %v", name, running.result, running.err)
 		}
@@ -285,7 +276,7 @@ func TestNothingOnTheSocketApproves(t *testing.T) {
 	for k := range 256 {
 		_ = send(l, kind(k), yes)
 	}
-	eventually(t, func() bool { return len(q.Items()) == 0 })
+	gatetest.Await(t, "the queue empties", func() bool { return len(q.Items()) == 0 })
 	if runs(w) > 0 {
 		t.Error("it ran")
 	}
@@ -302,7 +293,7 @@ func TestAStalledCallerBlocksNobody(t *testing.T) {
 	must(t, deaf.write(kindGo, nil))
 	flood := waiting(t, q)
 	must(t, q.Resolve(flood, yes))
-	eventually(t, func() bool { return len(q.Output(flood.ID)) > 0 })
+	gatetest.Await(t, "output arrives", func() bool { return len(q.Output(flood.ID)) > 0 })
 
 	c := submit(t, w, w.Run("true"), Client{})
 	must(t, q.Resolve(waiting(t, q), yes))
@@ -310,7 +301,7 @@ func TestAStalledCallerBlocksNobody(t *testing.T) {
 		t.Error(c.err)
 	}
 	must(t, deaf.conn.Close())
-	eventually(t, func() bool { return len(q.Items()) == 0 })
+	gatetest.Await(t, "the queue empties", func() bool { return len(q.Items()) == 0 })
 }
 
 func TestALongHomeAndADeadSocketAreNoObstacle(t *testing.T) {

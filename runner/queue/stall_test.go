@@ -112,12 +112,12 @@ func TestARunEndsWithACallerWhoseKeysItNeverRead(t *testing.T) {
 	must(t, errors.Join(send(l, kindRequest, request), l.write(kindGo, nil)))
 	item := waiting(t, q)
 	must(t, q.Resolve(item, yes))
-	eventually(t, func() bool { return len(q.Output(item.ID)) > 0 })
+	gatetest.Await(t, "output arrives", func() bool { return len(q.Output(item.ID)) > 0 })
 	for err := error(nil); err == nil; err = send(l, kindControl, proc.Control{Keys: bytes.Repeat([]byte("k"), 1000)}) {
 		must(t, l.conn.SetWriteDeadline(time.Now().Add(300*time.Millisecond)))
 	}
 	must(t, l.conn.Close())
-	eventually(t, func() bool { return len(q.Items()) == 0 })
+	gatetest.Await(t, "the queue empties", func() bool { return len(q.Items()) == 0 })
 }
 
 func TestAPanicEndsOnlyItsOwnRequest(t *testing.T) {
@@ -143,10 +143,10 @@ func TestAPanicEndsOnlyItsOwnRequest(t *testing.T) {
 func TestOneRequestTooManyIsTurnedAway(t *testing.T) {
 	w := gatetest.New(t)
 	q := window(t, w)
-	for range MaxWaiting {
+	for range maxWaiting {
 		must(t, send(connect(t, w), kindRequest, w.Run("true")))
 	}
-	eventually(t, func() bool { return len(q.Items()) == MaxWaiting })
+	gatetest.Await(t, "the queue fills", func() bool { return len(q.Items()) == maxWaiting })
 	if c := submit(t, w, w.Run("true"), Client{}); c.outcome() != runner.Refused || !strings.Contains(c.err.Error(), "256 requests") {
 		t.Errorf("got %s: %v", c.outcome(), c.err)
 	}

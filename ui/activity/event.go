@@ -9,6 +9,7 @@ import (
 	"hush/ui/inert"
 	"hush/ui/kit"
 	"hush/ui/manage"
+	"hush/ui/phrase"
 	"hush/vault"
 	"hush/vault/audit"
 )
@@ -30,7 +31,7 @@ func summary(event audit.Event) string {
 	case strings.HasSuffix(event.Action, " set"):
 		return event.Action + " " + event.Set
 	}
-	return event.Action + " " + cmp.Or(kit.Tilde(event.What), vault.Some(event.Names), event.Set, kit.Tilde(event.Project))
+	return event.Action + " " + cmp.Or(phrase.Tilde(event.What), vault.Some(event.Names), event.Set, phrase.Tilde(event.Project))
 }
 
 func shortVerdict(verdict string) string {
@@ -62,8 +63,8 @@ func (p *Pane) Detail(sheet *kit.Sheet) (title, badge string) {
 	}
 	for _, fact := range [][2]string{
 		{"What", event.What}, {"Verdict", event.Verdict}, {"Detail", event.Detail}, {"Who", who},
-		{"When", event.Time.Local().Format(time.DateTime) + ", " + kit.Ago(event.Time)},
-		{"Project", kit.Tilde(event.Project)}, {"Set", event.Set}, {"Names", strings.Join(event.Names, ", ")}, {"Request", event.Request},
+		{"When", event.Time.Local().Format(time.DateTime) + ", " + phrase.Ago(event.Time)},
+		{"Project", phrase.Tilde(event.Project)}, {"Set", event.Set}, {"Names", strings.Join(event.Names, ", ")}, {"Request", event.Request},
 	} {
 		if fact[1] != "" {
 			sheet.Fact(fact[0], kit.Plain, inert.Line(fact[1]))

@@ -136,9 +136,7 @@ func (c *call) folder() string {
 
 // isNowhere reports a folder in which clients start a server when they name no project.
 func isNowhere(project sets.Project) bool {
-	home, _ := os.UserHomeDir()
-	home, _ = filepath.EvalSymlinks(home)
-	return len(project.Binding.Sets) == 0 && (project.Dir == "/" || project.Dir == home)
+	return len(project.Binding.Sets) == 0 && project.TooWide(project.Dir)
 }
 
 // layers resolves the call's set, or else the project's.

@@ -3,7 +3,6 @@ package agent
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -31,10 +30,7 @@ func (c *call) checkRepo() (r reply, err error) {
 	if path, err = scan.Confine(project.Root(), path); err != nil {
 		return r, err
 	}
-	folder := path
-	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		folder = filepath.Dir(path)
-	}
+	folder := sets.FolderOf(path)
 	// Files are named as the agent would open them.
 	shown, _ := filepath.Rel(project.Dir, folder)
 	// A sub-folder may have a binding of its own.

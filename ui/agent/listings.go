@@ -10,6 +10,7 @@ import (
 
 	"hush/runner/jobs"
 	"hush/sets"
+	"hush/ui/advice"
 	"hush/vault"
 	"hush/vault/hint"
 )
@@ -24,8 +25,12 @@ func (c *call) listSecrets() (r reply, err error) {
 	r.status = fmt.Sprintf("%d secret(s) from %s (names only)", len(layers.Secrets), vault.Some(layers.SetNames()))
 	// The set file admits only plain characters in both names, so the rows need not be made inert.
 	var rows strings.Builder
-	for _, secret := range layers.Secrets {
-		rows.WriteString(secret.Name + " (" + secret.Set.Name + ")\n")
+	for _, secret := range layers.Listing() {
+		from := secret.Set.Name
+		if secret.InConflict {
+			from += ", in conflict"
+		}
+		rows.WriteString(secret.Name + " (" + from + ")\n")
 	}
 	_, _ = io.WriteString(&r.body, rows.String())
 	if rows.Len() > jobs.MaxText-maxNotes {
@@ -41,14 +46,13 @@ func (c *call) listSecrets() (r reply, err error) {
 func unbound(status string, err error) reply {
 	what, next := hint.Split(err.Error())
 	r := reply{status: status + ": " + what}
-	r.next("%s. If that is the wrong folder, pass cwd", inToolTerms(next))
+	r.next("%s. If that is the wrong folder, pass cwd", advice.ForAgent(next))
 	return r
 }
 
 func (r *reply) tellUnusable(layers sets.Layers) {
 	if err := layers.Usable(); err != nil {
-		what, next := hint.Split(err.Error())
-		r.tell(what + "; " + next)
+		r.tell(hint.Joined(err))
 	}
 }
 
@@ -99,8 +103,7 @@ func describeSet(set *vault.Set, used bool) string {
 		facts = append(facts, "always ask")
 	}
 	if err := set.Usable(); err != nil {
-		what, _ := hint.Split(err.Error())
-		facts = append(facts, "unusable: "+what)
+		facts = append(facts, "unusable: "+hint.What(err))
 	}
 	if set.Description != "" {
 		facts = append(facts, fmt.Sprintf("%.200s", set.Description))

@@ -53,7 +53,7 @@ func TestBadInputLeavesTheServerServing(t *testing.T) {
 		`{"jsonrpc":"2.0","id":77,"method":"ping","x":"` + strings.Repeat("x", 33<<20) + `"}`: "longer than 32 MiB",
 	} {
 		c.SendLine(line)
-		eventually(t, want, func() bool { return strings.Contains(c.Frames(), want) })
+		hushtest.Await(t, want, func() bool { return strings.Contains(c.Frames(), want) })
 	}
 	fails(t, c.Call("hush_get_secret", nil), `unknown tool "hush_get_secret"`, "hush_run")
 	fails(t, c.Call(stripeKey, nil), "unknown tool;")

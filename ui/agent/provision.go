@@ -8,6 +8,7 @@ import (
 	"hush/runner/policy"
 	"hush/sets"
 	"hush/sets/catalog"
+	"hush/ui/advice"
 	"hush/vault"
 	"hush/vault/hint"
 )
@@ -59,7 +60,7 @@ func (c *call) provision() (r reply, err error) {
 	if denied := c.gate.Rules().Lists.Check(command, true); denied != nil {
 		what, next := hint.Split(denied.Error())
 		r.tell(what)
-		r.next("%s", inToolTerms(next))
+		r.next("%s", advice.ForAgent(next))
 		return r, nil
 	}
 	if notFound != nil {

@@ -3,12 +3,11 @@ package agent
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
-	"sync"
 
 	"hush/runner"
 	"hush/runner/jobs"
+	"hush/ui/advice"
 	"hush/ui/inert"
 	"hush/vault/hint"
 )
@@ -41,7 +40,7 @@ func (r *reply) row(format string, texts ...any) {
 // tell passes on lines from the gate or the vault.
 func (r *reply) tell(lines ...string) {
 	for _, line := range lines {
-		r.notes = append(r.notes, "hush: "+inToolTerms(line))
+		r.notes = append(r.notes, "hush: "+advice.ForAgent(line))
 	}
 }
 
@@ -76,40 +75,7 @@ func failed(failure *runner.Failure) reply {
 	what, next := hint.Split(failure.Text)
 	r := reply{status: string(failure.Outcome) + ": " + what, isError: true}
 	if next != "" {
-		r.next("%s", inToolTerms(next))
+		r.next("%s", advice.ForAgent(next))
 	}
 	return r
-}
-
-type rewording struct {
-	advice *regexp.Regexp
-	with   string
-}
-
-var rewordings = sync.OnceValue(func() (all []rewording) {
-	for _, pair := range [][2]string{
-		{"`hush \\w+` \\(an agent's (\\w+)\\)", "$1"},
-		{"`hush list`( or hush_list_secrets)?", "hush_list_secrets"},
-		{"`hush sets`", "hush_list_sets"},
-		{"`hush add( \\w+)?`", "hush_add_secret"},
-		{"`hush import \\.env`", "the person's `hush import .env`"},
-		{"`hush use [^`]*`", "the person's $0"},
-		{"`hush run --set (\\S+) -- CMD`", `the argument "sets": ["$1"]`},
-		{`--file (\w+)`, `the argument "files": ["$1"]`},
-		{` \(--substitute \w+\)`, ""},
-		{`--substitute (\w+)`, `the argument "substitute": ["$1"]`},
-		{`--user '([^']*)'`, `"$1"`},
-		{`, with a longer --timeout|; --max-bytes raises the cap`, ""},
-	} {
-		all = append(all, rewording{regexp.MustCompile(pair[0]), pair[1]})
-	}
-	return all
-})
-
-// inToolTerms rewords advice that was written for the command line.
-func inToolTerms(advice string) string {
-	for _, r := range rewordings() {
-		advice = r.advice.ReplaceAllString(advice, r.with)
-	}
-	return advice
 }

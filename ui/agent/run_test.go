@@ -66,7 +66,7 @@ func TestRepeatJoinsUntilCollected(t *testing.T) {
 	succeeds(t, c.Call("hush_run", story), "waiting")
 	window := openWindow(t, w)
 	window.allow()
-	eventually(t, "the command ends", func() bool { return len(window.Items()) == 0 })
+	hushtest.Await(t, "the command ends", func() bool { return len(window.Items()) == 0 })
 	succeeds(t, c.Call("hush_run", story), storyResult, "joined request")
 	ranOnce(t, w)
 	isStory(t, window.allowed(c, "hush_run", story))

@@ -66,7 +66,7 @@ func (w window) waiting() []queue.Item {
 func (w window) await(n int) []queue.Item {
 	w.t.Helper()
 	var items []queue.Item
-	eventually(w.t, strconv.Itoa(n)+" waiting", func() bool { items = w.waiting(); return len(items) == n })
+	hushtest.Await(w.t, strconv.Itoa(n)+" waiting", func() bool { items = w.waiting(); return len(items) == n })
 	return items
 }
 
@@ -89,13 +89,6 @@ func (w window) allowed(c *hushtest.Client, tool string, with args, typed ...str
 	pending := c.Go(tool, with)
 	w.answer(runner.Answer{Verdict: runner.Once, Values: values})
 	return pending.Wait()
-}
-
-func eventually(t testing.TB, what string, done func() bool) {
-	t.Helper()
-	if !hushtest.Eventually(done) {
-		t.Fatalf("never happened: %s", what)
-	}
 }
 
 // succeeds checks an ordinary result: it starts with the first text, and holds the others.
@@ -134,12 +127,12 @@ func sleeper(t *testing.T, w *hushtest.World) (started, ended func()) {
 	pid := 0
 	started = func() {
 		t.Helper()
-		eventually(t, "the command starts", func() bool { _, err := os.Stat(w.Path("pid")); return err == nil })
+		hushtest.Await(t, "the command starts", func() bool { _, err := os.Stat(w.Path("pid")); return err == nil })
 		pid, _ = strconv.Atoi(strings.TrimSpace(w.Read("pid")))
 	}
 	ended = func() {
 		t.Helper()
-		eventually(t, "the command ends", func() bool { return syscall.Kill(pid, 0) != nil })
+		hushtest.Await(t, "the command ends", func() bool { return syscall.Kill(pid, 0) != nil })
 	}
 	return started, ended
 }

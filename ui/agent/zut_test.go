@@ -91,7 +91,7 @@ func TestZutApprovesInItsPanel(t *testing.T) {
 	z.seePanel("Run this command with secrets?", "./story", "STRIPE_SECRET_KEY  REAL VALUE", `"┆ to\\x1b[2Jtest"`)
 	z.call("b", "hush_run", args{"command": "true"})
 	z.typeText("t")
-	eventually(t, "the result", func() bool { return strings.Contains(z.output(), string(result)) })
+	hushtest.Await(t, "the result", func() bool { return strings.Contains(z.output(), string(result)) })
 	z.seePanel("Command  true")
 	z.typeText("mnot now")
 	z.press("enter")

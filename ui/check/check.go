@@ -12,6 +12,7 @@ import (
 	"hush/scan/leaks"
 	"hush/ui/kit"
 	"hush/ui/manage"
+	"hush/ui/phrase"
 )
 
 // settle puts an unasked check after the first frame, and after a burst of changes.
@@ -52,8 +53,7 @@ func (p *Pane) checks() []*check { return []*check{p.code, p.files, p.history, p
 // inProject is false in a folder, such as home, that nobody meant to be read whole.
 func (p *Pane) inProject() bool {
 	project := p.desk.Project()
-	home, _ := os.UserHomeDir()
-	return (project.Git || project.Binding.Folder != "") && project.Root() != home && project.Root() != "/"
+	return (project.Git || project.Binding.Folder != "") && !project.TooWide(project.Root())
 }
 
 // plan checks again, soon, if what the last check found may no longer hold.
@@ -115,9 +115,9 @@ func (p *Pane) Title() (name, badge string) {
 	case p.busy():
 		badge = kit.Accent.Of("checking…")
 	case leaked > 0 && missing > 0:
-		badge = kit.Bad.Of(fmt.Sprintf("! %s, %d missing", kit.Count(leaked, "leak"), missing))
+		badge = kit.Bad.Of(fmt.Sprintf("! %s, %d missing", phrase.Count(leaked, "leak"), missing))
 	case leaked > 0:
-		badge = kit.Bad.Of("! " + kit.Count(leaked, "leak"))
+		badge = kit.Bad.Of("! " + phrase.Count(leaked, "leak"))
 	case missing > 0:
 		badge = kit.Bad.Of(fmt.Sprintf("! %d missing", missing))
 	}

@@ -13,6 +13,7 @@ import (
 	"hush/ui/inert"
 	"hush/ui/kit"
 	"hush/ui/manage"
+	"hush/ui/phrase"
 	"hush/vault"
 )
 
@@ -84,7 +85,7 @@ func (p *Pane) findings() manage.Findings {
 }
 
 func placeOf(leak leaks.Leak) string {
-	leak.File = kit.Tilde(leak.File)
+	leak.File = phrase.Tilde(leak.File)
 	return leak.Place()
 }
 
@@ -109,7 +110,7 @@ func list[T any](sheet *kit.Sheet, heading string, items []T, text func(T) strin
 func leakRow(c *check, leak leaks.Leak) row {
 	place := placeOf(leak)
 	return row{id: c.name + place + leak.Name, tone: kit.Bad, glyph: "!", left: place, right: leak.Name, path: true, describe: func(sheet *kit.Sheet) (title, badge string) {
-		fact(sheet, "File", kit.Tilde(leak.File))
+		fact(sheet, "File", phrase.Tilde(leak.File))
 		fact(sheet, "Line", fmt.Sprint(leak.Line))
 		fact(sheet, "Commit", fmt.Sprintf("%.12s", leak.Commit))
 		fact(sheet, "Agent", leak.Agent)
@@ -158,7 +159,7 @@ func stateRow(c *check) row {
 	files, partial := c.needs.Files+c.leaks.Files, cmp.Or(c.needs.Partial, c.leaks.Partial)
 	switch {
 	case c.cancel != nil && c.asked:
-		r.tone, r.glyph, r.right = kit.Accent, "▶", kit.Count(c.progress, "file")+"…"
+		r.tone, r.glyph, r.right = kit.Accent, "▶", phrase.Count(c.progress, "file")+"…"
 	case c.err != nil && !c.held():
 		r.tone, r.glyph, r.right = kit.Bad, "✗", "failed"
 	case c.err != nil || c.at.IsZero():
@@ -167,13 +168,13 @@ func stateRow(c *check) row {
 	case partial != "":
 		r.tone, r.glyph, r.right = kit.Waiting, "!", "partly checked"
 	case len(c.leaks.Leaks) > 0:
-		r.glyph, r.right = "·", kit.Count(len(c.leaks.Leaks)+c.leaks.Omitted, "leak")
+		r.glyph, r.right = "·", phrase.Count(len(c.leaks.Leaks)+c.leaks.Omitted, "leak")
 	case c.needs.MissingRequired() > 0:
 		r.glyph, r.right = "·", fmt.Sprint(c.needs.MissingRequired(), " missing")
 	case c.scope == "":
 		r.tone, r.glyph, r.right = kit.Good, "✓", "has what it needs"
 	default:
-		r.tone, r.glyph, r.right = kit.Good, "✓", kit.Count(files, "file")+" clean"
+		r.tone, r.glyph, r.right = kit.Good, "✓", phrase.Count(files, "file")+" clean"
 	}
 	r.describe = func(sheet *kit.Sheet) (title, badge string) {
 		describeCheck(sheet, c, files, partial)
@@ -192,7 +193,7 @@ func describeCheck(sheet *kit.Sheet, c *check, files int, partial string) {
 	sheet.Gap()
 	switch {
 	case c.cancel != nil && c.asked:
-		sheet.Text(kit.Accent, "Read "+kit.Count(c.progress, "file")+" so far. Press x to stop.")
+		sheet.Text(kit.Accent, "Read "+phrase.Count(c.progress, "file")+" so far. Press x to stop.")
 		return
 	case c.held():
 		sheet.Text(kit.Waiting, "Not checked: "+c.err.Error()+". Press "+c.key+" to check.")
@@ -205,15 +206,15 @@ func describeCheck(sheet *kit.Sheet, c *check, files int, partial string) {
 		return
 	}
 	sheet.Gap()
-	fact(sheet, "Checked", kit.Ago(c.at)+", "+kit.Count(files, "file"))
+	fact(sheet, "Checked", phrase.Ago(c.at)+", "+phrase.Count(files, "file"))
 	fact(sheet, "Partial", partial)
 	if c.scope == "" {
-		fact(sheet, "Reads", kit.Count(len(c.needs.Variables), "variable"))
+		fact(sheet, "Reads", phrase.Count(len(c.needs.Variables), "variable"))
 		fact(sheet, "Left out", vault.Some(c.needs.Nested))
 	} else {
-		fact(sheet, "Looked for", kit.Count(c.secrets, "secret"))
+		fact(sheet, "Looked for", phrase.Count(c.secrets, "secret"))
 		fact(sheet, "Not opened", vault.Some(c.closed))
-		fact(sheet, "Not listed", kit.Unless(c.leaks.Omitted > 0, kit.Count(c.leaks.Omitted, "more place")))
+		fact(sheet, "Not listed", kit.Unless(c.leaks.Omitted > 0, phrase.Count(c.leaks.Omitted, "more place")))
 	}
 	if advice := c.leaks.Advice(); advice != "" {
 		sheet.Heading("WHAT TO DO")

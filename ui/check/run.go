@@ -134,14 +134,10 @@ func (j job) secrets(found *result) (secrets []match.Secret, err error) {
 	if j.limited && !j.manager.Keys.AtHand() {
 		return nil, errKeyAway
 	}
-	entries, closed, err := j.manager.Everything(j.project)
-	for _, set := range closed {
-		found.closed = append(found.closed, set.Name)
-	}
+	entries, closed, err := j.manager.Credentials(j.project)
+	found.closed = closed
 	for _, entry := range entries {
-		if !entry.Plain {
-			secrets = append(secrets, match.Secret{Name: entry.Name, Value: entry.Value})
-		}
+		secrets = append(secrets, match.Secret{Name: entry.Name, Value: entry.Value})
 	}
 	return secrets, err
 }

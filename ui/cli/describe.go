@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"hush/ui/phrase"
 )
 
 type describeCmd struct {
@@ -34,9 +36,9 @@ func (c *describeCmd) Run(s *session) error {
 		{"set", about.Set},
 		{"kind", handling(about.Plain, nil)},
 		{"preview", about.Preview},
-		{"length", count(about.Length, "byte")},
+		{"length", phrase.Count(about.Length, "byte")},
 		{"hosts", cmp.Or(strings.Join(about.Hosts, ", "), "any")},
-		{"changed", when(about.At) + " by " + about.By},
+		{"changed", phrase.Moment(about.At) + " by " + about.By},
 		{"note", about.Note},
 		{"wins over", strings.Join(about.Shadows, ", ")},
 		{"rotate", pick(about.Rotate == "", "", about.Rotate+" was removed, and could read this value")},

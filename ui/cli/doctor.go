@@ -12,6 +12,7 @@ import (
 	"hush/runner/policy"
 	"hush/runner/queue"
 	"hush/ui/agent/setup"
+	"hush/ui/phrase"
 	"hush/vault"
 	"hush/vault/hint"
 	"hush/vault/keystore"
@@ -149,7 +150,7 @@ func (d *doctor) sets() {
 		}
 	}
 	if len(d.findings) == before {
-		d.add("sets", fine, count(len(all), "set"), "")
+		d.add("sets", fine, phrase.Count(len(all), "set"), "")
 	}
 }
 
@@ -164,9 +165,9 @@ func (d *doctor) window() {
 	case err != nil:
 		d.failed("window", err)
 	case status.Window:
-		d.add("window", fine, "open, "+count(status.Waiting, "request")+" waiting", "")
+		d.add("window", fine, "open, "+phrase.Count(status.Waiting, "request")+" waiting", "")
 	default:
-		d.add("window", warning, "closed, "+count(status.Waiting, "request")+" waiting", "run `hush` in a terminal to answer agents")
+		d.add("window", warning, "closed, "+phrase.Count(status.Waiting, "request")+" waiting", "run `hush` in a terminal to answer agents")
 	}
 }
 
@@ -215,8 +216,8 @@ func (d *doctor) backup() {
 	case last.IsZero():
 		d.add("backup", warning, "none yet", fix)
 	case time.Since(last) > staleBackup:
-		d.add("backup", warning, "the last is from "+when(last), fix)
+		d.add("backup", warning, "the last is from "+phrase.Moment(last), fix)
 	default:
-		d.add("backup", fine, "made "+when(last), "")
+		d.add("backup", fine, "made "+phrase.Moment(last), "")
 	}
 }

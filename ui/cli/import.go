@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"hush/sets"
+	"hush/ui/phrase"
 	"hush/vault"
 	"hush/vault/dotenv"
 	"hush/vault/hint"
@@ -99,7 +100,7 @@ func reportImport(s *session, plan *sets.Import, saved sets.Saved) {
 			plain++
 		}
 	}
-	s.say("imported %s%s into %s: %d secret, %d plain; %d new, %d replaced", count(len(plan.Items), "value"), pick(plan.Path == "", "", " from "+plan.Path), savedIn(saved),
+	s.say("imported %s%s into %s: %d secret, %d plain; %d new, %d replaced", phrase.Count(len(plan.Items), "value"), pick(plan.Path == "", "", " from "+plan.Path), savedIn(saved),
 		len(plan.Items)-plain, plain, len(saved.Added), len(plan.Replaced()))
 	for _, item := range plan.Items {
 		warning := pick(item.Reference, "; a reference to another secret manager, stored as written", "") +

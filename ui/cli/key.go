@@ -6,10 +6,7 @@ import (
 
 	"hush/vault/audit"
 	"hush/vault/keystore"
-	"hush/vault/safefile"
 )
-
-const maxPluginFile = 32 << 10
 
 type keyCmd struct {
 	Show   keyShowCmd   `cmd:"" default:"withargs" help:"Print your public key, making a key if there is none."`
@@ -65,11 +62,7 @@ func (*keyLockCmd) Help() string {
 func (c *keyLockCmd) Run(s *session) error {
 	return s.moveKey(func(keys *keystore.Store) error {
 		if c.Plugin != "" {
-			file, err := safefile.Read(c.Plugin, maxPluginFile)
-			if err != nil {
-				return err
-			}
-			return keys.MoveToPlugin(string(file))
+			return keys.MoveToPlugin(c.Plugin)
 		}
 		if _, err := keys.Identity(); err != nil && !errors.Is(err, keystore.ErrAbsent) {
 			return err

@@ -7,6 +7,8 @@ import (
 
 	"hush/scan/leaks"
 	"hush/scan/match"
+	"hush/sets"
+	"hush/ui/phrase"
 )
 
 type leaksCmd struct {
@@ -63,17 +65,15 @@ func (c *leaksCmd) scope() leaks.Scope {
 }
 
 func (c *leaksCmd) secrets(s *session) (secrets []match.Secret, err error) {
-	if err := s.openAt(folderOf(c.Path)); err != nil {
+	if err := s.openAt(sets.FolderOf(c.Path)); err != nil {
 		return nil, err
 	}
-	entries, closed, err := s.vault.Everything(s.project)
-	for _, set := range closed {
-		s.notice("set " + set.Name + " does not open, so its secrets are not looked for")
+	entries, closed, err := s.vault.Credentials(s.project)
+	for _, name := range closed {
+		s.notice("set " + name + " does not open, so its secrets are not looked for")
 	}
 	for _, entry := range entries {
-		if !entry.Plain {
-			secrets = append(secrets, match.Secret{Name: entry.Name, Value: entry.Value})
-		}
+		secrets = append(secrets, match.Secret{Name: entry.Name, Value: entry.Value})
 	}
 	return secrets, err
 }
@@ -110,6 +110,6 @@ func printLeaks(s *session, report leaks.Report, secrets int) {
 	case secrets == 0:
 		s.say("no secrets are stored, so there is nothing to look for")
 	default:
-		s.say("no leaks: looked for %s in %s", count(secrets, "secret"), count(report.Files, "file"))
+		s.say("no leaks: looked for %s in %s", phrase.Count(secrets, "secret"), phrase.Count(report.Files, "file"))
 	}
 }

@@ -34,14 +34,16 @@ func (c *listCmd) Run(s *session) error {
 		s.report(hint.New("there are no secrets in "+strings.Join(layers.SetNames(), ", "), "`hush import .env` or `hush add NAME` stores some"))
 	}
 	type item struct {
-		Name  string `json:"name"`
-		Set   string `json:"set"`
-		Plain bool   `json:"plain"`
+		Name     string `json:"name"`
+		Set      string `json:"set"`
+		Plain    bool   `json:"plain"`
+		Conflict bool   `json:"conflict,omitempty"`
 	}
 	items, rows := []item{}, [][]string{}
-	for _, secret := range layers.Secrets {
-		items = append(items, item{secret.Name, secret.Set.Name, secret.Plain})
-		rows = append(rows, []string{secret.Name, secret.Set.Name, pick(secret.Plain, "plain", "secret"), pick(secret.Rotate == "", "", "rotate")})
+	for _, secret := range layers.Listing() {
+		items = append(items, item{secret.Name, secret.Set.Name, secret.Plain, secret.InConflict})
+		kind := pick(secret.InConflict, "conflict", pick(secret.Plain, "plain", "secret"))
+		rows = append(rows, []string{secret.Name, secret.Set.Name, kind, pick(secret.Rotate == "", "", "rotate")})
 	}
 	if c.JSON {
 		return s.json(items)

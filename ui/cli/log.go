@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"hush/ui/phrase"
 	"hush/vault"
 	"hush/vault/audit"
 )
@@ -46,7 +47,7 @@ func (c *logCmd) Run(s *session) error {
 				details = append(details, detail)
 			}
 		}
-		rows = append(rows, []string{when(event.Time), event.Who, event.Action, event.Verdict, event.Set, strings.Join(details, " · ")})
+		rows = append(rows, []string{phrase.Moment(event.Time), event.Who, event.Action, event.Verdict, event.Set, strings.Join(details, " · ")})
 	}
 	s.table(rows)
 	return nil

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"text/tabwriter"
-	"time"
 
 	"golang.org/x/term"
 
@@ -99,21 +98,10 @@ func (o *output) report(err error) {
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
-// when shows a moment in local time.
-func when(at time.Time) string { return at.Local().Format("2006-01-02 15:04") }
-
 // pick returns one of two words.
 func pick(condition bool, yes, no string) string {
 	if condition {
 		return yes
 	}
 	return no
-}
-
-// count returns "1 secret" or "2 secrets".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

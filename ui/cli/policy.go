@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"hush/runner"
+	"hush/ui/phrase"
 )
 
 type policyCmd struct {
@@ -121,7 +122,7 @@ func (c *policyRevokeCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	s.say("revoked %s", count(len(revoked), "grant"))
+	s.say("revoked %s", phrase.Count(len(revoked), "grant"))
 	for _, grant := range revoked {
 		s.say("  %s", grant.Covers)
 	}

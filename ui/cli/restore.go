@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 
+	"hush/ui/phrase"
 	"hush/vault"
 	"hush/vault/hint"
 	"hush/vault/keystore"
@@ -34,7 +35,7 @@ func (c *restoreCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	s.say("restored %s%s", count(len(restored.Sets), "set"), pick(len(restored.Sets) > 0, ": "+vault.Some(restored.Sets), ""))
+	s.say("restored %s%s", phrase.Count(len(restored.Sets), "set"), pick(len(restored.Sets) > 0, ": "+vault.Some(restored.Sets), ""))
 	if len(restored.Unchanged) > 0 {
 		s.say("already here: %s", vault.Some(restored.Unchanged))
 	}

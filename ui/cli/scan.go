@@ -8,6 +8,7 @@ import (
 
 	"hush/scan"
 	"hush/sets"
+	"hush/ui/phrase"
 	"hush/vault"
 )
 
@@ -50,7 +51,7 @@ func (c *scanCmd) stored(s *session) ([]string, error) {
 	if _, err := vault.Home(); err != nil && len(c.Set) == 0 {
 		return nil, nil // no home, and so no vault
 	}
-	if err := s.openAt(folderOf(c.Path)); err != nil {
+	if err := s.openAt(sets.FolderOf(c.Path)); err != nil {
 		return nil, err
 	}
 	layers, err := s.vault.Resolve(s.project, c.Set)
@@ -90,6 +91,6 @@ func (c *scanCmd) print(s *session, report scan.Report) {
 	if len(report.Unused) > 0 {
 		s.say("stored, but not read by this code: %s", vault.Some(report.Unused))
 	}
-	s.say("%s read in %s: %d missing, %d of them required%s", count(len(report.Variables), "variable"), count(report.Files, "file"),
+	s.say("%s read in %s: %d missing, %d of them required%s", phrase.Count(len(report.Variables), "variable"), phrase.Count(report.Files, "file"),
 		missing, report.MissingRequired(), pick(missing > 0, "; `hush add NAME` stores one", ""))
 }

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"syscall"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"hush/scan/walk"
+	"hush/ui/phrase"
 )
 
 const maxListedUnread = 10
@@ -21,7 +21,7 @@ func withProgress[Report any](scan func(ctx context.Context, progress func(files
 	defer stop()
 	var progress func(int)
 	if isTerminal(os.Stderr) {
-		progress = func(files int) { fmt.Fprint(os.Stderr, "\rread ", count(files, "file"), "… (ctrl+c stops)") }
+		progress = func(files int) { fmt.Fprint(os.Stderr, "\rread ", phrase.Count(files, "file"), "… (ctrl+c stops)") }
 		defer fmt.Fprint(os.Stderr, "\r"+ansi.EraseLineRight)
 	}
 	report, err := scan(ctx, progress)
@@ -42,12 +42,4 @@ func printGaps(s *session, unread []walk.Unread, partial string) {
 	if partial != "" {
 		s.say("the result is partial: %s", partial)
 	}
-}
-
-// folderOf returns the folder in which to look for path's project.
-func folderOf(path string) string {
-	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		return filepath.Dir(path)
-	}
-	return path
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"hush/ui/phrase"
 	"hush/vault"
 	"hush/vault/hint"
 )
@@ -52,14 +53,14 @@ func (c *setsListCmd) Run(s *session) error {
 			Secrets: len(set.Secrets), InUse: s.project.Binding.Uses(set), AlwaysAsk: set.AlwaysAsk}
 		_, it.Member = set.Member(key)
 		if err := set.Usable(); err != nil {
-			it.Problem, _ = hint.Split(err.Error())
+			it.Problem = hint.What(err)
 			s.report(err)
-		} else if set.Shared && !it.Member {
+		} else if set.Excludes(key) {
 			s.notice("you are not a member of set " + set.Name + ": " + vault.JoinSteps(set.Name))
 		}
 		marks := []string{pick(it.InUse, "in use", ""), pick(it.AlwaysAsk, "always ask", ""), pick(it.Problem == "", "", "unusable")}
 		marks = slices.DeleteFunc(marks, func(mark string) bool { return mark == "" })
-		items, rows = append(items, it), append(rows, []string{it.Name, it.Where, count(it.Secrets, "secret"), strings.Join(marks, ", "), it.Description})
+		items, rows = append(items, it), append(rows, []string{it.Name, it.Where, phrase.Count(it.Secrets, "secret"), strings.Join(marks, ", "), it.Description})
 	}
 	if c.JSON {
 		return s.json(items)
@@ -149,7 +150,7 @@ func (c *setsRmCmd) Run(s *session) error {
 		return err
 	}
 	if _, err = s.vault.Remove(set); err == nil {
-		s.say("deleted set %s with its %s; the window can bring it back for 30 days", set.Name, count(len(set.Secrets), "secret"))
+		s.say("deleted set %s with its %s; the window can bring it back for 30 days", set.Name, phrase.Count(len(set.Secrets), "secret"))
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	"hush/runner/queue"
 	"hush/sets"
+	"hush/ui/phrase"
 	"hush/vault/keystore"
 )
 
@@ -48,7 +49,7 @@ func (c *statusCmd) Run(s *session) error {
 	}
 	s.table([][]string{
 		{"project", s.project.Folder},
-		{"sets", pick(names == "", "none: `hush import .env` or `hush use SET` gives it one", names+" ("+count(len(layers.Secrets), "secret")+")")},
+		{"sets", pick(names == "", "none: `hush import .env` or `hush use SET` gives it one", names+" ("+phrase.Count(len(layers.Secrets), "secret")+")")},
 		{"key", pick(keyErr == nil, key.Where(), "unreadable")},
 		{"window", pick(requests.Window, "open", "closed: `hush` in a terminal opens it")},
 		{"requests", fmt.Sprintf("%d waiting, %d running", requests.Waiting, requests.Running)},

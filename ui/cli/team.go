@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"errors"
+
+	"github.com/alecthomas/kong"
+
 	"hush/vault"
 	"hush/vault/keystore"
 )
 
 type teamCmd struct {
-	Set string `required:"" complete:"set" placeholder:"SET" help:"The set whose members these are."`
+	Set string `complete:"set" placeholder:"SET" help:"The set whose members these are. A change needs it; a listing takes the only shared set by default."`
 
 	List  teamListCmd  `cmd:"" default:"withargs" help:"List the members."`
 	Add   teamAddCmd   `cmd:"" help:"Add a member by their public key."`
@@ -17,7 +21,35 @@ type teamCmd struct {
 
 func (*teamCmd) Help() string {
 	return example("Members are per set, and only an admin changes them. Git carries the change to the others.",
-		"hush team --set shop", "hush team add teammate hush_age1... --set shop")
+		"hush team", "hush team add teammate hush_age1... --set shop")
+}
+
+// Validate makes a change name its set.
+func (team *teamCmd) Validate(ctx *kong.Context) error {
+	if team.Set == "" && commandPath(ctx.Selected()) != "hush team" {
+		return errors.New("missing flags: --set=SET")
+	}
+	return nil
+}
+
+// listed returns the named set, or else the project's only shared one.
+func (team *teamCmd) listed(s *session) (*vault.Set, error) {
+	if team.Set != "" {
+		layers, err := s.layers([]string{team.Set})
+		if err != nil {
+			return nil, err
+		}
+		return layers.Sets[0], nil
+	}
+	if err := s.open(); err != nil {
+		return nil, err
+	}
+	set, err := s.vault.OnlyShared(s.project)
+	if err != nil {
+		return nil, err
+	}
+	s.notices(set.Notices)
+	return set, nil
 }
 
 // change runs do on the team's set, and says what has to follow.
@@ -44,11 +76,11 @@ type teamListCmd struct {
 func (*teamListCmd) Help() string { return example("", "hush team --set shop --json") }
 
 func (c *teamListCmd) Run(s *session, team *teamCmd) error {
-	layers, err := s.layers([]string{team.Set})
+	set, err := team.listed(s)
 	if err != nil {
 		return err
 	}
-	members := layers.Sets[0].Members
+	members := set.Members
 	if c.JSON {
 		return s.json(members)
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"hush/sets"
+	"hush/ui/phrase"
 	"hush/vault"
 )
 
@@ -32,7 +33,7 @@ func (c *useCmd) Run(s *session) error {
 	}
 	layers := sets.Layer(s.vault.Bound(project))
 	reach := pick(project.Git, pick(project.Binding.Here, ", in this worktree alone", ", in every worktree"), "")
-	s.say("%s now uses %s (%s)%s", project.Folder, strings.Join(layers.SetNames(), ", "), count(len(layers.Secrets), "secret"), reach)
+	s.say("%s now uses %s (%s)%s", project.Folder, strings.Join(layers.SetNames(), ", "), phrase.Count(len(layers.Secrets), "secret"), reach)
 	if len(before) > 0 {
 		s.say("before, it used %s", strings.Join(before, ", "))
 	}

@@ -13,6 +13,7 @@ import (
 	"hush/runner"
 	"hush/runner/policy"
 	"hush/ui/inert"
+	"hush/ui/phrase"
 	"hush/vault/dotenv"
 )
 
@@ -122,7 +123,7 @@ func (w *writer) labelFrom(n int, label string) {
 func (w *writer) requester() {
 	plan := w.plan
 	w.add("Process", Plain, fmt.Sprintf("%s, pid %d", cmp.Or(plan.Process.Name, "unknown"), plan.Process.PID))
-	project := tilde(plan.Project.Folder)
+	project := phrase.Tilde(plan.Project.Folder)
 	switch names := plan.Layers.SetNames(); len(names) {
 	case 0:
 	case 1:
@@ -132,7 +133,7 @@ func (w *writer) requester() {
 	}
 	w.add("Project", Plain, project)
 	if plan.Kind == runner.Command && plan.Project.Dir != plan.Project.Folder {
-		w.add("Folder", Plain, tilde(plan.Project.Dir))
+		w.add("Folder", Plain, phrase.Tilde(plan.Project.Dir))
 	}
 }
 
@@ -140,7 +141,7 @@ func (w *writer) command() {
 	plan := w.plan
 	w.Title = "Run this command with secrets?"
 	w.vital("Command", Main, showPadding(policy.Quote(plan.Request.Run.Args)))
-	w.add("Program", Plain, tilde(plan.Command.Program))
+	w.add("Program", Plain, phrase.Tilde(plan.Command.Program))
 	first := len(w.Rows)
 	for _, variable := range plan.Environment {
 		w.variable(variable)
@@ -258,11 +259,3 @@ func (w *writer) words() {
 // showPadding makes a run of spaces visible, since a long one could push text
 // to where it passes for a row of its own.
 func showPadding(text string) string { return strings.ReplaceAll(text, "    ", "····") }
-
-func tilde(path string) string {
-	home, err := os.UserHomeDir()
-	if rest, inside := strings.CutPrefix(path+"/", home+"/"); err == nil && inside {
-		return filepath.Join("~", rest)
-	}
-	return path
-}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hush/runner"
+	"hush/vault"
 )
 
 // The most secrets that get a row each, and the most names in a summary.
@@ -124,12 +125,8 @@ func (w *writer) sumUp(gifts []runner.Gift, tone Tone, format string) {
 		return
 	}
 	var names []string
-	for _, gift := range gifts[:min(len(gifts), namesInSummary)] {
+	for _, gift := range gifts {
 		names = append(names, gift.Name)
 	}
-	text := fmt.Sprintf(format, len(gifts)) + ": " + strings.Join(names, ", ")
-	if more := len(gifts) - len(names); more > 0 {
-		text += fmt.Sprintf(" and %d more", more)
-	}
-	w.add("", tone, text)
+	w.add("", tone, fmt.Sprintf(format, len(gifts))+": "+vault.AtMost(namesInSummary, names))
 }

@@ -201,6 +201,14 @@ func Eventually(done func() bool) bool {
 	return true
 }
 
+// Await ends the test unless done comes to report true.
+func Await(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	if !Eventually(done) {
+		t.Fatal("never happened:", what)
+	}
+}
+
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {

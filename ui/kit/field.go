@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"hush/ui/phrase"
 )
 
 // Field is one row of a [Form]: text, a secret, or one of some options.
@@ -83,9 +85,9 @@ func (f *Field) view(width int, focused bool) string {
 	case len(f.Options) > 0:
 		return Dim.Of("‹ ") + Cut(Plain.Of(value), width-4) + Dim.Of(" ›")
 	case f.Secret && value != "":
-		size := Count(utf8.RuneCountInString(value), "character")
+		size := phrase.Count(utf8.RuneCountInString(value), "character")
 		if breaks := strings.Count(strings.TrimSuffix(value, "\n"), "\n"); breaks > 0 {
-			size = Count(breaks+1, "line") + ", " + size
+			size = phrase.Count(breaks+1, "line") + ", " + size
 		}
 		return Spread(f.View(width-len(size)-1, focused), Dim.Of(size), width)
 	}

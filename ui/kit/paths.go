@@ -8,15 +8,6 @@ import (
 	"unicode/utf8"
 )
 
-// Tilde writes a path in the person's home folder as "~/…".
-func Tilde(path string) string {
-	home, err := os.UserHomeDir()
-	if rest, inside := strings.CutPrefix(path+"/", home+"/"); err == nil && inside {
-		return filepath.Join("~", rest)
-	}
-	return path
-}
-
 // maxListed bounds what is read of a folder for completion.
 const maxListed = 5000
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"hush/ui/advice"
 	"hush/ui/inert"
 	"hush/vault/hint"
 )
@@ -70,7 +71,7 @@ func (s *Sheet) Error(err error) {
 	what, next := hint.Split(err.Error())
 	s.Item(Bad.Of("✗ "), Bad, what)
 	if next != "" {
-		s.Item(Dim.Of("→ "), Plain, next)
+		s.Item(Dim.Of("→ "), Plain, advice.ForWindow(next))
 	}
 }
 

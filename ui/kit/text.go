@@ -1,9 +1,7 @@
 package kit
 
 import (
-	"fmt"
 	"strings"
-	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -86,43 +84,4 @@ func Fold(text string, width int) (lines []string) {
 		}
 	}
 	return append(lines, text[start:])
-}
-
-// Count returns "1 secret" or "3 secrets".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
-// Age returns the time since then for a narrow column: "12s", "3d".
-func Age(then time.Time) string {
-	n, unit := since(then)
-	return fmt.Sprintf("%d%c", n, unit[0])
-}
-
-// Ago returns the time since then in words: "just now", "3 days ago".
-func Ago(then time.Time) string {
-	n, unit := since(then)
-	if unit == "second" {
-		return "just now"
-	}
-	return Count(n, unit) + " ago"
-}
-
-func since(then time.Time) (n int, unit string) {
-	const day = 24 * time.Hour
-	switch past := max(time.Since(then), 0); {
-	case past < time.Minute:
-		return int(past / time.Second), "second"
-	case past < time.Hour:
-		return int(past / time.Minute), "minute"
-	case past < day:
-		return int(past / time.Hour), "hour"
-	case past < 365*day:
-		return int(past / day), "day"
-	default:
-		return int(past / (365 * day)), "year"
-	}
 }

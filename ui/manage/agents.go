@@ -6,6 +6,7 @@ import (
 
 	"hush/ui/agent/setup"
 	"hush/ui/kit"
+	"hush/ui/phrase"
 )
 
 // agent is a coding agent, and how it stands with hush.
@@ -77,7 +78,7 @@ func (d *Desk) previewSetup(a agent, verb string, makePlan func() (setup.Plan, e
 	deny := kit.Binding{Key: "d", Label: "also deny it .env files", Off: kit.Unless(!a.CanDeny || verb != "connect", "there are no such rules to add"), Do: func() {
 		d.previewSetup(a, "connect and deny", func() (setup.Plan, error) { return a.Add(true) }, next)
 	}}
-	d.Shell.Work("Reading "+kit.Tilde(a.Config), func() (err error) {
+	d.Shell.Work("Reading "+phrase.Tilde(a.Config), func() (err error) {
 		plan, err = makePlan()
 		return err
 	}, func() {

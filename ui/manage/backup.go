@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"hush/ui/kit"
+	"hush/ui/phrase"
 )
 
 func (d *Desk) backUp() {
@@ -16,7 +17,7 @@ func (d *Desk) backUp() {
 	}
 	d.ask(form, func() (outcome, error) {
 		path := file.Path()
-		return outcome{text: "Backed up to " + kit.Tilde(path) + "."}, d.Sets.Backup(path, passphrase.Value())
+		return outcome{text: "Backed up to " + phrase.Tilde(path) + "."}, d.Sets.Backup(path, passphrase.Value())
 	})
 }
 
@@ -29,7 +30,7 @@ func (d *Desk) restore() {
 	}
 	d.ask(form, func() (outcome, error) {
 		restored, err := d.Sets.Restore(file.Path(), passphrase.Value())
-		text := "Restored " + kit.Count(len(restored.Sets), "set") + "."
+		text := "Restored " + phrase.Count(len(restored.Sets), "set") + "."
 		if n := len(restored.Unchanged); n > 0 {
 			text += fmt.Sprintf(" Already here: %d.", n)
 		}

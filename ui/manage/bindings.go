@@ -7,6 +7,7 @@ import (
 
 	"hush/sets"
 	"hush/ui/kit"
+	"hush/ui/phrase"
 	"hush/vault"
 )
 
@@ -15,7 +16,7 @@ func (d *Desk) rebind(binding sets.Binding, text string, added []*vault.Set, cha
 	d.change(func() (outcome, error) {
 		notices, undo, err := d.Sets.Rebind(binding, added, change)
 		return outcome{
-			text: kit.Tilde(binding.Folder) + text, notices: notices, undo: undo,
+			text: phrase.Tilde(binding.Folder) + text, notices: notices, undo: undo,
 			then: func() { d.projects.Select(projectID(binding)) },
 		}, err
 	})
@@ -36,7 +37,7 @@ func (d *Desk) reorder(binding sets.Binding) {
 	for i, ref := range binding.Sets {
 		names[i] = d.now.nameOf(ref)
 	}
-	d.Shell.Reorder("Order the sets of "+kit.Tilde(binding.Folder), "Later sets win.", names, func(order []int) {
+	d.Shell.Reorder("Order the sets of "+phrase.Tilde(binding.Folder), "Later sets win.", names, func(order []int) {
 		d.rebind(binding, " has its sets in the new order.", nil, func(refs []sets.Ref) []sets.Ref {
 			// A set that was added meanwhile stays last, and one that was dropped stays out.
 			place := func(ref sets.Ref) uint {
@@ -52,7 +53,7 @@ func sameSet(a, b sets.Ref) bool { return a.ID == b.ID && (a.ID != "" || a.Name 
 
 func (d *Desk) chooseSetFor(binding sets.Binding) {
 	bind := func(set *vault.Set) { d.bind(binding, set) }
-	d.Shell.Pick("Add a set to "+kit.Tilde(binding.Folder), "It goes last, so its values win.", append(d.setChoices(binding.Uses, bind), d.newSetChoice(bind)))
+	d.Shell.Pick("Add a set to "+phrase.Tilde(binding.Folder), "It goes last, so its values win.", append(d.setChoices(binding.Uses, bind), d.newSetChoice(bind)))
 }
 
 func (d *Desk) chooseToDrop(binding sets.Binding) {
@@ -77,16 +78,16 @@ func (d *Desk) newProject() {
 }
 
 func (d *Desk) relink(binding sets.Binding) {
-	folder := kit.PathField("Folder", kit.Tilde(d.dir), "Projects inside the old folder move with it.", d.dir, false)
-	form := &kit.Form{Title: "Re-link a project", Intro: "Where is " + kit.Tilde(binding.Folder) + " now?", Fields: []*kit.Field{folder}}
+	folder := kit.PathField("Folder", phrase.Tilde(d.dir), "Projects inside the old folder move with it.", d.dir, false)
+	form := &kit.Form{Title: "Re-link a project", Intro: "Where is " + phrase.Tilde(binding.Folder) + " now?", Fields: []*kit.Field{folder}}
 	d.ask(form, func() (outcome, error) {
 		path := folder.Path()
-		return outcome{text: "Linked the project to " + kit.Tilde(path) + "."}, d.Sets.Relink(binding, path)
+		return outcome{text: "Linked the project to " + phrase.Tilde(path) + "."}, d.Sets.Relink(binding, path)
 	})
 }
 
 func (d *Desk) forget(binding sets.Binding) {
-	folder := kit.Tilde(binding.Folder)
+	folder := phrase.Tilde(binding.Folder)
 	d.Shell.Confirm("Forget project", "Forget "+folder+"? Commands there will no longer get its sets. The sets themselves stay.", "forget", func() {
 		d.change(func() (outcome, error) {
 			undo, err := d.Sets.Unbind(binding)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"hush/ui/kit"
+	"hush/ui/phrase"
 	"hush/vault"
 )
 
@@ -14,7 +15,7 @@ func (d *Desk) pickSet(title string, except *vault.Set, picked func(*vault.Set))
 
 func (d *Desk) setChoices(except func(*vault.Set) bool, picked func(*vault.Set)) (choices []kit.Choice) {
 	for _, set := range slices.DeleteFunc(d.writable(), except) {
-		choices = append(choices, kit.Choice{Label: labelOf(set), Note: kit.Count(len(set.Secrets), "secret"), Do: func() { picked(set) }})
+		choices = append(choices, kit.Choice{Label: labelOf(set), Note: phrase.Count(len(set.Secrets), "secret"), Do: func() { picked(set) }})
 	}
 	return choices
 }

@@ -3,12 +3,13 @@
 package manage
 
 import (
-	"strings"
 	"sync"
 
 	"hush/sets"
+	"hush/ui/advice"
 	"hush/ui/clipboard"
 	"hush/ui/kit"
+	"hush/ui/phrase"
 	"hush/vault/hint"
 	"hush/vault/keystore"
 )
@@ -39,13 +40,13 @@ type Desk struct {
 func Open(shell *kit.Shell, manager *sets.Manager, dir string) (*Desk, error) {
 	d := &Desk{Shell: shell, Sets: manager, dir: dir, clipboard: &clipboard.Clipboard{Emit: shell.Emit, Folders: clipboardFolders()}}
 	d.secrets, d.sets, d.projects = newSecretsPane(d), newSetsPane(d), newProjectsPane(d)
-	notify := func(line string) { shell.Post(func() { shell.Say(kit.Waiting, "! "+line) }) }
+	notify := func(line string) { shell.Post(func() { shell.Say(kit.Waiting, "! "+advice.ForWindow(line)) }) }
 	manager.Notify, manager.Keys.Notify = notify, notify
 	if shell.ReadOnly == "" {
 		manager.Keys.Prompt = d.prompt
 	}
 	var err error
-	if d.follow, err = shell.Watch(d.Refresh); err != nil {
+	if d.follow, err = shell.Watch(d.refresh); err != nil {
 		notify("changes made elsewhere will show only after ctrl+r: " + err.Error())
 	}
 	first := d.read()
@@ -91,8 +92,8 @@ func (d *Desk) Count() (n int) {
 // OnChange calls changed after each new reading of the vault.
 func (d *Desk) OnChange(changed func()) { d.listeners = append(d.listeners, changed) }
 
-// Refresh reads the vault again.
-func (d *Desk) Refresh() {
+// refresh reads the vault again.
+func (d *Desk) refresh() {
 	var next snapshot
 	d.Shell.Work("", func() error {
 		next = d.read()
@@ -105,7 +106,7 @@ func (d *Desk) Keys() []kit.Binding {
 	return []kit.Binding{
 		{Key: "V", Label: "open the vault menu", Help: "vault: backup, restore, key, agents", Do: d.vaultMenu},
 		d.lockKey(),
-		{Key: "ctrl+r", Label: "read the vault again", Safe: true, Do: d.Refresh},
+		{Key: "ctrl+r", Label: "read the vault again", Safe: true, Do: d.refresh},
 	}
 }
 
@@ -121,7 +122,7 @@ func (d *Desk) Header() (folder, sets, state string) {
 	default:
 		state = kit.Dim.Of("vault unlocked")
 	}
-	return kit.Tilde(d.now.project.Folder), d.now.names(d.now.project.Binding), state
+	return phrase.Tilde(d.now.project.Folder), d.now.names(d.now.project.Binding), state
 }
 
 func (d *Desk) apply(next snapshot) {
@@ -148,15 +149,14 @@ func (d *Desk) reminder() string {
 		return "! " + d.Shell.ReadOnly + ". To approve, reveal or change anything, open hush in your own terminal."
 	}
 	if d.now.err != nil {
-		what, next := hint.Split(d.now.err.Error())
-		return "✗ " + strings.TrimSuffix(what+"; "+next, "; ")
+		return "✗ " + advice.ForWindow(hint.Joined(d.now.err))
 	}
 	if set := d.now.urgent(); set != nil {
 		return "! Set " + set.Name + " needs you: press 2, then f."
 	}
 	switch former, moved := d.now.former(); {
 	case moved:
-		return "! Was this project in " + kit.Tilde(former.Folder) + "? Press 3, then l to get its sets back."
+		return "! Was this project in " + phrase.Tilde(former.Folder) + "? Press 3, then l to get its sets back."
 	case !d.now.unlocked:
 		return "! The vault is locked. Press L to unlock it."
 	case d.now.backedUp.IsZero() && d.now.key != keystore.None && d.now.key != keystore.Environment && len(d.now.all) > 0:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hush/ui/kit"
+	"hush/ui/phrase"
 	"hush/vault"
 	"hush/vault/hint"
 )
@@ -36,7 +37,7 @@ func (d *Desk) fixes(set *vault.Set) (fixes []kit.Choice) {
 	}
 	if errors.Is(set.Err, vault.ErrUntrusted) || set.ReadOnly {
 		add("Trust the repository's file and its admins instead", func() {
-			d.repin(set, "Trust other admins?", "Whoever wrote "+kit.Tilde(set.Path)+" will decide which values your commands get, and can read what you add. "+
+			d.repin(set, "Trust other admins?", "Whoever wrote "+phrase.Tilde(set.Path)+" will decide which values your commands get, and can read what you add. "+
 				"Go on only if `git log` and your team confirm the change.", "trust them")
 		})
 	}
@@ -73,8 +74,7 @@ func (d *Desk) fix(set *vault.Set) {
 func whyBehind(set *vault.Set) string {
 	switch {
 	case set.Err != nil:
-		what, _ := hint.Split(set.Err.Error())
-		return sentence(what)
+		return sentence(hint.What(set.Err))
 	case set.ReadOnly:
 		return "This checkout has an older member list than hush has seen, so hush uses its own copy. On an old branch, pull or merge: nothing more is needed."
 	case len(set.Behind) > 0:
@@ -107,7 +107,7 @@ func (d *Desk) showConflict(set *vault.Set, conflict vault.Conflict) {
 	}
 	var choices []kit.Choice
 	for _, version := range conflict.Choices {
-		choices = append(choices, kit.Choice{Label: summary(conflict, version), Note: kit.Ago(version.At) + " by " + version.By, Do: func() {
+		choices = append(choices, kit.Choice{Label: summary(conflict, version), Note: phrase.Ago(version.At) + " by " + version.By, Do: func() {
 			d.showVersion(set, conflict, version, keep(&version))
 		}})
 	}
@@ -126,7 +126,7 @@ func summary(conflict vault.Conflict, version vault.Choice) string {
 	case conflict.Name == "":
 		return fmt.Sprintf("%q", version.Note) + kit.Unless(version.AlwaysAsk, ", always ask")
 	}
-	return "A " + kindOf(version.Plain) + " value, " + kit.Count(version.Length, "byte") + kit.Unless(version.RetiredKey, ", retired key")
+	return "A " + kindOf(version.Plain) + " value, " + phrase.Count(version.Length, "byte") + kit.Unless(version.RetiredKey, ", retired key")
 }
 
 func (d *Desk) showVersion(set *vault.Set, conflict vault.Conflict, version vault.Choice, keep func()) {
@@ -136,7 +136,7 @@ func (d *Desk) showVersion(set *vault.Set, conflict vault.Conflict, version vaul
 		Body: func(sheet *kit.Sheet) {
 			sheet.Fact("Of", kit.Plain, cmp.Or(conflict.Name, "the description"))
 			sheet.Fact("Version", kit.Plain, summary(conflict, version))
-			sheet.Fact("Changed", kit.Plain, version.At.Local().Format("2006-01-02 15:04")+" by "+version.By)
+			sheet.Fact("Changed", kit.Plain, phrase.Moment(version.At)+" by "+version.By)
 			if !valueless {
 				sheet.Fact("Hosts", kit.Plain, cmp.Or(strings.Join(version.Hosts, ", "), "any"))
 				sheet.Fact("Note", kit.Plain, cmp.Or(version.Note, "none"))
@@ -202,7 +202,7 @@ func (d *Desk) showHeld(set *vault.Set, held vault.Held) {
 }
 
 func (d *Desk) writeBack(set *vault.Set, why string) {
-	d.Shell.Confirm("Write back", "Write hush's trusted copy of "+set.Name+" to "+kit.Tilde(set.Path)+"? "+why, "write it", func() {
+	d.Shell.Confirm("Write back", "Write hush's trusted copy of "+set.Name+" to "+phrase.Tilde(set.Path)+"? "+why, "write it", func() {
 		d.settle(set, "Wrote "+set.Name+" back."+commitHint, func() error { return d.Sets.WriteBack(set) })
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"hush/ui/kit"
+	"hush/ui/phrase"
 	"hush/vault"
 )
 
@@ -29,7 +30,7 @@ func (d *Desk) pickEarlier(title string, in []*vault.Set, wanted func(set *vault
 			for _, earlier := range history {
 				if wanted(set, earlier.Name) {
 					choices = append(choices, kit.Choice{
-						Label: earlier.Name + ", " + kit.Count(earlier.Length, "byte"), Note: set.Name + ", ended " + kit.Ago(earlier.Until),
+						Label: earlier.Name + ", " + phrase.Count(earlier.Length, "byte"), Note: set.Name + ", ended " + phrase.Ago(earlier.Until),
 						Do: func() { d.offerEarlier(set, earlier) },
 					})
 				}
@@ -52,9 +53,9 @@ func (d *Desk) offerEarlier(set *vault.Set, earlier vault.Earlier) {
 		Title: "Restore " + earlier.Name + "?", Escape: "no",
 		Body: func(sheet *kit.Sheet) {
 			sheet.Fact("Set", kit.Plain, set.Name)
-			sheet.Fact("Stored", kit.Plain, kit.Ago(earlier.At)+" by "+earlier.By)
-			sheet.Fact("Ended", kit.Plain, kit.Ago(earlier.Until))
-			sheet.Fact("Length", kit.Plain, kit.Count(earlier.Length, "byte"))
+			sheet.Fact("Stored", kit.Plain, phrase.Ago(earlier.At)+" by "+earlier.By)
+			sheet.Fact("Ended", kit.Plain, phrase.Ago(earlier.Until))
+			sheet.Fact("Length", kit.Plain, phrase.Count(earlier.Length, "byte"))
 		},
 		Keys: []kit.Binding{
 			{Key: "y", Label: "restore", Do: func() {
@@ -79,7 +80,7 @@ func (d *Desk) deletedSets() {
 	}, func() {
 		var choices []kit.Choice
 		for _, gone := range deleted {
-			choices = append(choices, kit.Choice{Label: gone.Name, Note: "deleted " + kit.Ago(gone.At), Do: func() {
+			choices = append(choices, kit.Choice{Label: gone.Name, Note: "deleted " + phrase.Ago(gone.At), Do: func() {
 				d.change(func() (outcome, error) {
 					set, err := d.Sets.RestoreSet(gone)
 					return d.made("Restored", set), err

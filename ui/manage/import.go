@@ -7,6 +7,7 @@ import (
 
 	"hush/sets"
 	"hush/ui/kit"
+	"hush/ui/phrase"
 	"hush/vault"
 )
 
@@ -39,7 +40,7 @@ func (d *Desk) relative(path string) string {
 	if inside, err := filepath.Rel(d.now.project.Root(), path); err == nil && filepath.IsLocal(inside) {
 		return inside
 	}
-	return kit.Tilde(path)
+	return phrase.Tilde(path)
 }
 
 func (d *Desk) chooseImport(into *vault.Set) {
@@ -91,8 +92,8 @@ func (i *importing) preview() {
 	page := &kit.Page{Title: "Import " + i.relative(i.path), Escape: "skip", Closed: i.next, Body: i.describe}
 	accept := kit.Binding{Key: "enter", Label: "import", Do: func() { i.store(false) }}
 	if replaced := len(i.plan.Replaced()); replaced > 0 {
-		accept.Off = "This replaces " + kit.Count(replaced, "value") + ": press y to import, or esc to skip."
-		page.Keys = []kit.Binding{{Key: "y", Label: "import, replacing " + kit.Count(replaced, "value"), Do: func() { i.store(true) }}}
+		accept.Off = "This replaces " + phrase.Count(replaced, "value") + ": press y to import, or esc to skip."
+		page.Keys = []kit.Binding{{Key: "y", Label: "import, replacing " + phrase.Count(replaced, "value"), Do: func() { i.store(true) }}}
 	}
 	page.Keys = append(page.Keys, accept, kit.Binding{Key: "s", Label: "another set", Do: func() {
 		i.Shell.Show(page) // to come back to, if no set is picked
@@ -110,7 +111,7 @@ func (i *importing) describe(sheet *kit.Sheet) {
 	if i.plan.NewSet {
 		set = "a new set, "
 	}
-	sheet.Text(kit.Plain, fmt.Sprintf("%s for %s%s. Secrets are masked in output; plain values are not.", kit.Count(len(i.plan.Items), "name"), set, i.plan.SetName))
+	sheet.Text(kit.Plain, fmt.Sprintf("%s for %s%s. Secrets are masked in output; plain values are not.", phrase.Count(len(i.plan.Items), "name"), set, i.plan.SetName))
 	sheet.Gap()
 	for _, note := range i.plan.Notes {
 		sheet.Item(kit.Waiting.Of("! "), kit.Plain, strings.TrimSpace(fmt.Sprintf("Line %d: %s", note.Line, note.Name))+" "+note.Text)
@@ -141,7 +142,7 @@ func (i *importing) store(replace bool) {
 		if err != nil {
 			return outcome{}, err
 		}
-		result := savedOutcome(fmt.Sprintf("Imported %s into %s.", name, saved.Set.Name), saved)
+		result := changed(fmt.Sprintf("Imported %s into %s.", name, saved.Set.Name)+passOn(saved.Set), saved.Change)
 		result.then = func() { i.offerToDelete(saved.Set) }
 		return result, nil
 	})

@@ -5,17 +5,17 @@ import (
 	"fmt"
 
 	"hush/ui/kit"
+	"hush/ui/phrase"
 	"hush/vault/audit"
 	"hush/vault/hint"
 	"hush/vault/keystore"
-	"hush/vault/safefile"
 )
 
 func (d *Desk) vaultMenu() {
 	key, keys := d.now.key, d.Sets.Keys
 	intro := "Your key is " + key.Where() + ". You have no backup."
 	if !d.now.backedUp.IsZero() {
-		intro = "Your key is " + key.Where() + ". Last backup: " + kit.Ago(d.now.backedUp) + "."
+		intro = "Your key is " + key.Where() + ". Last backup: " + phrase.Ago(d.now.backedUp) + "."
 	}
 	fixed := kit.Unless(key == keystore.Environment, keystore.Variable+" is set")
 	passphrase := "Lock the key with a passphrase"
@@ -32,7 +32,7 @@ func (d *Desk) vaultMenu() {
 			d.change(d.movingKey(keystore.Keyring, keys.MoveToKeyring))
 		}},
 		{Key: "f", Label: "Move the key to a file", Off: cmp.Or(fixed, kit.Unless(key == keystore.File, "it is there")), Do: func() {
-			d.Shell.Confirm("Move the key to a file", "The key will lie unencrypted in "+kit.Tilde(keys.Path())+". Whoever reads that file, or your disk, can open every set.",
+			d.Shell.Confirm("Move the key to a file", "The key will lie unencrypted in "+phrase.Tilde(keys.Path())+". Whoever reads that file, or your disk, can open every set.",
 				"move it", func() { d.change(d.movingKey(keystore.File, keys.MoveToFile)) })
 		}},
 		{Key: "h", Label: "Seal the key to a hardware key", Off: fixed, Do: d.sealToPlugin},
@@ -87,11 +87,7 @@ func (d *Desk) lock() (outcome, error) {
 func (d *Desk) sealToPlugin() {
 	file := kit.PathField("Identity file", "", "The file that an age plugin, such as age-plugin-yubikey, wrote.", d.dir, true)
 	d.ask(&kit.Form{Title: "Seal the key to a hardware key", Fields: []*kit.Field{file}}, d.movingKey(keystore.Plugin, func() error {
-		identity, err := safefile.Read(file.Path(), 1<<16)
-		if err != nil {
-			return err
-		}
-		return d.Sets.Keys.MoveToPlugin(string(identity))
+		return d.Sets.Keys.MoveToPlugin(file.Path())
 	}))
 }
 

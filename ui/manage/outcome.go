@@ -3,6 +3,7 @@ package manage
 import (
 	"strings"
 
+	"hush/ui/advice"
 	"hush/ui/kit"
 	"hush/vault"
 )
@@ -60,7 +61,7 @@ func (d *Desk) report(result outcome) {
 	}
 	sentences := []string{result.text}
 	for _, notice := range result.notices {
-		sentences = append(sentences, sentence(notice))
+		sentences = append(sentences, sentence(advice.ForWindow(notice)))
 	}
 	if text := strings.Join(sentences, " "); result.passing {
 		d.Shell.Say(kit.Good, "✓ "+text)

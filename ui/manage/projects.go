@@ -8,6 +8,7 @@ import (
 
 	"hush/sets"
 	"hush/ui/kit"
+	"hush/ui/phrase"
 	"hush/vault"
 )
 
@@ -23,7 +24,7 @@ func projectID(binding sets.Binding) string { return fmt.Sprint(binding.Folder, 
 func newProjectsPane(d *Desk) *projectsPane {
 	p := &projectsPane{Desk: d}
 	p.ID = projectID
-	p.Text = func(binding sets.Binding) string { return kit.Tilde(binding.Folder) + " " + d.now.names(binding) }
+	p.Text = func(binding sets.Binding) string { return phrase.Tilde(binding.Folder) + " " + d.now.names(binding) }
 	p.Row = p.row
 	return p
 }
@@ -48,11 +49,11 @@ func (p *projectsPane) isHere(binding sets.Binding) bool {
 func (p *projectsPane) Title() (name, badge string) { return "Projects", "" }
 
 func (p *projectsPane) row(binding sets.Binding, width int) string {
-	uses := kit.Cut(kit.Dim.Of("→ "+p.now.names(binding)), max(width/2, width-1-kit.Width(kit.Tilde(binding.Folder))))
+	uses := kit.Cut(kit.Dim.Of("→ "+p.now.names(binding)), max(width/2, width-1-kit.Width(phrase.Tilde(binding.Folder))))
 	if p.now.moved[binding.Folder] {
 		uses = kit.Bad.Of("! moved")
 	}
-	return kit.Spread(kit.CutStart(kit.Tilde(binding.Folder), width-1-kit.Width(uses)), uses, width)
+	return kit.Spread(kit.CutStart(phrase.Tilde(binding.Folder), width-1-kit.Width(uses)), uses, width)
 }
 
 func (p *projectsPane) Detail(sheet *kit.Sheet) (title, badge string) {
@@ -63,7 +64,7 @@ func (p *projectsPane) Detail(sheet *kit.Sheet) (title, badge string) {
 	if p.isHere(binding) {
 		badge = kit.Good.Of("here")
 	}
-	sheet.Fact("Folder", kit.Plain, kit.Tilde(binding.Folder))
+	sheet.Fact("Folder", kit.Plain, phrase.Tilde(binding.Folder))
 	if binding.Here {
 		sheet.Fact("Covers", kit.Plain, "this worktree alone")
 	}
@@ -79,7 +80,7 @@ func (p *projectsPane) Detail(sheet *kit.Sheet) (title, badge string) {
 	for i, ref := range binding.Sets {
 		size := kit.Bad.Of("✗ press x to drop it")
 		if set := p.now.lookUp(ref); set != nil {
-			size = kit.Dim.Of(kit.Count(len(set.Secrets), "secret"))
+			size = kit.Dim.Of(phrase.Count(len(set.Secrets), "secret"))
 		}
 		sheet.Row(kit.Dim.Of(fmt.Sprint(i+1, " "))+kit.Plain.Of(p.now.nameOf(ref)), size)
 	}

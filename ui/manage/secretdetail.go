@@ -7,6 +7,7 @@ import (
 
 	"hush/sets/catalog"
 	"hush/ui/kit"
+	"hush/ui/phrase"
 	"hush/vault"
 )
 
@@ -35,11 +36,11 @@ func (p *secretsPane) Detail(sheet *kit.Sheet) (title, badge string) {
 	if last := len(sheet.Lines) - 1; p.Shell.ReadOnly == "" {
 		sheet.Lines[last] = kit.Spread(sheet.Lines[last], kit.Binding{Key: "r", Label: "reveal"}.Hint(), min(sheet.Width, 48))
 	}
-	sheet.Fact("Length", kit.Plain, kit.Count(row.Length, "byte"))
+	sheet.Fact("Length", kit.Plain, phrase.Count(row.Length, "byte"))
 	if row.Note != "" {
 		sheet.Fact("Note", kit.Plain, row.Note)
 	}
-	sheet.Fact("Changed", kit.Plain, kit.Ago(row.At)+" by "+row.By)
+	sheet.Fact("Changed", kit.Plain, phrase.Ago(row.At)+" by "+row.By)
 	sheet.Gap()
 	describeReach(sheet, row)
 	p.describeSets(sheet, row)

@@ -13,13 +13,7 @@ import (
 
 func nameField(name, help string) *kit.Field {
 	field := kit.TextField("Name", name, help).Require()
-	field.Check = func(text string) error {
-		if err := vault.CheckName(text); err != nil {
-			what, _ := hint.Split(err.Error()) // its next step is for the command line
-			return hint.New(what, "use letters, digits and _, as in STRIPE_SECRET_KEY")
-		}
-		return nil
-	}
+	field.Check = vault.CheckName
 	return field
 }
 

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"hush/sets"
 	"hush/ui/kit"
+	"hush/ui/phrase"
 	"hush/vault"
 	"hush/vault/hint"
 )
@@ -54,20 +54,10 @@ func (d *Desk) newSecret(suggested string, into *vault.Set) {
 		if err != nil {
 			return outcome{}, err
 		}
-		result := savedOutcome("Added "+secret.Name+" to "+saved.Set.Name+".", saved)
+		result := changed("Added "+secret.Name+" to "+saved.Set.Name+"."+passOn(saved.Set), saved.Change)
 		result.then = func() { d.secrets.reach(saved.Set, secret.Name) }
 		return result, nil
 	})
-}
-
-// savedOutcome leaves out the advice that is meant for the command line.
-func savedOutcome(text string, saved sets.Saved) outcome {
-	result := changed(text+passOn(saved.Set), saved.Change)
-	if !saved.InUse {
-		result.notices = append(slices.DeleteFunc(result.notices, func(notice string) bool { return strings.Contains(notice, "`hush use") }),
-			"this project does not use that set")
-	}
-	return result
 }
 
 // reach selects a secret, going to its set if the pane does not list it.
@@ -119,7 +109,7 @@ func (d *Desk) writable() []*vault.Set {
 
 func labelOf(set *vault.Set) string {
 	if set.Shared {
-		return set.Name + " (shared in " + kit.Tilde(set.Repo.Dir) + ")"
+		return set.Name + " (shared in " + phrase.Tilde(set.Repo.Dir) + ")"
 	}
 	return set.Name
 }

@@ -7,6 +7,7 @@ import (
 
 	"hush/sets"
 	"hush/ui/kit"
+	"hush/ui/phrase"
 	"hush/vault"
 )
 
@@ -145,7 +146,7 @@ func (p *secretsPane) Title() (name, badge string) {
 	case set != nil:
 		badge = "set " + set.Name
 	case p.folder != "":
-		badge = kit.CutStart(kit.Tilde(p.folder), 20)
+		badge = kit.CutStart(phrase.Tilde(p.folder), 20)
 	}
 	return "Secrets", kit.Accent.Of(badge)
 }
@@ -157,7 +158,7 @@ func (p *secretsPane) row(row secretRow, width int) string {
 	if row.Set == nil {
 		return kit.Spread(kit.Bad.Of(row.Name), kit.Bad.Of("missing    !"), width)
 	}
-	where, mark := kit.Dim.Of(row.Set.Name), kit.Dim.Of(fmt.Sprintf("%4s", kit.Age(row.At)))
+	where, mark := kit.Dim.Of(row.Set.Name), kit.Dim.Of(fmt.Sprintf("%4s", phrase.Age(row.At)))
 	switch {
 	case len(p.findings.Leaks[row.Name]) > 0:
 		where, mark = kit.Bad.Of("leaked"), kit.Bad.Of("   !")

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"hush/ui/kit"
+	"hush/ui/phrase"
 	"hush/vault"
 )
 
@@ -107,7 +108,7 @@ func (d *Desk) duplicateSet(set *vault.Set) {
 }
 
 func (d *Desk) deleteSet(set *vault.Set) {
-	question := fmt.Sprintf("Delete set %s and its %s? %s\n\nIt can be restored for 30 days.", set.Name, kit.Count(len(set.Secrets), "secret"), d.audience(set))
+	question := fmt.Sprintf("Delete set %s and its %s? %s\n\nIt can be restored for 30 days.", set.Name, phrase.Count(len(set.Secrets), "secret"), d.audience(set))
 	d.Shell.Confirm("Delete set", question, "delete", func() {
 		d.change(func() (outcome, error) {
 			undo, err := d.Sets.Remove(set)
@@ -124,7 +125,7 @@ func (d *Desk) export(set *vault.Set) {
 	}
 	d.ask(form, func() (outcome, error) {
 		path := file.Path()
-		return outcome{text: "Exported " + set.Name + " to " + kit.Tilde(path) + ". Delete the file when you are done."}, d.Sets.Export(set, path)
+		return outcome{text: "Exported " + set.Name + " to " + phrase.Tilde(path) + ". Delete the file when you are done."}, d.Sets.Export(set, path)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"hush/sets"
 	"hush/ui/kit"
+	"hush/ui/phrase"
 	"hush/vault"
 )
 
@@ -79,7 +80,7 @@ func (p *setsPane) row(set *vault.Set, width int) string {
 	if set.Shared {
 		marks = append(marks, kit.Dim.Of("shared"))
 	}
-	marks = append(marks, kit.Dim.Of(fmt.Sprintf("%9s", kit.Count(len(set.Secrets), "secret"))))
+	marks = append(marks, kit.Dim.Of(fmt.Sprintf("%9s", phrase.Count(len(set.Secrets), "secret"))))
 	for len(marks) > 1 && kit.Width(set.Name+" "+strings.Join(marks, "  ")) >= width {
 		marks = marks[:len(marks)-1]
 	}
@@ -99,7 +100,7 @@ func (p *setsPane) Detail(sheet *kit.Sheet) (title, badge string) {
 	}
 	users := p.now.users(set)
 	for i := range users {
-		users[i] = kit.Tilde(users[i])
+		users[i] = phrase.Tilde(users[i])
 	}
 	if len(users) == 0 {
 		sheet.Fact("Used by", kit.Plain, "no project; space uses it here")
@@ -119,7 +120,7 @@ func (p *setsPane) Detail(sheet *kit.Sheet) (title, badge string) {
 			sheet.Row(kit.Plain.Of(member.Name), kit.Dim.Of(p.role(member)))
 		}
 	}
-	sheet.Heading(strings.ToUpper(kit.Count(len(set.Secrets), "secret")))
+	sheet.Heading(strings.ToUpper(phrase.Count(len(set.Secrets), "secret")))
 	listSome(sheet, set.Secrets, func(secret vault.Secret) {
 		kind := kit.Dim.Of(kindOf(secret.Plain))
 		if secret.Rotate != "" {

@@ -140,13 +140,7 @@ func (s *snapshot) users(set *vault.Set) (folders []string) {
 }
 
 // outsider reports a shared set that the person has yet to join.
-func (s *snapshot) outsider(set *vault.Set) bool {
-	if !set.Shared || set.Err != nil {
-		return false
-	}
-	_, member := set.Member(s.public)
-	return !member
-}
+func (s *snapshot) outsider(set *vault.Set) bool { return set.Excludes(s.public) }
 
 // urgent returns a set that waits for an answer from the person, or nil.
 func (s *snapshot) urgent() *vault.Set {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hush/ui/kit"
+	"hush/ui/phrase"
 	"hush/vault"
 	"hush/vault/keystore"
 )
@@ -18,7 +19,7 @@ func passOn(set *vault.Set) string { return kit.Unless(set.Shared, commitHint) }
 func (d *Desk) share(set *vault.Set) {
 	repo := d.now.project.Repo
 	question := fmt.Sprintf("Move %s from your library into %s?\n\nIts values stay encrypted, for the members that you add. "+
-		"Its names, notes and hosts can be read by anyone who has the repository.", set.Name, kit.Tilde(repo.SetsDir()))
+		"Its names, notes and hosts can be read by anyone who has the repository.", set.Name, phrase.Tilde(repo.SetsDir()))
 	d.Shell.Confirm("Share set", question, "share", func() {
 		d.change(func() (outcome, error) {
 			return outcome{text: "Shared " + set.Name + ". Press t to add people." + commitHint}, d.Sets.Share(set, repo)
@@ -120,7 +121,7 @@ func (d *Desk) showRotation(member string, names []string) {
 	if len(names) == 0 {
 		return
 	}
-	d.Shell.Show(&kit.Page{Title: "Rotate " + kit.Count(len(names), "secret"), Tone: kit.Waiting, Body: func(sheet *kit.Sheet) {
+	d.Shell.Show(&kit.Page{Title: "Rotate " + phrase.Count(len(names), "secret"), Tone: kit.Waiting, Body: func(sheet *kit.Sheet) {
 		sheet.Text(kit.Plain, member+" could read these. Issue new ones at their providers; each stays marked until its value changes.")
 		sheet.Gap()
 		for _, name := range names {

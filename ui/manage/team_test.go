@@ -152,3 +152,9 @@ func TestForgettingAnAbandonedBranch(t *testing.T) {
 		t.Errorf("it is still behind on %v", behind)
 	}
 }
+
+func TestAnErrorNamesAKeyAndNotACommand(t *testing.T) {
+	admin, _ := team(t)
+	s := admin.open().Press("2", "t", "a").See("Add a person to shop").Type("ci").Press("enter").Type("nonsense").Press("enter")
+	s.See("that is not a hush public key", "→ V, then s shows one")
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hush/ui/kit"
+	"hush/ui/phrase"
 	"hush/vault/audit"
 )
 
@@ -44,7 +45,7 @@ func (d *Desk) followUses() {
 				u.events = slices.Delete(u.events, 0, max(len(u.events)-usesRead, 0))
 			}
 			if unlocked != d.now.unlocked { // a use has asked for the passphrase
-				d.Refresh()
+				d.refresh()
 			}
 			if u.stale {
 				read()
@@ -68,8 +69,8 @@ func (u *uses) describe(sheet *kit.Sheet, row secretRow) {
 			sheet.Heading("RECENT ACTIVITY")
 		}
 		tone, glyph := Mark(event)
-		what := strings.TrimSpace(event.Action + " " + kit.Tilde(event.What))
-		sheet.Row(tone.Of(glyph+" ")+kit.Fit(kit.Dim.Of(kit.Age(event.Time)), 4)+kit.Plain.Of(event.Who+"  "+what), kit.Dim.Of(event.Verdict))
+		what := strings.TrimSpace(event.Action + " " + phrase.Tilde(event.What))
+		sheet.Row(tone.Of(glyph+" ")+kit.Fit(kit.Dim.Of(phrase.Age(event.Time)), 4)+kit.Plain.Of(event.Who+"  "+what), kit.Dim.Of(event.Verdict))
 	}
 }
 

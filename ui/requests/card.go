@@ -7,13 +7,11 @@ import (
 
 	"hush/runner"
 	"hush/runner/queue"
+	"hush/ui/advice"
 	"hush/ui/facts"
 	"hush/ui/kit"
 	"hush/vault/hint"
 )
-
-// quietTime is how long the keyboard must rest before a card takes a key.
-const quietTime = 300 * time.Millisecond
 
 // card asks the person about one request, and can answer no other.
 type card struct {
@@ -50,8 +48,8 @@ func (c *card) deaf() bool { return c.deafUntil.IsZero() || time.Now().Before(c.
 
 // deafen ignores keys until the keyboard has rested.
 func (c *card) deafen() {
-	c.deafUntil = time.Now().Add(quietTime)
-	c.pane.shell.After(quietTime, func() {}) // draws the keys as live
+	c.deafUntil = time.Now().Add(facts.QuietTime)
+	c.pane.shell.After(facts.QuietTime, func() {}) // draws the keys as live
 }
 
 func (c *card) Press(key kit.Key) {
@@ -102,10 +100,8 @@ func (c *card) pressAnswer(key kit.Key) {
 	}
 }
 
-const unseen = "Scroll to the end of the request first, with ↓."
-
 func (c *card) answerKeys() []kit.Binding {
-	plan, once := c.item.Plan, kit.Unless(!c.seen, unseen)
+	plan, once := c.item.Plan, kit.Unless(!c.seen, facts.Unseen)
 	lasting, always := once, "always"
 	if plan.OnceOnly != "" {
 		lasting = "This can be allowed once only: " + plan.OnceOnly + "."
@@ -127,7 +123,7 @@ func (c *card) answerKeys() []kit.Binding {
 
 func (c *card) optionKeys() []kit.Binding {
 	scopes := c.item.Plan.Scopes()
-	widen := kit.Binding{Key: "w", Label: "widen", Do: func() { c.scope = scopes[(slices.Index(scopes, c.scope)+1)%len(scopes)] }}
+	widen := kit.Binding{Key: "w", Label: "widen", Do: func() { c.scope = facts.NextScope(c.item.Plan, c.scope) }}
 	switch {
 	case len(scopes) == 0:
 		widen.Off = "This can be allowed once only: " + c.item.Plan.OnceOnly + "."
@@ -181,7 +177,7 @@ func (c *card) submitValues() {
 	case empty >= 0:
 		c.typing = empty
 	case !c.seen:
-		c.note = unseen
+		c.note = facts.Unseen
 	default:
 		values := map[string]string{}
 		for i, prompt := range c.item.Plan.Prompts {
@@ -214,10 +210,7 @@ func (c *card) answer(answer runner.Answer) {
 			c.note = "The vault is locked, so the request is still waiting."
 			c.deafen()
 		default:
-			what, next := hint.Split(err.Error())
-			if c.note = what; next != "" {
-				c.note += "; " + next
-			}
+			c.note = advice.ForWindow(hint.Joined(err))
 			c.deafen()
 		}
 		p.refresh()

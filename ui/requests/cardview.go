@@ -12,6 +12,7 @@ import (
 	"hush/runner"
 	"hush/ui/facts"
 	"hush/ui/kit"
+	"hush/ui/phrase"
 )
 
 const (
@@ -83,8 +84,8 @@ func (c *card) View(width, height int) []string {
 		return c.View(width, height)
 	}
 	if c.deafUntil.IsZero() {
-		c.deafUntil = time.Now().Add(quietTime)
-		c.pane.shell.Post(func() { c.pane.shell.After(quietTime, func() {}) }) // a view cannot start a timer itself
+		c.deafUntil = time.Now().Add(facts.QuietTime)
+		c.pane.shell.Post(func() { c.pane.shell.After(facts.QuietTime, func() {}) }) // a view cannot start a timer itself
 	}
 	box := kit.Box{Title: "● " + c.body.title, Badge: kit.Dim.Of(c.badge(width)), Tone: kit.Waiting, Footnote: c.scroll.Position()}
 	if c.asksForValues() {
@@ -123,7 +124,7 @@ func (c *card) badge(width int) string {
 	if at < 0 {
 		return ""
 	}
-	return fmt.Sprintf("%d of %d · %s%s", at+1, len(c.pane.waiting), kit.Unless(width >= 70, "waiting "), kit.Age(c.item.Since))
+	return fmt.Sprintf("%d of %d · %s%s", at+1, len(c.pane.waiting), kit.Unless(width >= 70, "waiting "), phrase.Age(c.item.Since))
 }
 
 func (c *card) foot(width int) []string {
@@ -143,10 +144,10 @@ func (c *card) foot(width int) []string {
 // say writes why the last key did nothing, and reports whether there was a reason.
 func (c *card) say(sheet *kit.Sheet) bool {
 	switch {
-	case c.note != "" && (c.note != unseen || !c.seen):
+	case c.note != "" && (c.note != facts.Unseen || !c.seen):
 		sheet.Item(kit.Waiting.Of("! "), kit.Waiting, c.note)
 	case !c.seen:
-		sheet.Text(kit.Waiting, unseen)
+		sheet.Text(kit.Waiting, facts.Unseen)
 	default:
 		return false
 	}

@@ -8,6 +8,7 @@ import (
 	"hush/runner"
 	"hush/ui/inert"
 	"hush/ui/kit"
+	"hush/ui/phrase"
 )
 
 type grantRow struct{ runner.Grant }
@@ -36,9 +37,9 @@ func (r grantRow) line(width int) string {
 
 func (r grantRow) describe(_ *Pane, sheet *kit.Sheet) (title, badge string) {
 	sheet.Fact("Covers", kit.Strong, inert.Line(r.Covers))
-	sheet.Fact("Project", kit.Plain, inert.Line(kit.Tilde(r.Project)))
+	sheet.Fact("Project", kit.Plain, inert.Line(phrase.Tilde(r.Project)))
 	sheet.Fact("Sets", kit.Plain, strings.Join(r.Sets, ", "))
-	sheet.Fact("Granted", kit.Plain, kit.Ago(r.At))
+	sheet.Fact("Granted", kit.Plain, phrase.Ago(r.At))
 	switch {
 	case r.Stored:
 		sheet.Fact("Ends", kit.Plain, "when you revoke it; it also works with no window open")
@@ -62,7 +63,7 @@ func (r grantRow) keys(p *Pane) []kit.Binding {
 }
 
 func (p *Pane) revokeAll() {
-	p.shell.Confirm("Revoke every grant?", kit.Count(len(p.grants), "grant")+" will end, and each request will ask again. This cannot be undone.", "revoke", func() {
+	p.shell.Confirm("Revoke every grant?", phrase.Count(len(p.grants), "grant")+" will end, and each request will ask again. This cannot be undone.", "revoke", func() {
 		p.change("Revoked every grant.", func() error {
 			_, err := p.gate.Revoke("all")
 			return err

@@ -13,6 +13,7 @@ import (
 	"hush/ui/facts"
 	"hush/ui/inert"
 	"hush/ui/kit"
+	"hush/ui/phrase"
 	"hush/vault"
 )
 
@@ -48,7 +49,7 @@ func (r waitingRow) id() string   { return requestID(r.ID) }
 func (r waitingRow) text() string { return "waiting " + r.Plan.Who() + " " + summary(r.Plan) }
 
 func (r waitingRow) line(width int) string {
-	return requestLine(kit.Waiting.Of("●"), r.Plan, kit.Dim.Of(kit.Age(r.Since)), width)
+	return requestLine(kit.Waiting.Of("●"), r.Plan, kit.Dim.Of(phrase.Age(r.Since)), width)
 }
 
 func (r waitingRow) describe(p *Pane, sheet *kit.Sheet) (title, badge string) {
@@ -63,7 +64,7 @@ func (r waitingRow) describe(p *Pane, sheet *kit.Sheet) (title, badge string) {
 	sheet.Hints(kit.Binding{Key: "enter", Label: "review and answer"})
 	sheet.Gap()
 	sheet.Lines = append(sheet.Lines, p.detail.lines...)
-	return "Request", kit.Waiting.Of("● waiting " + kit.Age(r.Since))
+	return "Request", kit.Waiting.Of("● waiting " + phrase.Age(r.Since))
 }
 
 func (r waitingRow) keys(p *Pane) []kit.Binding {
@@ -76,14 +77,14 @@ func (r runningRow) id() string   { return requestID(r.ID) }
 func (r runningRow) text() string { return "running " + r.Plan.Who() + " " + summary(r.Plan) }
 
 func (r runningRow) line(width int) string {
-	return requestLine(kit.Accent.Of("▶"), r.Plan, kit.Dim.Of("running "+kit.Age(r.Since)), width)
+	return requestLine(kit.Accent.Of("▶"), r.Plan, kit.Dim.Of("running "+phrase.Age(r.Since)), width)
 }
 
 func (r runningRow) describe(p *Pane, sheet *kit.Sheet) (title, badge string) {
 	describeBriefly(sheet, r.Plan)
 	sheet.Heading("OUTPUT, as the agent gets it")
 	writeOutput(sheet, p.queue.Output(r.ID), max(sheet.Height-len(sheet.Lines), 1))
-	return "Request", kit.Accent.Of("▶ running " + kit.Age(r.Since))
+	return "Request", kit.Accent.Of("▶ running " + phrase.Age(r.Since))
 }
 
 func (r runningRow) keys(p *Pane) []kit.Binding {
@@ -149,7 +150,7 @@ func (r endedRow) describe(_ *Pane, sheet *kit.Sheet) (title, badge string) {
 }
 
 func describeBriefly(sheet *kit.Sheet, plan *runner.Plan) {
-	for _, fact := range [][2]string{{"From", plan.Who()}, {"Project", kit.Tilde(plan.Project.Folder)}, {"Asked", summary(plan)}} {
+	for _, fact := range [][2]string{{"From", plan.Who()}, {"Project", phrase.Tilde(plan.Project.Folder)}, {"Asked", summary(plan)}} {
 		sheet.Row(kit.Fit(kit.Dim.Of(fact[0]), labelWidth)+kit.Plain.Of(fact[1]), "")
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"hush/runner/queue"
 	"hush/ui/kit"
 	"hush/ui/manage"
+	"hush/ui/phrase"
 	"hush/vault/crash"
 )
 
@@ -132,7 +133,7 @@ func (p *Pane) announce(before int) {
 	if len(p.waiting) != before {
 		title := "hush"
 		if len(p.waiting) > 0 {
-			title = "● " + kit.Count(len(p.waiting), "request") + " waiting · hush"
+			title = "● " + phrase.Count(len(p.waiting), "request") + " waiting · hush"
 		}
 		p.shell.Emit(ansi.SetWindowTitle(title))
 	}
@@ -213,7 +214,7 @@ func (p *Pane) Title() (name, badge string) {
 func (p *Pane) Headline() string {
 	switch {
 	case len(p.waiting) > 0:
-		return kit.Waiting.Of("● " + kit.Count(len(p.waiting), "request") + " waiting, press 4")
+		return kit.Waiting.Of("● " + phrase.Count(len(p.waiting), "request") + " waiting, press 4")
 	case p.problem != nil:
 		return kit.Bad.Of("✗ no requests, press 4")
 	}

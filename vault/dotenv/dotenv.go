@@ -113,7 +113,7 @@ func (c *collector) assign(entry Entry) error {
 	switch {
 	case !ValidName(entry.Name):
 		return lineError(entry.Line, "not a valid name",
-			fmt.Sprintf(`use up to %d letters, digits and "_", and after the first also "." and "-"`, MaxName))
+			fmt.Sprintf(`use up to %d letters, digits and "_", and after the first also "." and "-"`, maxName))
 	case len(entry.Value) > MaxValue:
 		return lineError(entry.Line, "the value is larger than 1 MiB", "take it out of the file, or look for a missing closing quote")
 	}

@@ -5,13 +5,13 @@ import (
 	"strings"
 )
 
-// MaxName is the longest name, in bytes.
-const MaxName = 256
+// maxName is the longest name, in bytes.
+const maxName = 256
 
 // ValidName reports whether name can name a secret: letters, digits and "_",
 // and after the first character also "." and "-".
 func ValidName(name string) bool {
-	return name != "" && len(name) <= MaxName && nameLength(name) == len(name)
+	return name != "" && len(name) <= maxName && nameLength(name) == len(name)
 }
 
 // nameLength returns the length of the name that text starts with.

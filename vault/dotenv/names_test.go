@@ -10,7 +10,7 @@ func TestNames(t *testing.T) {
 		rule    func(string) bool
 		yes, no string
 	}{
-		{ValidName, "A,_a,2FA,spring.data-source", ",-A,.A,A B,A=B,é,A\n,../A," + strings.Repeat("A", MaxName+1)},
+		{ValidName, "A,_a,2FA,spring.data-source", ",-A,.A,A B,A=B,é,A\n,../A," + strings.Repeat("A", maxName+1)},
 		{LoadsCode, "PATH,LD_PRELOAD,DYLD_INSERT_LIBRARIES,NODE_OPTIONS,npm_config_script_shell,GIT_CONFIG_KEY_0,CARGO_TARGET_X_RUNNER",
 			"NODE_ENV,HTTPS_PROXY,LD_SDK_KEY,UPLOAD_PATH,CARGO_TARGET_DIR"},
 		{Steers, "BASH_ENV,https_proxy,NO_PROXY,SSL_CERT_FILE,NODE_TLS_REJECT_UNAUTHORIZED", "PORT,TRUST_PROXY"},

@@ -24,3 +24,12 @@ func Split(text string) (what, next string) {
 	what, next, _ = strings.Cut(text, separator)
 	return what, next
 }
+
+// What returns what happened, without the next step.
+func What(err error) string {
+	what, _ := Split(err.Error())
+	return what
+}
+
+// Joined returns what happened and the next step, for a place that has one line.
+func Joined(err error) string { return strings.Replace(err.Error(), separator, "; ", 1) }

@@ -292,7 +292,8 @@ func TestPlugin(t *testing.T) {
 	}
 	s, id := fresh(t)
 	hardware, _ := age.GenerateX25519Identity()
-	file := "# made by the plugin\r\n" + plugin.EncodeIdentity("pin", []byte(hardware.String())) + "\r\n"
+	file := filepath.Join(t.TempDir(), "identity.txt")
+	check(t, os.WriteFile(file, []byte("# made by the plugin\r\n"+plugin.EncodeIdentity("pin", []byte(hardware.String()))+"\r\n"), 0o600))
 	if err := s.MoveToPlugin(file); err == nil || !strings.Contains(err.Error(), "not on PATH") {
 		t.Errorf("with no plugin: %v", err)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"hush/vault/hint"
 	"hush/vault/identity"
+	"hush/vault/safefile"
 )
 
 // A place puts a key somewhere. It returns the record that finds it again, and
@@ -33,9 +34,15 @@ func (s *Store) MoveToPassphrase(passphrase string) error {
 	return s.move(underPassphrase(passphrase))
 }
 
-// MoveToPlugin seals the key to an age plugin, given the plugin's identity file.
-func (s *Store) MoveToPlugin(identityFile string) error {
-	return s.move(s.underPlugin(identityFile))
+const maxPluginFile = 32 << 10
+
+// MoveToPlugin seals the key to an age plugin, given the path of the plugin's identity file.
+func (s *Store) MoveToPlugin(path string) error {
+	file, err := safefile.Read(path, maxPluginFile)
+	if err != nil {
+		return err
+	}
+	return s.move(s.underPlugin(string(file)))
 }
 
 func (s *Store) move(to place) error {

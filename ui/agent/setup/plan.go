@@ -2,11 +2,11 @@ package setup
 
 import (
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"hush/ui/inert"
+	"hush/vault"
 )
 
 // Plan is a change to one client's files that has not been made yet.
@@ -76,7 +76,7 @@ func (l layout) edits(m Machine) []edit {
 		edits = append(edits, edit{path: l.entry.with(f.path...), value: f.value})
 	}
 	// Clients strip the environment, so they must be told of a home that is not the default.
-	if m.HushHome != filepath.Join(m.Home, ".local", "share", "hush") && l.env != "" {
+	if m.HushHome != vault.DefaultHome(m.Home) && l.env != "" {
 		edits = append(edits, edit{path: l.entry.with(l.env, "HUSH_HOME"), value: encode(m.HushHome)})
 	}
 	return edits

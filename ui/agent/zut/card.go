@@ -9,10 +9,7 @@ import (
 	"hush/ui/kit"
 )
 
-const (
-	pasteNote  = "zut drops pastes: type it, or paste it in a hush window."
-	unseenNote = "Scroll to the end of the request first, with ↓."
-)
+const pasteNote = "zut drops pastes: type it, or paste it in a hush window."
 
 // card is the state of the panel for one request.
 type card struct {
@@ -76,7 +73,7 @@ func (c *card) pressLetter(letter string) (answer *runner.Answer, understood boo
 	verdict, allows := map[string]runner.Verdict{"y": runner.Once, "t": runner.Timed, "a": runner.Always}[letter]
 	switch {
 	case allows && !c.seen:
-		c.note = unseenNote
+		c.note = facts.Unseen
 	case allows:
 		return &runner.Answer{Verdict: verdict, Scope: c.scope, StandIns: c.standIns}, true
 	case letter == "n":
@@ -84,7 +81,7 @@ func (c *card) pressLetter(letter string) (answer *runner.Answer, understood boo
 	case letter == "m":
 		c.field = &kit.Input{}
 	case letter == "w" && len(scopes) > 1:
-		c.scope = scopes[(slices.Index(scopes, c.scope)+1)%len(scopes)]
+		c.scope = facts.NextScope(c.item.Plan, c.scope)
 	case letter == "s" && c.offersStandIns():
 		c.switchStandIns()
 	case letter == "v":
@@ -129,7 +126,7 @@ func (c *card) confirm() *runner.Answer {
 	case c.field.Value() == "":
 		c.note = "Type it first."
 	case !c.seen:
-		c.note = unseenNote
+		c.note = facts.Unseen
 	default:
 		values := c.values
 		values[c.prompt().Name] = c.field.Value()

@@ -5,20 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"hush/runner"
 	"hush/runner/queue"
+	"hush/ui/facts"
 	"hush/ui/inert"
 	"hush/vault/hint"
 	"hush/vault/keystore"
 )
-
-// quietTime is how long the keyboard must rest before a card takes a key.
-// zut's panel takes the focus, so keys meant for its prompt arrive here.
-const quietTime = 300 * time.Millisecond
 
 // requests is what the panel needs of a [queue.Queue].
 type requests interface {
@@ -117,7 +113,7 @@ func (p *panel) answer(answer runner.Answer) {
 	}
 	switch {
 	case errors.Is(err, queue.ErrNotRemembered):
-		p.send(outgoing{Type: "notify", Level: "warn", Message: "hush: " + inert.Line(sentence(err))})
+		p.send(outgoing{Type: "notify", Level: "warn", Message: "hush: " + inert.Line(hint.Joined(err))})
 		fallthrough
 	case err == nil, errors.Is(err, queue.ErrGone):
 		p.close()
@@ -126,15 +122,10 @@ func (p *panel) answer(answer runner.Answer) {
 	case errors.Is(err, keystore.ErrLocked):
 		p.card.note = "The vault is locked. Run hush in a terminal, and answer there."
 	default:
-		p.card.note = sentence(err)
+		p.card.note = hint.Joined(err)
 	}
 	p.deafen()
 	p.render()
-}
-
-func sentence(err error) string {
-	what, next := hint.Split(err.Error())
-	return strings.TrimSuffix(what+"; "+next, "; ")
 }
 
 // id differs for each request, so a key for one card can never answer another.
@@ -142,7 +133,7 @@ func (p *panel) id() string { return fmt.Sprint("hush-", p.card.item.ID) }
 
 func (p *panel) shows(panelID string) bool { return p.card != nil && panelID == p.id() }
 
-func (p *panel) deafen() { p.deafUntil = p.now().Add(quietTime) }
+func (p *panel) deafen() { p.deafUntil = p.now().Add(facts.QuietTime) }
 
 func (p *panel) open() *view {
 	p.deafen()

@@ -15,6 +15,7 @@ import (
 	"hush/runner/policy"
 	"hush/runner/queue"
 	"hush/ui/agent"
+	"hush/ui/facts"
 	"hush/ui/kit"
 	"hush/vault/keystore"
 )
@@ -52,7 +53,7 @@ func (d *desk) Resolve(item queue.Item, answer runner.Answer) error {
 }
 
 func (d *desk) rest() *desk {
-	d.clock = d.clock.Add(quietTime)
+	d.clock = d.clock.Add(facts.QuietTime)
 	return d
 }
 

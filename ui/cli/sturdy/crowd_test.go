@@ -81,7 +81,7 @@ func TestFiftyAgentsLeaveMemoryAndOpenFilesFlat(t *testing.T) {
 			agents[i].Notify("notifications/cancelled", args{"requestId": call[3].ID})
 		}
 		window.Gone(" waiting")
-		eventually(t, "the window closes what it opened", func() bool { return footprintOf(pid).files <= idle.files })
+		hushtest.Await(t, "the window closes what it opened", func() bool { return footprintOf(pid).files <= idle.files })
 		memory = append(memory, footprintOf(pid).kib)
 	}
 

@@ -41,7 +41,7 @@ var (
 // serving waits for serve to run under the process host, and returns a check that nothing is left of it.
 func serving(t *testing.T, w *hushtest.World, host int) (nothingLeft func()) {
 	t.Helper()
-	eventually(t, "the command runs", func() bool { return exists(w.Path("files")) })
+	hushtest.Await(t, "the command runs", func() bool { return exists(w.Path("files")) })
 	files, processes := strings.Fields(w.Read("files")), descendants(host)
 	if len(files) != 2 || w.Read(files[0]) != dbPassword || !exists(files[1]) || len(processes) < 3 {
 		t.Fatalf("the command has the files %q, and there are the processes %v", files, processes)
@@ -49,9 +49,9 @@ func serving(t *testing.T, w *hushtest.World, host int) (nothingLeft func()) {
 	must(t, os.Remove(w.Path("files")))
 	return func() {
 		t.Helper()
-		eventually(t, "its processes end", func() bool { return !slices.ContainsFunc(processes, alive) })
+		hushtest.Await(t, "its processes end", func() bool { return !slices.ContainsFunc(processes, alive) })
 		for _, file := range files {
-			eventually(t, file+" goes", func() bool { return !exists(filepath.Dir(file)) })
+			hushtest.Await(t, file+" goes", func() bool { return !exists(filepath.Dir(file)) })
 		}
 	}
 }
@@ -110,9 +110,9 @@ func TestALateHangUpLetsTheWindowFinishClosing(t *testing.T) {
 	window := w.Start()
 	w.MCP().Go("hush_run", args{"command": "./slow"})
 	answer(window, "./slow", "y")
-	eventually(t, "the command runs", func() bool { return exists(w.Path("started")) })
+	hushtest.Await(t, "the command runs", func() bool { return exists(w.Path("started")) })
 	window.HangUp()
-	eventually(t, "it is asked to stop", func() bool { return exists(w.Path("stopping")) })
+	hushtest.Await(t, "it is asked to stop", func() bool { return exists(w.Path("stopping")) })
 	_ = window.Process.Signal(syscall.SIGHUP)
 	w.Write("released", "")
 	if exit := window.Wait(); exit != 0 {

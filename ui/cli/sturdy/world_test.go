@@ -51,7 +51,7 @@ func answer(window *hushtest.Terminal, text string, keys ...string) {
 func pressFor(t *testing.T, window *hushtest.Terminal, key, text string) {
 	t.Helper()
 	var pressed time.Time
-	eventually(t, key+" shows "+text, func() bool {
+	hushtest.Await(t, key+" shows "+text, func() bool {
 		shown := strings.Contains(window.Screen(), text)
 		if !shown && time.Since(pressed) > rest {
 			window.Press(key)
@@ -59,13 +59,6 @@ func pressFor(t *testing.T, window *hushtest.Terminal, key, text string) {
 		}
 		return shown
 	})
-}
-
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	if !hushtest.Eventually(done) {
-		t.Fatalf("never happened: %s", what)
-	}
 }
 
 func must(t *testing.T, err error) {

@@ -147,6 +147,9 @@ func TestBranchesMergeAndTwoEditsStopTheRun(t *testing.T) {
 	mate.add("X_A", "FAKE-theirs")
 	lead.pull(mate)
 	lead.cannotRun("X_A was changed on two branches")
+	lead.says(strings.Join(strings.Fields(lead.Must("list").Stdout), " "), "X_A shop conflict X_C shop secret")
+	lead.says(lead.Must("list", "--json").Stdout, `"conflict": true`)
+	lead.says(lead.MCP().Call("hush_list_secrets", nil).Text, "X_A (shop, in conflict)\nX_C (shop)")
 }
 
 func TestARemovedMemberNeitherReadsNorPlants(t *testing.T) {
