@@ -46,7 +46,7 @@ func (g *Gate) planHTTP(plan *Plan) (err error) {
 func planFetch(plan *Plan) error {
 	fetch := plan.Request.Fetch
 	plan.Prompts, plan.OnceOnly = []Prompt{{Name: PasswordName}}, "it asks for a password"
-	err := plan.prepare(httpcall.PasswordCall(fetch.URL, cmp.Or(fetch.User, "user"), fetch.Header, PasswordName), []httpcall.Secret{{Name: PasswordName}})
+	err := plan.prepare(httpcall.PasswordCall(fetch.URL, fetch.Login(), fetch.Header, PasswordName), []httpcall.Secret{{Name: PasswordName}})
 	// They speak of a stored secret's hosts, and this one goes only where the panel says.
 	plan.Warnings = nil
 	return err

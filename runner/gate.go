@@ -125,10 +125,9 @@ func (g *Gate) Approve(shown *Plan, answer Answer) (*Approval, error) {
 	if err := g.unlock(plan); err != nil {
 		return nil, err
 	}
-	for i, gift := range plan.Gives {
+	for i, gift := range shown.Gives {
 		// What the card showed holds, whatever another card has remembered since.
-		on, switched := answer.StandIns[gift.Name]
-		plan.Gives[i].StandIn = gift.NoStandIn == "" && (on || !switched && shown.Gives[i].StandIn)
+		plan.Gives[i].StandIn = gift.GetsStandIn(answer.StandIns)
 	}
 	return &Approval{plan, "allowed " + answer.lasts(), answer.Values}, nil
 }

@@ -52,6 +52,9 @@ type Grant struct {
 // ID returns the short name by which the grant is revoked.
 func (g Grant) ID() string { return fmt.Sprintf("%.8s", g.Key) }
 
+// Lapsed goes by the wall clock, which unlike the monotonic one runs on while a laptop sleeps.
+func (g Grant) Lapsed() bool { return !g.Until.IsZero() && time.Now().Round(0).After(g.Until) }
+
 func (a Answer) lasts() string {
 	switch {
 	case a.Verdict == Timed:
@@ -207,9 +210,7 @@ func (g *Gate) Grants() []Grant {
 	stored := g.Rules().Grants
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	// By the wall clock, which unlike the monotonic one runs on while a laptop sleeps.
-	now := time.Now().Round(0)
-	g.timed = slices.DeleteFunc(g.timed, func(grant Grant) bool { return !grant.Until.IsZero() && now.After(grant.Until) })
+	g.timed = slices.DeleteFunc(g.timed, Grant.Lapsed)
 	return slices.Concat(g.timed, stored)
 }
 

@@ -75,6 +75,12 @@ type Gift struct {
 	NoStandIn string
 }
 
+// GetsStandIn reports whether the command gets a stand-in, given the person's switches by name.
+func (g Gift) GetsStandIn(switches map[string]bool) bool {
+	on, switched := switches[g.Name]
+	return g.NoStandIn == "" && (on || !switched && g.StandIn)
+}
+
 // Prompt is a value that the person types.
 type Prompt struct {
 	Name string

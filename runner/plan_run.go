@@ -145,7 +145,7 @@ func (p *Plan) requesterSets(name string) bool {
 }
 
 func (p *Plan) pickPrompts() error {
-	names := slices.Compact(slices.Sorted(slices.Values(p.Request.Run.Ask)))
+	names := distinct(p.Request.Run.Ask)
 	if len(names) > maxPrompts {
 		return hint.New(fmt.Sprintf("a request can ask for at most %d values", maxPrompts), "store the others with `hush add`")
 	}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"syscall"
@@ -76,6 +77,9 @@ type Fetch struct {
 	User   string `json:"user,omitempty"`
 	Header string `json:"header,omitempty"`
 }
+
+// Login returns the name for Basic auth.
+func (f *Fetch) Login() string { return cmp.Or(f.User, "user") }
 
 // Raw is text that need not be UTF-8, which JSON strings would alter.
 type Raw []string

@@ -38,7 +38,7 @@ func (v *Vault) Backup(path, passphrase string, bindings json.RawMessage) error 
 	if passphrase == "" {
 		return hint.New("a backup needs a passphrase", "it holds your key: pick a long one, and keep it apart from the file")
 	}
-	if exists(path) {
+	if safefile.Exists(path) {
 		return hint.With(fmt.Errorf("%s %w", path, ErrExists), "pick another name")
 	}
 	id, err := v.Keys.Identity()

@@ -123,7 +123,7 @@ func (v *Vault) Share(set *Set, repo Repo) error {
 		}
 		return hint.New(fmt.Sprintf("set %q is already shared", set.Name), "commit "+filepath.Dir(set.Repo.SetsDir())+", and add people with `hush team add`")
 	}
-	if home, _ := os.UserHomeDir(); sameFile(home, repo.Dir) {
+	if home, _ := os.UserHomeDir(); safefile.Same(home, repo.Dir) {
 		return hint.New("your home folder is not a project", "run it in the repository that the team shares")
 	}
 	return v.change(set, "share", func(o *opened) error {

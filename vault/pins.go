@@ -76,7 +76,7 @@ func (v *Vault) MovePins(from, to string) error {
 	return v.Locked(func() error {
 		return v.editPins(func(pins pinTable) {
 			pins.add(pinTable{to: pins[from]})
-			if !exists(from) {
+			if !safefile.Exists(from) {
 				delete(pins, from)
 			}
 		})

@@ -65,7 +65,7 @@ func writeSet(repo Repo, path string, data []byte) error {
 
 // removeOld removes a set's file from before a rename.
 func removeOld(old, path string) error {
-	if sameFile(old, path) {
+	if safefile.Same(old, path) {
 		// Where case does not count, the old path is the new file.
 		return os.Rename(old, path)
 	}
@@ -77,10 +77,4 @@ func removeFile(path string) error {
 		return hint.With(fmt.Errorf("could not remove %s: %w", path, err), "check that the folder can be written")
 	}
 	return nil
-}
-
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }

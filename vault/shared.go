@@ -79,7 +79,7 @@ func (v *Vault) ProjectSet(repo Repo, name string) *Set {
 	if i := slices.IndexFunc(sets, func(set *Set) bool { return set.Name == name }); i >= 0 {
 		return sets[i]
 	}
-	if set := sharedSet(repo, name, pins[repo.ID][name]); err != nil && (set.ID != "" || exists(set.Path)) {
+	if set := sharedSet(repo, name, pins[repo.ID][name]); err != nil && (set.ID != "" || safefile.Exists(set.Path)) {
 		set.Err = err
 		return set
 	}
@@ -187,9 +187,4 @@ func (s *Set) useOwnCopy(why string) {
 	s.OwnCopy, s.current, s.Name = true, true, s.trusted.Headers[0].Name
 	s.read(s.trusted, s.trusted.Headers...)
 	s.Notices = append(s.Notices, fmt.Sprintf("set %q %s", s.Name, why))
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

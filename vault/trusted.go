@@ -22,7 +22,7 @@ func (v *Vault) TrustedDir() string { return filepath.Join(v.Home, "trusted") }
 func (v *Vault) trustedPath(id string) string { return filepath.Join(v.TrustedDir(), id+extension) }
 
 // Trusts reports whether this home keeps a trusted copy of the set with this id.
-func (v *Vault) Trusts(id string) bool { return exists(v.trustedPath(id)) }
+func (v *Vault) Trusts(id string) bool { return safefile.Exists(v.trustedPath(id)) }
 
 // readTrusted returns nil if there is no trusted copy.
 func (v *Vault) readTrusted(id string) ([]byte, error) {

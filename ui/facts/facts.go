@@ -230,7 +230,7 @@ func (w *writer) password() {
 	if fetch.Header != "" {
 		w.vital("Sent in", Plain, "header "+showPadding(fetch.Header))
 	} else {
-		w.vital("Sent as", Plain, "Basic auth, for "+showPadding(cmp.Or(fetch.User, "user")))
+		w.vital("Sent as", Plain, "Basic auth, for "+showPadding(fetch.Login()))
 	}
 	w.warnings()
 }

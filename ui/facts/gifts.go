@@ -12,19 +12,13 @@ import (
 // The most secrets that get a row each, and the most names in a summary.
 const briefRows, usualRows, namesInSummary = 3, 12, 3
 
-// StandIn reports whether a secret gets a stand-in, given the person's switches.
-func StandIn(gift runner.Gift, switches map[string]bool) bool {
-	on, switched := switches[gift.Name]
-	return gift.NoStandIn == "" && (on || !switched && gift.StandIn)
-}
-
 // CanStandIn reports whether a stand-in can work for a secret.
 func CanStandIn(gift runner.Gift) bool { return gift.NoStandIn == "" }
 
 // SwitchStandIns turns on every stand-in that can work or, if all are on, turns
 // them off. It returns why a secret is left with its real value, if one is.
 func SwitchStandIns(plan *runner.Plan, switches map[string]bool) (note string) {
-	on := slices.ContainsFunc(plan.Gives, func(gift runner.Gift) bool { return CanStandIn(gift) && !StandIn(gift, switches) })
+	on := slices.ContainsFunc(plan.Gives, func(gift runner.Gift) bool { return CanStandIn(gift) && !gift.GetsStandIn(switches) })
 	for _, gift := range plan.Gives {
 		switch {
 		case CanStandIn(gift):
@@ -36,7 +30,7 @@ func SwitchStandIns(plan *runner.Plan, switches map[string]bool) (note string) {
 	return note
 }
 
-func (w *writer) hasStandIn(gift runner.Gift) bool { return StandIn(gift, w.standIns) }
+func (w *writer) hasStandIn(gift runner.Gift) bool { return gift.GetsStandIn(w.standIns) }
 
 func (w *writer) gifts(label string) {
 	var real, standIns, plain []runner.Gift

@@ -13,8 +13,6 @@ import (
 
 type grantRow struct{ runner.Grant }
 
-func lapsed(grant runner.Grant) bool { return !grant.Until.IsZero() && time.Now().After(grant.Until) }
-
 func (r grantRow) id() string { return r.Key }
 
 func (r grantRow) text() string {

@@ -108,7 +108,7 @@ func (p *Pane) refresh() {
 			rows = append(rows, endedRow{ended})
 		}
 	}
-	p.grants = slices.DeleteFunc(p.grants, lapsed)
+	p.grants = slices.DeleteFunc(p.grants, runner.Grant.Lapsed)
 	for _, grant := range p.grants {
 		rows = append(rows, grantRow{grant})
 	}

@@ -37,7 +37,7 @@ func (c *card) switchStandIns() {
 func (c *card) pickStandIn() {
 	var can, cannot []kit.Choice
 	for _, gift := range c.item.Plan.Gives {
-		on := facts.StandIn(gift, c.standIns)
+		on := gift.GetsStandIn(c.standIns)
 		choice := kit.Choice{Label: gift.Name, Note: "◆ real value", Off: gift.NoStandIn, Do: func() { c.standIns[gift.Name], c.body = !on, body{} }}
 		if on {
 			choice.Note = "◇ stand-in"

@@ -121,3 +121,16 @@ func cause(err error) error {
 	}
 	return err
 }
+
+// Same reports whether two paths lead to one file.
+func Same(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// Exists reports whether anything is at path, be it a dangling link.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

@@ -11,12 +11,14 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
+
+	"hush/vault/dotenv"
 )
 
 // Limits of the format.
 const (
 	MaxFile    = 64 << 20
-	MaxValue   = 1 << 20
+	MaxValue   = dotenv.MaxValue
 	MaxNote    = 4096
 	MaxMembers = 1000
 	// maxPerName bounds what a merge can leave for one name, or of headers.

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"hush/vault/safefile"
 )
 
 // Client is a coding agent that can use hush.
@@ -40,7 +42,7 @@ func (m Machine) Clients() []Client {
 	claude := m.folder("CLAUDE_CONFIG_DIR", ".claude")
 	cursor := filepath.Join(m.Home, ".cursor")
 	opencode := filepath.Join(config, "opencode", "opencode.json")
-	if exists(opencode + "c") {
+	if safefile.Exists(opencode + "c") {
 		opencode += "c"
 	}
 	zut := m.pick(filepath.Join(m.Home, ".local", "state", "zut"), filepath.Join(support, "zut"))
@@ -65,7 +67,7 @@ func (m Machine) Clients() []Client {
 			Name: "cursor", Title: "Cursor", programs: []string{"cursor", "cursor-agent"},
 			Config: filepath.Join(cursor, "mcp.json"), layout: server("mcpServers"), keepEmpty: true,
 			// Only Cursor's CLI has deny rules, and it must write this file first.
-			CanDeny: exists(filepath.Join(cursor, "cli-config.json")), denyFile: filepath.Join(cursor, "cli-config.json"), denyRules: cursorRules,
+			CanDeny: safefile.Exists(filepath.Join(cursor, "cli-config.json")), denyFile: filepath.Join(cursor, "cli-config.json"), denyRules: cursorRules,
 		},
 		{
 			Name: "vscode", Title: "VS Code", programs: []string{"code"},
@@ -102,7 +104,7 @@ func (m Machine) Clients() []Client {
 		if c.folder == "" {
 			c.folder = filepath.Dir(c.Config)
 		}
-		c.Installed = exists(c.folder) || exists(c.Config) ||
+		c.Installed = safefile.Exists(c.folder) || safefile.Exists(c.Config) ||
 			slices.ContainsFunc(c.programs, func(program string) bool { return m.lookPath(program) != "" })
 	}
 	return clients

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"hush/vault/hint"
+	"hush/vault/safefile"
 )
 
 // Machine says where the clients and hush are. Its paths are absolute.
@@ -43,7 +44,7 @@ func Local(hushHome string) (Machine, error) {
 		return Machine{}, err
 	}
 	// A package manager's link outlives the versioned file behind it.
-	if link := m.lookPath("hush"); sameFile(link, m.Hush) {
+	if link := m.lookPath("hush"); safefile.Same(link, m.Hush) {
 		m.Hush = link
 	}
 	return m, nil
@@ -94,15 +95,4 @@ func (m Machine) lookPath(program string) string {
 		}
 	}
 	return ""
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

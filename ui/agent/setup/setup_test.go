@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"hush/vault/safefile"
 )
 
 func must[T any](value T, err error) T {
@@ -85,7 +87,7 @@ func TestEachClientGetsItsOwnFileAndShape(t *testing.T) {
 
 			check(t, must(c.Remove()).Apply())
 			wantStatus(t, c, Absent)
-			if name == "zut" && exists(filepath.Dir(path)) {
+			if name == "zut" && safefile.Exists(filepath.Dir(path)) {
 				t.Error("zut's folder is left, and would block zut ext install")
 			}
 		}
@@ -138,7 +140,7 @@ func TestAnotherHomeAndAnOddPathAreWrittenAsText(t *testing.T) {
 			wantStatus(t, c, Outdated)
 		}
 		check(t, must(c.Remove()).Apply())
-		if exists(c.Config) && strings.Contains(strings.ToLower(read(c.Config)), "hush") {
+		if safefile.Exists(c.Config) && strings.Contains(strings.ToLower(read(c.Config)), "hush") {
 			t.Errorf("%s: left %s", c.Name, read(c.Config))
 		}
 	}

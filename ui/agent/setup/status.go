@@ -1,6 +1,10 @@
 package setup
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"hush/vault/safefile"
+)
 
 // Status is how a client stands with hush, in words fit to show.
 type Status string
@@ -30,7 +34,7 @@ func (c Client) Status() (Status, error) {
 	if json.Unmarshal([]byte(command), &words) == nil && len(words) > 0 {
 		command = encode(words[0])
 	}
-	if json.Unmarshal([]byte(command), &found.Hush) != nil || !sameFile(found.lookPath(found.Hush), c.machine.Hush) {
+	if json.Unmarshal([]byte(command), &found.Hush) != nil || !safefile.Same(found.lookPath(found.Hush), c.machine.Hush) {
 		return Outdated, nil
 	}
 	for _, e := range c.layout(found, config).edits(found) {
