@@ -97,6 +97,10 @@ func (d *decoder) skim(b *block) bool {
 	if d.in >= b.to {
 		b.mark(d.src, d.in)
 	}
+	if cap(d.edits)-len(d.edits) < blockSize {
+		// Small steps would leave megabytes of garbage.
+		d.edits = slices.Grow(d.edits, 2*len(d.edits)+2*blockSize)
+	}
 	from := d.in
 	d.skimTokens(b)
 	if d.fragile['\\'] {
@@ -122,7 +126,6 @@ func (d *decoder) doubtBackslashes(from int) {
 // skimTokens calls nothing that is not inlined, which keeps its state in
 // registers. Each % in it changes nothing, and spares a bounds check.
 func (d *decoder) skimTokens(b *block) {
-	d.edits = slices.Grow(d.edits, blockSize)
 	edits := (*[blockSize]edit)(d.edits[len(d.edits):cap(d.edits)])
 	src, dst := (*[blockRoom]byte)(d.src[b.from:b.from+blockRoom]), (*[blockRoom]byte)(d.dst[d.out:])
 	in, stop, out, count := uint(d.in-b.from), min(uint(b.to-b.from), blockSize), uint(0), uint(0)
