@@ -107,6 +107,9 @@ func readMakefile(file *text) {
 		if keyword, name, _ := strings.Cut(strings.TrimSpace(line), " "); among(keyword, "ifdef ifndef") && isUpperName(name) && !matchesAny(name, makeOwn) {
 			file.add(name, start, keyword == "ifndef" && strings.HasPrefix(strings.TrimLeft(file.src[offset:], " \t"), "$(error"))
 		}
+		if name, exported := strings.CutPrefix(line, "export "); exported {
+			file.supplies = append(file.supplies, strings.Clone(leadingName(name)))
+		}
 		previous := ""
 		for word := range strings.FieldsSeq(line) {
 			name := leadingName(strings.TrimLeft(word, "@("))

@@ -165,8 +165,8 @@ var languages = sync.OnceValue(func() []*language {
 				{code: "viper.*(_", upper: true}, {code: "v.*(_", upper: true, when: "v.AutomaticEnv"},
 			},
 			tuples: true,
-			clues:  []string{"AutomaticEnv", "Environ"},
-			home:   home{paths: "conf", text: "map[string]"},
+			clues:  []string{"AutomaticEnv", "envconfig"},
+			home:   home{paths: "config"},
 			extras: []func(*code){structTags, optionRows, environMaps},
 		},
 		{

@@ -94,6 +94,9 @@ func (c *code) requires(variable string, s site) bool {
 		}
 		return required
 	}
+	if t.is(end, "== !=") && t.literal(end+1) != "" { // a switch, which may be off
+		return false
+	}
 	return c.checkedLater(local, end) || c.checkedLater(flag, end)
 }
 
@@ -240,6 +243,10 @@ func (c *code) guards(keyword, start, end int) bool {
 	stop := t.nearBlockEnd(keyword)
 	if other := t.find(end, stop, "else"); other >= 0 && t.code(keyword) != "guard" {
 		stop = other
+	}
+	// A failure under a later condition of its own is about something else.
+	if inner := t.find(end, stop, "if try"); inner > 0 && t[inner].First && !t.is(inner-1, "{ :") {
+		stop = inner
 	}
 	return t.is(keyword, "assert require") || c.fails(t.lineStart(keyword), stop)
 }

@@ -63,7 +63,9 @@ func formatOf(name string) (format, bool) {
 		if end := strings.IndexAny(stem, "-_"); end >= 0 {
 			stem = stem[:end]
 		}
-		return all[stem], among(stem, "Dockerfile dockerfile Containerfile Procfile") && !among(suffix, "md txt json dockerignore")
+		if among(stem, "Dockerfile dockerfile Containerfile Procfile") {
+			return all[stem], !among(suffix, "md txt json dockerignore")
+		}
 	}
 	return format{}, false
 }

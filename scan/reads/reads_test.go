@@ -115,13 +115,14 @@ func TestShortCutsChangeNothing(t *testing.T) {
 
 func TestPrefixesAreApplied(t *testing.T) {
 	var names []string
-	for _, file := range []string{"python.txtar", "go.txtar", "config.txtar", "styles.txtar", "across.txtar"} {
+	for _, file := range []string{"python.txtar", "go.txtar", "config.txtar", "styles.txtar", "across.txtar", "tables.txtar"} {
 		for _, read := range readTree(t, archives(t)[file], asIs) {
 			names = append(names, read.Name)
 		}
 	}
 	for _, want := range []string{"APP_R_FIELD", "R_ALIAS", "DB_R_NESTED", "APP_DB_O_INLINE", "TF_VAR_r_input",
-		"DB_R_G26", "APP_R_Y1", "APP_R_D14", "APP_DB_R_FAR", "DB_O_INNER"} {
+		"DB_R_G26", "APP_R_Y1", "APP_R_D14", "APP_DB_R_FAR", "DB_O_INNER",
+		"APP_R_ENVY_URL", "APP_O_LOOKED_UP", "R_PROCESSED", "DB_O_IDLE_TIME"} {
 		if !slices.Contains(names, want) {
 			t.Errorf("%s is not among %v", want, names)
 		}

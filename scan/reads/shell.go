@@ -8,7 +8,8 @@ import (
 
 // shellOwn are variables that a shell sets for itself.
 const shellOwn = "BASH* ZSH_* COMP_* IFS OPTARG OPTIND OPTERR REPLY RANDOM SRANDOM SECONDS LINENO FUNCNAME PIPESTATUS PPID UID EUID " +
-	"OSTYPE HOSTTYPE MACHTYPE OLDPWD PS1 PS2 PS3 PS4 SHLVL SHELLOPTS GROUPS EPOCHSECONDS EPOCHREALTIME MAPFILE COMPREPLY DIRSTACK KSH_VERSION PROMPT_COMMAND"
+	"OSTYPE HOSTTYPE MACHTYPE OLDPWD PS1 PS2 PS3 PS4 SHLVL SHELLOPTS GROUPS EPOCHSECONDS EPOCHREALTIME MAPFILE COMPREPLY DIRSTACK KSH_VERSION PROMPT_COMMAND " +
+	"BUFFER LBUFFER RBUFFER CURSOR KEYMAP WIDGET RPROMPT RPS1 READLINE_*"
 
 // osRelease are the variables that sourcing /etc/os-release defines.
 const osRelease = "ID ID_LIKE NAME PRETTY_NAME VERSION VERSION_ID VERSION_CODENAME UBUNTU_CODENAME DISTRIB_ID DISTRIB_RELEASE DISTRIB_CODENAME"
@@ -51,6 +52,11 @@ func readScript(file *text) {
 	}
 	// A function may use what the script assigns further down.
 	indented := indentedLines(file.src)
+	for line := range strings.Lines(file.src) {
+		if name := assignedName(line); name != "" && strings.Count(line, name) == 1 {
+			delete(s.invited, name) // whatever came from outside is overwritten
+		}
+	}
 	own := func(r Read) bool { return s.defined[r.Name] && !s.invited[r.Name] && indented[r.Line-1] }
 	file.reads, file.unless = slices.DeleteFunc(file.reads, own), slices.DeleteFunc(file.unless, own)
 }

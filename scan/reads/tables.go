@@ -12,7 +12,7 @@ const loops = "for foreach forEach each each_key each_pair each_value map filter
 func (c *code) declaration(name string) int {
 	if t := c.t; c.declared == nil {
 		c.declared = map[string]int{}
-		for i := len(t) - 1; i >= 0; i-- {
+		for i := range slices.Backward(t) {
 			if at := t.assigned(i); at >= 0 {
 				c.declared[t.word(at)] = at
 			} else if t.code(i-1) == "function" {
@@ -84,8 +84,8 @@ func (c *code) namesIn(i int, values bool) (names []Read) {
 // optionRows reads `{ doc: "...", env: "FOO", default: 1 }`, as convict and its like describe an option.
 func optionRows(c *code) {
 	t := c.t
-	for i := range t {
-		if t.code(i+1) != ":" || !t.is(i, "env Env envVar EnvVar envKey EnvKey envName EnvName") || t.code(t.up(i)) != "{" {
+	for i := range len(t) - 1 {
+		if t[i+1].Text != ":" || !mentionsEnv(t[i].Text) || !t.is(i, "env Env envVar EnvVar envKey EnvKey envName EnvName") || t.code(t.up(i)) != "{" {
 			continue
 		}
 		described, defaulted := false, false
@@ -110,10 +110,13 @@ func optionRows(c *code) {
 func (c *code) enumMembers() {
 	t := c.t
 	for i := 0; i < len(t) && len(c.ownReads) > 0; i++ {
-		body := t.find(i, i+near, "{") + 1
-		if t.code(i) == "class" && t.code(i+2) == "(" && t.find(i+2, t.after(i+2), "Enum StrEnum") >= 0 {
+		body := 0
+		if word := t.word(i); word == "enum" {
+			body = t.find(i, i+near, "{") + 1
+		} else if word == "class" && t.code(i+2) == "(" && t.find(i+2, t.after(i+2), "Enum StrEnum") >= 0 {
 			body = t.after(i+2) + 1
-		} else if t.code(i) != "enum" || body == 0 {
+		}
+		if body == 0 {
 			continue
 		}
 		end := t.blockEnd(i)
@@ -161,7 +164,7 @@ const minOptions = 3
 func environMaps(c *code) {
 	t := c.t
 	folder := path.Dir(c.file) + "/"
-	if !strings.Contains(c.file, "conf") {
+	if !strings.Contains(c.file, "config") {
 		return
 	}
 	for i := range t {

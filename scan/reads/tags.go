@@ -6,6 +6,7 @@ import (
 	"path"
 	"reflect"
 	"strings"
+	"sync"
 )
 
 // maxPrefixes bounds the names that one field may have through nested structures.
@@ -20,8 +21,12 @@ type nesting struct{ inner, outer, prefix string }
 func structTags(c *code) {
 	t := c.t
 	folder := path.Dir(c.file) + "/"
+	derived := sync.OnceValue(c.derivedPrefix)
 	for i := range t {
 		if t[i].Text == "Prefix" && t.code(t.up(i)-1) == "Options" && t.code(t.up(i)-3) == "env" {
+			c.nestings = append(c.nestings, nesting{inner: folder, prefix: strings.Clone(t.literal(i + 2))})
+		}
+		if t[i].Text == "PrefixLookuper" {
 			c.nestings = append(c.nestings, nesting{inner: folder, prefix: strings.Clone(t.literal(i + 2))})
 		}
 		if t.literal(i) == "" || t.code(t.up(i)-1) != "struct" {
@@ -41,6 +46,9 @@ func structTags(c *code) {
 		if key := tag.Get("mapstructure"); name == "" && isUpperName(key) && c.has("AutomaticEnv") { // viper's
 			name = key
 		}
+		if name == "" && tag.Get("split_words") == "true" { // envconfig's
+			name = strings.ToUpper(derived() + strings.Join(wordsOf(t.word(t.lineStart(i))), "_"))
+		}
 		if !isName(name) {
 			continue
 		}
@@ -51,6 +59,16 @@ func structTags(c *code) {
 		read.Bare = !read.Required && !defaulted
 		c.tags = append(c.tags, labelledRead{read, c.structName(t.up(i))})
 	}
+}
+
+// derivedPrefix returns what envconfig.Process puts before a name that it derives. One in a tag works without it.
+func (c *code) derivedPrefix() string {
+	for i := range c.t {
+		if c.t[i].Text == "envconfig" && c.t.is(i+2, "Process MustProcess") && c.t.literal(i+4) != "" {
+			return c.t.literal(i+4) + "_"
+		}
+	}
+	return ""
 }
 
 // structName spells the type whose fields open at brace. One that is declared in a field has only its place.
