@@ -54,8 +54,15 @@ def project(count):
     (folder / "values").write_text("".join(value + "\n" for value in values))
     (folder / ".env").write_text("".join(f"SECRET_{i}={value}\n" for i, value in enumerate(values)))
     run("hush import .env && age-keygen -o age.key && sops encrypt --age $(age-keygen -y age.key) .env > sops.env", folder)
-    run("cp .env plain.env && dotenvx encrypt", folder)
     return folder
+
+
+def dotenvx(count, command):
+    """Seconds for a command under dotenvx, which is too slow to run more than a few times."""
+    folder = project(count)
+    if not (folder / "dotenvx.env").exists():
+        run("cp .env dotenvx.env && dotenvx encrypt -f dotenvx.env", folder)
+    return statistics.median(timed(lambda: run(f"dotenvx run -f dotenvx.env -q --redact -- {command}", folder)) for _ in range(3 if count < 100 else 1))
 
 
 def on_terminal(arguments, cwd):
@@ -96,8 +103,8 @@ def startup():
     table("Start-up", "`hush run`", "`sops exec-env`", "`dotenvx run --redact`", "hush ÷ sops")
     for count, terminal in ((20, False), (1000, False), (20, True), (1000, True)):
         hush, sops = medians(["hush run -- echo hello", "sops exec-env sops.env 'echo hello'"], project(count), 300, terminal)
-        dotenvx = "" if terminal else ms(*medians(["dotenvx run -q --redact -- echo hello"], project(count), 2))
-        row(f"{count:,} secrets" + terminal * ", on a terminal", ms(hush), ms(sops), dotenvx, f"{hush / sops:.2f}")
+        slow = "" if terminal else ms(dotenvx(count, "echo hello"))
+        row(f"{count:,} secrets" + terminal * ", on a terminal", ms(hush), ms(sops), slow, f"{hush / sops:.2f}")
 
 
 def extras():
@@ -105,7 +112,7 @@ def extras():
     folder = project(1000)
     run("hush edit SECRET_0 --host api.example.test", folder)
     for name in ("team", "solo"):
-        run(f"hush import plain.env --set {name} && hush sets share {name}", folder)
+        run(f"hush import .env --set {name} && hush sets share {name}", folder)
     run("for i in $(seq 49); do hush team add-ci ci-$i --set team; done", folder)
     table("1,000 secrets", "Without", "With")
     row("`--stand-ins`", *map(ms, medians(["hush run -- true", "hush run --stand-ins -- true"], folder, 300)))
@@ -232,7 +239,7 @@ def mask():
     for count in COUNTS:
         path = WORK / "output"
         path.write_bytes(output("log", (project(count) / "values").read_text().split()) * 4)
-        whole, start = medians([f"dotenvx run -q --redact -- cat {path}", "dotenvx run -q --redact -- true"], project(count), 2)
+        whole, start = dotenvx(count, f"cat {path}"), dotenvx(count, "true")
         row("log", f"{count:,}", f"{path.stat().st_size / MB / (whole - start):,.0f} MB/s")
 
 

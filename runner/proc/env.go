@@ -2,7 +2,6 @@ package proc
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -24,14 +23,22 @@ func Oversized(args, env []string, values map[string]string) []string {
 	for _, text := range slices.Concat(args, env) {
 		room -= len(text) + entryOverhead
 	}
-	size := func(name string) int { return len(name) + len("=") + len(values[name]) }
+	type variable struct {
+		name string
+		size int
+	}
+	variables := make([]variable, 0, len(values))
+	for name, value := range values {
+		variables = append(variables, variable{name, len(name) + len("=") + len(value)})
+		room -= variables[len(variables)-1].size + entryOverhead
+	}
 	var oversized []string
-	for _, name := range slices.SortedFunc(maps.Keys(values), func(a, b string) int {
-		return cmp.Or(cmp.Compare(size(a), size(b)), cmp.Compare(a, b))
-	}) {
-		room -= size(name) + entryOverhead
-		if room < 0 || size(name) > maxVariable {
-			oversized = append(oversized, name)
+	if room < 0 {
+		slices.SortFunc(variables, func(a, b variable) int { return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(b.name, a.name)) })
+	}
+	for _, v := range variables {
+		if room < 0 || v.size > maxVariable {
+			oversized, room = append(oversized, v.name), room+v.size+entryOverhead
 		}
 	}
 	slices.Sort(oversized)

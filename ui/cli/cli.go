@@ -42,6 +42,7 @@ func (code exitCode) Error() string { return fmt.Sprintf("exit %d", int(code)) }
 // Main runs the command that args name, and returns the process's exit code.
 func Main(args []string) (code int) {
 	log.SetOutput(io.Discard) // net/http would quote a server's stray bytes there
+	debug.SetGCPercent(200)   // most commands then end before the first collection
 	s := &session{}
 	failure, usage := exitFailure, exitUsage
 	switch {
