@@ -120,7 +120,7 @@ var languages = sync.OnceValue(func() []*language {
 			}},
 			members: true,
 			clues:   []string{"ConfigService", "ConfigModule", "Joi.", "$env", "ProcessEnv", "createEnv"},
-			home:    home{"conf env", ".object(", "export const "},
+			home:    home{"conf env", "ject({", "export const "}, // object( and strictObject(, by their rarest letter
 			idioms: []idiom{
 				{code: "process.env"}, {code: "process!.env"}, {code: "Bun.env"}, {code: "Deno.env.toObject()"}, {code: "Deno.env"}, {code: "Netlify.env"},
 				{code: "import.meta.env", except: "MODE DEV PROD SSR BASE_URL"},
