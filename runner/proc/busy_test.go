@@ -1,24 +1,10 @@
 package proc
 
 import (
-	"bytes"
 	"errors"
-	"io"
-	"math/rand/v2"
 	"syscall"
 	"testing"
-	"testing/iotest"
 )
-
-func TestCopyAheadKeepsTheOrderUpToAnError(t *testing.T) {
-	input := make([]byte, 10*aheadSize+1)
-	must(rand.NewChaCha8([32]byte{}).Read(input))
-	var output bytes.Buffer
-	from := iotest.DataErrReader(io.MultiReader(bytes.NewReader(input), iotest.ErrReader(syscall.EBADF)))
-	if err := copyAhead(&output, from); !errors.Is(err, syscall.EBADF) || !bytes.Equal(output.Bytes(), input) {
-		t.Errorf("%d of %d bytes came, error %v", output.Len(), len(input), err)
-	}
-}
 
 func TestAWriteThatFailsLateEndsABusyCommand(t *testing.T) {
 	for failure, want := range map[syscall.Errno]error{syscall.ENOSPC: syscall.ENOSPC, syscall.EPIPE: nil} {

@@ -43,10 +43,11 @@ func (o *output) copy() error {
 	_, err := io.CopyN(o.to, o, busyBytes)
 	if err == nil {
 		control(o.from, growPipe)
-		err = copyAhead(o.to, o)
+		// Hiding any ReadFrom method makes the copy use this buffer.
+		_, err = io.CopyBuffer(struct{ io.Writer }{o.to}, o, make([]byte, busyRead))
 	}
 	_ = o.from.Close() // the command's next write gets SIGPIPE
-	if errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) || errors.Is(err, io.ErrClosedPipe) {
+	if err == nil || errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) || errors.Is(err, io.ErrClosedPipe) {
 		return nil
 	}
 	return fmt.Errorf("cannot write the command's output: %w", err)
