@@ -122,7 +122,7 @@ func TestPrefixesAreApplied(t *testing.T) {
 	}
 	for _, want := range []string{"APP_R_FIELD", "R_ALIAS", "DB_R_NESTED", "APP_DB_O_INLINE", "TF_VAR_r_input",
 		"DB_R_G26", "APP_R_Y1", "APP_R_D14", "APP_DB_R_FAR", "DB_O_INNER",
-		"APP_R_ENVY_URL", "APP_O_LOOKED_UP", "R_PROCESSED", "DB_O_IDLE_TIME"} {
+		"APP_R_ENVY_URL", "APP_O_LOOKED_UP", "R_PROCESSED", "DB_O_IDLE_TIME", "APP_O_RENAMED_PACKAGE"} {
 		if !slices.Contains(names, want) {
 			t.Errorf("%s is not among %v", want, names)
 		}

@@ -23,7 +23,7 @@ func structTags(c *code) {
 	folder := path.Dir(c.file) + "/"
 	derived := sync.OnceValue(c.derivedPrefix)
 	for i := range t {
-		if t[i].Text == "Prefix" && t.code(t.up(i)-1) == "Options" && t.code(t.up(i)-3) == "env" {
+		if t[i].Text == "Prefix" && t.code(t.up(i)-1) == "Options" && mentionsEnv(t.code(t.up(i)-3)) {
 			c.nestings = append(c.nestings, nesting{inner: folder, prefix: strings.Clone(t.literal(i + 2))})
 		}
 		if t[i].Text == "PrefixLookuper" {
