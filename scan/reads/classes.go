@@ -1,6 +1,9 @@
 package reads
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // validatedClasses reads the class with which NestJS and class-validator describe the environment.
 func validatedClasses(c *code) {
@@ -40,20 +43,21 @@ func envyStructs(c *code) {
 			structs = append(structs, i+1)
 		}
 	}
-	for _, name := range structs {
-		if call < 0 || len(structs) > 1 && t.find(t.lineStart(call), t.nearBlockEnd(call), t.word(name)) < 0 {
+	from, to := t.lineStart(call), t.nearBlockEnd(call)
+	filled := slices.IndexFunc(structs, func(name int) bool { return len(structs) == 1 || t.find(from, to, t.word(name)) >= 0 })
+	if call < 0 || filled < 0 {
+		return
+	}
+	body := structs[filled] + 1
+	for field := body + 1; field < t.after(body); field = t.after(field) {
+		if t.code(field+1) != ":" {
 			continue
 		}
-		for field := name + 2; field < t.after(name+1); field++ {
-			if t.up(field) != name+1 || t.code(field+1) != ":" {
-				continue
-			}
-			start := t.lineStart(field)
-			attribute := t.before(start - 1)
-			required := t.code(field+2) != "Option" && t.find(attribute, start, "default") < 0
-			if t.find(attribute, start, "flatten skip rename") < 0 {
-				c.add(t.literal(call+4)+strings.ToUpper(t.word(field)), c.offset(field), required)
-			}
+		start := t.lineStart(field)
+		attribute := t.before(start - 1)
+		required := t.code(field+2) != "Option" && t.find(attribute, start, "default") < 0
+		if t.find(attribute, start, "flatten skip rename") < 0 {
+			c.add(t.literal(call+4)+strings.ToUpper(t.word(field)), c.offset(field), required)
 		}
 	}
 }
