@@ -16,6 +16,8 @@ const (
 	// hopefulBytes is the size up to which they are indexed for a command that
 	// lasts a while, even if it may print next to nothing.
 	hopefulBytes = 128 << 10
+	// hopefulDelay is that while. Any sooner, it would slow a brief command down.
+	hopefulDelay = 10 * time.Millisecond
 	// briefBytes is the size up to which a whole stream gets an index of its own.
 	briefBytes = 16 << 10
 )
@@ -24,18 +26,20 @@ const (
 // list would cost a brief command more than all its other work, so that waits
 // until some stream turns out not to be brief.
 type catalog struct {
-	spellings func() spellings
-	withLists func() spellings
-	index     func() *index
-	indexed   atomic.Bool // the index is built, or as good as
-	size      int         // of all values
+	// Each of these has more forms than the one before, and takes far longer.
+	readable, encoded, withLists func() spellings
+
+	index   func() *index
+	indexed atomic.Bool // the index is built, or as good as
+	size    int         // of all values
 }
 
 func newCatalog(secrets []Secret, fragments bool) *catalog {
 	secrets = slices.Clone(secrets)
 	c := &catalog{size: totalSize(secrets)}
-	c.spellings = sync.OnceValue(func() spellings { return spell(secrets, fragments) })
-	c.withLists = sync.OnceValue(func() spellings { return c.spellings().withLists() })
+	c.readable = sync.OnceValue(func() spellings { return spell(secrets, fragments, false) })
+	c.encoded = sync.OnceValue(func() spellings { return spell(secrets, fragments, true) })
+	c.withLists = sync.OnceValue(func() spellings { return c.encoded().withLists() })
 	c.index = sync.OnceValue(func() *index {
 		defer c.indexed.Store(true)
 		return newIndex(c.withLists())
@@ -44,18 +48,18 @@ func newCatalog(secrets []Secret, fragments bool) *catalog {
 		c.indexed.Store(true)
 		crash.Go(func() { c.index() })
 	} else {
-		crash.Go(func() { c.spellings() })
+		crash.Go(func() { c.readable() })
 	}
 	return c
 }
 
-// indexSoon builds the index after briefDelay, unless its timer is stopped.
+// indexSoon builds the index after hopefulDelay, unless its timer is stopped.
 // Most programs take long enough to start that their output then finds it ready.
 func (c *catalog) indexSoon() *time.Timer {
 	if c.indexed.Load() || c.size > hopefulBytes {
 		return nil
 	}
-	return time.AfterFunc(briefDelay, crash.Guard(func() { c.index() }))
+	return time.AfterFunc(hopefulDelay, crash.Guard(func() { c.index() }))
 }
 
 func totalSize(secrets []Secret) (size int) {
@@ -81,9 +85,14 @@ func (c *catalog) indexFor(raw *window) *index {
 		}
 	}
 
-	all := c.spellings()
-	if mayHoldList(raw.text) || mayHoldList(decoded.text) {
+	var all spellings
+	switch {
+	case mayHoldList(raw.text) || mayHoldList(decoded.text):
 		all = c.withLists()
+	case mayHoldEncoding(raw.text) || mayHoldEncoding(decoded.text):
+		all = c.encoded()
+	default:
+		all = c.readable()
 	}
 	some := all
 	some.forms = nil

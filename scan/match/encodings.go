@@ -33,7 +33,28 @@ func encodings() []encoding {
 	}
 }
 
+// minLongEncoded is the size of text from which every encoding has anchorSize characters.
+const minLongEncoded = 14
+
+func (s *speller) skipsEncodings(text string) bool { return !s.encoded && len(text) >= minLongEncoded }
+
+// mayHoldEncoding reports whether text has anchorSize characters of an encoding in a row.
+func mayHoldEncoding(text []byte) bool {
+	run := 0
+	for _, c := range text {
+		if run++; !isWordByte(c) && c != '+' && c != '/' && c != '-' && c != '=' {
+			run = 0
+		} else if run == anchorSize {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *speller) addEncoded(e encoding, text string, fragments bool) {
+	if s.skipsEncodings(text) {
+		return
+	}
 	for shift := range e.shifts {
 		s.shifted = append(append(s.shifted[:0], "\x00\x00\x00\x00"[:shift]...), text...)
 		at := len(s.text)
@@ -83,6 +104,9 @@ func (s *speller) addInBothAlphabets(e encoding, f form, from, to int) {
 // addEscapedInBase64 adds text as it lies in a Docker config or a JWT's payload:
 // escaped first, then encoded.
 func (s *speller) addEscapedInBase64(text string) {
+	if s.skipsEncodings(text) {
+		return
+	}
 	escaped := []string{text, url.QueryEscape(text)}
 	if escaped[1] == text {
 		return

@@ -46,19 +46,24 @@ func (s *spellings) textOf(f form) []byte { return s.text[f.at : f.at+f.size] }
 type speller struct {
 	spellings
 	encodings []encoding
+	encoded   bool // see spell
 	lines     bool // the current secret has line breaks
 	shifted   []byte
 	raw       window
 	view      view
 }
 
-func spell(secrets []Secret, fragments bool) spellings {
-	s := speller{encodings: encodings()}
+// spell leaves out, unless encoded is set, the forms that need mayHoldEncoding to be true.
+func spell(secrets []Secret, fragments, encoded bool) spellings {
+	s := speller{encodings: encodings(), encoded: encoded}
 	s.fragments, s.traits = fragments, *noTraits()
 	s.names = make([]string, 0, len(secrets))
-	// This is room for the lists too. What is never written costs no memory.
-	s.text = make([]byte, 0, 52*totalSize(secrets)+2*slack)
-	s.forms = make([]form, 0, 32*len(secrets))
+	textRoom, formRoom := 4, 5
+	if encoded { // This is room for the lists too. What is never written costs no memory.
+		textRoom, formRoom = 52, 32
+	}
+	s.text = make([]byte, 0, textRoom*totalSize(secrets)+2*slack)
+	s.forms = make([]form, 0, formRoom*len(secrets))
 	s.credentials = make([]credential, 0, len(secrets))
 	for _, secret := range secrets {
 		s.names = append(s.names, secret.Name)

@@ -143,6 +143,23 @@ func TestBriefOutputIsMaskedLikeAnyOther(t *testing.T) {
 	}
 }
 
+func TestOnlyLongEncodingsAreLeftOutAtFirst(t *testing.T) {
+	rng := rand.New(rand.NewPCG(25, 26))
+	for size := range 3 * anchorSize {
+		for _, alphabet := range []string{alphanumeric, alphanumeric + punctuation + "é\n"} {
+			secrets := []Secret{{"KEY", randomText(rng, alphabet, size)}}
+			readable, encoded := spell(secrets, true, false), spell(secrets, true, true)
+			for _, f := range encoded.forms {
+				text := encoded.textOf(f)
+				kept := slices.ContainsFunc(readable.forms, func(g form) bool { return string(readable.textOf(g)) == string(text) })
+				if !kept && (len(text) < anchorSize || !mayHoldEncoding(text[:anchorSize]) || !mayHoldEncoding(text[len(text)-anchorSize:])) {
+					t.Errorf("%q of %q is left out", text, secrets[0].Value)
+				}
+			}
+		}
+	}
+}
+
 func TestSteadyOutputAppearsBeforeThereIsAnIndex(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out screen
@@ -163,7 +180,7 @@ func TestOutputAfterASlowStartDoesNotWait(t *testing.T) {
 		var out screen
 		w := New(benchSecrets(100)).NewWriter(&out)
 		defer w.Close()
-		time.Sleep(2 * briefDelay)
+		time.Sleep(2 * hopefulDelay)
 		if _, _ = w.Write([]byte("> ")); out.String() != "> " {
 			t.Errorf("got %q", out.String())
 		}
