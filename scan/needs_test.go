@@ -192,19 +192,3 @@ plain("BARE_WRAPPED"); soft("SPARE_WRAPPED"); use(Deno.env.has("SPARE_HAS"))`,
 		t.Errorf("got %v", names(report))
 	}
 }
-
-func TestWhatOnlyTestsNeedIsNotRequired(t *testing.T) {
-	report := needs(t, tree(t, map[string]string{
-		"tests/live.py":   "os.environ['BOTH'], os.environ['LIVE_KEY']",
-		"web/pay.test.ts": "process.env.SANDBOX_KEY!",
-		"latest/app.py":   "os.environ['BOTH']",
-	}))
-	var got []string
-	for _, v := range report.Variables {
-		got = append(got, v.Name+" "+v.Need()+" "+v.Places[0].File)
-	}
-	want := []string{"BOTH required latest/app.py", "LIVE_KEY for tests tests/live.py", "SANDBOX_KEY for tests web/pay.test.ts"}
-	if !slices.Equal(got, want) || report.MissingRequired() != 1 {
-		t.Errorf("got %q, of which %d are required", got, report.MissingRequired())
-	}
-}

@@ -33,7 +33,6 @@ type Variable struct {
 	Credential bool    `json:"credential"`
 	Ambient    bool    `json:"ambient,omitempty"` // the system, a runtime or a host sets it
 	CIOnly     bool    `json:"ci_only,omitempty"`
-	ForTests   bool    `json:"for_tests,omitempty"` // only tests fail without it, which does not make it Required
 	Places     []Place `json:"places"`              // never empty; the reads that require it come first
 }
 
@@ -42,8 +41,6 @@ func (v Variable) Need() string {
 	switch {
 	case v.Required:
 		return "required"
-	case v.ForTests:
-		return "for tests"
 	case v.NoDefault:
 		return "no default"
 	}
@@ -85,26 +82,7 @@ func first(a, b bool) int {
 	return 1
 }
 
-// isTest reports whether a file is a test, or a helper of tests, by the customs of its language.
-func isTest(file string) bool {
-	folder, name := path.Split(file)
-	for part := range strings.SplitSeq(folder, "/") {
-		switch part {
-		case "test", "tests", "Tests", "__tests__", "spec", "e2e", "cypress", "playwright", "testdata":
-			return true
-		}
-	}
-	return name == "conftest.py" || strings.HasPrefix(name, "test_") ||
-		slices.ContainsFunc([]string{"_test.", ".test.", ".spec.", "-spec.", "_spec."}, func(mark string) bool { return strings.Contains(name, mark) })
-}
-
 func (r *Report) gather(found []reads.Read, packages map[string]bool, have []string) {
-	testsNeed := map[string]bool{}
-	for i, read := range found {
-		if read.Required && isTest(read.File) {
-			testsNeed[read.Name], found[i].Required, found[i].Bare = true, false, true
-		}
-	}
 	slices.SortFunc(found, func(a, b reads.Read) int {
 		if a.Name != b.Name {
 			return strings.Compare(a.Name, b.Name)
@@ -123,7 +101,6 @@ func (r *Report) gather(found []reads.Read, packages map[string]bool, have []str
 			r.Variables = append(r.Variables, Variable{
 				Name: read.Name, Missing: !unused[read.Name] && !ambient, Required: read.Required,
 				Credential: isCredential(read.Name), Ambient: ambient, CIOnly: true, NoDefault: true,
-				ForTests: testsNeed[read.Name] && !read.Required,
 			})
 			delete(unused, read.Name)
 			seen = map[Place]bool{}
