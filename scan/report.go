@@ -33,7 +33,7 @@ type Variable struct {
 	Credential bool    `json:"credential"`
 	Ambient    bool    `json:"ambient,omitempty"` // the system, a runtime or a host sets it
 	CIOnly     bool    `json:"ci_only,omitempty"`
-	Places     []Place `json:"places"`              // never empty; the reads that require it come first
+	Places     []Place `json:"places"` // never empty; the reads that require it come first
 }
 
 // Need says in a word or two how much the code depends on the variable.
