@@ -23,6 +23,7 @@ WORK = Path(sys.argv[1])
 COUNTS = (20, 1000)
 MB = 1_000_000
 SIZE = 200 * MB
+ROUNDS = 5
 os.environ.update(SOPS_AGE_KEY_FILE="age.key", TERM="xterm-256color")
 rng = random.Random(os.urandom(8))  # new data each run, so that nothing is tuned to it
 
@@ -75,16 +76,22 @@ def on_terminal(arguments, cwd):
 
 
 def medians(commands, cwd, runs, terminal=False):
-    """Seconds for each command, with its output read through a pipe."""
-    report = WORK / "report.json"
-    arguments = ["hyperfine", "-N", "-i", "--style=none", "--output=pipe", f"--warmup={runs // 10 + 1}", f"--runs={runs}", f"--export-json={report}", *commands]
-    if terminal:
-        process, master = on_terminal(arguments, cwd)
-        process.wait()
-        os.close(master)
-    else:
-        run(shlex.join(arguments), cwd)
-    return [result["median"] for result in json.loads(report.read_text())["results"]]
+    """Seconds for each command, with its output read through a pipe.
+
+    The commands take turns in several rounds, so that a slow spell of the machine hits them alike.
+    """
+    report, times = WORK / "report.json", [[] for _ in commands]
+    arguments = ["hyperfine", "-N", "-i", "--style=none", "--output=pipe", "--warmup=1", f"--runs={max(runs // ROUNDS, 2)}", f"--export-json={report}", *commands]
+    for _ in range(ROUNDS):
+        if terminal:
+            process, master = on_terminal(arguments, cwd)
+            process.wait()
+            os.close(master)
+        else:
+            run(shlex.join(arguments), cwd)
+        for samples, result in zip(times, json.loads(report.read_text())["results"]):
+            samples += result["times"]
+    return [statistics.median(samples) for samples in times]
 
 
 def ms(seconds):
@@ -233,7 +240,7 @@ def mask():
     for kind in ("log", "coloured log", "JSON", "base64", "binary", "near-misses"):
         for count in COUNTS:
             path = big_file(kind, count)
-            hush, rg, cat = medians([f"hush run -- cat {path}", f"sh -c 'cat {path} | rg -a -F -f values --passthru -r x'", f"sh -c 'cat {path} | cat'"], project(count), 5)
+            hush, rg, cat = medians([f"hush run -- cat {path}", f"sh -c 'cat {path} | rg -a -F -f values --passthru -r x'", f"sh -c 'cat {path} | cat'"], project(count), 10)
             row(kind, f"{count:,}", *(f"{path.stat().st_size / MB / seconds:,.0f} MB/s" for seconds in (hush, rg, cat)), f"{rg / hush:.1f}×")
     table("Output", "Secrets", "`dotenvx run --redact`, less its start-up")
     for count in COUNTS:
@@ -291,7 +298,7 @@ def scan():
     size = len(chunk) * (i + 1) / MB
     table(f"Transcripts of {size:,.0f} MB", "`hush leaks --agents`", "ripgrep")
     for count in COUNTS:
-        row(f"{count:,} secrets", *(f"{size / seconds:,.0f} MB/s" for seconds in medians(["hush leaks --agents", f"rg -F -f values {transcripts}"], project(count), 3)))
+        row(f"{count:,} secrets", *(f"{size / seconds:,.0f} MB/s" for seconds in medians(["hush leaks --agents", f"rg -F -f values {transcripts}"], project(count), 10)))
 
 
 PARTS = {part.__name__: part for part in (startup, mask, memory, request, tools, scan, extras, commands, window)}
