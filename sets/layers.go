@@ -40,11 +40,7 @@ func (m *Manager) Resolve(p Project, names []string) (Layers, error) {
 		sets = m.Bound(p)
 	}
 	if len(sets) == 0 {
-		next := "`hush import .env` or `hush add NAME` gives it one"
-		if offer := m.offer(p); offer != "" {
-			next = "pick with `hush use SET`, or name a set for this call; " + offer
-		}
-		return Layers{}, hint.With(fmt.Errorf("%w (%s)", ErrUnbound, p.Folder), next)
+		return Layers{}, hint.With(fmt.Errorf("%w (%s)", ErrUnbound, p.Folder), m.WaysToASet(p))
 	}
 	for _, set := range sets {
 		if set.Err != nil {
@@ -52,6 +48,14 @@ func (m *Manager) Resolve(p Project, names []string) (Layers, error) {
 		}
 	}
 	return Layer(sets), nil
+}
+
+// WaysToASet says how a project that uses no set can get one.
+func (m *Manager) WaysToASet(p Project) string {
+	if offer := m.offer(p); offer != "" {
+		return "pick with `hush use SET`, or name a set for this call; " + offer
+	}
+	return "`hush import .env` or `hush add NAME` gives it one"
 }
 
 // Layer lays sets over each other.

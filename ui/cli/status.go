@@ -47,9 +47,13 @@ func (c *statusCmd) Run(s *session) error {
 			queue.Status
 		}{s.project.Folder, layers.SetNames(), len(layers.Secrets), key, requests})
 	}
+	used := names + " (" + phrase.Count(len(layers.Secrets), "secret") + ")"
+	if names == "" {
+		used = "none: " + s.vault.WaysToASet(s.project)
+	}
 	s.table([][]string{
 		{"project", s.project.Folder},
-		{"sets", pick(names == "", "none: `hush import .env` or `hush use SET` gives it one", names+" ("+phrase.Count(len(layers.Secrets), "secret")+")")},
+		{"sets", used},
 		{"key", pick(keyErr == nil, key.Where(), "unreadable")},
 		{"window", pick(requests.Window, "open", "closed: `hush` in a terminal opens it")},
 		{"requests", fmt.Sprintf("%d waiting, %d running", requests.Waiting, requests.Running)},

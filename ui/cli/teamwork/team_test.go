@@ -120,6 +120,7 @@ func TestAMemberReadsAndAnOutsiderDoesNot(t *testing.T) {
 
 	outsider := lead.clone()
 	outsider.cannotRun("`hush key show`")
+	outsider.says(outsider.Must("status").Stdout, "the available sets are shop; to join")
 	outsider.says(outsider.Must("list", "--set", "shop").Stdout, "X_A")
 	outsider.cannotRun("not a member", "--set", "shop")
 	outsider.Must("key", "show")
