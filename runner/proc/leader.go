@@ -92,10 +92,13 @@ func lead(link *os.File) {
 		if err != nil {
 			return
 		}
-		_ = reports.Encode(report{Status: status})
-		if status.Exited() || status.Signaled() {
+		ended := status.Exited() || status.Signaled()
+		if ended {
 			// When a leader exits, the group in the foreground is hung up on.
 			l.giveForeground(os.Getpid())
+			_ = l.tty.Close() // so that the output ends before this process does
+		}
+		if _ = reports.Encode(report{Status: status}); ended {
 			return
 		}
 	}

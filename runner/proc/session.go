@@ -165,5 +165,5 @@ func (s *session) wait(onEvent func(Event)) (syscall.WaitStatus, error) {
 func (s *session) close() {
 	close(s.ended)
 	_ = s.link.Close()
-	_, _ = waitFor(s.leader, 0)
+	crash.Go(func() { _, _ = waitFor(s.leader, 0) })
 }
