@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hush/scan/match"
+	"hush/sets"
 	"hush/vault"
 	"hush/vault/audit"
 )
@@ -51,7 +52,10 @@ func (u *use) open() error {
 
 func (u *use) openForMasking() error {
 	u.values = map[string]string{}
-	for _, set := range slices.Concat(u.plan.Layers.Sets, u.gate.Bound(u.plan.Project)) {
+	// The project's other sets count too: the request may quote any of them.
+	others, planned := u.plan.Project, u.plan.setIDs()
+	others.Binding.Sets = slices.DeleteFunc(slices.Clone(others.Binding.Sets), func(ref sets.Ref) bool { return slices.Contains(planned, ref.ID) })
+	for _, set := range slices.Concat(u.plan.Layers.Sets, u.gate.Bound(others)) {
 		entries, err := u.gate.Entries(set)
 		if err != nil {
 			return err
