@@ -160,6 +160,12 @@ func (s Streams) notice(lines ...string) {
 	}
 }
 
+func (s Streams) unswapped(names []string) {
+	if s.OnUnswapped != nil {
+		s.OnUnswapped(names)
+	}
+}
+
 func (s Streams) begin() (Input, error) {
 	if s.Begin == nil {
 		return Input{}, nil

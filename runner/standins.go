@@ -45,8 +45,8 @@ func (u *use) startStandIns() (*standIns, error) {
 		return s, err
 	}
 	u.hide(s.proxy.StandIns()...)
-	s.told = append(s.proxy.Unswapped(), "")
-	s.tell(u.streams, "")
+	s.told = s.proxy.Unswapped()
+	u.streams.unswapped(s.told)
 	return s, nil
 }
 
@@ -85,9 +85,8 @@ func (s *standIns) tell(streams Streams, swapped string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if i := slices.Index(s.told, swapped); i >= 0 {
-		if s.told = slices.Delete(slices.Clone(s.told), i, i+1); streams.OnUnswapped != nil {
-			streams.OnUnswapped(s.told)
-		}
+		s.told = slices.Delete(slices.Clone(s.told), i, i+1)
+		streams.unswapped(s.told)
 	}
 }
 
