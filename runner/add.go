@@ -7,16 +7,17 @@ import (
 
 	"hush/sets"
 	"hush/sets/catalog"
-	"hush/vault/dotenv"
-	"hush/vault/hint"
+	"hush/vault/problem"
+	"hush/vault/secret"
+	"hush/vault/varname"
 )
 
 func (g *Gate) planAdd(plan *Plan) error {
 	add := plan.Request.Add
 	if len(add.Secrets) == 0 || len(add.Secrets) > maxPrompts {
-		return hint.New(fmt.Sprintf("a request can add from 1 to %d secrets", maxPrompts), "name the secret to add")
+		return problem.New(fmt.Sprintf("a request can add from 1 to %d secrets", maxPrompts), "name the secret to add")
 	}
-	set, name, err := g.Destination(plan.target())
+	set, name, err := g.sets.Destination(plan.target())
 	if err != nil {
 		return err
 	}
@@ -34,7 +35,7 @@ func (g *Gate) planAdd(plan *Plan) error {
 			return err
 		}
 		if slices.Contains(plan.Prompts, Prompt{secret.Name, true}) {
-			return hint.New(secret.Name+" is named twice", "name each secret once")
+			return problem.New(secret.Name+" is named twice", "name each secret once")
 		}
 		plan.Prompts = append(plan.Prompts, Prompt{secret.Name, true})
 		if set != nil {
@@ -48,7 +49,7 @@ func (g *Gate) planAdd(plan *Plan) error {
 		if len(secret.Hosts) > 0 {
 			plan.warn("the agent chose the hosts of %s: %s", secret.Name, strings.Join(secret.Hosts, ", "))
 		}
-		if dotenv.LoadsCode(secret.Name) {
+		if varname.LoadsCode(secret.Name) {
 			plan.warn("%s can load code into every command", secret.Name)
 		}
 	}
@@ -65,11 +66,11 @@ func (u *use) add() (Result, error) {
 	values := slices.Clone(u.plan.Request.Add.Secrets)
 	var result Result
 	for i, n := range values {
-		values[i].Value = u.typed[n.Name]
+		values[i].Value = secret.New(u.typed[n.Name])
 		result.Saved = append(result.Saved, n.Name)
 		values[i].Plain = n.Plain || u.isServiceSetting(values[i])
 	}
-	saved, err := u.gate.Add(u.plan.target(), values...)
+	saved, err := u.gate.sets.Add(u.plan.target(), values...)
 	if err != nil {
 		return Result{}, err
 	}
@@ -80,9 +81,9 @@ func (u *use) add() (Result, error) {
 
 // isServiceSetting reports a new value such as AWS_REGION, which a service needs beside its key.
 func (u *use) isServiceSetting(n sets.New) bool {
-	if _, known := catalog.ForVariable(n.Name); !known || !catalog.IsPlain(n.Name, "a-short-word") || !catalog.IsPlain(n.Name, n.Value) {
+	if _, known := catalog.ForVariable(n.Name); !known || !catalog.IsPlain(n.Name, "a-short-word") || !catalog.IsPlain(n.Name, n.Value.Reveal()) {
 		return false
 	}
-	set, _, err := u.gate.Destination(u.plan.target())
+	set, _, err := u.gate.sets.Destination(u.plan.target())
 	return err == nil && sets.New{Name: n.Name, MustBeNew: true}.Check(set) == nil
 }

@@ -8,13 +8,14 @@ import (
 	"hush/runner"
 	"hush/runner/gatetest"
 	"hush/sets"
+	"hush/vault/secret"
 )
 
 func BenchmarkRunWith1000Secrets(b *testing.B) {
 	w := gatetest.New(b)
 	values := make([]sets.New, 1000)
 	for i := range values {
-		values[i] = sets.New{Name: fmt.Sprint("SECRET_", i), Value: "sk_test_FAKE" + rand.Text()}
+		values[i] = sets.New{Name: fmt.Sprint("SECRET_", i), Value: secret.New("sk_test_FAKE" + rand.Text())}
 	}
 	w.Add("", values...)
 	request := w.Run("echo", "hello")

@@ -5,7 +5,7 @@ import (
 
 	"hush/runner/proc"
 	"hush/vault/audit"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // Outcome says how a request ended without a result.
@@ -25,20 +25,16 @@ const (
 // Failure is the error of a request, in a form that crosses the socket.
 type Failure struct {
 	Outcome Outcome `json:"outcome"`
-	Text    string  `json:"text"`
+	problem.Problem
 	// Exit is the exit code for `hush run`: 125, 126 or 127.
 	Exit int `json:"exit"`
-
-	cause error
 }
 
-func (f *Failure) Error() string { return f.Text }
-
-func (f *Failure) Unwrap() error { return f.cause }
+func (f *Failure) Unwrap() error { return &f.Problem }
 
 // Fail returns a failure that says what happened and what to do next.
-func Fail(outcome Outcome, what, next string) *Failure {
-	return failure(outcome, hint.New(what, next))
+func Fail(outcome Outcome, what, next string, ops ...problem.Op) *Failure {
+	return failure(outcome, problem.New(what, next, ops...))
 }
 
 // FailureOf returns err as a failure.
@@ -48,5 +44,5 @@ func failure(outcome Outcome, err error) *Failure {
 	if known, ok := errors.AsType[*Failure](err); ok {
 		return known
 	}
-	return &Failure{outcome, err.Error(), proc.ExitCode(err), err}
+	return &Failure{outcome, problem.Of(err), proc.ExitCode(err)}
 }

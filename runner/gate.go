@@ -15,15 +15,15 @@ import (
 	"strings"
 	"sync"
 
-	"hush/scan/match"
+	"hush/scan/mask"
 	"hush/sets"
-	"hush/vault/hint"
 	"hush/vault/keystore"
+	"hush/vault/problem"
 )
 
 // Gate is the gate of one hush home. It is safe for concurrent use once its fields are set.
 type Gate struct {
-	*sets.Manager
+	sets *sets.Manager
 	// InWindow is true in the window, whose environment is the person's even
 	// when an agent asks.
 	InWindow bool
@@ -33,7 +33,10 @@ type Gate struct {
 }
 
 // New returns the gate over a vault.
-func New(manager *sets.Manager) *Gate { return &Gate{Manager: manager} }
+func New(manager *sets.Manager) *Gate { return &Gate{sets: manager} }
+
+// Home returns the folder in which hush keeps its files.
+func (g *Gate) Home() string { return g.sets.Vault.Home }
 
 // Verdict is the person's answer.
 type Verdict string
@@ -88,7 +91,7 @@ func (g *Gate) Own(plan *Plan, ask func(Prompt) (string, error)) (_ *Approval, e
 	typed := map[string]string{}
 	for _, prompt := range plan.Prompts {
 		if ask == nil {
-			return nil, hint.New("there is nobody to ask for "+prompt.Name, "run the command in a terminal")
+			return nil, problem.New("there is nobody to ask for "+prompt.Name, "run the command in a terminal")
 		}
 		if typed[prompt.Name], err = ask(prompt); err != nil {
 			return nil, err
@@ -102,7 +105,7 @@ func (g *Gate) Own(plan *Plan, ask func(Prompt) (string, error)) (_ *Approval, e
 type ChangedError struct{ Plan *Plan }
 
 func (*ChangedError) Error() string {
-	return hint.New("what this request would get has changed since it arrived", "look at it again").Error()
+	return problem.New("what this request would get has changed since it arrived", "look at it again").Error()
 }
 
 // Approve checks an answer that allows a plan. It changes nothing, so the
@@ -117,7 +120,7 @@ func (g *Gate) Approve(shown *Plan, answer Answer) (*Approval, error) {
 	case answer.Verdict != Once && answer.Verdict != Timed && answer.Verdict != Always:
 		return nil, errors.New("that answer approves nothing")
 	case answer.Verdict != Once && !slices.Contains(plan.Scopes(), answer.Scope):
-		return nil, hint.New("this request can be approved once only", cmp.Or(plan.OnceOnly, "it cannot be widened"))
+		return nil, problem.New("this request can be approved once only", cmp.Or(plan.OnceOnly, "it cannot be widened"))
 	}
 	if err := plan.checkTyped(answer.Values); err != nil {
 		return nil, err
@@ -136,9 +139,9 @@ func (g *Gate) unlock(plan *Plan) (err error) {
 	switch plan.Kind {
 	case Password:
 	case AddValues:
-		_, err = g.Keys.Ensure()
+		_, err = g.sets.Vault.Keys.Ensure()
 	default:
-		_, err = g.Keys.Identity()
+		_, err = g.sets.Vault.Keys.Identity()
 	}
 	return err
 }
@@ -172,17 +175,16 @@ func (g *Gate) End(plan *Plan, why *Failure) *Failure {
 	use := &use{gate: g, plan: plan, verdict: string(why.Outcome)}
 	// The request may quote a value. If the key is not at hand to tell, less is recorded.
 	keyFailed := errors.Is(why, keystore.ErrUnreachable) || errors.Is(why, keystore.ErrLocked)
-	if keyFailed || !g.Keys.Unprompted() || use.openForMasking() != nil {
+	if keyFailed || !g.sets.Vault.Keys.Unprompted() || use.openForMasking() != nil {
 		event := plan.event()
 		event.What, _, _ = strings.Cut(event.What, " ")
 		event.Verdict = use.verdict
-		g.Record(event)
+		g.sets.Vault.Record(event)
 		return why
 	}
-	use.whole = match.NewFinder(use.hidden)
+	use.whole = mask.NewFinder(use.hidden)
 	why = use.mask(why)
-	what, _ := hint.Split(why.Text)
-	use.record(what)
+	use.record(why.What)
 	return why
 }
 

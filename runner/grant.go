@@ -12,7 +12,7 @@ import (
 
 	"hush/runner/policy"
 	"hush/vault/audit"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // GrantTime is how long a Timed answer holds.
@@ -199,7 +199,7 @@ func (g *Gate) Granted(plan *Plan) *Approval {
 	}
 	keys := plan.keys()
 	i := slices.IndexFunc(grants, func(grant Grant) bool { return slices.Contains(keys, grant.Key) })
-	if i < 0 || !g.Keys.Unlocked() {
+	if i < 0 || !g.sets.Vault.Keys.Unlocked() {
 		return nil
 	}
 	return &Approval{plan: plan, verdict: "allowed by grant " + grants[i].ID()}
@@ -255,7 +255,7 @@ func (g *Gate) Revoke(id string) (revoked []Grant, err error) {
 	matches := func(grant Grant) bool { return id == "all" || grant.ID() == id }
 	revoked = slices.DeleteFunc(g.Grants(), func(grant Grant) bool { return !matches(grant) })
 	if len(revoked) == 0 && id != "all" {
-		return nil, hint.New(fmt.Sprintf("no grant has the id %.20q", id), "`hush policy` lists the stored grants, and the window the timed ones")
+		return nil, problem.New(fmt.Sprintf("no grant has the id %.20q", id), "`hush policy` lists the stored grants, and the window the timed ones")
 	}
 	g.mu.Lock()
 	g.timed = slices.DeleteFunc(g.timed, matches)
@@ -267,7 +267,7 @@ func (g *Gate) Revoke(id string) (revoked []Grant, err error) {
 		})
 	}
 	if len(revoked) > 0 {
-		g.Record(audit.Event{Action: "policy", What: "revoke " + id})
+		g.sets.Vault.Record(audit.Event{Action: "policy", What: "revoke " + id})
 	}
 	return revoked, nil
 }

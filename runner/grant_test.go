@@ -13,6 +13,7 @@ import (
 	"hush/runner/httpcall"
 	"hush/sets"
 	"hush/vault"
+	"hush/vault/secret"
 )
 
 func granted(t *testing.T, gate *runner.Gate, request runner.Request) bool {
@@ -26,7 +27,7 @@ func TestWhatAGrantCovers(t *testing.T) {
 	const never = runner.Wide + 1
 	for _, scope := range []runner.Scope{runner.Exact, runner.Prefix, runner.Wide} {
 		w := gatetest.New(t)
-		w.Add("other", sets.New{Name: "OTHER", Value: "FAKE-other-value"})
+		w.Add("other", sets.New{Name: "OTHER", Value: secret.New("FAKE-other-value")})
 		elsewhere := t.TempDir()
 		for _, name := range []string{"gh", "node"} {
 			w.Script(name, "true")
@@ -123,7 +124,7 @@ func TestOnceIsOnceAndFifteenMinutesEnd(t *testing.T) {
 func TestNoGrantCoversAnAlwaysAskSet(t *testing.T) {
 	w := gatetest.New(t)
 	answer(t, w, w.Run("true"), runner.Answer{Verdict: runner.Always})
-	_, err := w.Gate.Edit(w.Gate.LibrarySet("shop"), func(d *vault.Draft) error {
+	_, err := w.Sets.Vault.Edit(w.Sets.Vault.LibrarySet("shop"), func(d *vault.Draft) error {
 		d.AlwaysAsk = true
 		return nil
 	})
@@ -145,7 +146,7 @@ func TestAnEditedPolicyGrantsNothing(t *testing.T) {
 		if rules := w.Gate.Rules(); rules.Problem == "" || len(w.Gate.Grants()) > 0 {
 			t.Errorf("believed %q", edited)
 		}
-		contains(t, refusal(t, w, w.Run("printenv")).Text, "printenv")
+		contains(t, refusal(t, w, w.Run("printenv")).Error(), "printenv")
 	}
 }
 
@@ -200,8 +201,8 @@ func TestSwitchingStandInsOnKeepsEarlierGrants(t *testing.T) {
 
 func TestEverySetInTheLayersCanAskAlways(t *testing.T) {
 	w := gatetest.New(t)
-	w.Add("live", sets.New{Name: "API_KEY", Value: "FAKE-live-value"})
-	_, err := w.Gate.Edit(w.Gate.LibrarySet("live"), func(d *vault.Draft) error {
+	w.Add("live", sets.New{Name: "API_KEY", Value: secret.New("FAKE-live-value")})
+	_, err := w.Sets.Vault.Edit(w.Sets.Vault.LibrarySet("live"), func(d *vault.Draft) error {
 		d.AlwaysAsk = true
 		return nil
 	})
@@ -223,6 +224,6 @@ func TestAPolicyFromAnotherHomeOrTheRepositoryGrantsNothing(t *testing.T) {
 	must(t, os.Mkdir(w.Dir+"/.hush", 0o700))
 	for _, path := range []string{w.Dir + "/policy.json", w.Dir + "/.hush/policy.json", w.Gate.RulesPath()} {
 		must(t, os.WriteFile(path, signed, 0o600))
-		contains(t, refusal(t, w, w.Run("printenv")).Text, "denied by policy")
+		contains(t, refusal(t, w, w.Run("printenv")).Error(), "denied by policy")
 	}
 }

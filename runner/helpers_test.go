@@ -62,7 +62,7 @@ func refusal(t *testing.T, w *gatetest.World, request runner.Request) *runner.Fa
 
 func auditLog(t *testing.T, w *gatetest.World) string {
 	t.Helper()
-	events, err := w.Gate.Log.Read()
+	events, err := w.Sets.Vault.Log.Read()
 	must(t, err)
 	text, err := json.Marshal(events)
 	must(t, err)

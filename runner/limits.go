@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"hush/vault/dotenv"
-	"hush/vault/hint"
+	"hush/vault/problem"
+	"hush/vault/varname"
 )
 
 // Limits on what an agent may put on a card.
@@ -20,11 +20,11 @@ const (
 func (r Request) checkSize() error {
 	switch {
 	case len(r.Why) > MaxWhy:
-		return hint.New("the request's reason is too long", fmt.Sprintf("keep it within %d bytes", MaxWhy))
+		return problem.New("the request's reason is too long", fmt.Sprintf("keep it within %d bytes", MaxWhy))
 	case len(r.Sets) > maxSets:
-		return hint.New(fmt.Sprintf("a request can name at most %d sets", maxSets), "name only those that it needs")
+		return problem.New(fmt.Sprintf("a request can name at most %d sets", maxSets), "name only those that it needs")
 	case r.Caller.Agent && r.textSize() > MaxArguments:
-		return hint.New(fmt.Sprintf("the request is longer than %d KiB, too long for a person to review", MaxArguments>>10),
+		return problem.New(fmt.Sprintf("the request is longer than %d KiB, too long for a person to review", MaxArguments>>10),
 			"put a long command in a file, and run that")
 	}
 	return nil
@@ -49,7 +49,7 @@ func (r Request) textSize() (size int) {
 			count(name, value)
 		}
 		for _, variable := range r.Run.Environ {
-			if name, _, _ := strings.Cut(variable, "="); dotenv.Steers(name) {
+			if name, _, _ := strings.Cut(variable, "="); varname.Steers(name) {
 				count(variable)
 			}
 		}

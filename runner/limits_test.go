@@ -65,7 +65,7 @@ func TestACaptureTooLargeIsNeitherStoredNorShown(t *testing.T) {
 	request := w.Run(w.Script("issue", `echo FAKE >&2; yes FAKE | head -c "$1"`), fmt.Sprint(setfile.MaxValue+3))
 	request.Run.Capture = "NEW"
 	o := execute(t, w, answer(t, w, request, runner.Answer{Verdict: runner.Once}))
-	if _, stored := w.Gate.LibrarySet("shop").Secret("NEW"); stored || o.output != "" || !strings.Contains(fmt.Sprint(o.err), "more than 1 MiB") {
+	if _, stored := w.Sets.Vault.LibrarySet("shop").Secret("NEW"); stored || o.output != "" || !strings.Contains(fmt.Sprint(o.err), "more than 1 MiB") {
 		t.Errorf("got %+v", o)
 	}
 }

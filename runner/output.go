@@ -10,18 +10,19 @@ import (
 	"syscall"
 
 	"hush/runner/proc"
-	"hush/scan/match"
+	"hush/scan/mask"
 	"hush/sets"
 	"hush/vault"
-	"hush/vault/hint"
+	"hush/vault/problem"
+	"hush/vault/secret"
 	"hush/vault/setfile"
 )
 
 // output masks a command's streams.
 type output struct {
 	use    *use
-	piped  []*match.Writer // on their way to a file or pipe
-	screen *match.Writer
+	piped  []*mask.Writer // on their way to a file or pipe
+	screen *mask.Writer
 	// With a capture, stdout is the new value, and stderr waits until that can be masked too.
 	captured, withheld *limitedBuffer
 }
@@ -48,7 +49,7 @@ func (u *use) newOutput(spec *proc.Spec) *output {
 	return out
 }
 
-func (o *output) pipe(to io.Writer) *match.Writer {
+func (o *output) pipe(to io.Writer) *mask.Writer {
 	writer := o.use.masker().NewWriter(orDiscard(to))
 	o.piped = append(o.piped, writer)
 	return writer
@@ -58,7 +59,7 @@ func (o *output) pipe(to io.Writer) *match.Writer {
 func (o *output) finish(result *Result) (err error) {
 	run := o.use.plan.Request.Run
 	if o.captured != nil {
-		o.use.hide(match.Secret{Name: run.Capture, Value: sets.TrimInput(o.captured.data.String())})
+		o.use.hide(mask.Secret{Name: run.Capture, Value: sets.TrimInput(o.captured.data.String())})
 		to := o.use.streams.Stderr
 		if run.OneOutput {
 			to = o.use.streams.Stdout
@@ -95,30 +96,30 @@ func (o *output) capture(result *Result) error {
 		result.Notes = append(result.Notes, "the command failed, so nothing was captured; its stdout is not shown")
 		return nil
 	case o.captured.over:
-		return hint.New("the command ran, but printed more than 1 MiB, so nothing was captured", "make it print the credential alone")
+		return problem.New("the command ran, but printed more than 1 MiB, so nothing was captured", "make it print the credential alone")
 	}
 	value := sets.TrimInput(o.captured.data.String())
 	if value == "" {
-		return hint.New("the command ran, but printed nothing on stdout, so nothing was captured", "make it print the credential there")
+		return problem.New("the command ran, but printed nothing on stdout, so nothing was captured", "make it print the credential there")
 	}
 	if name := o.use.boundSecretIn(value); name != "" {
-		return hint.New("the command ran, but printed "+name+", so nothing was captured: a copy would escape that secret's hosts", "make it print the new credential alone")
+		return problem.New("the command ran, but printed "+name+", so nothing was captured: a copy would escape that secret's hosts", "make it print the new credential alone")
 	}
 	return o.use.capture(result, o.use.plan.Request.Run.Capture, value)
 }
 
 // boundSecretIn names a secret with hosts that text holds, if there is one.
 func (u *use) boundSecretIn(text string) (found string) {
-	bound := slices.DeleteFunc(slices.Clone(u.hidden), func(hidden match.Secret) bool {
+	bound := slices.DeleteFunc(slices.Clone(u.hidden), func(hidden mask.Secret) bool {
 		secret, stored := u.plan.Layers.Secret(hidden.Name)
 		return !stored || len(secret.Hosts) == 0
 	})
-	_ = match.NewFinder(bound).Find(strings.NewReader(text), func(name string, _ int) { found = name })
+	_ = mask.NewFinder(bound).Find(strings.NewReader(text), func(name string, _ int) { found = name })
 	return found
 }
 
 func (u *use) capture(result *Result, name, value string) error {
-	saved, err := u.gate.Add(sets.Target{Project: u.plan.Project}, sets.New{Name: name, Value: value, MustBeNew: true})
+	saved, err := u.gate.sets.Add(sets.Target{Project: u.plan.Project}, sets.New{Name: name, Value: secret.New(value), MustBeNew: true})
 	if err != nil {
 		return fmt.Errorf("the work was done, but %s was not stored, and is shown to nobody: %w", name, err)
 	}

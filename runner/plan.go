@@ -11,8 +11,8 @@ import (
 	"hush/runner/policy"
 	"hush/sets"
 	"hush/vault"
-	"hush/vault/dotenv"
-	"hush/vault/hint"
+	"hush/vault/problem"
+	"hush/vault/varname"
 )
 
 // Kind is what a request asks for. It is the action in the audit log.
@@ -121,12 +121,12 @@ func (g *Gate) plan(request Request) (plan *Plan, err error) {
 	}
 	if kinds != 1 || len(request.ID)+len(request.Caller.Name) > maxLabels {
 		plan.Request, plan.Kind = Request{Caller: Caller{Agent: request.Caller.Agent}}, "unknown"
-		return plan, hint.New("hush does not understand this request", "use the same version of hush for the window and the agent")
+		return plan, problem.New("hush does not understand this request", "use the same version of hush for the window and the agent")
 	}
 	if err := request.checkSize(); err != nil {
 		return plan, err
 	}
-	if plan.Project, err = g.Project(request.Dir); err != nil {
+	if plan.Project, err = g.sets.Project(request.Dir); err != nil {
 		return plan, err
 	}
 	return plan, fill(plan)
@@ -134,7 +134,7 @@ func (g *Gate) plan(request Request) (plan *Plan, err error) {
 
 // resolve fills in the plan's sets.
 func (g *Gate) resolve(plan *Plan) (err error) {
-	if plan.Layers, err = g.Resolve(plan.Project, plan.Request.Sets); err != nil {
+	if plan.Layers, err = g.sets.Resolve(plan.Project, plan.Request.Sets); err != nil {
 		return err
 	}
 	plan.Notices = append(plan.Notices, plan.Layers.Notices()...)
@@ -153,7 +153,7 @@ func (g *Gate) resolve(plan *Plan) (err error) {
 	}
 	if err := plan.Layers.Usable(); err != nil {
 		// A member list that has moved on is pinned now, conflict or not.
-		if g.Keys.Unprompted() {
+		if g.sets.Vault.Keys.Unprompted() {
 			_ = (&use{gate: g, plan: plan}).openForMasking()
 		}
 		return err
@@ -166,12 +166,12 @@ func (g *Gate) planCapture(plan *Plan, name string) error {
 	if name == "" {
 		return nil
 	}
-	set, setName, err := g.Destination(sets.Target{Project: plan.Project})
+	set, setName, err := g.sets.Destination(sets.Target{Project: plan.Project})
 	if err = cmp.Or(err, sets.New{Name: name, MustBeNew: true}.Check(set)); err != nil {
 		return err
 	}
-	if _, taken := plan.Layers.Secret(name); taken || dotenv.Steers(name) {
-		return hint.New("cannot capture into "+name+": that name is taken, or steers programs", "pick a new name")
+	if _, taken := plan.Layers.Secret(name); taken || varname.Steers(name) {
+		return problem.New("cannot capture into "+name+": that name is taken, or steers programs", "pick a new name")
 	}
 	plan.SavesTo, plan.OnceOnly = setName, "it stores a new secret"
 	plan.warn("stores what comes back as %s, in set %q", name, setName)
@@ -235,7 +235,7 @@ func (p *Plan) checkTyped(typed map[string]string) error {
 	}
 	for _, prompt := range p.Prompts {
 		if typed[prompt.Name] == "" {
-			return hint.New("nothing was typed for "+prompt.Name, "type or paste it")
+			return problem.New("nothing was typed for "+prompt.Name, "type or paste it")
 		}
 		if err := vault.CheckValue(prompt.Name, typed[prompt.Name]); err != nil {
 			return err

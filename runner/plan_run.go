@@ -12,8 +12,8 @@ import (
 	"hush/runner/policy"
 	"hush/runner/proxy"
 	"hush/vault"
-	"hush/vault/dotenv"
-	"hush/vault/hint"
+	"hush/vault/problem"
+	"hush/vault/varname"
 )
 
 // Inside is set in every command's environment.
@@ -49,16 +49,16 @@ func (g *Gate) planRun(plan *Plan) error {
 
 func (r *Run) check() error {
 	if len(r.Args) == 0 || r.Args[0] == "" {
-		return hint.New("no command was given", "name one, as in `hush run -- npm test`")
+		return problem.New("no command was given", "name one, as in `hush run -- npm test`")
 	}
 	for _, text := range slices.Concat(r.Args, slices.Collect(maps.Values(r.Env))) {
 		if strings.Contains(text, "\x00") {
-			return hint.New("an argument holds a NUL byte, which no command can take", "pass such data in a file")
+			return problem.New("an argument holds a NUL byte, which no command can take", "pass such data in a file")
 		}
 	}
 	for name := range r.Env {
-		if !dotenv.ValidName(name) {
-			return hint.New("env holds a name that is not a variable's", "use letters, digits and _")
+		if !varname.Valid(name) {
+			return problem.New("env holds a name that is not a variable's", "use letters, digits and _")
 		}
 	}
 	return nil
@@ -87,7 +87,7 @@ func (p *Plan) readEnvironment() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.environ)) {
 		value := p.environ[name]
-		if _, asked := run.Env[name]; asked || dotenv.Steers(name) {
+		if _, asked := run.Env[name]; asked || varname.Steers(name) {
 			p.steering = append(p.steering, name+"="+value)
 			if own, set := os.LookupEnv(name); asked || !set || own != value {
 				p.Environment = append(p.Environment, name+"="+withoutLogin(value))
@@ -147,14 +147,14 @@ func (p *Plan) requesterSets(name string) bool {
 func (p *Plan) pickPrompts() error {
 	names := distinct(p.Request.Run.Ask)
 	if len(names) > maxPrompts {
-		return hint.New(fmt.Sprintf("a request can ask for at most %d values", maxPrompts), "store the others with `hush add`")
+		return problem.New(fmt.Sprintf("a request can ask for at most %d values", maxPrompts), "store the others with `hush add`")
 	}
 	for _, name := range names {
 		if err := vault.CheckName(name); err != nil {
 			return err
 		}
 		if isOwnVariable(name) {
-			return hint.New("cannot ask for "+name+": no command gets a variable that starts with HUSH_", "pick another name")
+			return problem.New("cannot ask for "+name+": no command gets a variable that starts with HUSH_", "pick another name")
 		}
 		p.Prompts, p.OnceOnly = append(p.Prompts, Prompt{Name: name}), "it asks for a one-time value"
 	}

@@ -36,7 +36,7 @@ type signedRules struct {
 }
 
 // RulesPath returns the file that holds the rules.
-func (g *Gate) RulesPath() string { return filepath.Join(g.Home, "policy.json") }
+func (g *Gate) RulesPath() string { return filepath.Join(g.sets.Vault.Home, "policy.json") }
 
 // Rules returns the stored rules, or the defaults if the person's key did not sign them.
 func (g *Gate) Rules() (rules Rules) {
@@ -46,7 +46,7 @@ func (g *Gate) Rules() (rules Rules) {
 		return rules
 	}
 	var signed bytes.Buffer
-	key, _ := g.Keys.Public()
+	key, _ := g.sets.Vault.Keys.Public()
 	if err != nil || json.Compact(&signed, file.Rules) != nil || !key.Verify(rulesPurpose, signed.Bytes(), file.Signature) ||
 		json.Unmarshal(file.Rules, &rules) != nil || rules.Version != rulesVersion {
 		return Rules{Problem: g.RulesPath() + " was not written by hush with this key, so the default policy applies and it grants nothing"}
@@ -107,11 +107,11 @@ func (g *Gate) SetStandIn(project, name string, on bool) error {
 }
 
 func (g *Gate) editRules(what string, edit func(*Rules) error) error {
-	id, err := g.Keys.Ensure()
+	id, err := g.sets.Vault.Keys.Ensure()
 	if err != nil {
 		return err
 	}
-	return g.Locked(func() error {
+	return g.sets.Vault.Locked(func() error {
 		rules := g.Rules()
 		if err := edit(&rules); err != nil {
 			return err
@@ -128,7 +128,7 @@ func (g *Gate) editRules(what string, edit func(*Rules) error) error {
 			err = safefile.WriteJSON(g.RulesPath(), signedRules{text, id.Sign(rulesPurpose, text)})
 		}
 		if err == nil {
-			g.Record(audit.Event{Action: "policy", What: what})
+			g.sets.Vault.Record(audit.Event{Action: "policy", What: what})
 		}
 		return err
 	})

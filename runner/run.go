@@ -10,9 +10,10 @@ import (
 	"strings"
 	"syscall"
 
+	"hush/runner/deliver"
 	"hush/runner/policy"
 	"hush/runner/proc"
-	"hush/scan/match"
+	"hush/scan/mask"
 	"hush/vault"
 )
 
@@ -28,7 +29,8 @@ func (u *use) run() (result Result, err error) {
 		return result, err
 	}
 	defer standIns.close()
-	spec.Scratch = standIns.dir()
+	spec.Guard = proc.NewGuard()
+	defer spec.Guard.Release()
 	out := u.newOutput(&spec)
 	result.Injected = u.inject(&spec, standIns)
 	input, err := u.begin()
@@ -68,7 +70,7 @@ func (u *use) keepRequesters() {
 	for _, name := range u.plan.kept {
 		if value := u.plan.environ[name]; value != u.values[name] {
 			if secret, _ := u.plan.Layers.Secret(name); !secret.Plain {
-				u.hide(match.Secret{Name: name, Value: value})
+				u.hide(mask.Secret{Name: name, Value: value})
 			}
 			differing = append(differing, name)
 		}
@@ -82,14 +84,14 @@ func (u *use) keepRequesters() {
 func (u *use) inject(spec *proc.Spec, standIns *standIns) (names int) {
 	environ := maps.Clone(u.plan.environ)
 	given := make(map[string]string, len(u.plan.Gives)+len(u.typed))
-	spec.Files = map[string]string{}
+	files := deliver.NewRun(nil, spec.Guard)
 	for _, gift := range u.plan.Gives {
 		value := u.values[gift.Name]
 		if gift.OnStdin {
 			spec.Stdin = strings.NewReader(value)
 		}
 		if gift.AsFile {
-			spec.Files[gift.Name] = value
+			environ[gift.Name], _ = files.PrivateFile(gift.Name, value)
 		}
 		if gift.InEnv {
 			given[gift.Name] = value

@@ -12,6 +12,7 @@ import (
 	"hush/runner"
 	"hush/runner/gatetest"
 	"hush/sets"
+	"hush/vault/secret"
 )
 
 func TestRunInjectsAndMasks(t *testing.T) {
@@ -27,7 +28,7 @@ func TestRunInjectsAndMasks(t *testing.T) {
 
 func TestValuesLeftOutOrShadowedAreStillMasked(t *testing.T) {
 	w := gatetest.New(t)
-	w.Add("later", sets.New{Name: "API_KEY", Value: "FAKE-later-value-0123456789"})
+	w.Add("later", sets.New{Name: "API_KEY", Value: secret.New("FAKE-later-value-0123456789")})
 	must(t, os.WriteFile(filepath.Join(w.Dir, "old.env"), []byte(gatetest.APIKey+" "+gatetest.Password), 0o600))
 	request := w.Run(w.Script("show", `cat old.env; echo " [$DB_PASSWORD] ${#API_KEY}"`))
 	request.Sets, request.Run.Only = []string{"shop", "later"}, []string{"API_KEY"}
@@ -81,7 +82,7 @@ func TestStdinFilesAndAsk(t *testing.T) {
 
 func TestAValueTooLargeIsSkippedWithANotice(t *testing.T) {
 	w := gatetest.New(t)
-	w.Add("", sets.New{Name: "BIG", Value: strings.Repeat("FAKE0123", 1<<15)})
+	w.Add("", sets.New{Name: "BIG", Value: secret.New(strings.Repeat("FAKE0123", 1<<15))})
 	o := once(t, w, w.Run(w.Script("show", `echo "[$BIG]"`)))
 	contains(t, o.notices, "--file BIG")
 	if o.output != "[]\n" || o.Injected != 3 {
@@ -101,13 +102,13 @@ func TestCaptureShowsNobody(t *testing.T) {
 	if o := once(t, w, request); o.output != "issued [redacted:NEW_TOKEN]\n" || o.SavedIn != "shop" {
 		t.Errorf("got %+v", o)
 	}
-	value, err := w.Gate.Value(w.Gate.LibrarySet("shop"), "NEW_TOKEN")
-	if err != nil || value != issued {
+	value, err := w.Sets.Vault.Value(w.Sets.Vault.LibrarySet("shop"), "NEW_TOKEN")
+	if err != nil || value.Reveal() != issued {
 		t.Errorf("the stored value is wrong: %v", err)
 	}
-	contains(t, refusal(t, w, request).Text, "already exists")
+	contains(t, refusal(t, w, request).Error(), "already exists")
 	request.Run.Capture = "NODE_OPTIONS"
-	contains(t, refusal(t, w, request).Text, "pick a new name")
+	contains(t, refusal(t, w, request).Error(), "pick a new name")
 }
 
 func TestRefusals(t *testing.T) {
@@ -133,7 +134,7 @@ func TestRefusals(t *testing.T) {
 		`named "NOPE"`:        {with(w.Run("true"), func(r *runner.Request) { r.Run.Only = []string{"NOPE"} }), 125},
 		"does not understand": {with(w.Run("true"), func(r *runner.Request) { r.Fetch = &runner.Fetch{} }), 125},
 	} {
-		if got := refusal(t, w, c.request); !strings.Contains(got.Text, want) || got.Exit != c.exit || got.Outcome != runner.Refused {
+		if got := refusal(t, w, c.request); !strings.Contains(got.Error(), want) || got.Exit != c.exit || got.Outcome != runner.Refused {
 			t.Errorf("want %q and %d, got %+v", want, c.exit, got)
 		}
 	}
@@ -144,8 +145,8 @@ func TestRefusals(t *testing.T) {
 
 func TestAValueInAnArgumentStaysOutOfLogAndGrant(t *testing.T) {
 	w := gatetest.New(t)
-	lacks(t, refusal(t, w, w.Run("curl", "-u", gatetest.APIKey)).Text, gatetest.APIKey)
-	lacks(t, refusal(t, w, w.Run(gatetest.APIKey)).Text, gatetest.APIKey)
+	lacks(t, refusal(t, w, w.Run("curl", "-u", gatetest.APIKey)).Error(), gatetest.APIKey)
+	lacks(t, refusal(t, w, w.Run(gatetest.APIKey)).Error(), gatetest.APIKey)
 	must(t, execute(t, w, answer(t, w, w.Run("true", gatetest.Password), runner.Answer{Verdict: runner.Always})).err)
 	stored, err := os.ReadFile(w.Gate.RulesPath())
 	must(t, err)
@@ -156,20 +157,20 @@ func TestAValueInAnArgumentStaysOutOfLogAndGrant(t *testing.T) {
 func TestARefusalDoesNotConfirmAGuessedPiece(t *testing.T) {
 	w := gatetest.New(t)
 	piece := gatetest.APIKey[:30]
-	contains(t, refusal(t, w, w.Run(piece)).Text, piece)
+	contains(t, refusal(t, w, w.Run(piece)).Error(), piece)
 	lacks(t, auditLog(t, w), "redacted")
 }
 
 func TestACardThatNoLongerHoldsIsNotApproved(t *testing.T) {
 	w := gatetest.New(t)
 	shown := plan(t, w, w.Run(w.Script("show", `echo ${#DB_PASSWORD}`)))
-	w.Add("", sets.New{Name: "DB_PASSWORD", Value: "FAKE-rotated"})
+	w.Add("", sets.New{Name: "DB_PASSWORD", Value: secret.New("FAKE-rotated")})
 	approval, err := w.Gate.Approve(shown, runner.Answer{Verdict: runner.Once})
 	must(t, err)
 	if o := execute(t, w, approval); o.output != "12\n" {
 		t.Errorf("a value rotated during the wait was not used: %+v", o)
 	}
-	w.Add("", sets.New{Name: "ANOTHER", Value: "FAKE-another-value"})
+	w.Add("", sets.New{Name: "ANOTHER", Value: secret.New("FAKE-another-value")})
 	_, err = w.Gate.Approve(shown, runner.Answer{Verdict: runner.Once})
 	if changed, ok := errors.AsType[*runner.ChangedError](err); !ok || len(changed.Plan.Gives) != 4 {
 		t.Errorf("got %v", err)
@@ -212,7 +213,7 @@ func TestAddStoresWhatThePersonTypes(t *testing.T) {
 		"AWS_SECRET_ACCESS_KEY": "changeme", "AWS_REGION": "eu-west-1", "DB_PASSWORD": "FAKE-typed-by-the-person",
 	}}))
 	must(t, o.err)
-	set := w.Gate.LibrarySet(o.SavedIn)
+	set := w.Sets.Vault.LibrarySet(o.SavedIn)
 	key, _ := set.Secret("AWS_SECRET_ACCESS_KEY")
 	region, _ := set.Secret("AWS_REGION")
 	if len(o.Saved) != 3 || key.Plain || key.Length != 8 || !region.Plain {
@@ -239,7 +240,7 @@ func TestCaptureTakesOnlyANewCredential(t *testing.T) {
 		request := w.Run(w.Script("issue", script))
 		request.Run.Capture = "COPY"
 		o := execute(t, w, answer(t, w, request, runner.Answer{Verdict: runner.Once}))
-		if _, stored := w.Gate.LibrarySet("shop").Secret("COPY"); stored || o.err == nil {
+		if _, stored := w.Sets.Vault.LibrarySet("shop").Secret("COPY"); stored || o.err == nil {
 			t.Fatalf("%s: stored %v, error %v", script, stored, o.err)
 		}
 		contains(t, o.err.Error(), want)
@@ -248,7 +249,7 @@ func TestCaptureTakesOnlyANewCredential(t *testing.T) {
 
 func TestUnswappedNoteNamesStripesSDK(t *testing.T) {
 	w := gatetest.New(t)
-	w.Add("", sets.New{Name: "STRIPE_SECRET_KEY", Value: "sk_test_FAKE0123456789abcdefghij"})
+	w.Add("", sets.New{Name: "STRIPE_SECRET_KEY", Value: secret.New("sk_test_FAKE0123456789abcdefghij")})
 	request := w.Run("true")
 	request.Run.StandIns = true
 	lacks(t, strings.Join(once(t, w, request).Notes, "\n"), "createFetchHttpClient")
@@ -270,7 +271,7 @@ func TestACaptureThatCannotBeSavedShowsNothing(t *testing.T) {
 	request := w.Run(w.Script("issue", `echo "issued `+issued+`" >&2; echo `+issued))
 	request.Run.Capture = "NEW_TOKEN"
 	approval := answer(t, w, request, runner.Answer{Verdict: runner.Once})
-	w.Add("", sets.New{Name: "NEW_TOKEN", Value: "FAKE-added-meanwhile"})
+	w.Add("", sets.New{Name: "NEW_TOKEN", Value: secret.New("FAKE-added-meanwhile")})
 	o := execute(t, w, approval)
 	contains(t, fmt.Sprint(o.err), "NEW_TOKEN was not stored")
 	lacks(t, fmt.Sprintf("%+v %v", o, o.err)+auditLog(t, w), issued)

@@ -10,7 +10,7 @@ import (
 	"hush/runner/proxy"
 	"hush/vault"
 	"hush/vault/audit"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // standIns is the proxy of one run. It has no proxy if the run has no stand-in.
@@ -34,7 +34,7 @@ func (u *use) startStandIns() (*standIns, error) {
 	s.proxy, err = proxy.Start(proxy.Config{
 		Secrets: secrets, Env: u.gate.ownEnvironment(u.plan.Request.Caller), CommandEnv: listOf(u.plan.environ),
 		OnSwap: func(swap proxy.Swap) {
-			u.gate.Record(audit.Event{
+			u.gate.sets.Vault.Record(audit.Event{
 				Who: event.Who, PID: event.PID, Project: event.Project, Request: event.Request,
 				Action: "swap", What: swap.Method + " " + swap.Host + swap.Path, Names: []string{swap.Name},
 			})
@@ -66,7 +66,7 @@ func (u *use) standInSecrets() (secrets []proxy.Secret, err error) {
 			secrets = append(secrets, secret)
 		case gift.StandIn && u.plan.Request.Caller.Agent:
 			// The person approved a stand-in, and nothing else.
-			return nil, hint.New(fmt.Sprintf("a stand-in cannot work for %s: %s", gift.Name, reason), "ask again, and have the person switch it off on the card")
+			return nil, problem.New(fmt.Sprintf("a stand-in cannot work for %s: %s", gift.Name, reason), "ask again, and have the person switch it off on the card")
 		case !asked || gift.Plain:
 		case len(gift.Hosts) == 0:
 			unbound = append(unbound, gift.Name)
@@ -105,13 +105,6 @@ func (s *standIns) environment() []string {
 		return nil
 	}
 	return s.proxy.Env()
-}
-
-func (s *standIns) dir() string {
-	if s.proxy == nil {
-		return ""
-	}
-	return s.proxy.Dir()
 }
 
 func (s *standIns) detail() string {

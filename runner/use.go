@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"hush/scan/match"
+	"hush/scan/mask"
 	"hush/sets"
 	"hush/vault"
 	"hush/vault/audit"
@@ -21,11 +21,11 @@ type use struct {
 	verdict string
 
 	values  map[string]string // the winners
-	hidden  []match.Secret
-	matcher *match.Matcher
+	hidden  []mask.Secret
+	matcher *mask.Matcher
 	// whole, if set, limits masking to text that holds a whole value. Masking
 	// pieces of an unapproved request would let it guess a value piece by piece.
-	whole    *match.Finder
+	whole    *mask.Finder
 	recorded bool
 }
 
@@ -33,14 +33,14 @@ type use struct {
 func (u *use) open() error {
 	u.values = make(map[string]string, len(u.plan.Layers.Secrets))
 	for name, value := range u.typed {
-		u.hidden = append(u.hidden, match.Secret{Name: name, Value: value})
+		u.hidden = append(u.hidden, mask.Secret{Name: name, Value: value})
 	}
 	for _, set := range u.plan.Layers.Sets {
-		entries, err := u.gate.Entries(set)
+		entries, err := u.gate.sets.Vault.Entries(set)
 		if err != nil {
 			return err
 		}
-		pinned, err := u.gate.Trust(set)
+		pinned, err := u.gate.sets.Vault.Trust(set)
 		if err != nil {
 			return err
 		}
@@ -55,8 +55,8 @@ func (u *use) openForMasking() error {
 	// The project's other sets count too: the request may quote any of them.
 	others, planned := u.plan.Project, u.plan.setIDs()
 	others.Binding.Sets = slices.DeleteFunc(slices.Clone(others.Binding.Sets), func(ref sets.Ref) bool { return slices.Contains(planned, ref.ID) })
-	for _, set := range slices.Concat(u.plan.Layers.Sets, u.gate.Bound(others)) {
-		entries, err := u.gate.Entries(set)
+	for _, set := range slices.Concat(u.plan.Layers.Sets, u.gate.sets.Bound(others)) {
+		entries, err := u.gate.sets.Vault.Entries(set)
 		if err != nil {
 			return err
 		}
@@ -68,21 +68,21 @@ func (u *use) openForMasking() error {
 func (u *use) take(entries []vault.Entry) {
 	u.hidden = slices.Grow(u.hidden, len(entries))
 	for _, entry := range entries {
-		if u.values[entry.Name] = entry.Value; !entry.Plain {
-			u.hidden = append(u.hidden, match.Secret{Name: entry.Name, Value: entry.Value})
+		if u.values[entry.Name] = entry.Value.Reveal(); !entry.Plain {
+			u.hidden = append(u.hidden, mask.Secret{Name: entry.Name, Value: entry.Value.Reveal()})
 		}
 	}
 }
 
 // masker returns the matcher of all that is hidden so far.
-func (u *use) masker() *match.Matcher {
+func (u *use) masker() *mask.Matcher {
 	if u.matcher == nil {
-		u.matcher = match.New(u.hidden)
+		u.matcher = mask.New(u.hidden)
 	}
 	return u.matcher
 }
 
-func (u *use) hide(secrets ...match.Secret) {
+func (u *use) hide(secrets ...mask.Secret) {
 	u.hidden, u.matcher = append(u.hidden, secrets...), nil
 }
 
@@ -99,14 +99,14 @@ func (u *use) maskText(text string) string {
 
 func (u *use) mask(f *Failure) *Failure {
 	masked := *f
-	masked.Text = u.maskText(f.Text)
+	masked.What, masked.Next.Text = u.maskText(f.What), u.maskText(f.Next.Text)
 	return &masked
 }
 
 func (u *use) record(detail string) {
 	event := u.plan.event()
 	event.What, event.Verdict, event.Detail = u.maskText(event.What), u.verdict, u.maskText(detail)
-	u.gate.Record(event)
+	u.gate.sets.Vault.Record(event)
 	u.recorded = true
 }
 

@@ -16,7 +16,7 @@ import (
 
 	"hush/scan/reads"
 	"hush/scan/walk"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // The default budget is several times what the largest repositories need, and
@@ -179,5 +179,5 @@ func Confine(project, path string) (string, error) {
 		return resolved, nil
 	}
 	// One answer for what is outside and what is absent, so that neither can be probed for.
-	return "", hint.New(given+" is outside this project, or does not exist", "Give a path inside "+root+", or none for the whole project.")
+	return "", problem.New(given+" is outside this project, or does not exist", "Give a path inside "+root+", or none for the whole project.")
 }

@@ -7,24 +7,22 @@ import (
 
 	"hush/sets/catalog"
 	"hush/vault"
-	"hush/vault/hint"
 	"hush/vault/hosts"
+	"hush/vault/problem"
+	"hush/vault/secret"
 )
 
 // New is a value to store. What is left empty stays as it was or, for a new
 // name, comes from the catalogue.
 type New struct {
-	Name  string   `json:"name"`
-	Plain bool     `json:"plain,omitempty"`
-	Hosts []string `json:"hosts,omitempty"`
-	Note  string   `json:"note,omitempty"`
-	Value string   `json:"-"`
+	Name  string       `json:"name"`
+	Plain bool         `json:"plain,omitempty"`
+	Hosts []string     `json:"hosts,omitempty"`
+	Note  string       `json:"note,omitempty"`
+	Value secret.Value `json:"-"`
 	// MustBeNew refuses to replace a stored value.
 	MustBeNew bool `json:"-"`
 }
-
-// String keeps the value out of formatted output.
-func (n New) String() string { return n.Name }
 
 // Check returns why n cannot go into set, which may be nil, whatever its value.
 func (n New) Check(set *vault.Set) error {
@@ -39,9 +37,9 @@ func (n New) Check(set *vault.Set) error {
 func (n New) checkAgainst(old vault.Secret, exists bool) error {
 	switch {
 	case exists && n.MustBeNew:
-		return hint.With(fmt.Errorf("%s %w", n.Name, vault.ErrExists), "pick a new name")
+		return problem.With(fmt.Errorf("%s %w", n.Name, vault.ErrExists), "pick a new name")
 	case exists && n.Plain && !old.Plain:
-		return hint.New(n.Name+" is a secret, and only the window makes a secret plain", "open the window with `hush` and edit it there, or leave out --plain")
+		return problem.New(n.Name+" is a secret, and only the window makes a secret plain", "open the window with `hush` and edit it there, or leave out --plain")
 	}
 	return nil
 }
@@ -49,24 +47,24 @@ func (n New) checkAgainst(old vault.Secret, exists bool) error {
 // Add stores values in the target set, all or none.
 func (m *Manager) Add(t Target, values ...New) (Saved, error) {
 	for _, n := range values {
-		if n.Value == "" {
-			return Saved{}, hint.New("no value was given for "+n.Name+", so nothing was stored", "type or pipe the value")
+		if n.Value.Len() == 0 {
+			return Saved{}, problem.New("no value was given for "+n.Name+", so nothing was stored", "type or pipe the value")
 		}
-		if err := cmp.Or(n.Check(nil), vault.CheckValue(n.Name, n.Value)); err != nil {
+		if err := cmp.Or(n.Check(nil), vault.CheckValue(n.Name, n.Value.Reveal())); err != nil {
 			return Saved{}, err
 		}
 	}
 	return m.Write(t, func(d *vault.Draft) error {
 		siblings := d.Values()
 		for _, n := range values {
-			siblings[n.Name] = n.Value
+			siblings[n.Name] = n.Value.Reveal()
 		}
 		for _, n := range values {
 			old, exists := d.Get(n.Name)
 			if err := n.checkAgainst(old.Secret, exists); err != nil {
 				return err
 			}
-			entry := decide(n.Name, n.Value, n.Plain || exists && catalog.IsPlain(n.Name, n.Value), old, siblings)
+			entry := decide(n.Name, n.Value.Reveal(), n.Plain || exists && catalog.IsPlain(n.Name, n.Value.Reveal()), old, siblings)
 			if entry.Plain = entry.Plain || n.Plain; len(n.Hosts) > 0 {
 				entry.Hosts = n.Hosts
 			}
@@ -83,10 +81,10 @@ func (m *Manager) Add(t Target, values ...New) (Saved, error) {
 // A secret stays a secret, and hosts and note stay as the person left them.
 func decide(name, value string, looksPlain bool, old vault.Entry, siblings map[string]string) vault.Entry {
 	exists := old.Name != ""
-	if exists && old.Value == value {
+	if exists && old.Value.Reveal() == value {
 		return old
 	}
-	entry := vault.Entry{Secret: old.Secret, Value: value}
+	entry := vault.Entry{Secret: old.Secret, Value: secret.New(value)}
 	entry.Name, entry.Plain = name, looksPlain && (!exists || old.Plain)
 	if !entry.Plain && len(entry.Hosts) == 0 && (!exists || old.Plain) {
 		entry.Hosts = catalog.Hosts(name, siblings)

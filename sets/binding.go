@@ -10,7 +10,7 @@ import (
 
 	"hush/vault"
 	"hush/vault/audit"
-	"hush/vault/hint"
+	"hush/vault/problem"
 	"hush/vault/safefile"
 )
 
@@ -50,7 +50,7 @@ type bindingsFile struct {
 }
 
 // bindingsPath returns the file that holds the bindings.
-func (m *Manager) bindingsPath() string { return filepath.Join(m.Home, "projects.json") }
+func (m *Manager) bindingsPath() string { return filepath.Join(m.Vault.Home, "projects.json") }
 
 // Bindings returns every binding, by folder.
 func (m *Manager) Bindings() ([]Binding, error) {
@@ -111,7 +111,7 @@ func (m *Manager) Rebind(binding Binding, added []*vault.Set, change func([]Ref)
 	return notices, func() error {
 		return m.editList(binding, func(now []Ref) ([]Ref, error) {
 			if !slices.EqualFunc(now, after, func(a, b Ref) bool { return a.ID == b.ID }) {
-				return nil, hint.New("the sets of "+binding.Folder+" have changed meanwhile, so nothing was done", "look at them again")
+				return nil, problem.New("the sets of "+binding.Folder+" have changed meanwhile, so nothing was done", "look at them again")
 			}
 			return distinct(before), nil
 		})
@@ -141,7 +141,7 @@ func (m *Manager) Unbind(binding Binding) (undo func() error, err error) {
 		return bindings, nil
 	})
 	if err == nil {
-		m.Record(audit.Event{Action: "unbind", Project: binding.Folder})
+		m.Vault.Record(audit.Event{Action: "unbind", Project: binding.Folder})
 	}
 	return func() error { return m.addBindings([]Binding{binding}) }, err
 }
@@ -158,7 +158,7 @@ func (m *Manager) Relink(binding Binding, dir string) error {
 	}
 	err = m.editBindings(func(bindings []Binding) ([]Binding, error) {
 		if indexOf(bindings, to, binding.Here) >= 0 {
-			return nil, hint.New(to+" is already a project", "remove that project first")
+			return nil, problem.New(to+" is already a project", "remove that project first")
 		}
 		for i, b := range bindings {
 			sub, below := within(binding.Folder, b.Folder)
@@ -172,8 +172,8 @@ func (m *Manager) Relink(binding Binding, dir string) error {
 	if err != nil {
 		return err
 	}
-	m.Record(audit.Event{Action: "relink", What: binding.Folder, Project: to})
-	return m.MovePins(binding.Folder, to)
+	m.Vault.Record(audit.Event{Action: "relink", What: binding.Folder, Project: to})
+	return m.Vault.MovePins(binding.Folder, to)
 }
 
 // admit checks that sets can be used, and pins the shared ones.
@@ -182,7 +182,7 @@ func (m *Manager) admit(sets []*vault.Set) (refs []Ref, notices []string, err er
 		if set.Err != nil {
 			return nil, nil, set.Err
 		}
-		pinned, err := m.Trust(set)
+		pinned, err := m.Vault.Trust(set)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -196,7 +196,7 @@ func (m *Manager) recordUse(folder string, refs []Ref) {
 	for _, ref := range refs {
 		names = append(names, ref.Name)
 	}
-	m.Record(audit.Event{Action: "use", Project: folder, Set: strings.Join(names, ", ")})
+	m.Vault.Record(audit.Event{Action: "use", Project: folder, Set: strings.Join(names, ", ")})
 }
 
 // addBindings adds those whose folder has none.
@@ -211,7 +211,7 @@ func (m *Manager) addBindings(added []Binding) error {
 
 // editBindings holds a lock of its own, so that edit may take the vault's.
 func (m *Manager) editBindings(edit func([]Binding) ([]Binding, error)) error {
-	return safefile.Locked(filepath.Join(m.Home, "projects.lock"), func() error {
+	return safefile.Locked(filepath.Join(m.Vault.Home, "projects.lock"), func() error {
 		bindings, err := m.Bindings()
 		if err == nil {
 			bindings, err = edit(bindings)
@@ -221,7 +221,7 @@ func (m *Manager) editBindings(edit func([]Binding) ([]Binding, error)) error {
 		}
 		for _, binding := range bindings {
 			if !utf8.ValidString(binding.Folder) {
-				return hint.New(fmt.Sprintf("the path %q is not UTF-8, so hush cannot record it", binding.Folder), "rename the folder")
+				return problem.New(fmt.Sprintf("the path %q is not UTF-8, so hush cannot record it", binding.Folder), "rename the folder")
 			}
 		}
 		slices.SortStableFunc(bindings, func(a, b Binding) int { return cmp.Compare(a.Folder, b.Folder) })

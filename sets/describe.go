@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"hush/sets/catalog"
+	"hush/vault/secret"
 )
 
 // Description is all that may be told of a secret outside the window.
@@ -23,14 +24,14 @@ type Description struct {
 
 // Describe tells of a secret. It asks for no passphrase: while the key is
 // locked the preview shows no prefix.
-func (m *Manager) Describe(secret Layered) Description {
-	value := ""
-	if m.Keys.Unlocked() {
-		value, _ = m.Value(secret.Set, secret.Name)
+func (m *Manager) Describe(stored Layered) Description {
+	var value secret.Value
+	if m.Vault.Keys.Unlocked() {
+		value, _ = m.Vault.Value(stored.Set, stored.Name)
 	}
 	return Description{
-		Name: secret.Name, Set: secret.Set.Name, Plain: secret.Plain, Length: secret.Length, Preview: catalog.Preview(value),
-		By: secret.By, At: secret.At, Hosts: append([]string{}, secret.Hosts...), Note: secret.Note, Rotate: secret.Rotate,
-		Shadows: Layers{Sets: secret.Shadows}.SetNames(),
+		Name: stored.Name, Set: stored.Set.Name, Plain: stored.Plain, Length: stored.Length, Preview: catalog.Preview(value.Reveal()),
+		By: stored.By, At: stored.At, Hosts: append([]string{}, stored.Hosts...), Note: stored.Note, Rotate: stored.Rotate,
+		Shadows: Layers{Sets: stored.Shadows}.SetNames(),
 	}
 }

@@ -14,20 +14,20 @@ func (m *Manager) Everything(p Project) (entries []vault.Entry, closed []*vault.
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, id := range m.PinnedIDs() {
+	for _, id := range m.Vault.PinnedIDs() {
 		if !slices.ContainsFunc(all, func(set *vault.Set) bool { return set.ID == id }) {
-			if set := m.PinnedSet(id); set != nil {
+			if set := m.Vault.PinnedSet(id); set != nil {
 				all = append(all, set)
 			}
 		}
 	}
 	if len(all) > 0 {
-		if _, err := m.Keys.Identity(); err != nil {
+		if _, err := m.Vault.Keys.Identity(); err != nil {
 			return nil, nil, err
 		}
 	}
 	for _, set := range all {
-		opened, err := m.Entries(set)
+		opened, err := m.Vault.Entries(set)
 		if err != nil {
 			closed = append(closed, set)
 		}

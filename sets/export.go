@@ -9,7 +9,7 @@ import (
 	"hush/vault"
 	"hush/vault/audit"
 	"hush/vault/dotenv"
-	"hush/vault/hint"
+	"hush/vault/problem"
 	"hush/vault/safefile"
 )
 
@@ -17,19 +17,19 @@ import (
 // its name ends in .json, and otherwise .env. Only the window may call it.
 func (m *Manager) Export(set *vault.Set, path string) error {
 	if _, err := os.Lstat(path); err == nil {
-		return hint.With(fmt.Errorf("%s %w", path, vault.ErrExists), "pick another name")
+		return problem.With(fmt.Errorf("%s %w", path, vault.ErrExists), "pick another name")
 	}
-	set, err := m.Reload(set)
+	set, err := m.Vault.Reload(set)
 	if err != nil {
 		return err
 	}
-	entries, err := m.Entries(set)
+	entries, err := m.Vault.Entries(set)
 	if err != nil {
 		return err
 	}
 	pairs, names := make([]dotenv.Entry, len(entries)), make([]string, len(entries))
 	for i, entry := range entries {
-		pairs[i], names[i] = dotenv.Entry{Name: entry.Name, Value: entry.Value}, entry.Name
+		pairs[i], names[i] = dotenv.Entry{Name: entry.Name, Value: entry.Value.Reveal()}, entry.Name
 	}
 	format := dotenv.FormatEnv
 	if strings.EqualFold(filepath.Ext(path), ".json") {
@@ -40,7 +40,7 @@ func (m *Manager) Export(set *vault.Set, path string) error {
 		err = safefile.Write(path, data)
 	}
 	if err == nil {
-		m.Record(audit.Event{Action: "export", What: path, Set: set.Name, Names: names})
+		m.Vault.Record(audit.Event{Action: "export", What: path, Set: set.Name, Names: names})
 	}
 	return err
 }

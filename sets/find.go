@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"hush/vault"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // errNoSet is wrapped by the error for a name that no set has.
@@ -16,8 +16,8 @@ var errNoSet = errors.New("no set named")
 
 // All returns the library's sets, then those in p's repository.
 func (m *Manager) All(p Project) ([]*vault.Set, error) {
-	library, errLibrary := m.Library()
-	shared, errShared := m.ProjectSets(p.Repo)
+	library, errLibrary := m.Vault.Library()
+	shared, errShared := m.Vault.ProjectSets(p.Repo)
 	return append(library, shared...), cmp.Or(errLibrary, errShared)
 }
 
@@ -26,10 +26,10 @@ func (m *Manager) All(p Project) ([]*vault.Set, error) {
 func (m *Manager) Find(p Project, name string) (*vault.Set, error) {
 	var library, shared *vault.Set
 	if !strings.HasPrefix(name, "project:") {
-		library = m.LibrarySet(strings.TrimPrefix(name, "library:"))
+		library = m.Vault.LibrarySet(strings.TrimPrefix(name, "library:"))
 	}
 	if !strings.HasPrefix(name, "library:") {
-		shared = m.ProjectSet(p.Repo, strings.TrimPrefix(name, "project:"))
+		shared = m.Vault.ProjectSet(p.Repo, strings.TrimPrefix(name, "project:"))
 	}
 	switch {
 	case library == nil && shared == nil:
@@ -43,20 +43,20 @@ func (m *Manager) Find(p Project, name string) (*vault.Set, error) {
 	case p.Binding.Uses(library) && !p.Binding.Uses(shared):
 		return library, nil
 	}
-	return nil, hint.New(fmt.Sprintf("both your library and this repository have a set named %q", name),
+	return nil, problem.New(fmt.Sprintf("both your library and this repository have a set named %q", name),
 		fmt.Sprintf("say library:%s or project:%[1]s", name))
 }
 
 // OnlyShared returns the one set that p's repository shares.
 func (m *Manager) OnlyShared(p Project) (*vault.Set, error) {
-	shared, err := m.ProjectSets(p.Repo)
+	shared, err := m.Vault.ProjectSets(p.Repo)
 	switch {
 	case err != nil:
 		return nil, err
 	case len(shared) == 0:
-		return nil, hint.New("this project shares no set", "`hush team --set SET` lists the members of a library set")
+		return nil, problem.New("this project shares no set", "`hush team --set SET` lists the members of a library set")
 	case len(shared) > 1:
-		return nil, hint.New("this project shares several sets: "+vault.Some(Layers{Sets: shared}.SetNames()), "`hush team --set SET` lists the members of one")
+		return nil, problem.New("this project shares several sets: "+vault.Some(Layers{Sets: shared}.SetNames()), "`hush team --set SET` lists the members of one")
 	}
 	return shared[0], shared[0].Err
 }
@@ -68,7 +68,7 @@ func (m *Manager) findBound(p Project, name string) (*vault.Set, error) {
 			return set, nil
 		}
 	}
-	return nil, hint.With(fmt.Errorf("%w %.80q", errNoSet, name), cmp.Or(m.offer(p), "`hush import .env` or `hush add NAME` makes your first set"))
+	return nil, problem.With(fmt.Errorf("%w %.80q", errNoSet, name), cmp.Or(m.offer(p), "`hush import .env` or `hush add NAME` makes your first set"))
 }
 
 // FindAll is [Manager.Find] for several names. A set that is named twice counts at its last place.
@@ -90,7 +90,7 @@ func (m *Manager) Bound(p Project) []*vault.Set {
 	sets := make([]*vault.Set, len(p.Binding.Sets))
 	for i, ref := range p.Binding.Sets {
 		if sets[i] = m.lookUp(p, ref); sets[i] == nil {
-			sets[i] = &vault.Set{ID: ref.ID, Name: ref.Name, Err: hint.New(
+			sets[i] = &vault.Set{ID: ref.ID, Name: ref.Name, Err: problem.New(
 				fmt.Sprintf("this project uses set %q, which is no longer there", ref.Name), "`hush use SET...` picks its sets afresh")}
 		}
 	}
@@ -100,7 +100,7 @@ func (m *Manager) Bound(p Project) []*vault.Set {
 // lookUp reads one file, unless the set has been renamed or moved.
 func (m *Manager) lookUp(p Project, ref Ref) *vault.Set {
 	is := func(set *vault.Set) bool { return set != nil && refersTo(set)(ref) }
-	switch library, shared := m.LibrarySet(ref.Name), m.ProjectSet(p.Repo, ref.Name); {
+	switch library, shared := m.Vault.LibrarySet(ref.Name), m.Vault.ProjectSet(p.Repo, ref.Name); {
 	case is(shared) && (shared.Pinned || !is(library)):
 		return shared
 	case is(library):
@@ -114,7 +114,7 @@ func (m *Manager) lookUp(p Project, ref Ref) *vault.Set {
 	if i := slices.IndexFunc(all, is); i >= 0 {
 		return all[i]
 	}
-	if set := m.PinnedSet(ref.ID); is(set) {
+	if set := m.Vault.PinnedSet(ref.ID); is(set) {
 		return set
 	}
 	return nil
@@ -126,7 +126,7 @@ func (m *Manager) offer(p Project) string {
 	if len(all) == 0 {
 		return ""
 	}
-	key, _ := m.Keys.Public()
+	key, _ := m.Vault.Keys.Public()
 	var names []string
 	join := ""
 	for _, set := range all {

@@ -27,28 +27,28 @@ func (w *world) isFrozenHome() {
 	sets := w.Bound(w.in("shop"))
 	w.holds(sets[0], values{"TOKEN": "FAKE-token"})
 	w.holds(sets[1], values{"2FA_SEED": "FAKE-seed", "API_KEY": "FAKE-rotated", "EMPTY": "", "PORT": "4000"})
-	same(w.t, []bool{sets[1].Pinned, sets[1].Repo.Dir == w.dir("shop"), w.LastBackup().IsZero()}, true, true, false)
+	same(w.t, []bool{sets[1].Pinned, sets[1].Repo.Dir == w.dir("shop"), w.Vault.LastBackup().IsZero()}, true, true, false)
 }
 
 func TestVersion1Home(t *testing.T) {
 	w := newWorld(t)
-	w.ok(os.CopyFS(w.Home, os.DirFS(frozen+"/home")))
-	w.ok(os.Chmod(w.Keys.Path(), 0o600))
+	w.ok(os.CopyFS(w.Vault.Home, os.DirFS(frozen+"/home")))
+	w.ok(os.Chmod(w.Vault.Keys.Path(), 0o600))
 	// A record's age is in its name.
-	records, err := os.ReadDir(w.HistoryDir())
+	records, err := os.ReadDir(w.Vault.HistoryDir())
 	w.ok(err)
 	for _, record := range records {
 		_, rest, _ := strings.Cut(record.Name(), "-")
-		w.ok(os.Rename(filepath.Join(w.HistoryDir(), record.Name()), filepath.Join(w.HistoryDir(), fmt.Sprint(time.Now().UnixNano(), "-", rest))))
+		w.ok(os.Rename(filepath.Join(w.Vault.HistoryDir(), record.Name()), filepath.Join(w.Vault.HistoryDir(), fmt.Sprint(time.Now().UnixNano(), "-", rest))))
 	}
 	w.isFrozenHome()
 
-	earlier, err := w.History(w.LibrarySet("personal"))
+	earlier, err := w.Vault.History(w.Vault.LibrarySet("personal"))
 	w.ok(err)
-	same(t, []string{earlier[0].Name, earlier[0].Value, earlier[0].By}, "TOKEN", "FAKE-old-\xff", "lead")
-	deleted, err := w.DeletedSets()
+	same(t, []string{earlier[0].Name, earlier[0].Value.Reveal(), earlier[0].By}, "TOKEN", "FAKE-old-\xff", "lead")
+	deleted, err := w.Vault.DeletedSets()
 	w.ok(err)
-	scratch, err := w.RestoreSet(deleted[0])
+	scratch, err := w.Vault.RestoreSet(deleted[0])
 	w.ok(err)
 	w.holds(scratch, values{"OLD": "FAKE-scratch"})
 }
@@ -70,5 +70,5 @@ func TestBindingsFollowSetsSealedForAnotherKey(t *testing.T) {
 	bindings, err := w.Bindings()
 	w.ok(err)
 	w.holds(w.Bound(Project{Binding: bindings[1]})[0], values{"API_KEY": "FAKE-live"})
-	w.holds(w.LibrarySet("shop-production"), values{"API_KEY": "FAKE-mine"})
+	w.holds(w.Vault.LibrarySet("shop-production"), values{"API_KEY": "FAKE-mine"})
 }

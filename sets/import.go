@@ -12,7 +12,8 @@ import (
 	"hush/sets/catalog"
 	"hush/vault"
 	"hush/vault/dotenv"
-	"hush/vault/hint"
+	"hush/vault/problem"
+	"hush/vault/varname"
 )
 
 // errWouldReplace is wrapped by the error for an import that needs a yes.
@@ -64,7 +65,7 @@ func (i *Import) Replaced() (names []string) {
 func ReadFile(path string) (dotenv.File, error) {
 	source, err := os.Open(path)
 	if err != nil {
-		return dotenv.File{}, hint.With(err, "give the path of a .env or JSON file")
+		return dotenv.File{}, problem.With(err, "give the path of a .env or JSON file")
 	}
 	defer source.Close()
 	file, err := dotenv.Read(source)
@@ -78,7 +79,7 @@ func ReadFile(path string) (dotenv.File, error) {
 // file came from, if anywhere. It changes nothing.
 func (m *Manager) PlanImport(t Target, path string, file dotenv.File) (*Import, error) {
 	if len(file.Entries) == 0 {
-		return nil, hint.New(cmp.Or(path, "the input")+" holds no variables, so nothing was imported", "give lines such as NAME=value, or a flat JSON object")
+		return nil, problem.New(cmp.Or(path, "the input")+" holds no variables, so nothing was imported", "give lines such as NAME=value, or a flat JSON object")
 	}
 	for _, entry := range file.Entries {
 		if err := cmp.Or(vault.CheckName(entry.Name), vault.CheckValue(entry.Name, entry.Value)); err != nil {
@@ -95,7 +96,7 @@ func (m *Manager) PlanImport(t Target, path string, file dotenv.File) (*Import, 
 	}
 	stored := map[string]vault.Entry{}
 	if set != nil {
-		entries, err := m.Entries(set)
+		entries, err := m.Vault.Entries(set)
 		if err != nil {
 			return nil, err
 		}
@@ -114,7 +115,7 @@ func (m *Manager) PlanImport(t Target, path string, file dotenv.File) (*Import, 
 func (i *Import) decide(stored map[string]vault.Entry) (items []Item, entries []vault.Entry) {
 	siblings := make(map[string]string, len(stored)+len(i.entries))
 	for name, entry := range stored {
-		siblings[name] = entry.Value
+		siblings[name] = entry.Value.Reveal()
 	}
 	for _, entry := range i.entries {
 		siblings[entry.Name] = entry.Value
@@ -126,8 +127,8 @@ func (i *Import) decide(stored map[string]vault.Entry) (items []Item, entries []
 		entries = append(entries, entry)
 		items = append(items, Item{
 			Name: read.Name, Line: read.Line, Plain: entry.Plain, Hosts: entry.Hosts,
-			Same: exists && old.Value == read.Value, Replaces: exists && old.Value != read.Value,
-			Reference: catalog.IsReference(read.Value), LoadsCode: dotenv.LoadsCode(read.Name),
+			Same: exists && old.Value.Reveal() == read.Value, Replaces: exists && old.Value.Reveal() != read.Value,
+			Reference: catalog.IsReference(read.Value), LoadsCode: varname.LoadsCode(read.Name),
 		})
 	}
 	return items, entries
@@ -144,7 +145,7 @@ func (m *Manager) Import(plan *Import, replace bool) (Saved, error) {
 		var entries []vault.Entry
 		plan.Items, entries = plan.decide(stored)
 		if replaced := plan.Replaced(); len(replaced) > 0 && !replace {
-			return hint.With(fmt.Errorf("%w in set %q: %s", errWouldReplace, plan.SetName, vault.Some(replaced)),
+			return problem.With(fmt.Errorf("%w in set %q: %s", errWouldReplace, plan.SetName, vault.Some(replaced)),
 				"nothing was imported; add --replace to change them, or --set NAME to keep both")
 		}
 		for _, entry := range entries {
@@ -160,22 +161,22 @@ func (m *Manager) Import(plan *Import, replace bool) (Saved, error) {
 func (m *Manager) DeleteSource(path string, set *vault.Set) error {
 	file, err := ReadFile(path)
 	if err == nil {
-		set, err = m.Reload(set)
+		set, err = m.Vault.Reload(set)
 	}
 	if err != nil {
 		return err
 	}
-	entries, err := m.Entries(set)
+	entries, err := m.Vault.Entries(set)
 	if err != nil {
 		return err
 	}
 	stored := make(map[string]string, len(entries))
 	for _, entry := range entries {
-		stored[entry.Name] = entry.Value
+		stored[entry.Name] = entry.Value.Reveal()
 	}
 	for _, entry := range file.Entries {
 		if value, ok := stored[entry.Name]; !ok || value != entry.Value {
-			return hint.New(fmt.Sprintf("%s was kept: its %s is not what set %q holds", path, entry.Name, set.Name), "import it again first")
+			return problem.New(fmt.Sprintf("%s was kept: its %s is not what set %q holds", path, entry.Name, set.Name), "import it again first")
 		}
 	}
 	return os.Remove(path)

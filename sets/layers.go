@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"hush/vault"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // ErrUnbound is wrapped by the error for a project that uses no set.
@@ -40,7 +40,7 @@ func (m *Manager) Resolve(p Project, names []string) (Layers, error) {
 		sets = m.Bound(p)
 	}
 	if len(sets) == 0 {
-		return Layers{}, hint.With(fmt.Errorf("%w (%s)", ErrUnbound, p.Folder), m.WaysToASet(p))
+		return Layers{}, problem.With(fmt.Errorf("%w (%s)", ErrUnbound, p.Folder), m.WaysToASet(p))
 	}
 	for _, set := range sets {
 		if set.Err != nil {
@@ -128,7 +128,7 @@ func (l Layers) Need(name string) (Layered, error) {
 	}
 	secret, ok := l.Secret(name)
 	if !ok {
-		return secret, hint.New(fmt.Sprintf("no secret named %q in %s", name, vault.Some(l.SetNames())),
+		return secret, problem.New(fmt.Sprintf("no secret named %q in %s", name, vault.Some(l.SetNames())),
 			"`hush list` shows the names, and `hush add "+name+"` adds it")
 	}
 	return secret, nil

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"hush/vault/secret"
 )
 
 func TestLaterSetsWin(t *testing.T) {
@@ -31,7 +33,7 @@ func TestLaterSetsWin(t *testing.T) {
 func TestASharedSetIsWrittenOnlyByName(t *testing.T) {
 	w := newWorld(t)
 	w.repo("shop")
-	w.ok(w.Share(w.add("shop", "", "A", "FAKE-a").Set, w.in("shop").Repo))
+	w.ok(w.Vault.Share(w.add("shop", "", "A", "FAKE-a").Set, w.in("shop").Repo))
 	w.uses("shop", "shop")
 	w.fails(second(w.Holder(w.in("shop"), "", "A")), "add --set shop")
 	w.ok(second(w.Holder(w.in("shop"), "shop", "A")))
@@ -52,7 +54,7 @@ func TestASharedSetIsWrittenOnlyByName(t *testing.T) {
 func TestARepositoryCannotTakeALibrarySetsName(t *testing.T) {
 	w := newWorld(t)
 	w.repo("shop")
-	w.ok(second(w.Add(Target{Project: w.in("shop"), Set: "dev", Shared: true}, New{Name: "A", Value: "FAKE-project"})))
+	w.ok(second(w.Add(Target{Project: w.in("shop"), Set: "dev", Shared: true}, New{Name: "A", Value: secret.New("FAKE-project")})))
 	w.add("other", "dev", "A", "FAKE-library")
 	w.uses("shop")
 	w.fails(second(w.Find(w.in("shop"), "dev")), "library:dev or project:dev")
@@ -68,9 +70,9 @@ func TestALibraryCopyFromBeforeTheSetWasShared(t *testing.T) {
 	set := w.add("shop", "", "A", "FAKE-old").Set
 	early, err := os.ReadFile(set.Path)
 	w.ok(err)
-	w.ok(w.Share(set, w.in("shop").Repo))
+	w.ok(w.Vault.Share(set, w.in("shop").Repo))
 	w.add("shop", "shop", "A", "FAKE-new")
-	w.ok(os.RemoveAll(w.TrustedDir()))
+	w.ok(os.RemoveAll(w.Vault.TrustedDir()))
 	w.ok(os.WriteFile(set.Path, early, 0o600))
 	w.says(w.secret("shop", "A").Set.Notices, "hush use project:shop")
 	w.use("shop", false, "project:shop")
@@ -82,8 +84,8 @@ func TestADamagedSetStopsOnlyItsOwnUses(t *testing.T) {
 	w := newWorld(t)
 	w.add("other", "", "A", "FAKE-a")
 	w.ok(os.WriteFile(w.add("shop", "", "A", "FAKE-a").Set.Path, nil, 0o600))
-	w.fails(second(w.Resolve(w.in("shop"), nil)), filepath.Join(w.LibraryDir(), "shop.hush"))
-	w.fails(second(w.Add(Target{Project: w.in("shop")}, New{Name: "B", Value: "FAKE-b"})), "damaged")
+	w.fails(second(w.Resolve(w.in("shop"), nil)), filepath.Join(w.Vault.LibraryDir(), "shop.hush"))
+	w.fails(second(w.Add(Target{Project: w.in("shop")}, New{Name: "B", Value: secret.New("FAKE-b")})), "damaged")
 	w.holds(w.secret("other", "A").Set, values{"A": "FAKE-a"})
 	w.ok(second(w.Remove(w.find("shop", "shop"))))
 	w.uses("shop")

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"hush/vault"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // Rename gives a set another name, in the bindings too, so that a run finds it at the first try.
@@ -34,14 +34,14 @@ func redirect(bindings []Binding, to map[string]Ref) {
 // Unmake takes back the making of a set, unless it has come into use or its
 // secrets have changed since made was read.
 func (m *Manager) Unmake(made *vault.Set) error {
-	now, errSet := m.Reload(made)
+	now, errSet := m.Vault.Reload(made)
 	bindings, err := m.Bindings()
 	if err = cmp.Or(errSet, err); err != nil {
 		return err
 	}
 	same := slices.EqualFunc(now.Secrets, made.Secrets, func(a, b vault.Secret) bool { return a.Name == b.Name && a.At.Equal(b.At) })
 	if !same || slices.ContainsFunc(bindings, func(binding Binding) bool { return binding.Uses(now) }) {
-		return hint.New("set "+made.Name+" has been changed or put to use meanwhile, so it was kept", "delete it if you no longer want it")
+		return problem.New("set "+made.Name+" has been changed or put to use meanwhile, so it was kept", "delete it if you no longer want it")
 	}
 	_, err = m.Remove(now)
 	return err
@@ -49,7 +49,7 @@ func (m *Manager) Unmake(made *vault.Set) error {
 
 // Remove deletes a set and takes it out of every binding.
 func (m *Manager) Remove(set *vault.Set) (undo func() error, err error) {
-	putBack, err := m.Delete(set)
+	putBack, err := m.Vault.Delete(set)
 	if err != nil {
 		return nil, err
 	}

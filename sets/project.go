@@ -10,13 +10,13 @@ import (
 	"strings"
 
 	"hush/vault"
-	"hush/vault/hint"
+	"hush/vault/problem"
 	"hush/vault/safefile"
 )
 
 // Manager is a vault together with its bindings.
 type Manager struct {
-	*vault.Vault
+	Vault *vault.Vault
 }
 
 // Open returns the manager of a hush home. It touches no file.
@@ -50,9 +50,9 @@ func (m *Manager) Project(dir string) (Project, error) {
 	if err != nil {
 		return p, err
 	}
-	if _, inside := within(p.Repo.Dir, realPath(m.Home)); inside && p.Git {
+	if _, inside := within(p.Repo.Dir, realPath(m.Vault.Home)); inside && p.Git {
 		if _, usual := within(p.Repo.Dir, p.userHome); !usual {
-			return p, hint.New(fmt.Sprintf("hush's home, %s, is inside this repository", m.Home),
+			return p, problem.New(fmt.Sprintf("hush's home, %s, is inside this repository", m.Vault.Home),
 				"a repository must not hold keys or policy: unset HUSH_HOME, or point it outside")
 		}
 	}
@@ -97,7 +97,7 @@ func locate(dir string) (Project, error) {
 		abs, err = filepath.EvalSymlinks(abs)
 	}
 	if err != nil || !isDir(abs) {
-		return Project{}, hint.New(fmt.Sprintf("there is no folder %q", dir), "give a folder that exists")
+		return Project{}, problem.New(fmt.Sprintf("there is no folder %q", dir), "give a folder that exists")
 	}
 	home, _ := os.UserHomeDir()
 	p, plain := Project{Dir: abs, userHome: realPath(home)}, ""

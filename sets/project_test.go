@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"hush/vault/secret"
 )
 
 func TestWorktreesShareAProjectAndClonesDoNot(t *testing.T) {
@@ -68,7 +70,7 @@ func TestPlainFolders(t *testing.T) {
 	w.repo("notes/cloned")
 	w.uses("notes/cloned")
 
-	w.ok(w.Share(w.find("notes/deep", "notes"), w.in("notes/deep").Repo))
+	w.ok(w.Vault.Share(w.find("notes/deep", "notes"), w.in("notes/deep").Repo))
 	same(t, []string{w.secret("notes/deep", "A").Set.Path}, filepath.Join(w.root, "notes/.hush/sets/notes.hush"))
 	w.fails(second(w.Project(filepath.Join(w.root, "absent"))), "there is no folder")
 }
@@ -85,7 +87,7 @@ func TestTheHomeFolderReachesNothingBelowIt(t *testing.T) {
 	if w.in("home/code/shop").Git {
 		t.Error("a repository of dotfiles makes every folder its own")
 	}
-	w.fails(w.Share(saved.Set, w.in("home").Repo), "not a project")
+	w.fails(w.Vault.Share(saved.Set, w.in("home").Repo), "not a project")
 }
 
 func TestARepositoryCannotHoldHushsHome(t *testing.T) {
@@ -109,8 +111,8 @@ func TestAPathThatIsNotUTF8IsRefusedWhole(t *testing.T) {
 	if os.Mkdir(filepath.Join(w.root, "caf\xe9"), 0o700) != nil {
 		t.Skip("this file system takes only UTF-8")
 	}
-	w.fails(second(w.Add(Target{Project: w.in("caf\xe9")}, New{Name: "A", Value: "FAKE-a"})), "not UTF-8")
-	if library, err := w.Library(); err != nil || len(library) > 0 {
+	w.fails(second(w.Add(Target{Project: w.in("caf\xe9")}, New{Name: "A", Value: secret.New("FAKE-a")})), "not UTF-8")
+	if library, err := w.Vault.Library(); err != nil || len(library) > 0 {
 		t.Errorf("%d sets were left, %v", len(library), err)
 	}
 }
@@ -118,7 +120,7 @@ func TestAPathThatIsNotUTF8IsRefusedWhole(t *testing.T) {
 func TestRelinkFollowsAMovedProject(t *testing.T) {
 	w := newWorld(t)
 	w.repo("shop")
-	w.ok(w.Share(w.add("shop", "", "A", "FAKE-a").Set, w.in("shop").Repo))
+	w.ok(w.Vault.Share(w.add("shop", "", "A", "FAKE-a").Set, w.in("shop").Repo))
 	w.imports("shop/api/.env", "B=FAKE-b")
 	w.add("taken", "", "C", "FAKE-c")
 	binding := w.in("shop").Binding
@@ -168,7 +170,7 @@ func TestDamagedBindingsAreNotOverwritten(t *testing.T) {
 	p := w.in("other")
 	for text, why := range (values{"{": "damaged", `{"version": 2}`: "newer hush", `{"version": 2, "projects": {}}`: "newer hush"}) {
 		w.ok(os.WriteFile(w.bindingsPath(), []byte(text), 0o600))
-		w.fails(second(w.Add(Target{Project: p}, New{Name: "A", Value: "FAKE-a"})), why)
+		w.fails(second(w.Add(Target{Project: p}, New{Name: "A", Value: secret.New("FAKE-a")})), why)
 		data, err := os.ReadFile(w.bindingsPath())
 		w.ok(err)
 		same(t, []string{string(data)}, text)

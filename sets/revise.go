@@ -10,8 +10,8 @@ import (
 
 	"hush/sets/catalog"
 	"hush/vault"
-	"hush/vault/hint"
 	"hush/vault/hosts"
+	"hush/vault/problem"
 )
 
 // ErrClash is wrapped by the error for a field that two editors changed at once.
@@ -25,17 +25,17 @@ func (m *Manager) Revise(set *vault.Set, was vault.Secret, form vault.Entry, ove
 	if err != nil {
 		return vault.Change{}, err
 	}
-	value, note, hostList := form.Value != "", form.Note != was.Note, !slices.Equal(newHosts, was.Hosts)
-	return m.Edit(set, func(d *vault.Draft) error {
+	value, note, hostList := form.Value.Len() > 0, form.Note != was.Note, !slices.Equal(newHosts, was.Hosts)
+	return m.Vault.Edit(set, func(d *vault.Draft) error {
 		now, exists := d.Get(was.Name)
 		clash := value && (!now.At.Equal(was.At) || now.Length != was.Length) ||
 			note && now.Note != was.Note || hostList && !slices.Equal(now.Hosts, was.Hosts)
 		if exists && clash && !overwrite {
-			return hint.With(fmt.Errorf("%s %w", was.Name, ErrClash), "save again to replace that change, or cancel to keep it")
+			return problem.With(fmt.Errorf("%s %w", was.Name, ErrClash), "save again to replace that change, or cancel to keep it")
 		}
 		return d.Update(was.Name, func(entry *vault.Entry) {
 			if value {
-				*entry = decide(form.Name, form.Value, catalog.IsPlain(form.Name, form.Value), now, d.Values())
+				*entry = decide(form.Name, form.Value.Reveal(), catalog.IsPlain(form.Name, form.Value.Reveal()), now, d.Values())
 			}
 			entry.Name = form.Name
 			if note {
@@ -54,12 +54,12 @@ func (m *Manager) Revise(set *vault.Set, was vault.Secret, form vault.Entry, ove
 // Revert brings an earlier value back. A name that still exists keeps its
 // present note and hosts, and stays a secret if it is one.
 func (m *Manager) Revert(set *vault.Set, earlier vault.Earlier) (vault.Change, error) {
-	return m.Edit(set, func(d *vault.Draft) error {
+	return m.Vault.Edit(set, func(d *vault.Draft) error {
 		now, exists := d.Get(earlier.Name)
 		if !exists {
 			return d.Put(earlier.Entry)
 		}
-		entry := decide(earlier.Name, earlier.Value, earlier.Plain, now, d.Values())
+		entry := decide(earlier.Name, earlier.Value.Reveal(), earlier.Plain, now, d.Values())
 		// A member who could read the present value could read the earlier one.
 		return d.Put(vault.Entry{Value: entry.Value, Secret: vault.Secret{
 			Name: entry.Name, Plain: entry.Plain, Hosts: entry.Hosts, Note: entry.Note, Rotate: cmp.Or(earlier.Rotate, now.Rotate),

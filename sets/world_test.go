@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"hush/vault"
+	"hush/vault/secret"
 )
 
 type values = map[string]string
@@ -72,7 +73,7 @@ func (w *world) find(dir, name string) *vault.Set {
 
 func (w *world) add(dir, set, name, value string) Saved {
 	w.t.Helper()
-	saved, err := w.Add(Target{Project: w.in(dir), Set: set}, New{Name: name, Value: value})
+	saved, err := w.Add(Target{Project: w.in(dir), Set: set}, New{Name: name, Value: secret.New(value)})
 	w.ok(err)
 	return saved
 }
@@ -113,13 +114,13 @@ func (w *world) uses(dir string, want ...string) {
 
 func (w *world) holds(set *vault.Set, want values) {
 	w.t.Helper()
-	set, err := w.Reload(set)
+	set, err := w.Vault.Reload(set)
 	w.ok(err)
-	entries, err := w.Entries(set)
+	entries, err := w.Vault.Entries(set)
 	w.ok(err)
 	got := values{}
 	for _, entry := range entries {
-		got[entry.Name] = entry.Value
+		got[entry.Name] = entry.Value.Reveal()
 	}
 	if !maps.Equal(got, want) {
 		w.t.Fatalf("%s holds %q, want %q", set.Name, got, want)

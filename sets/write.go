@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"hush/vault"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // Target says where a write goes.
@@ -51,12 +51,12 @@ func (m *Manager) Destination(t Target) (*vault.Set, string, error) {
 			return set, set.Name, set.Err
 		}
 	}
-	shared, _ := m.ProjectSets(t.Project.Repo)
+	shared, _ := m.Vault.ProjectSets(t.Project.Repo)
 	var taken []string
 	for _, set := range shared {
 		taken = append(taken, set.Name)
 	}
-	return nil, m.FreeName(setName(filepath.Base(binding.Folder), t.stage), taken...), nil
+	return nil, m.Vault.FreeName(setName(filepath.Base(binding.Folder), t.stage), taken...), nil
 }
 
 // binding returns the binding that t's own sets belong to, which may be a new one.
@@ -80,12 +80,12 @@ func (m *Manager) Write(t Target, edit func(*vault.Draft) error) (saved Saved, e
 		set, saved, err = m.create(&t, edit)
 	}
 	if err == nil && !saved.Created {
-		saved.Change, err = m.Edit(set, edit)
+		saved.Change, err = m.Vault.Edit(set, edit)
 	}
 	if err == nil && saved.Created && t.Shared {
-		if err = m.Share(set, t.Project.Repo); err == nil {
-			set = m.ProjectSet(t.Project.Repo, set.Name)
-		} else if !m.Trusts(set.ID) {
+		if err = m.Vault.Share(set, t.Project.Repo); err == nil {
+			set = m.Vault.ProjectSet(t.Project.Repo, set.Name)
+		} else if !m.Vault.Trusts(set.ID) {
 			_ = os.Remove(set.Path)
 		}
 	}
@@ -99,7 +99,7 @@ func (m *Manager) Write(t Target, edit func(*vault.Draft) error) (saved Saved, e
 
 // create makes t's set under the bindings' lock, or returns the one that another writer has just made.
 func (m *Manager) create(t *Target, fill func(*vault.Draft) error) (set *vault.Set, saved Saved, err error) {
-	if _, err := m.Keys.Ensure(); err != nil {
+	if _, err := m.Vault.Keys.Ensure(); err != nil {
 		return nil, saved, err
 	}
 	err = m.editBindings(func(bindings []Binding) (_ []Binding, err error) {
@@ -108,7 +108,7 @@ func (m *Manager) create(t *Target, fill func(*vault.Draft) error) (set *vault.S
 		if set, name, err = m.Destination(*t); err != nil || set != nil {
 			return nil, err
 		}
-		if set, saved.Change, err = m.Create(name, fill); err != nil {
+		if set, saved.Change, err = m.Vault.Create(name, fill); err != nil {
 			return nil, err
 		}
 		if saved.Created = true; t.Set != "" {
@@ -168,7 +168,7 @@ func (m *Manager) Holder(p Project, setName, name string) (*vault.Set, error) {
 		return nil, cmp.Or(vault.CheckName(name), layers.Usable(), vault.NoSecret(name, vault.Some(layers.SetNames())))
 	}
 	if secret.Set.Shared && setName == "" {
-		return nil, hint.New(fmt.Sprintf("%s is in the shared set %q", name, secret.Set.Name), "to change it for the whole team, add --set "+secret.Set.Name)
+		return nil, problem.New(fmt.Sprintf("%s is in the shared set %q", name, secret.Set.Name), "to change it for the whole team, add --set "+secret.Set.Name)
 	}
 	return secret.Set, nil
 }

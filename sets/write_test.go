@@ -11,6 +11,7 @@ import (
 
 	"hush/vault"
 	"hush/vault/dotenv"
+	"hush/vault/secret"
 )
 
 func TestOwnSetsAreNamedAfterTheFolder(t *testing.T) {
@@ -78,11 +79,11 @@ func TestAFailedFirstWriteLeavesNothing(t *testing.T) {
 	w.fails(second(w.PlanImport(target, "", dotenv.File{})), "holds no variables")
 	w.fails(second(w.PlanImport(target, "", dotenv.File{Entries: []dotenv.Entry{{Name: "A", Value: "[redacted:A]"}}})), "hush marker")
 	w.fails(second(w.Add(target, New{Name: "A"})), "no value was given")
-	w.fails(second(w.Add(target, New{Name: "A", Value: "FAKE-a"}, New{Name: "B", Value: "FAKE-note", Note: "FAKE-note"})), "holds its value")
+	w.fails(second(w.Add(target, New{Name: "A", Value: secret.New("FAKE-a")}, New{Name: "B", Value: secret.New("FAKE-note"), Note: "FAKE-note"})), "holds its value")
 	target.Set, target.Shared = "team", true
 	w.ok(os.Symlink("elsewhere", filepath.Join(w.dir("shop"), ".hush")))
-	w.fails(second(w.Add(target, New{Name: "A", Value: "FAKE-a"})), "link")
-	if library, _ := w.Library(); len(library) > 0 || w.in("shop").Binding.Folder != "" {
+	w.fails(second(w.Add(target, New{Name: "A", Value: secret.New("FAKE-a")})), "link")
+	if library, _ := w.Vault.Library(); len(library) > 0 || w.in("shop").Binding.Folder != "" {
 		t.Error("a set or a binding was left")
 	}
 }
@@ -101,8 +102,8 @@ func TestPlainIsDecidedForEachValue(t *testing.T) {
 	w.imports("shop/.env", "DATABASE_URL=postgres://localhost/shop\nAPI_TOKEN=changeme")
 	plain(true, false, false)
 	target := Target{Project: w.in("shop")}
-	w.fails(second(w.Add(target, New{Name: "API_TOKEN", Value: "changeme", Plain: true})), "only the window")
-	w.fails(second(w.Add(target, New{Name: "PORT", Value: "1", MustBeNew: true})), "already exists")
+	w.fails(second(w.Add(target, New{Name: "API_TOKEN", Value: secret.New("changeme"), Plain: true})), "only the window")
+	w.fails(second(w.Add(target, New{Name: "PORT", Value: secret.New("1"), MustBeNew: true})), "already exists")
 }
 
 func TestHostsComeFromTheCatalogueOnce(t *testing.T) {
@@ -112,7 +113,7 @@ func TestHostsComeFromTheCatalogueOnce(t *testing.T) {
 	w.imports("local/.env", "OPENAI_API_KEY=FAKE0a1b2c3d4e5f6g7h8\nOPENAI_BASE_URL=https://gateway.example.com/v1")
 	same(t, w.secret("local", "OPENAI_API_KEY").Hosts)
 
-	w.ok(second(w.Add(Target{Project: w.in("shop")}, New{Name: "OPENAI_API_KEY", Value: "FAKE-2", Hosts: []string{"https://Mine.example.com/v1"}, Note: "mine"})))
+	w.ok(second(w.Add(Target{Project: w.in("shop")}, New{Name: "OPENAI_API_KEY", Value: secret.New("FAKE-2"), Hosts: []string{"https://Mine.example.com/v1"}, Note: "mine"})))
 	w.add("shop", "", "OPENAI_API_KEY", "FAKE-3")
 	w.imports("shop/.env", "OPENAI_API_KEY=FAKE-4")
 	secret := w.secret("shop", "OPENAI_API_KEY")
@@ -128,7 +129,7 @@ func TestReviseKeepsWhatOthersChanged(t *testing.T) {
 	form.Note = "a note"
 	w.ok(second(w.Revise(set, was, form, false)))
 	w.holds(set, values{"A": "FAKE-meanwhile"})
-	form.Value = "FAKE-mine"
+	form.Value = secret.New("FAKE-mine")
 	w.fails(second(w.Revise(set, was, form, false)), "changed elsewhere")
 	w.ok(second(w.Revise(set, was, form, true)))
 	w.holds(set, values{"A": "FAKE-mine"})
@@ -137,11 +138,11 @@ func TestReviseKeepsWhatOthersChanged(t *testing.T) {
 func TestARevertedValueIsMarkedAgain(t *testing.T) {
 	w := newWorld(t)
 	set := w.add("shop", "", "A", "FAKE-known").Set
-	w.ok(second(w.AddCI(set, "ci")))
-	w.ok(second(w.RemoveMember(set, "ci")))
+	w.ok(second(w.Vault.AddCI(set, "ci")))
+	w.ok(second(w.Vault.RemoveMember(set, "ci")))
 	w.add("shop", "", "A", "FAKE-rotated")
 	same(t, []string{w.secret("shop", "A").Rotate}, "")
-	earlier, err := w.History(set)
+	earlier, err := w.Vault.History(set)
 	w.ok(err)
 	w.ok(second(w.Revert(set, earlier[0])))
 	w.holds(set, values{"A": "FAKE-known"})

@@ -12,7 +12,7 @@ import (
 
 	"hush/ui/kit"
 	"hush/ui/scenario"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // words is a pane of numbered words.
@@ -130,7 +130,7 @@ func TestFormKeepsWhatWasTypedUntilItSaves(t *testing.T) {
 		name, value := kit.TextField("Name", "", "").Require(), kit.SecretField("Value", "").Require()
 		w.shell.Ask(&kit.Form{Title: "New", Fields: []*kit.Field{name, value}, Save: func() error {
 			if name.Value() != "GOOD" {
-				return hint.New("bad name", "try another")
+				return problem.New("bad name", "try another")
 			}
 			return nil
 		}})

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"hush/vault/crash"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 const (
@@ -37,7 +37,7 @@ func show(model tea.Model, in, out *os.File) (err error) {
 	defer signal.Stop(signals)
 	cooked, err := term.MakeRaw(int(in.Fd()))
 	if err != nil {
-		return hint.With(fmt.Errorf("the window needs a terminal: %w", err), "run hush in one, or use `hush status`")
+		return problem.With(fmt.Errorf("the window needs a terminal: %w", err), "run hush in one, or use `hush status`")
 	}
 	restore := func() {
 		_, _ = out.WriteString(leaveScreen)

@@ -16,8 +16,6 @@ import (
 	"hush/ui/kit"
 )
 
-func TestMain(m *testing.M) { hushtest.Main(m) }
-
 func TestACrashRestoresTheTerminalAndPrintsNoValue(t *testing.T) {
 	for name, crash := range map[string]func(*kit.Shell){
 		"in a key": func(*kit.Shell) { panic("FAKE-value") },
@@ -84,8 +82,8 @@ func TestTheLargestValueIsPastedWhole(t *testing.T) {
 	window := w.Start().See("API_TOKEN").Type("nBIG\r").Paste(value + "!").Press("enter").See("larger than the limit")
 	window.Press("backspace", "enter").See("Added BIG").Resize(60, 20).See("enter details").Press("q").Wait()
 	vault := sets.Open(w.HushHome())
-	if got, err := vault.Value(vault.LibrarySet("shop"), "BIG"); got != value {
-		t.Fatalf("got %d bytes, want %d: %v", len(got), len(value), err)
+	if got, err := vault.Vault.Value(vault.Vault.LibrarySet("shop"), "BIG"); got.Reveal() != value {
+		t.Fatalf("got %d bytes, want %d: %v", got.Len(), len(value), err)
 	}
 }
 

@@ -13,9 +13,9 @@ import (
 	"filippo.io/age"
 
 	"hush/vault/audit"
-	"hush/vault/hint"
 	"hush/vault/identity"
 	"hush/vault/keystore"
+	"hush/vault/problem"
 	"hush/vault/safefile"
 	"hush/vault/setfile"
 )
@@ -36,10 +36,10 @@ type backup struct {
 // new file at path, encrypted under passphrase.
 func (v *Vault) Backup(path, passphrase string, bindings json.RawMessage) error {
 	if passphrase == "" {
-		return hint.New("a backup needs a passphrase", "it holds your key: pick a long one, and keep it apart from the file")
+		return problem.New("a backup needs a passphrase", "it holds your key: pick a long one, and keep it apart from the file")
 	}
 	if safefile.Exists(path) {
-		return hint.With(fmt.Errorf("%s %w", path, ErrExists), "pick another name")
+		return problem.With(fmt.Errorf("%s %w", path, ErrExists), "pick another name")
 	}
 	id, err := v.Keys.Identity()
 	if err != nil {
@@ -63,7 +63,7 @@ func (v *Vault) Backup(path, passphrase string, bindings json.RawMessage) error 
 	}
 	sealed, err := identity.EncryptTo(recipient, plain)
 	if len(sealed) > maxBackup {
-		return hint.New("the backup would pass the limit of 1 GiB", "delete the sets that you no longer need")
+		return problem.New("the backup would pass the limit of 1 GiB", "delete the sets that you no longer need")
 	}
 	if err == nil {
 		err = safefile.Write(path, sealed)
@@ -97,19 +97,19 @@ func readSetFiles(dir string) (map[string][]byte, error) {
 }
 
 func readBackup(path, passphrase string) (b backup, id *identity.Identity, err error) {
-	notBackup := hint.New(path+" is not a hush backup, or is damaged", "give the file that the window's backup wrote")
+	notBackup := problem.New(path+" is not a hush backup, or is damaged", "give the file that the window's backup wrote")
 	file, err := os.Open(path)
 	if err != nil {
-		return b, nil, hint.With(err, "give the path of the file that the window's backup wrote")
+		return b, nil, problem.With(err, "give the path of the file that the window's backup wrote")
 	}
 	defer file.Close()
 	key, err := age.NewScryptIdentity(passphrase)
 	if err != nil {
-		return b, nil, hint.With(keystore.ErrWrongPassphrase, "type the backup's passphrase")
+		return b, nil, problem.With(keystore.ErrWrongPassphrase, "type the backup's passphrase")
 	}
 	plain, err := age.Decrypt(io.LimitReader(file, maxBackup), key)
 	if _, wrong := errors.AsType[*age.NoIdentityMatchError](err); wrong {
-		return b, nil, hint.With(keystore.ErrWrongPassphrase, "type the passphrase that was given when the backup was made")
+		return b, nil, problem.With(keystore.ErrWrongPassphrase, "type the passphrase that was given when the backup was made")
 	} else if err != nil {
 		return b, nil, notBackup
 	}

@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
+	"hush/vault/secret"
 	"hush/vault/setfile"
 )
 
@@ -84,19 +85,20 @@ func (s *Set) settle(lines []*setfile.Line) *setfile.Line {
 }
 
 // ChoiceValue returns the value of one version in a conflict.
-func (v *Vault) ChoiceValue(set *Set, choice Choice) (string, error) {
+func (v *Vault) ChoiceValue(set *Set, choice Choice) (secret.Value, error) {
 	o, err := v.open(set)
 	if err != nil {
-		return "", err
+		return secret.Value{}, err
 	}
-	return o.value(choice.line)
+	value, err := o.value(choice.line)
+	return secret.New(value), err
 }
 
 // Pick ends a conflict over a name by keeping one choice, or with nil by
 // deleting the secret. The other values go to the history.
 func (v *Vault) Pick(set *Set, conflict Conflict, keep *Choice) error {
 	if conflict.Kind == Members || keep == nil && conflict.Name == "" {
-		return hint.New("that conflict cannot be ended so", "pick one of its choices")
+		return problem.New("that conflict cannot be ended so", "pick one of its choices")
 	}
 	return v.change(set, "pick", func(o *opened) error {
 		name := conflict.Choices[0].line.Name

@@ -7,10 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"hush/vault/dotenv"
-	"hush/vault/hint"
 	"hush/vault/hosts"
+	"hush/vault/problem"
+	"hush/vault/secret"
 	"hush/vault/setfile"
+	"hush/vault/varname"
 )
 
 // Draft is a set being changed. Nothing is saved unless all of it is.
@@ -43,8 +44,8 @@ func (d *Draft) Get(name string) (Entry, bool) {
 }
 
 func (d *Draft) stored(name string) *Entry {
-	if secret, ok := d.set.Secret(name); ok {
-		return &Entry{secret, d.values[secret.line]}
+	if stored, ok := d.set.Secret(name); ok {
+		return &Entry{stored, secret.New(d.values[stored.line])}
 	}
 	return nil
 }
@@ -57,7 +58,7 @@ func (d *Draft) Values() map[string]string {
 	}
 	for name, entry := range d.changes {
 		if delete(values, name); entry != nil {
-			values[name] = entry.Value
+			values[name] = entry.Value.Reveal()
 		}
 	}
 	return values
@@ -76,10 +77,10 @@ func (d *Draft) Put(entry Entry) (err error) {
 		return err
 	}
 	if slices.ContainsFunc(d.set.Held, func(h Held) bool { return h.Name == entry.Name }) {
-		return hint.New(fmt.Sprintf("a pulled change to %s waits for an answer", entry.Name), "open the window with `hush`, press 2, and accept or reject it")
+		return problem.New(fmt.Sprintf("a pulled change to %s waits for an answer", entry.Name), "open the window with `hush`, press 2, and accept or reject it")
 	}
 	switch {
-	case exists && old.Value == entry.Value:
+	case exists && old.Value.Equal(entry.Value):
 		entry.At, entry.By, entry.Rotate = old.At, old.By, old.Rotate
 	case exists || entry.At.IsZero():
 		// A mark stays only if it came with the new value.
@@ -100,9 +101,9 @@ func (d *Draft) Update(name string, change func(*Entry)) error {
 	change(&entry)
 	if entry.Name != name {
 		if _, taken := d.Get(entry.Name); taken {
-			return hint.New(fmt.Sprintf("set %q already has %s", d.set.Name, entry.Name), "pick another name, or delete that secret first")
+			return problem.New(fmt.Sprintf("set %q already has %s", d.set.Name, entry.Name), "pick another name, or delete that secret first")
 		}
-		if old.Value != entry.Value {
+		if !old.Value.Equal(entry.Value) {
 			entry.At, entry.Rotate = time.Time{}, ""
 		}
 		if err := d.Delete(name); err != nil {
@@ -152,7 +153,7 @@ func (d *Draft) line(name string) (line setfile.Line, value string) {
 		}
 	} else if entry := d.changes[name]; entry != nil {
 		line = setfile.Line{Name: name, Kind: setfile.Secret, At: entry.At, By: cmp.Or(entry.By, d.by), Hosts: entry.Hosts, Note: entry.Note, Rotate: entry.Rotate}
-		if value = entry.Value; entry.Plain {
+		if value = entry.Value.Reveal(); entry.Plain {
 			line.Kind = setfile.Plain
 		}
 	}
@@ -162,8 +163,8 @@ func (d *Draft) line(name string) (line setfile.Line, value string) {
 // CheckName returns why name cannot be a secret's. It never quotes the name,
 // which may be a value typed in the wrong place.
 func CheckName(name string) error {
-	if !dotenv.ValidName(name) {
-		return hint.New("that is not a valid name for a secret", "use letters, digits and _, as in STRIPE_SECRET_KEY; a value is never an argument")
+	if !varname.Valid(name) {
+		return problem.New("that is not a valid name for a secret", "use letters, digits and _, as in STRIPE_SECRET_KEY; a value is never an argument")
 	}
 	return nil
 }
@@ -172,17 +173,17 @@ func CheckName(name string) error {
 func CheckValue(name, value string) error {
 	switch {
 	case len(value) > setfile.MaxValue:
-		return hint.New(fmt.Sprintf("the value of %s is larger than the limit of 1 MiB", name), "store a key to the data, not the data")
+		return problem.New(fmt.Sprintf("the value of %s is larger than the limit of 1 MiB", name), "store a key to the data, not the data")
 	case strings.Contains(value, "\x00"):
-		return hint.New(fmt.Sprintf("the value of %s holds a NUL byte, which no environment can carry", name), "store it as base64")
+		return problem.New(fmt.Sprintf("the value of %s holds a NUL byte, which no environment can carry", name), "store it as base64")
 	case strings.Contains(value, "[redacted:") || strings.HasSuffix(value, "••••••"):
-		return hint.New(fmt.Sprintf("the value of %s holds a hush marker, not the real value", name), "get the value from where it was issued")
+		return problem.New(fmt.Sprintf("the value of %s holds a hush marker, not the real value", name), "get the value from where it was issued")
 	}
 	return nil
 }
 
 func (e Entry) same(other Entry) bool {
-	return e.Name == other.Name && e.Value == other.Value && e.Plain == other.Plain && e.Note == other.Note && slices.Equal(e.Hosts, other.Hosts)
+	return e.Name == other.Name && e.Value.Equal(other.Value) && e.Plain == other.Plain && e.Note == other.Note && slices.Equal(e.Hosts, other.Hosts)
 }
 
 func (e Entry) check() error {
@@ -192,16 +193,16 @@ func (e Entry) check() error {
 	if err := CheckNote(e.Note); err != nil {
 		return err
 	}
-	if !e.Plain && len(e.Value) >= 8 && strings.Contains(e.Note, e.Value) {
-		return hint.New(fmt.Sprintf("the note of %s holds its value", e.Name), "notes are not encrypted: leave the value out")
+	if !e.Plain && e.Value.Len() >= 8 && strings.Contains(e.Note, e.Value.Reveal()) {
+		return problem.New(fmt.Sprintf("the note of %s holds its value", e.Name), "notes are not encrypted: leave the value out")
 	}
-	return CheckValue(e.Name, e.Value)
+	return CheckValue(e.Name, e.Value.Reveal())
 }
 
 // CheckNote returns why a note or description cannot be stored, if it cannot.
 func CheckNote(note string) error {
 	if len(note) > setfile.MaxNote {
-		return hint.New(fmt.Sprintf("a note or description can have at most %d bytes", setfile.MaxNote), "shorten it")
+		return problem.New(fmt.Sprintf("a note or description can have at most %d bytes", setfile.MaxNote), "shorten it")
 	}
 	return nil
 }

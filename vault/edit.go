@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"hush/vault/audit"
-	"hush/vault/hint"
+	"hush/vault/problem"
 	"hush/vault/setfile"
 )
 
@@ -52,7 +52,7 @@ func (v *Vault) change(set *Set, action string, do func(*opened) error) error {
 		case fresh.split() && action != joinAction:
 			return fresh.Usable()
 		case fresh.ReadOnly:
-			return hint.New(fmt.Sprintf("set %q has an older member list in this checkout than hush has seen, so hush writes nothing to it", fresh.Name),
+			return problem.New(fmt.Sprintf("set %q has an older member list in this checkout than hush has seen, so hush writes nothing to it", fresh.Name),
 				"pull or merge the newer one; after a rollback, write your own copy back in the window")
 		}
 		o, err := v.openAs(fresh, id)
@@ -181,5 +181,5 @@ func (e *Entry) detached() *Entry {
 }
 
 func changedMeanwhile(set *Set) error {
-	return hint.New(fmt.Sprintf("set %q has changed meanwhile, so nothing was done", set.Name), "look at it again")
+	return problem.New(fmt.Sprintf("set %q has changed meanwhile, so nothing was done", set.Name), "look at it again")
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"hush/vault"
+	"hush/vault/secret"
 	"hush/vault/setfile"
 )
 
@@ -55,9 +56,9 @@ func TestBadEditsChangeNothing(t *testing.T) {
 	for why, change := range map[string]func(*vault.Entry){
 		"not a valid name": func(e *vault.Entry) { e.Name = "FAKE value" },
 		"already has B":    func(e *vault.Entry) { e.Name = "B" },
-		"limit of 1 MiB":   func(e *vault.Entry) { e.Value = strings.Repeat("F", setfile.MaxValue+1) },
-		"NUL":              func(e *vault.Entry) { e.Value = "FAKE\x00" },
-		"hush marker":      func(e *vault.Entry) { e.Value = "Bearer [redacted:A]" },
+		"limit of 1 MiB":   func(e *vault.Entry) { e.Value = secret.New(strings.Repeat("F", setfile.MaxValue+1)) },
+		"NUL":              func(e *vault.Entry) { e.Value = secret.New("FAKE\x00") },
+		"hush marker":      func(e *vault.Entry) { e.Value = secret.New("Bearer [redacted:A]") },
 		"at most 4096":     func(e *vault.Entry) { e.Note = strings.Repeat("n", setfile.MaxNote+1) },
 		"holds its value":  func(e *vault.Entry) { e.Note = "it is FAKE-value" },
 		"not a host name":  func(e *vault.Entry) { e.Hosts = []string{"FAKE/value"} },

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"hush/vault/safefile"
+	"hush/vault/secret"
 	"hush/vault/setfile"
 )
 
@@ -59,8 +60,8 @@ func (v *Vault) History(set *Set) (earlier []Earlier, err error) {
 	records, err := v.records(set.ID)
 	for _, r := range records {
 		for _, kept := range r.Values {
-			secret := Secret{Name: kept.Name, Plain: kept.Plain, Hosts: kept.Hosts, Note: kept.Note, By: kept.By, At: kept.At, Length: len(kept.Value), Rotate: kept.Rotate}
-			earlier = append(earlier, Earlier{Entry{secret, string(kept.Value)}, r.at})
+			was := Secret{Name: kept.Name, Plain: kept.Plain, Hosts: kept.Hosts, Note: kept.Note, By: kept.By, At: kept.At, Length: len(kept.Value), Rotate: kept.Rotate}
+			earlier = append(earlier, Earlier{Entry{was, secret.New(string(kept.Value))}, r.at})
 		}
 	}
 	return earlier, err

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
 	"hush/vault/setfile"
 )
 
@@ -24,7 +24,7 @@ func (v *Vault) JoinMembers(set *Set, conflict Conflict) error {
 		missed := map[string][]setfile.Removal{}
 		for _, head := range heads {
 			if me, _ := head.Member(o.id); !me.Admin || !slices.ContainsFunc(joined, func(m Member) bool { return m.Key == me.Key }) {
-				return hint.New(fmt.Sprintf("only someone who is an admin of set %q on both branches can join its member lists", set.Name), "ask one to open the window")
+				return problem.New(fmt.Sprintf("only someone who is an admin of set %q on both branches can join its member lists", set.Name), "ask one to open the window")
 			}
 			missed[head.KeyID] = append(missed[head.KeyID], head.Missed(heads)...)
 		}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
 	"hush/vault/safefile"
 	"hush/vault/setfile"
 )
@@ -55,7 +55,7 @@ func (v *Vault) Reload(set *Set) (*Set, error) {
 		fresh = v.LibrarySet(set.Name)
 	}
 	if fresh == nil || fresh.ID != set.ID && fresh.Err == nil {
-		return nil, hint.New(fmt.Sprintf("set %q was renamed, moved or deleted meanwhile", set.Name), "`hush sets` lists the sets")
+		return nil, problem.New(fmt.Sprintf("set %q was renamed, moved or deleted meanwhile", set.Name), "`hush sets` lists the sets")
 	}
 	return fresh, nil
 }
@@ -85,12 +85,12 @@ func (s *Set) damaged(cause error) error {
 	case s.Shared:
 		next = "see who changed it with `git log -p`, and put it back with `git checkout`"
 	}
-	return hint.With(fmt.Errorf("set %q is damaged (%s): %w", s.Name, s.Path, cause), next)
+	return problem.With(fmt.Errorf("set %q is damaged (%s): %w", s.Name, s.Path, cause), next)
 }
 
 // Newer is the error for a file that a later release wrote.
 func Newer(path string) error {
-	return hint.With(fmt.Errorf("cannot read %s: %w", path, setfile.ErrNewer), "upgrade hush")
+	return problem.With(fmt.Errorf("cannot read %s: %w", path, setfile.ErrNewer), "upgrade hush")
 }
 
 // readNamed stops one set from being passed off as another by a rename.
@@ -99,7 +99,7 @@ func (s *Set) readNamed(file *setfile.File, heads []*setfile.Header) error {
 		s.read(file, heads...)
 		return nil
 	}
-	return hint.New(fmt.Sprintf("%s holds the set named %q", s.Path, heads[0].Name),
+	return problem.New(fmt.Sprintf("%s holds the set named %q", s.Path, heads[0].Name),
 		fmt.Sprintf("name the file %s%s again; `hush sets rename` renames a set", heads[0].Name, extension))
 }
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"hush/vault/audit"
-	"hush/vault/hint"
 	"hush/vault/identity"
+	"hush/vault/problem"
 	"hush/vault/safefile"
 	"hush/vault/setfile"
 )
@@ -22,7 +22,7 @@ var ErrExists = errors.New("already exists")
 // CheckSetName returns why name cannot be a set's.
 func CheckSetName(name string) error {
 	if !setfile.ValidName(name) {
-		return hint.New(fmt.Sprintf("%.80q is not a valid name for a set", name), "use up to 64 letters, digits and . _ -, starting with a letter or digit")
+		return problem.New(fmt.Sprintf("%.80q is not a valid name for a set", name), "use up to 64 letters, digits and . _ -, starting with a letter or digit")
 	}
 	return nil
 }
@@ -121,14 +121,14 @@ func (v *Vault) Share(set *Set, repo Repo) error {
 		if set.OwnCopy && !set.ReadOnly {
 			return v.restoreOwnCopy(set)
 		}
-		return hint.New(fmt.Sprintf("set %q is already shared", set.Name), "commit "+filepath.Dir(set.Repo.SetsDir())+", and add people with `hush team add`")
+		return problem.New(fmt.Sprintf("set %q is already shared", set.Name), "commit "+filepath.Dir(set.Repo.SetsDir())+", and add people with `hush team add`")
 	}
 	if home, _ := os.UserHomeDir(); safefile.Same(home, repo.Dir) {
-		return hint.New("your home folder is not a project", "run it in the repository that the team shares")
+		return problem.New("your home folder is not a project", "run it in the repository that the team shares")
 	}
 	return v.change(set, "share", func(o *opened) error {
 		if v.Trusts(set.ID) {
-			return hint.New(fmt.Sprintf("set %q is an earlier copy of a set that has been shared", set.Name), "use the shared one, or duplicate this one in the window and share that")
+			return problem.New(fmt.Sprintf("set %q is an earlier copy of a set that has been shared", set.Name), "use the shared one, or duplicate this one in the window and share that")
 		}
 		if err := cmp.Or(o.set.Usable(), repo.check(), checkFree(repo.SetsDir(), set.Name, "")); err != nil {
 			return err
@@ -207,7 +207,7 @@ func checkFree(dir, name, except string) error {
 }
 
 func nameTaken(name string) error {
-	return hint.With(fmt.Errorf("a set named %q %w", name, ErrExists), "pick another name, or rename that set with `hush sets rename`")
+	return problem.With(fmt.Errorf("a set named %q %w", name, ErrExists), "pick another name, or rename that set with `hush sets rename`")
 }
 
 // FreeName returns name, with a number added if the library already has it.

@@ -27,7 +27,7 @@ func (m *machine) conflict(kind vault.ConflictKind, name string) vault.Conflict 
 func (m *machine) pick(conflict vault.Conflict, value string) {
 	m.t.Helper()
 	for _, choice := range conflict.Choices {
-		if got, err := m.ChoiceValue(m.set(), choice); err == nil && got == value {
+		if got, err := m.ChoiceValue(m.set(), choice); err == nil && got.Reveal() == value {
 			m.ok(m.Pick(m.set(), conflict, &choice))
 			return
 		}

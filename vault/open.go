@@ -6,9 +6,10 @@ import (
 	"slices"
 
 	"hush/vault/audit"
-	"hush/vault/hint"
 	"hush/vault/identity"
 	"hush/vault/keystore"
+	"hush/vault/problem"
+	"hush/vault/secret"
 	"hush/vault/setfile"
 )
 
@@ -45,16 +46,12 @@ func (v *Vault) Entries(set *Set) ([]Entry, error) {
 }
 
 // Value returns one secret's value.
-func (v *Vault) Value(set *Set, name string) (string, error) {
-	secret, ok := set.Secret(name)
+func (v *Vault) Value(set *Set, name string) (secret.Value, error) {
+	stored, ok := set.Secret(name)
 	if !ok && set.Err == nil {
-		return "", NoSecret(name, set.Name)
+		return secret.Value{}, NoSecret(name, set.Name)
 	}
-	o, err := v.open(set)
-	if err != nil {
-		return "", err
-	}
-	return o.value(secret.line)
+	return v.ChoiceValue(set, Choice{Secret: stored})
 }
 
 func (v *Vault) open(set *Set) (*opened, error) {
@@ -149,7 +146,7 @@ func (o *opened) value(line *setfile.Line) (string, error) {
 	}
 	key := o.key(line.KeyID)
 	if key == nil {
-		return "", hint.New(fmt.Sprintf("this version of %s is sealed under a key that set %q does not have", line.Name, o.set.Name),
+		return "", problem.New(fmt.Sprintf("this version of %s is sealed under a key that set %q does not have", line.Name, o.set.Name),
 			"drop it, and add the value again")
 	}
 	value, err := key.Open(line)
@@ -162,12 +159,12 @@ func (o *opened) value(line *setfile.Line) (string, error) {
 
 func (o *opened) entries() ([]Entry, error) {
 	entries := make([]Entry, len(o.set.Secrets))
-	for i, secret := range o.set.Secrets {
-		value, err := o.value(secret.line)
+	for i, stored := range o.set.Secrets {
+		value, err := o.value(stored.line)
 		if err != nil {
 			return nil, err
 		}
-		entries[i] = Entry{secret, value}
+		entries[i] = Entry{stored, secret.New(value)}
 	}
 	return entries, nil
 }
@@ -203,7 +200,7 @@ func (s *Set) notMember() error {
 	if s.Shared {
 		next = JoinSteps(s.Name)
 	}
-	return hint.With(fmt.Errorf("cannot open set %q: %w of it", s.Name, ErrNotMember), next)
+	return problem.With(fmt.Errorf("cannot open set %q: %w of it", s.Name, ErrNotMember), next)
 }
 
 // JoinSteps says how to become a member of a shared set.

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"hush/vault/dotenv"
 	"hush/vault/hosts"
+	"hush/vault/secret"
 	"hush/vault/setfile"
+	"hush/vault/varname"
 )
 
 // Held is a pulled change that lowers protection. Until it is accepted, the
@@ -52,7 +53,7 @@ func (s *Set) weigh(line, before *setfile.Line) {
 	switch {
 	case change == "":
 		s.show(line, line)
-	case before != nil && dotenv.LoadsCode(line.Name):
+	case before != nil && varname.LoadsCode(line.Name):
 		s.show(before, before)
 	case before != nil:
 		s.show(line, before)
@@ -73,7 +74,7 @@ func lowers(line, before *setfile.Line) string {
 	switch {
 	case line.Kind == setfile.Deleted:
 		return ""
-	case dotenv.LoadsCode(line.Name) && (before == nil || before.Version != line.Version):
+	case varname.LoadsCode(line.Name) && (before == nil || before.Version != line.Version):
 		return "sets " + line.Name + ", which can load code"
 	case before == nil || before.Kind == setfile.Deleted:
 		return ""
@@ -115,7 +116,7 @@ func (s *Set) notePulled(absent map[string]*setfile.Line) {
 }
 
 // HeldValue returns the value that accepting a held change would put to use.
-func (v *Vault) HeldValue(set *Set, held Held) (string, error) {
+func (v *Vault) HeldValue(set *Set, held Held) (secret.Value, error) {
 	return v.ChoiceValue(set, Choice{Secret: Secret{line: held.line}})
 }
 

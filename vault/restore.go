@@ -127,7 +127,7 @@ func (v *Vault) holds(set *Set, want []Entry, id *identity.Identity) bool {
 		return false
 	}
 	have, err := v.entriesAs(set, id)
-	return err == nil && slices.EqualFunc(have, want, func(a, b Entry) bool { return a.Name == b.Name && a.Value == b.Value })
+	return err == nil && slices.EqualFunc(have, want, func(a, b Entry) bool { return a.Name == b.Name && a.Value.Equal(b.Value) })
 }
 
 // restoreTrusted adds the trusted copies and pins that this home lacks.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
 	"hush/vault/safefile"
 	"hush/vault/setfile"
 )
@@ -25,7 +25,7 @@ func (o *opened) saveOwn(lines ...*setfile.Line) error {
 func (o *opened) save(file *setfile.File, own ...*setfile.Line) error {
 	data := file.Bytes()
 	if len(data) > setfile.MaxFile {
-		return hint.New(fmt.Sprintf("set %q would pass the limit of %d MiB", o.set.Name, setfile.MaxFile>>20), "split it into several sets")
+		return problem.New(fmt.Sprintf("set %q would pass the limit of %d MiB", o.set.Name, setfile.MaxFile>>20), "split it into several sets")
 	}
 	path := filepath.Join(filepath.Dir(o.set.Path), file.Headers[0].Name+extension)
 	err := o.keeping(o.set.standing, file, func() error { return writeSet(o.set.Repo, path, data) })
@@ -74,7 +74,7 @@ func removeOld(old, path string) error {
 
 func removeFile(path string) error {
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return hint.With(fmt.Errorf("could not remove %s: %w", path, err), "check that the folder can be written")
+		return problem.With(fmt.Errorf("could not remove %s: %w", path, err), "check that the folder can be written")
 	}
 	return nil
 }

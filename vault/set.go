@@ -7,8 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"hush/vault/hint"
 	"hush/vault/identity"
+	"hush/vault/problem"
+	"hush/vault/secret"
 	"hush/vault/setfile"
 )
 
@@ -73,11 +74,8 @@ type Secret struct {
 // Entry is a secret with its value.
 type Entry struct {
 	Secret
-	Value string
+	Value secret.Value
 }
-
-// String keeps the value out of formatted output.
-func (e Entry) String() string { return e.Name }
 
 // Secret returns the named secret.
 func (s *Set) Secret(name string) (Secret, bool) {
@@ -112,13 +110,13 @@ func (s *Set) Usable() error {
 	for _, conflict := range s.Conflicts {
 		what = append(what, conflict.String())
 	}
-	return hint.New(fmt.Sprintf("set %q has a merge conflict: %s", s.Name, Some(what)),
+	return problem.New(fmt.Sprintf("set %q has a merge conflict: %s", s.Name, Some(what)),
 		"open the window with `hush`, press 2, and pick what to keep")
 }
 
 // NoSecret is the error for a name that set lacks.
 func NoSecret(name, set string) error {
-	return hint.New(fmt.Sprintf("no secret named %q in set %q", name, set), "`hush list` shows the names")
+	return problem.New(fmt.Sprintf("no secret named %q in set %q", name, set), "`hush list` shows the names")
 }
 
 // Some lists the first few items and counts the rest.

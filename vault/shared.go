@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
 	"hush/vault/safefile"
 	"hush/vault/setfile"
 )
@@ -33,7 +33,7 @@ func (r Repo) SetsDir() string { return filepath.Join(r.Dir, ".hush", "sets") }
 func (r Repo) check() error {
 	for _, dir := range []string{filepath.Dir(r.SetsDir()), r.SetsDir()} {
 		if info, err := os.Lstat(dir); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return hint.New(dir+" is a link, which hush does not follow", "replace it with a real folder")
+			return problem.New(dir+" is a link, which hush does not follow", "replace it with a real folder")
 		}
 	}
 	return nil
@@ -156,7 +156,7 @@ func (s *Set) accept(heads []*setfile.Header) ([]*setfile.Header, error) {
 	heads = slices.DeleteFunc(heads, trusted.Follows)
 	for _, head := range heads {
 		if head.SetID != trusted.SetID || head.ID != trusted.ID && !trusted.Vouches(head) {
-			return nil, hint.With(fmt.Errorf("set %q is %w: its header is not signed by an admin that this machine trusts", s.Name, ErrUntrusted),
+			return nil, problem.With(fmt.Errorf("set %q is %w: its header is not signed by an admin that this machine trusts", s.Name, ErrUntrusted),
 				"see who changed "+s.Path+" with `git log`; in the window, press 2 to write your own copy back or to trust the new admins")
 		}
 		leadsOn = leadsOn || head.ID == trusted.ID || head.Follows(trusted)
@@ -176,7 +176,7 @@ func (v *Vault) checkOrigin(set *Set) error {
 	library, err := v.Library()
 	for _, own := range library {
 		if own.ID == set.ID && slices.ContainsFunc(set.standing.Headers, func(h *setfile.Header) bool { return !own.header().Vouches(h) }) {
-			return hint.With(fmt.Errorf("set %q is %w: it has the id of your library's set %q, whose admins did not sign it", set.Name, ErrUntrusted, own.Name),
+			return problem.With(fmt.Errorf("set %q is %w: it has the id of your library's set %q, whose admins did not sign it", set.Name, ErrUntrusted, own.Name),
 				"see who added "+set.Path+" with `git log`")
 		}
 	}

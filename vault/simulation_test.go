@@ -22,7 +22,7 @@ func (m *machine) settle() {
 		}
 		var keep *vault.Choice
 		for _, choice := range conflict.Choices {
-			if value, err := m.ChoiceValue(set, choice); err == nil && value != "planted" {
+			if value, err := m.ChoiceValue(set, choice); err == nil && value.Reveal() != "planted" {
 				keep = &choice
 			}
 		}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"hush/vault/hint"
 	"hush/vault/identity"
+	"hush/vault/problem"
 	"hush/vault/setfile"
 )
 
@@ -17,19 +17,19 @@ func (v *Vault) AddMember(set *Set, name, publicKey string) error {
 		return err
 	}
 	if !setfile.ValidMemberName(name) {
-		return hint.New("that is not a valid name for a member", "use up to 64 letters, digits and . _ - @ +")
+		return problem.New("that is not a valid name for a member", "use up to 64 letters, digits and . _ - @ +")
 	}
 	return v.administer(set, "team add", name, func(o *opened) error {
 		for _, member := range o.set.Members {
 			if strings.EqualFold(member.Name, name) {
-				return hint.New(fmt.Sprintf("set %q already has a member named %q", set.Name, member.Name), "pick another name, or remove that member first")
+				return problem.New(fmt.Sprintf("set %q already has a member named %q", set.Name, member.Name), "pick another name, or remove that member first")
 			}
 			if member.Key.Recipient() == key.Recipient() {
-				return hint.New(fmt.Sprintf("that key is already a member of set %q, as %q", set.Name, member.Name), "nothing needs doing")
+				return problem.New(fmt.Sprintf("that key is already a member of set %q, as %q", set.Name, member.Name), "nothing needs doing")
 			}
 		}
 		if len(o.set.Members) == setfile.MaxMembers {
-			return hint.New(fmt.Sprintf("a set can have at most %d members", setfile.MaxMembers), "remove one, or split the set")
+			return problem.New(fmt.Sprintf("a set can have at most %d members", setfile.MaxMembers), "remove one, or split the set")
 		}
 		return o.saveHeader(o.set.Name, append(slices.Clone(o.set.Members), Member{Name: name, Key: key}))
 	})
@@ -72,10 +72,10 @@ func (v *Vault) RemoveMember(set *Set, name string) (rotate []string, err error)
 		gone := o.set.Members[i]
 		members := slices.DeleteFunc(slices.Clone(o.set.Members), func(m Member) bool { return m.Key.Recipient() == gone.Key.Recipient() })
 		if !slices.ContainsFunc(members, func(m Member) bool { return m.Admin }) {
-			return hint.New(fmt.Sprintf("%q is the last admin of set %q", gone.Name, set.Name), "make another first, with `hush team admin NAME --set "+set.Name+"`")
+			return problem.New(fmt.Sprintf("%q is the last admin of set %q", gone.Name, set.Name), "make another first, with `hush team admin NAME --set "+set.Name+"`")
 		}
 		if o.id.Owns(gone.Key) {
-			return hint.New("you cannot remove yourself, because you would know the new key", "ask another admin to remove you")
+			return problem.New("you cannot remove yourself, because you would know the new key", "ask another admin to remove you")
 		}
 		header, err := o.revise(o.set.Name, members)
 		if err != nil {
@@ -107,7 +107,7 @@ func (v *Vault) RemoveMember(set *Set, name string) (rotate []string, err error)
 func (v *Vault) administer(set *Set, action, what string, do func(*opened) error) error {
 	return v.change(set, action, func(o *opened) error {
 		if !o.me.Admin {
-			return hint.New(fmt.Sprintf("only an admin of set %q can do that", set.Name), "`hush team --set "+set.Name+"` lists its admins")
+			return problem.New(fmt.Sprintf("only an admin of set %q can do that", set.Name), "`hush team --set "+set.Name+"` lists its admins")
 		}
 		o.event.What = what
 		return do(o)
@@ -125,7 +125,7 @@ func (o *opened) saveHeader(name string, members []Member) error {
 // revise signs the next header, and makes its key the current one.
 func (o *opened) revise(name string, members []Member) (*setfile.Header, error) {
 	if o.me.Key != o.id.Public() {
-		return nil, hint.New(fmt.Sprintf("set %q lists your public key with a mistake in it", o.set.Name), "have another admin remove you and add you again")
+		return nil, problem.New(fmt.Sprintf("set %q lists your public key with a mistake in it", o.set.Name), "have another admin remove you and add you again")
 	}
 	header, key, err := setfile.Revise(o.set.standing.Headers, o.keys, name, members, o.id)
 	if err == nil {
@@ -137,7 +137,7 @@ func (o *opened) revise(name string, members []Member) (*setfile.Header, error) 
 func (s *Set) memberNamed(name string) (int, error) {
 	i := slices.IndexFunc(s.Members, func(m Member) bool { return strings.EqualFold(m.Name, name) || string(m.Key) == name })
 	if i < 0 {
-		return 0, hint.New(fmt.Sprintf("set %q has no member named %q", s.Name, name), "`hush team --set "+s.Name+"` lists them")
+		return 0, problem.New(fmt.Sprintf("set %q has no member named %q", s.Name, name), "`hush team --set "+s.Name+"` lists them")
 	}
 	return i, nil
 }

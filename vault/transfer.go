@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
+	"hush/vault/secret"
 )
 
 // Copy puts a secret into another set. Without replace, a different value there is an error.
@@ -15,22 +16,22 @@ func (v *Vault) Copy(from, to *Set, name string, replace bool) (Change, error) {
 	return change, err
 }
 
-func (v *Vault) copy(from, to *Set, name string, replace bool) (change Change, value string, err error) {
+func (v *Vault) copy(from, to *Set, name string, replace bool) (change Change, value secret.Value, err error) {
 	if from.ID == to.ID {
-		return change, "", hint.New(fmt.Sprintf("%s is already in set %q", name, to.Name), "pick another set")
+		return change, value, problem.New(fmt.Sprintf("%s is already in set %q", name, to.Name), "pick another set")
 	}
 	if from, err = v.Reload(from); err == nil {
 		value, err = v.Value(from, name)
 	}
 	if err != nil {
-		return change, "", err
+		return change, value, err
 	}
-	secret, _ := from.Secret(name)
+	stored, _ := from.Secret(name)
 	change, err = v.Edit(to, func(d *Draft) error {
-		if old, ok := d.Get(name); ok && old.Value != value && !replace {
-			return hint.With(fmt.Errorf("%s %w in set %q, with another value", name, ErrExists, to.Name), "replace it, or rename one of them")
+		if old, ok := d.Get(name); ok && !old.Value.Equal(value) && !replace {
+			return problem.With(fmt.Errorf("%s %w in set %q, with another value", name, ErrExists, to.Name), "replace it, or rename one of them")
 		}
-		return d.Put(Entry{secret, value})
+		return d.Put(Entry{stored, value})
 	})
 	return change, value, err
 }
@@ -42,7 +43,7 @@ func (v *Vault) Move(from, to *Set, name string, replace bool) (Change, error) {
 		return copied, err
 	}
 	deleted, err := v.Edit(from, func(d *Draft) error {
-		if now, _ := d.Get(name); now.Value != value {
+		if now, _ := d.Get(name); !now.Value.Equal(value) {
 			return changedMeanwhile(from)
 		}
 		return d.Delete(name)
@@ -74,7 +75,7 @@ func (v *Vault) Compare(first, second *Set) ([]Difference, error) {
 	if err := cmp.Or(errFirst, errSecond); err != nil {
 		return nil, err
 	}
-	unmatched := make(map[string]string, len(seconds))
+	unmatched := make(map[string]secret.Value, len(seconds))
 	for _, entry := range seconds {
 		unmatched[entry.Name] = entry.Value
 	}
@@ -82,7 +83,7 @@ func (v *Vault) Compare(first, second *Set) ([]Difference, error) {
 	for _, entry := range firsts {
 		value, both := unmatched[entry.Name]
 		delete(unmatched, entry.Name)
-		differences = append(differences, Difference{entry.Name, true, both, both && value == entry.Value})
+		differences = append(differences, Difference{entry.Name, true, both, both && value.Equal(entry.Value)})
 	}
 	for name := range unmatched {
 		differences = append(differences, Difference{Name: name, InSecond: true})

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"hush/vault"
+	"hush/vault/secret"
 	"hush/vault/setfile"
 )
 
@@ -105,7 +106,7 @@ func TestRollbackPastALinesRecordGetsANotice(t *testing.T) {
 	t.Parallel()
 	lead := team(t, nil)
 	lead.edit(func(d *vault.Draft) error {
-		return d.Put(vault.Entry{Secret: vault.Secret{Name: "A", At: yesterday(), By: "lead"}, Value: "FAKE-old"})
+		return d.Put(vault.Entry{Secret: vault.Secret{Name: "A", At: yesterday(), By: "lead"}, Value: secret.New("FAKE-old")})
 	})
 	old := lead.file()
 	for i := range 65 {
@@ -311,7 +312,7 @@ func TestAHeldSecretGetsItsNewValueUnderTheOldHosts(t *testing.T) {
 	lead := team(t, values{"A": "FAKE-a"})
 	lead.update("A", func(e *vault.Entry) { e.Hosts = []string{"api.example.com"} })
 	mate := lead.invite("teammate")
-	mate.update("A", func(e *vault.Entry) { e.Value, e.Hosts = "FAKE-new", []string{"*.example.com"} })
+	mate.update("A", func(e *vault.Entry) { e.Value, e.Hosts = secret.New("FAKE-new"), []string{"*.example.com"} })
 	lead.pull(mate)
 	lead.has(values{"A": "FAKE-new"})
 	same(t, lead.secret("A").Hosts, "api.example.com")

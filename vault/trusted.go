@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"hush/vault/audit"
-	"hush/vault/dotenv"
-	"hush/vault/hint"
+	"hush/vault/problem"
 	"hush/vault/safefile"
 	"hush/vault/setfile"
+	"hush/vault/varname"
 )
 
 // TrustedDir returns the folder of the trusted copies.
@@ -38,7 +38,7 @@ func (v *Vault) parseTrusted(set *Set, data []byte) error {
 	if errors.Is(err, setfile.ErrNewer) {
 		return Newer(v.trustedPath(set.ID))
 	} else if err != nil {
-		return hint.With(fmt.Errorf("hush's own copy of set %q is damaged: %w", set.Name, err),
+		return problem.With(fmt.Errorf("hush's own copy of set %q is damaged: %w", set.Name, err),
 			"check the repository's file with `git log`, then delete "+v.trustedPath(set.ID))
 	}
 	set.trusted, set.Pinned = file, true
@@ -71,7 +71,7 @@ func (s *Set) pinNotices() []string {
 		}
 	}
 	for _, secret := range s.Secrets {
-		if dotenv.LoadsCode(secret.Name) {
+		if varname.LoadsCode(secret.Name) {
 			loaders = append(loaders, secret.Name)
 		}
 	}
@@ -144,7 +144,7 @@ func (v *Vault) restoreOwnCopy(set *Set) error {
 		}
 		own := v.readAbsent(set.Repo, set.Name, set.ID)
 		if own == nil {
-			return hint.New(fmt.Sprintf("hush has no copy of set %q", set.Name), "put the file back with `git checkout`")
+			return problem.New(fmt.Sprintf("hush has no copy of set %q", set.Name), "put the file back with `git checkout`")
 		}
 		if own.Err != nil {
 			return own.Err

@@ -12,8 +12,8 @@ import (
 	"sync"
 
 	"hush/vault/audit"
-	"hush/vault/hint"
 	"hush/vault/keystore"
+	"hush/vault/problem"
 	"hush/vault/safefile"
 )
 
@@ -41,7 +41,7 @@ func Home() (string, error) {
 	}
 	user, err := os.UserHomeDir()
 	if err != nil {
-		return "", hint.New("hush has no home, because HOME is not set", "set HOME, or set HUSH_HOME to a private folder")
+		return "", problem.New("hush has no home, because HOME is not set", "set HOME, or set HUSH_HOME to a private folder")
 	}
 	return DefaultHome(user), nil
 }
@@ -73,7 +73,7 @@ func (v *Vault) skip(err error) {
 		return
 	}
 	v.skipped.Do(func() {
-		cause, _ := hint.Split(err.Error())
+		cause := problem.Of(err).What
 		if safefile.ReadOnly(err) {
 			cause = v.Home + " is read-only"
 		}

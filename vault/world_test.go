@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"hush/vault"
+	"hush/vault/secret"
 )
 
 func TestMain(m *testing.M) {
@@ -162,7 +163,7 @@ func put(secrets values) func(*vault.Draft) error {
 	return func(d *vault.Draft) error {
 		for name, value := range secrets {
 			entry, _ := d.Get(name)
-			entry.Name, entry.Value = name, value
+			entry.Name, entry.Value = name, secret.New(value)
 			if err := d.Put(entry); err != nil {
 				return err
 			}
@@ -213,7 +214,7 @@ func (m *machine) read(set *vault.Set) (values, error) {
 	entries, err := m.Entries(set)
 	got := values{}
 	for _, entry := range entries {
-		got[entry.Name] = entry.Value
+		got[entry.Name] = entry.Value.Reveal()
 	}
 	return got, err
 }
@@ -252,7 +253,7 @@ func (m *machine) remembers(want ...string) {
 	m.ok(err)
 	var got []string
 	for _, e := range earlier {
-		got = append(got, e.Value)
+		got = append(got, e.Value.Reveal())
 	}
 	same(m.t, got, want...)
 }

@@ -9,6 +9,7 @@ import (
 
 	"hush/runner"
 	"hush/sets"
+	"hush/vault/secret"
 )
 
 // The values in the project's set, "shop". PORT is plain, and API_KEY has hosts.
@@ -20,6 +21,7 @@ const (
 // World is a gate and a project that uses one set.
 type World struct {
 	Gate *runner.Gate
+	Sets *sets.Manager
 	Dir  string
 	t    testing.TB
 }
@@ -32,20 +34,21 @@ func New(t testing.TB) *World {
 	t.Setenv("HOME", root)
 	t.Setenv("HUSH_KEYRING", "off")
 	t.Setenv("HUSH_IDENTITY", "")
-	w := &World{Gate: runner.New(sets.Open(filepath.Join(root, "home"))), Dir: filepath.Join(root, "shop"), t: t}
+	manager := sets.Open(filepath.Join(root, "home"))
+	w := &World{Gate: runner.New(manager), Sets: manager, Dir: filepath.Join(root, "shop"), t: t}
 	Must(t, os.Mkdir(w.Dir, 0o700))
-	w.Add("", sets.New{Name: "API_KEY", Value: APIKey, Hosts: []string{"api.example.test"}},
-		sets.New{Name: "DB_PASSWORD", Value: Password}, sets.New{Name: "PORT", Value: "3000", Plain: true})
+	w.Add("", sets.New{Name: "API_KEY", Value: secret.New(APIKey), Hosts: []string{"api.example.test"}},
+		sets.New{Name: "DB_PASSWORD", Value: secret.New(Password)}, sets.New{Name: "PORT", Value: secret.New("3000"), Plain: true})
 	return w
 }
 
 // Another returns the gate that a second process would have.
-func (w *World) Another() *runner.Gate { return runner.New(sets.Open(w.Gate.Home)) }
+func (w *World) Another() *runner.Gate { return runner.New(sets.Open(w.Gate.Home())) }
 
 // Project returns the project as it is now.
 func (w *World) Project() sets.Project {
 	w.t.Helper()
-	project, err := w.Gate.Project(w.Dir)
+	project, err := w.Sets.Project(w.Dir)
 	Must(w.t, err)
 	return project
 }
@@ -53,7 +56,7 @@ func (w *World) Project() sets.Project {
 // Add stores values in the named set, or in the project's own.
 func (w *World) Add(set string, values ...sets.New) sets.Saved {
 	w.t.Helper()
-	saved, err := w.Gate.Add(sets.Target{Project: w.Project(), Set: set}, values...)
+	saved, err := w.Sets.Add(sets.Target{Project: w.Project(), Set: set}, values...)
 	Must(w.t, err)
 	return saved
 }

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"hush/scan/match"
-	"hush/vault/hint"
+	"hush/scan/mask"
+	"hush/vault/problem"
 )
 
 const maxCaptureReply = 8 << 20
@@ -17,12 +17,12 @@ const maxCaptureReply = 8 << 20
 // take moves the credential from body to result, and returns what is left to show.
 // When a successful reply does not yield it, the reply may still hold it
 // somewhere, so the error is all that the requester gets.
-func (c Capture) take(body []byte, whole bool, result *Result, mask *masker) ([]byte, error) {
+func (c Capture) take(body []byte, whole bool, result *Result, hider *masker) ([]byte, error) {
 	entire := c.Field == "" || c.Field == wholeBody
 	value, err := c.find(body, entire)
 	if result.Code/100 != 2 {
 		if err == nil && !entire {
-			mask.add(c.Name, value)
+			hider.add(c.Name, value)
 		}
 		result.Notes = append(result.Notes, fmt.Sprintf("nothing was captured as %s, because the status is %d", c.Name, result.Code))
 		return body, nil
@@ -32,19 +32,19 @@ func (c Capture) take(body []byte, whole bool, result *Result, mask *masker) ([]
 	}
 	if err == nil {
 		// Storing an echo under a new name would free a secret from its hosts.
-		_ = match.NewFinder(mask.sent).Find(strings.NewReader(value), func(name string, _ int) {
+		_ = mask.NewFinder(hider.sent).Find(strings.NewReader(value), func(name string, _ int) {
 			err = errors.New("what it gives holds " + name + ", which was sent")
 		})
 	}
 	if err != nil {
-		return nil, refusal{hint.New(
+		return nil, refusal{problem.New(
 			fmt.Sprintf("the server answered %d, but nothing was captured as %s from its reply: %s", result.Code, c.Name, err),
 			"the reply is not shown, as it may hold a new credential; check the field in the API's documentation, and revoke what this call issued")}
 	}
 	result.Captured = value
-	mask.add(c.Name, value)
+	hider.add(c.Name, value)
 	if entire {
-		return []byte(match.Marker(c.Name)), nil
+		return []byte(mask.Marker(c.Name)), nil
 	}
 	return body, nil
 }

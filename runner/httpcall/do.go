@@ -12,8 +12,8 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"hush/runner/httpcall/outbound"
-	"hush/scan/match"
-	"hush/vault/hint"
+	"hush/scan/mask"
+	"hush/vault/problem"
 )
 
 const maxRedirects = 10
@@ -25,7 +25,7 @@ const maxRedirects = 10
 // The matcher must know every value that is not plain. The result and the error
 // are masked, and any HTTP status is a result. With an error, the result has a
 // Code if the server answered.
-func (p *Prepared) Do(ctx context.Context, values map[string]string, matcher *match.Matcher, env []string) (Result, error) {
+func (p *Prepared) Do(ctx context.Context, values map[string]string, matcher *mask.Matcher, env []string) (Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, p.call.Timeout)
 	defer cancel()
 	req, err := p.request(ctx, values)
@@ -34,16 +34,16 @@ func (p *Prepared) Do(ctx context.Context, values map[string]string, matcher *ma
 	}
 	route := outbound.New(env)
 	defer route.Close()
-	mask := p.newMasker(req, values, matcher)
+	hider := p.newMasker(req, values, matcher)
 
 	reply, err := (&http.Client{Transport: route, CheckRedirect: checkRedirect}).Do(req)
 	if err != nil {
-		return Result{}, p.explain(ctx, err, mask)
+		return Result{}, p.explain(ctx, err, hider)
 	}
 	defer reply.Body.Close()
-	result, err := p.read(reply, mask)
+	result, err := p.read(reply, hider)
 	if err != nil {
-		return Result{Code: reply.StatusCode}, p.explain(ctx, err, mask)
+		return Result{Code: reply.StatusCode}, p.explain(ctx, err, hider)
 	}
 	return result, nil
 }
@@ -54,15 +54,15 @@ func (p *Prepared) request(ctx context.Context, values map[string]string) (*http
 		size += len(values[part.name])
 	}
 	if size > MaxBody {
-		return nil, hint.New(fmt.Sprintf("with its values the body is larger than %d MiB", MaxBody>>20), "use fewer placeholders")
+		return nil, problem.New(fmt.Sprintf("with its values the body is larger than %d MiB", MaxBody>>20), "use fewer placeholders")
 	}
 	for _, use := range p.Uses {
 		value, found := values[use.Name]
 		if !found {
-			return nil, hint.New(use.Name+" has no value", "check that it is still in the set, with `hush list`")
+			return nil, problem.New(use.Name+" has no value", "check that it is still in the set, with `hush list`")
 		}
 		if strings.HasPrefix(use.Place, "header ") && !httpguts.ValidHeaderFieldValue(value) {
-			return nil, hint.New(fmt.Sprintf("%s holds a line break or control character, so it cannot go in %s", use.Name, use.Place),
+			return nil, problem.New(fmt.Sprintf("%s holds a line break or control character, so it cannot go in %s", use.Name, use.Place),
 				"store it again as one line, or send it in the body with --substitute body")
 		}
 	}
@@ -93,12 +93,12 @@ func (p *Prepared) request(ctx context.Context, values map[string]string) (*http
 func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	first := earlier[0]
 	if !sameOrigin(first.URL, next.URL) {
-		return refusal{hint.New(
+		return refusal{problem.New(
 			fmt.Sprintf("refused a redirect (%d) to %s://%s, and sent nothing there", next.Response.StatusCode, next.URL.Scheme, next.URL.Host),
 			"hush follows redirects only within one scheme, host and port; if you trust that address, request it directly")}
 	}
 	if len(earlier) > maxRedirects {
-		return refusal{hint.New(fmt.Sprintf("stopped after %d redirects", maxRedirects), "check the URL")}
+		return refusal{problem.New(fmt.Sprintf("stopped after %d redirects", maxRedirects), "check the URL")}
 	}
 	// The client's own Referer would repeat a substituted query.
 	next.Header["Referer"] = first.Header["Referer"]
@@ -108,8 +108,10 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 // A refusal is an error that already says what to do next.
 type refusal struct{ error }
 
+func (r refusal) Unwrap() error { return r.error }
+
 // explain returns a new error, so that nothing unmasked can be unwrapped from it.
-func (p *Prepared) explain(ctx context.Context, err error, mask *masker) error {
+func (p *Prepared) explain(ctx context.Context, err error, hider *masker) error {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // without the URL, which has values in it
 	}
@@ -118,14 +120,15 @@ func (p *Prepared) explain(ctx context.Context, err error, mask *masker) error {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case refused:
-		return errors.New(mask.text(err.Error()))
+		refusal := problem.Of(err)
+		return problem.New(hider.text(refusal.What), refusal.Next.Text)
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return hint.New(fmt.Sprintf("the request to %s timed out after %s", p.Origin, p.call.Timeout),
+		return problem.New(fmt.Sprintf("the request to %s timed out after %s", p.Origin, p.call.Timeout),
 			"the server may have acted on it; check before you send it again, with a longer --timeout")
 	case ctx.Err() != nil:
 		return fmt.Errorf("the request to %s was stopped: %w", p.Origin, ctx.Err())
 	case untrusted:
 		next = "if the host uses a private CA, name its file in SSL_CERT_FILE where the person runs hush"
 	}
-	return hint.New(fmt.Sprintf("the request to %s failed: %.500s", p.Origin, mask.text(err.Error())), next)
+	return problem.New(fmt.Sprintf("the request to %s failed: %.500s", p.Origin, hider.text(err.Error())), next)
 }

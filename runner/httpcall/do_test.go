@@ -22,7 +22,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"hush/scan/match"
+	"hush/scan/mask"
 )
 
 const (
@@ -36,15 +36,15 @@ var values = map[string]string{"KEY": key, "AWKWARD": awkward, "LINES": lines, "
 func send(t testing.TB, call Call, env ...string) (Result, error) {
 	t.Helper()
 	var names []Secret
-	var secrets []match.Secret
+	var secrets []mask.Secret
 	for name, value := range values {
-		names, secrets = append(names, Secret{Name: name}), append(secrets, match.Secret{Name: name, Value: value})
+		names, secrets = append(names, Secret{Name: name}), append(secrets, mask.Secret{Name: name, Value: value})
 	}
 	prepared, err := Prepare(call, names)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return prepared.Do(t.Context(), values, match.New(secrets), env)
+	return prepared.Do(t.Context(), values, mask.New(secrets), env)
 }
 
 func mustSend(t testing.TB, call Call, env ...string) Result {

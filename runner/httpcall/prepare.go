@@ -12,8 +12,8 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"hush/runner/httpcall/outbound"
-	"hush/vault/hint"
 	"hush/vault/hosts"
+	"hush/vault/problem"
 )
 
 const (
@@ -79,7 +79,7 @@ func Prepare(call Call, secrets []Secret) (*Prepared, error) {
 		p.Method = http.MethodPost
 	}
 	if p.Method = cmp.Or(p.Method, http.MethodGet); !httpguts.ValidHeaderFieldName(p.Method) || p.Method == http.MethodConnect {
-		return nil, hint.New("the method is not one that hush can send", "use GET, POST, PUT, PATCH, DELETE, HEAD or the like")
+		return nil, problem.New("the method is not one that hush can send", "use GET, POST, PUT, PATCH, DELETE, HEAD or the like")
 	}
 	known := make(map[string]Secret, len(secrets))
 	for _, secret := range secrets {
@@ -115,15 +115,15 @@ func checkLimits(call Call) error {
 	}
 	switch {
 	case head > maxHead:
-		return hint.New(fmt.Sprintf("the URL and headers are larger than %d KiB", maxHead>>10), "send large data in the body")
+		return problem.New(fmt.Sprintf("the URL and headers are larger than %d KiB", maxHead>>10), "send large data in the body")
 	case len(call.Body) > MaxBody:
-		return hint.New(fmt.Sprintf("the body is larger than %d MiB", MaxBody>>20), "upload it with the service's own tool, under hush run")
+		return problem.New(fmt.Sprintf("the body is larger than %d MiB", MaxBody>>20), "upload it with the service's own tool, under hush run")
 	case call.MaxBytes < 0 || call.MaxBytes > maxReply:
-		return hint.New("the size cap is out of range", fmt.Sprintf("give --max-bytes a number from 1 to %d", maxReply))
+		return problem.New("the size cap is out of range", fmt.Sprintf("give --max-bytes a number from 1 to %d", maxReply))
 	case call.Timeout < 0:
-		return hint.New("the timeout is negative", "write it like --timeout 60s")
+		return problem.New("the timeout is negative", "write it like --timeout 60s")
 	case call.Capture.Name == "" && call.Capture.Field != "":
-		return hint.New("the capture has no name to be stored under", "write it like NEW_TOKEN=data.token")
+		return problem.New("the capture has no name to be stored under", "write it like NEW_TOKEN=data.token")
 	}
 	return nil
 }
@@ -132,7 +132,7 @@ func (p *Prepared) readHeaders() error {
 	for i, line := range p.call.Headers {
 		name, value, found := strings.Cut(line, ":")
 		if !found || !httpguts.ValidHeaderFieldName(name) {
-			return hint.New(fmt.Sprintf("header %d has no valid name", i+1), "write it like 'Authorization: Bearer $TOKEN'")
+			return problem.New(fmt.Sprintf("header %d has no valid name", i+1), "write it like 'Authorization: Bearer $TOKEN'")
 		}
 		if err := p.addHeader(http.CanonicalHeaderKey(name), strings.Trim(value, " \t")); err != nil {
 			return err
@@ -150,18 +150,18 @@ func (p *Prepared) readHeaders() error {
 
 func (p *Prepared) addHeader(name, value string) error {
 	if !httpguts.ValidHeaderFieldValue(value) {
-		return hint.New("header "+name+" holds a line break or control character", "give each header on its own")
+		return problem.New("header "+name+" holds a line break or control character", "give each header on its own")
 	}
 	switch name {
 	case "Accept-Encoding", "Connection", "Content-Length":
 		return nil // common in pasted commands, and hush's to decide
 	case "Host", "Transfer-Encoding", "Upgrade", "Proxy-Authorization":
-		return hint.New("header "+name+" cannot be set", "leave it out: the URL alone says where and how the request goes")
+		return problem.New("header "+name+" cannot be set", "leave it out: the URL alone says where and how the request goes")
 	case "X-Http-Method-Override", "X-Http-Method", "X-Method-Override":
 		p.flagOnce("header " + name + " may change the method")
 	case "Authorization":
 		if p.call.User != "" {
-			return hint.New("both a user and an Authorization header are given", "keep one of them")
+			return problem.New("both a user and an Authorization header are given", "keep one of them")
 		}
 	case "Content-Type":
 		p.contentType = value
@@ -179,7 +179,7 @@ func (p *Prepared) addHeader(name, value string) error {
 func (p *Prepared) readSurfaces(known map[string]Secret) (err error) {
 	for _, surface := range p.call.Substitute {
 		if surface != "body" && surface != "query" {
-			return hint.New(`substitute takes "body" or "query"`, "headers are always substituted, and the host and path never are")
+			return problem.New(`substitute takes "body" or "query"`, "headers are always substituted, and the host and path never are")
 		}
 	}
 	read := func(text, place string) (template, error) {
@@ -226,10 +226,10 @@ func (p *Prepared) checkUses(known map[string]Secret) error {
 		allowed, list := hosts.Allow(secret.Hosts, host, port), strings.Join(secret.Hosts, ", ")
 		switch {
 		case !found:
-			return hint.New(fmt.Sprintf("no secret named %.80s, which the %s asks for", use.Name, use.Place),
+			return problem.New(fmt.Sprintf("no secret named %.80s, which the %s asks for", use.Name, use.Place),
 				"see the names with `hush list` or hush_list_secrets; write $$ for a dollar sign")
 		case !allowed && !hosts.Loopback(host):
-			return hint.New(fmt.Sprintf("%s may be sent only to %s, not to %s", use.Name, list, p.target.Host),
+			return problem.New(fmt.Sprintf("%s may be sent only to %s, not to %s", use.Name, list, p.target.Host),
 				"check the URL; the person can change the hosts in the hush window, or with `hush edit "+use.Name+"`")
 		case secret.Plain:
 			p.plain = append(p.plain, use.Name)

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"hush/runner/httpcall/outbound"
-	"hush/scan/match"
+	"hush/scan/mask"
 )
 
 const (
@@ -41,7 +41,7 @@ func (r Result) Head() string {
 	return strings.Join(slices.Concat([]string{r.Proto + " " + r.Status}, r.Headers), "\n") + "\n\n"
 }
 
-func (p *Prepared) read(reply *http.Response, mask *masker) (Result, error) {
+func (p *Prepared) read(reply *http.Response, hider *masker) (Result, error) {
 	if err := outbound.Decode(reply); err != nil {
 		return Result{}, err
 	}
@@ -56,21 +56,21 @@ func (p *Prepared) read(reply *http.Response, mask *masker) (Result, error) {
 	whole := len(body) < limit
 	result := Result{Code: reply.StatusCode, Proto: reply.Proto, Notes: slices.Clone(p.Notes)}
 	if p.call.Capture.Name != "" {
-		if body, err = p.call.Capture.take(body, whole, &result, mask); err != nil {
+		if body, err = p.call.Capture.take(body, whole, &result, hider); err != nil {
 			return Result{}, err
 		}
 	}
 
-	result.Status = mask.text(reply.Status)
+	result.Status = hider.text(reply.Status)
 	if p.call.Include {
-		outbound.MaskHeader(reply.Header, mask.sent, mask.text)
+		outbound.MaskHeader(reply.Header, hider.sent, hider.text)
 		for _, name := range slices.Sorted(maps.Keys(reply.Header)) {
 			for _, value := range reply.Header[name] {
 				result.Headers = append(result.Headers, name+": "+value)
 			}
 		}
 	}
-	result.Body = mask.bytes(body)
+	result.Body = hider.bytes(body)
 	if !whole {
 		result.Body = result.Body[:max(0, len(result.Body)-unsafeTail)]
 	}
@@ -78,8 +78,8 @@ func (p *Prepared) read(reply *http.Response, mask *masker) (Result, error) {
 		result.Body = cut(result.Body, p.call.MaxBytes)
 		result.Notes = append(result.Notes, fmt.Sprintf("the reply was cut at %d bytes (truncated; --max-bytes raises the cap)", len(result.Body)))
 	}
-	slices.Sort(mask.names)
-	result.Masked = slices.Compact(mask.names)
+	slices.Sort(hider.names)
+	result.Masked = slices.Compact(hider.names)
 	return result, nil
 }
 
@@ -98,18 +98,18 @@ func cut(text []byte, size int) []byte {
 
 // A masker hides the vault's values, and those that this call made or received.
 type masker struct {
-	matchers []*match.Matcher
-	sent     []match.Secret // the values in the request that are not plain
-	names    []string       // masked so far
+	matchers []*mask.Matcher
+	sent     []mask.Secret // the values in the request that are not plain
+	names    []string      // masked so far
 }
 
-func (p *Prepared) newMasker(req *http.Request, values map[string]string, matcher *match.Matcher) *masker {
-	m := &masker{matchers: []*match.Matcher{matcher}}
+func (p *Prepared) newMasker(req *http.Request, values map[string]string, matcher *mask.Matcher) *masker {
+	m := &masker{matchers: []*mask.Matcher{matcher}}
 	for _, use := range p.Uses {
 		if slices.Contains(p.plain, use.Name) {
 			continue
 		}
-		m.sent = append(m.sent, match.Secret{Name: use.Name, Value: values[use.Name]})
+		m.sent = append(m.sent, mask.Secret{Name: use.Name, Value: values[use.Name]})
 		if use.Place == basicAuth {
 			// A short password cannot be recognised inside the token.
 			m.add(use.Name, strings.TrimPrefix(req.Header.Get("Authorization"), "Basic "))
@@ -119,7 +119,7 @@ func (p *Prepared) newMasker(req *http.Request, values map[string]string, matche
 }
 
 func (m *masker) add(name, value string) {
-	m.matchers = slices.Insert(m.matchers, 0, match.New([]match.Secret{{Name: name, Value: value}}))
+	m.matchers = slices.Insert(m.matchers, 0, mask.New([]mask.Secret{{Name: name, Value: value}}))
 }
 
 func (m *masker) bytes(text []byte) []byte {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"hush/runner/httpcall/outbound"
-	"hush/vault/hint"
 	"hush/vault/hosts"
+	"hush/vault/problem"
 )
 
 // parseTarget returns the URL in the one spelling that is shown, granted and dialled.
@@ -20,26 +20,26 @@ func parseTarget(written string) (*url.URL, error) {
 	switch {
 	case err != nil || target.Hostname() == "" || target.Scheme != "https" && target.Scheme != "http":
 		if head, _, _ := strings.Cut(written, "?"); strings.Contains(head, "$") {
-			return nil, hint.New("the URL is not valid: $NAME is never replaced in its host or path", example)
+			return nil, problem.New("the URL is not valid: $NAME is never replaced in its host or path", example)
 		}
-		return nil, hint.New("the URL is not a valid https URL", example)
+		return nil, problem.New("the URL is not a valid https URL", example)
 	case target.User != nil:
-		return nil, hint.New("the URL holds a user name or password", "give them as user instead: --user 'name:$PASSWORD'")
+		return nil, problem.New("the URL holds a user name or password", "give them as user instead: --user 'name:$PASSWORD'")
 	}
 	host, err := hosts.Clean([]string{target.Hostname()})
 	port, portErr := strconv.ParseUint(outbound.Port(target), 10, 16)
 	if err != nil || portErr != nil || port == 0 || len(host) != 1 || strings.ContainsAny(target.Host, "*,") {
-		return nil, hint.New("the URL's host or port is not valid", example+", with an international name in its xn-- form; $NAME is not replaced there")
+		return nil, problem.New("the URL's host or port is not valid", example+", with an international name in its xn-- form; $NAME is not replaced there")
 	}
 	if target.Scheme == "http" && !hosts.Loopback(host[0]) {
-		return nil, hint.New("plain http to "+host[0]+" is refused: https is required, except for loopback", "use https://")
+		return nil, problem.New("plain http to "+host[0]+" is refused: https is required, except for loopback", "use https://")
 	}
 	target.Host = strings.TrimSuffix(net.JoinHostPort(host[0], strconv.FormatUint(port, 10)), ":"+outbound.Port(&url.URL{Scheme: target.Scheme}))
 
 	// A server resolves these, which would lead out of a path that a grant covers.
 	for segment := range strings.FieldsFuncSeq(target.Path, func(r rune) bool { return r == '/' || r == '\\' || r == ';' }) {
 		if segment == ".." {
-			return nil, hint.New(`the URL's path holds ".."`, "write the path that it leads to")
+			return nil, problem.New(`the URL's path holds ".."`, "write the path that it leads to")
 		}
 	}
 	if target.Path == "" {

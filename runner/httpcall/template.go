@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"strings"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // A template is text in which some parts are the names of values.
@@ -31,13 +31,13 @@ func parseTemplate(text, place string) (template, error) {
 		name, rest := cutName(after)
 		switch {
 		case name != "" && len(parts) == maxPlaceholders:
-			return nil, hint.New(fmt.Sprintf("the %s has more than %d placeholders", place, maxPlaceholders), "write $$ for a dollar sign")
+			return nil, problem.New(fmt.Sprintf("the %s has more than %d placeholders", place, maxPlaceholders), "write $$ for a dollar sign")
 		case name != "":
 			parts = append(parts, part{pending.String(), name})
 			pending.Reset()
 			text = rest
 		case strings.HasPrefix(after, "{"):
-			return nil, hint.New("the "+place+" has a ${ that is not a placeholder", "write ${NAME} for a secret, or $$ for a dollar sign")
+			return nil, problem.New("the "+place+" has a ${ that is not a placeholder", "write ${NAME} for a secret, or $$ for a dollar sign")
 		default:
 			pending.WriteByte('$')
 			text = strings.TrimPrefix(after, "$")

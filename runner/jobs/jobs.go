@@ -18,7 +18,7 @@ import (
 	"hush/runner"
 	"hush/runner/queue"
 	"hush/vault"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 const (
@@ -88,7 +88,7 @@ func (t *Table) Wait(ctx context.Context, id string, stop bool) (Report, error) 
 		if ids := t.openIDs(); len(ids) > 0 {
 			next = "the open requests are " + vault.Some(ids)
 		}
-		return Report{}, hint.New("no request has that id", next)
+		return Report{}, problem.New("no request has that id", next)
 	}
 	j := t.jobs[i]
 	if stop && !j.Done {
@@ -136,7 +136,7 @@ func (t *Table) await(ctx context.Context, j *job, output *Output) (Report, erro
 func (t *Table) makeRoom() error {
 	ids := t.openIDs()
 	if len(ids) >= maxOpen {
-		return hint.New(fmt.Sprintf("%d requests are unfinished or uncollected", len(ids)),
+		return problem.New(fmt.Sprintf("%d requests are unfinished or uncollected", len(ids)),
 			"collect or stop some with hush_job; the oldest are "+vault.Some(ids))
 	}
 	excess := len(t.jobs) - len(ids) - maxCollected

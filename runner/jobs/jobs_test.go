@@ -14,6 +14,7 @@ import (
 	"hush/runner/gatetest"
 	"hush/runner/queue"
 	"hush/sets"
+	"hush/vault/secret"
 )
 
 // world is a table whose requests wait in a queue that the test answers.
@@ -26,10 +27,11 @@ type world struct {
 func newWorld(t *testing.T) world {
 	t.Setenv("HUSH_KEYRING", "off")
 	t.Setenv("HUSH_IDENTITY", "")
-	gate, dir := runner.New(sets.Open(t.TempDir())), t.TempDir()
-	project, err := gate.Project(dir)
+	manager, dir := sets.Open(t.TempDir()), t.TempDir()
+	gate := runner.New(manager)
+	project, err := manager.Project(dir)
 	if err == nil {
-		_, err = gate.Add(sets.Target{Project: project}, sets.New{Name: "TOKEN", Value: "FAKE-token-123456"})
+		_, err = manager.Add(sets.Target{Project: project}, sets.New{Name: "TOKEN", Value: secret.New("FAKE-token-123456")})
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // maxSteps bounds the wrappers around one command.
@@ -38,7 +38,7 @@ type step struct {
 // Command can still be checked: a refusal says more than "not found".
 func Inspect(args []string, dir, path string) (Command, error) {
 	if len(args) == 0 || args[0] == "" {
-		return Command{}, hint.New("no command to run", "name one, as in `hush run -- npm test`")
+		return Command{}, problem.New("no command to run", "name one, as in `hush run -- npm test`")
 	}
 	c := Command{args: args}
 	var err error
@@ -46,7 +46,7 @@ func Inspect(args []string, dir, path string) (Command, error) {
 	inner := call{args: args, dir: dir, path: path}
 	for program := c.Program; ; program, _ = resolve(inner.args[0], inner.dir, inner.path) {
 		if len(c.steps) == maxSteps {
-			return Command{}, hint.New(fmt.Sprintf("the command has more than %d wrappers", maxSteps), "run the program itself")
+			return Command{}, problem.New(fmt.Sprintf("the command has more than %d wrappers", maxSteps), "run the program itself")
 		}
 		names := namesOf(inner.args[0], program)
 		c.Runtime = family(names[0])

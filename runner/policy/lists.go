@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 const (
@@ -47,7 +47,7 @@ func (l Lists) Denying(program string) (Lists, error) {
 func (l Lists) without(program string) (rest Lists, name string, err error) {
 	name = nameOf(program)
 	if name == "." || name == "/" || strings.ContainsFunc(name, needsQuotes) {
-		return l, "", hint.New(fmt.Sprintf("%q is not a program's name", program), "give one name with no arguments, such as curl")
+		return l, "", problem.New(fmt.Sprintf("%q is not a program's name", program), "give one name with no arguments, such as curl")
 	}
 	drop := func(list []string) []string {
 		return slices.DeleteFunc(slices.Clone(list), func(listed string) bool { return listed == name })
@@ -102,16 +102,16 @@ func refusal(name, calledAs string, aliased, onlyAgents bool) error {
 	allow := "`hush policy allow " + name + "`"
 	switch defaultList(name) {
 	case networkTools:
-		return hint.New(what+": it could send a secret anywhere",
+		return problem.New(what+": it could send a secret anywhere",
 			"use `hush request` (an agent's hush_request), which sends a secret only to its own hosts; or the person can run "+allow)
 	case shells:
-		return hint.New(what+": a shell hides what it runs",
+		return problem.New(what+": a shell hides what it runs",
 			"name the program and its arguments, or run a script by its path; or the person can run "+allow)
 	case printers:
-		return hint.New(what+": it would print or encode secrets",
+		return problem.New(what+": it would print or encode secrets",
 			"to see which names are set use `hush list` (an agent's hush_list_secrets); or the person can run "+allow)
 	}
-	return hint.New(what, "the person can run "+allow)
+	return problem.New(what, "the person can run "+allow)
 }
 
 // defaultList returns the default list that has name, if any.

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"hush/runner/proc"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 const (
@@ -62,7 +62,7 @@ func absolute(path, dir string) string {
 }
 
 func cannotExecute(path, reason, next string) error {
-	return hint.With(fmt.Errorf("%w %q: %s", proc.ErrCannotExecute, path, reason), next)
+	return problem.With(fmt.Errorf("%w %q: %s", proc.ErrCannotExecute, path, reason), next)
 }
 
 func notFound(command, dir string) error {
@@ -77,7 +77,7 @@ func notFound(command, dir string) error {
 	case err == nil && !info.IsDir():
 		next = "for the file in this folder, write " + Quote([]string{"./" + command})
 	}
-	return hint.With(fmt.Errorf("%w: %q", proc.ErrNotFound, command), next)
+	return problem.With(fmt.Errorf("%w: %q", proc.ErrNotFound, command), next)
 }
 
 // namesOf lists the names of a program: as it was called, then along its symlinks.

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 const (
@@ -77,7 +77,7 @@ func descriptors(files ...*os.File) []uintptr {
 // checkDir tells a bad folder from a bad program, which exec reports alike.
 func checkDir(dir string) error {
 	if _, err := os.Stat(cmp.Or(dir, ".") + string(filepath.Separator) + "."); err != nil {
-		return hint.With(fmt.Errorf("cannot run in %q: %w", dir, errors.Unwrap(err)), "name a folder that exists")
+		return problem.With(fmt.Errorf("cannot run in %q: %w", dir, errors.Unwrap(err)), "name a folder that exists")
 	}
 	return nil
 }
@@ -91,7 +91,7 @@ func startError(path string, err error) error {
 	switch errno {
 	case syscall.ENOENT:
 		if _, err := os.Stat(path); err != nil {
-			return hint.With(fmt.Errorf("%w: %q", ErrNotFound, path), "check the path")
+			return problem.With(fmt.Errorf("%w: %q", ErrNotFound, path), "check the path")
 		}
 		reason, next = "its interpreter is missing", "check its #! line, and that it has no Windows line endings"
 	case syscall.E2BIG:
@@ -99,5 +99,5 @@ func startError(path string, err error) error {
 	case syscall.EINVAL:
 		reason, next = "an argument or variable holds a NUL byte", "remove it"
 	}
-	return hint.With(fmt.Errorf("%w %q: %s", ErrCannotExecute, path, reason), next)
+	return problem.With(fmt.Errorf("%w %q: %s", ErrCannotExecute, path, reason), next)
 }

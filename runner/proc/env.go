@@ -45,6 +45,16 @@ func Oversized(args, env []string, values map[string]string) []string {
 	return oversized
 }
 
+// Environ returns variables as a sorted list of NAME=value.
+func Environ(variables map[string]string) []string {
+	list := make([]string, 0, len(variables))
+	for name, value := range variables {
+		list = append(list, name+"="+value)
+	}
+	slices.Sort(list)
+	return list
+}
+
 // lastWins joins environments, keeping the last entry of each name: programs
 // differ on which of two they read.
 func lastWins(envs ...[]string) []string {

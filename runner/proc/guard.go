@@ -1,68 +1,74 @@
 package proc
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
+	"sync"
 	"syscall"
-
-	"hush/vault/crash"
-	"hush/vault/hint"
 )
 
-// watchdogScript reads the command's process group, then waits for the pipe to
-// close. hush kills it first, unless hush has itself been killed.
-const watchdogScript = `read group && { read never; kill -s KILL -- "-$group"; }; for dir; do [ -z "$dir" ] || command -p rm -rf -- "$dir"; done`
+// watchdogScript reads a process group and paths until its pipe closes. hush
+// kills it first, unless hush has itself been killed.
+const watchdogScript = `while IFS= read -r line; do case $line in /*) set -- "$@" "$line";; *) group=$line;; esac; done
+[ -z "$group" ] || kill -s KILL -- "-$group"; command -p rm -rf -- "$@"`
 
-// guard owns a command's private files, and sees that neither they nor its
-// process group outlive hush.
-type guard struct {
-	dir      string
-	scratch  string
+// Guard sees that neither a command's files nor its process group outlive hush.
+// It costs nothing until it has something to watch.
+type Guard struct {
+	start    sync.Once
 	lifeline *os.File
-	started  chan struct{}
 	watchdog int // its pid; 0 on a system with no shell
+	dirs     []string
 }
 
-// newGuard writes files and returns NAME=path for each.
-func newGuard(files map[string]string, scratch string) (g *guard, paths []string, err error) {
-	g = &guard{scratch: scratch, started: make(chan struct{})}
-	watched, lifeline, err := os.Pipe()
-	if err != nil {
-		return nil, nil, err
-	}
-	g.lifeline = lifeline
-	if len(files) > 0 {
-		g.dir, err = privateDir()
-	}
-	crash.Go(func() { g.startWatchdog(watched) })
-	if err == nil {
-		paths, err = g.write(files)
-	}
-	if err != nil {
-		err = hint.With(fmt.Errorf("cannot write a private file: %w", err), "check that TMPDIR is a folder with free space")
-		return nil, nil, errors.Join(err, g.release())
-	}
-	return g, paths, nil
-}
+// NewGuard returns a guard, to be released once the command has ended.
+func NewGuard() *Guard { return &Guard{} }
 
-// privateDir prefers memory, so that a value never reaches a disk.
-func privateDir() (string, error) {
-	if dir, err := os.MkdirTemp("/dev/shm", "hush-"); err == nil {
+// PrivateDir makes a folder for real values. It prefers memory, so that they never reach a disk.
+func (g *Guard) PrivateDir() (string, error) {
+	if dir, err := g.makeDir("/dev/shm"); err == nil {
 		return dir, nil
 	}
-	parent, err := filepath.Abs(os.TempDir())
+	return g.TempDir()
+}
+
+// TempDir makes an owner-only temporary folder.
+func (g *Guard) TempDir() (string, error) { return g.makeDir(os.TempDir()) }
+
+func (g *Guard) makeDir(parent string) (string, error) {
+	dir, err := filepath.Abs(filepath.Join(parent, "hush-"+strings.ToLower(rand.Text()[:10])))
 	if err != nil {
 		return "", err
 	}
-	return os.MkdirTemp(parent, "hush-")
+	if strings.Contains(dir, "\n") {
+		return "", fmt.Errorf("%q holds a line break", parent)
+	}
+	g.watch(dir)
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return "", err
+	}
+	g.dirs = append(g.dirs, dir)
+	return dir, nil
 }
 
-func (g *guard) startWatchdog(watched *os.File) {
-	defer close(g.started)
+// watch gives the watchdog a path to remove or a process group to kill.
+func (g *Guard) watch(what string) {
+	g.start.Do(g.startWatchdog)
+	_, _ = fmt.Fprintln(g.lifeline, what)
+}
+
+func (g *Guard) startWatchdog() {
+	watched, lifeline, err := os.Pipe()
+	if err != nil {
+		return
+	}
 	defer watched.Close()
-	g.watchdog, _ = syscall.ForkExec(shell, []string{"hush-watchdog", "-c", watchdogScript, "sh", g.dir, g.scratch}, &syscall.ProcAttr{
+	g.lifeline = lifeline
+	g.watchdog, _ = syscall.ForkExec(shell, []string{"hush-watchdog", "-c", watchdogScript, "sh"}, &syscall.ProcAttr{
 		Dir:   "/",
 		Files: []uintptr{watched.Fd(), closedFile, closedFile},
 		Sys:   &syscall.SysProcAttr{Setsid: true},
@@ -72,32 +78,17 @@ func (g *guard) startWatchdog(watched *os.File) {
 // closedFile, in place of a descriptor, leaves that one closed in a new process.
 const closedFile = ^uintptr(0)
 
-func (g *guard) write(files map[string]string) (paths []string, err error) {
-	for name, content := range files {
-		if name != filepath.Base(name) {
-			return nil, fmt.Errorf("%q is not a variable's name", name)
-		}
-		<-g.started
-		path := filepath.Join(g.dir, name)
-		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-			return nil, err
-		}
-		paths = append(paths, name+"="+path)
+// Release removes the folders and dismisses the watchdog. Further calls do nothing.
+func (g *Guard) Release() (err error) {
+	for _, dir := range g.dirs {
+		err = errors.Join(err, os.RemoveAll(dir))
 	}
-	return paths, nil
-}
-
-func (g *guard) watch(group int) {
-	_, _ = fmt.Fprintln(g.lifeline, group)
-}
-
-// release removes the files and dismisses the watchdog.
-func (g *guard) release() error {
-	err := os.RemoveAll(g.dir)
-	<-g.started
+	g.start.Do(func() {})
 	if g.watchdog != 0 {
 		_ = syscall.Kill(g.watchdog, syscall.SIGKILL)
 		_, _ = waitFor(g.watchdog, 0)
 	}
-	return errors.Join(err, g.lifeline.Close())
+	_ = g.lifeline.Close() // a nil file only gives an error
+	g.dirs, g.watchdog = nil, 0
+	return err
 }

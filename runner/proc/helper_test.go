@@ -52,7 +52,7 @@ func runProgram() {
 		spec.Stdin = strings.NewReader(text)
 	}
 	if text := os.Getenv("FILE"); text != "" {
-		spec.Files = map[string]string{"FILE": text}
+		giveFile(&spec, "FILE", text)
 	}
 	controls, relayed := caller.Attach(), make(chan Control)
 	go func() {
@@ -65,6 +65,13 @@ func runProgram() {
 	caller.Close()
 	check(err)
 	syscall.Exit(exit)
+}
+
+func giveFile(spec *Spec, name, text string) {
+	spec.Guard = NewGuard()
+	path := filepath.Join(must(spec.Guard.PrivateDir()), name)
+	check(os.WriteFile(path, []byte(text), 0o600))
+	spec.Env = append(spec.Env, name+"="+path)
 }
 
 // countProgram names each signal that it gets, and ends a little after SIGTERM.

@@ -8,9 +8,11 @@
 package proc
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -29,11 +31,8 @@ type Spec struct {
 	Env  []string // the whole environment; of repeated names the last wins
 	Dir  string
 
-	// Files maps a variable to the content of a private file. The command gets
-	// the file's path in that variable, and the file goes when the command ends.
-	Files map[string]string
-	// Scratch is a folder to remove if hush is killed while the command runs.
-	Scratch string
+	// Guard, which may be nil, holds the command's files. It is released when the command ends.
+	Guard *Guard
 
 	// Stdin is handed over if it is a file, else copied. If it is nil the command
 	// reads the terminal where Terminal.Stdin says so, else nothing.
@@ -83,20 +82,18 @@ func Start(spec Spec) (*Process, error) {
 	if p.onEvent == nil {
 		p.onEvent = func(Event) {}
 	}
-	guard, paths, err := newGuard(spec.Files, spec.Scratch)
-	if err != nil {
-		return nil, err
-	}
+	guard := cmp.Or(spec.Guard, NewGuard())
+	crash.Go(func() { guard.start.Do(guard.startWatchdog) }) // while the command is started
 	streams, err := openStreams(spec)
 	if err == nil {
-		err = p.launch(spec, lastWins(spec.Env, paths), streams)
+		err = p.launch(spec, lastWins(spec.Env), streams)
 	}
 	streams.closeCommandEnds()
 	if err != nil {
 		streams.close()
-		return nil, errors.Join(err, guard.release())
+		return nil, errors.Join(err, guard.Release())
 	}
-	guard.watch(p.pid)
+	guard.watch(strconv.Itoa(p.pid))
 	streams.start()
 	crash.Go(func() { p.obey(spec.Controls) })
 	crash.Go(func() { p.finish(streams, guard) })
@@ -165,7 +162,7 @@ func (p *Process) signal(sig syscall.Signal) {
 	_ = syscall.Kill(-p.pid, sig)
 }
 
-func (p *Process) finish(streams *streams, guard *guard) {
+func (p *Process) finish(streams *streams, guard *Guard) {
 	var status syscall.WaitStatus
 	var err error
 	if p.session == nil {
@@ -191,7 +188,7 @@ func (p *Process) finish(streams *streams, guard *guard) {
 	}
 	// The files go first: a slow reader can hold up the output for any time.
 	slow := time.AfterFunc(2*linger, crash.Guard(func() { p.onEvent(ended) }))
-	p.err = errors.Join(err, guard.release(), streams.drain())
+	p.err = errors.Join(err, guard.Release(), streams.drain())
 	slow.Stop()
 	close(p.done)
 }

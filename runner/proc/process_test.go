@@ -59,7 +59,6 @@ func TestStartErrors(t *testing.T) {
 		{Spec{Path: shell, Env: []string{"A=" + strings.Repeat("FAKE", 2<<20)}}, 126, "--file"},
 		{Spec{Path: shell, Dir: dir + "/absent"}, 125, "cannot run in"},
 		{Spec{Path: shell, Dir: dir + "/data"}, 125, "not a directory"},
-		{Spec{Path: shell, Files: map[string]string{"../up": "FAKE"}}, 125, "not a variable's name"},
 	}
 	bare := file("bare", "exit $1\n", 0o755)
 	eachWay(t, func(t *testing.T, start func(Spec) (*Process, error)) {
@@ -222,7 +221,8 @@ func TestIgnoredHangupStaysIgnored(t *testing.T) {
 func TestFilesArePrivateAndRemoved(t *testing.T) {
 	var out bytes.Buffer
 	spec := script(`echo "$KEY"; ls -ld "${KEY%/*}" "$KEY" | cut -c 1-10; cat "$KEY"`)
-	spec.Env, spec.Files, spec.Stdout = append(spec.Env, "KEY=old"), map[string]string{"KEY": "FAKE\nkey"}, &out
+	spec.Env, spec.Stdout = append(spec.Env, "KEY=old"), &out
+	giveFile(&spec, "KEY", "FAKE\nkey")
 	must(must(Start(spec)).Wait())
 	path, rest, _ := strings.Cut(out.String(), "\n")
 	if rest != "drwx------\n-rw-------\nFAKE\nkey" {

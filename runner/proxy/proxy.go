@@ -21,9 +21,9 @@ import (
 	"time"
 
 	"hush/runner/httpcall/outbound"
-	"hush/scan/match"
+	"hush/scan/mask"
 	"hush/vault/crash"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 const (
@@ -58,8 +58,8 @@ type Config struct {
 // that report also work after Close.
 type Proxy struct {
 	standIns  []*standIn
-	secrets   []match.Secret
-	matcher   func() *match.Matcher
+	secrets   []mask.Secret
+	matcher   func() *mask.Matcher
 	onSwap    func(Swap)
 	route     *outbound.Route
 	authority *authority
@@ -85,15 +85,15 @@ func Start(config Config) (*Proxy, error) {
 	p := &Proxy{onSwap: config.OnSwap, route: outbound.New(config.Env), login: "hush:" + rand.Text()}
 	for _, secret := range config.Secrets {
 		if reason := Unfit(secret); reason != "" {
-			return nil, hint.New("a stand-in cannot work for "+secret.Name+": "+reason, "give the command the real value, or leave it out with --only")
+			return nil, problem.New("a stand-in cannot work for "+secret.Name+": "+reason, "give the command the real value, or leave it out with --only")
 		}
 		p.standIns = append(p.standIns, &standIn{Secret: secret, text: imitate(secret.Value)})
-		p.secrets = append(p.secrets, match.Secret{Name: secret.Name, Value: secret.Value})
+		p.secrets = append(p.secrets, mask.Secret{Name: secret.Name, Value: secret.Value})
 	}
-	p.matcher = sync.OnceValue(func() *match.Matcher { return match.New(p.secrets) })
+	p.matcher = sync.OnceValue(func() *mask.Matcher { return mask.New(p.secrets) })
 	if err := p.open(config); err != nil {
 		os.RemoveAll(p.dir)
-		return nil, hint.With(fmt.Errorf("could not start the proxy for stand-ins: %w", err),
+		return nil, problem.With(fmt.Errorf("could not start the proxy for stand-ins: %w", err),
 			"check that the temporary folder can be written and that this process may listen on 127.0.0.1")
 	}
 	p.address = p.listener.Addr().String()
@@ -138,10 +138,10 @@ func (p *Proxy) Close() error {
 
 // StandIns returns what the command gets in place of each value, to be masked
 // in its output as the values are.
-func (p *Proxy) StandIns() []match.Secret {
-	standIns := make([]match.Secret, len(p.standIns))
+func (p *Proxy) StandIns() []mask.Secret {
+	standIns := make([]mask.Secret, len(p.standIns))
 	for i, s := range p.standIns {
-		standIns[i] = match.Secret{Name: s.Name, Value: s.text}
+		standIns[i] = mask.Secret{Name: s.Name, Value: s.text}
 	}
 	return standIns
 }
@@ -183,7 +183,7 @@ func (p *Proxy) mask(text string) string {
 // forRecord masks values and stand-ins in text that is shown to people.
 func (p *Proxy) forRecord(text string) string {
 	for _, s := range p.standIns {
-		text = strings.ReplaceAll(text, s.text, match.Marker(s.Name))
+		text = strings.ReplaceAll(text, s.text, mask.Marker(s.Name))
 	}
 	return p.mask(text)
 }

@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"hush/runner/httpcall/outbound"
-	"hush/scan/match"
+	"hush/scan/mask"
 )
 
 // A reply up to this size is masked whole, and so keeps a Content-Length.
@@ -23,8 +23,8 @@ const smallReply = 32 << 10
 type maskedReply struct {
 	proxy  *Proxy
 	client http.ResponseWriter
-	upload *upload       // nil unless an HTTP/1 request has a body
-	stream *match.Writer // nil unless the body is masked as it passes
+	upload *upload      // nil unless an HTTP/1 request has a body
+	stream *mask.Writer // nil unless the body is masked as it passes
 	live   liveWriter
 }
 

@@ -8,7 +8,7 @@ import (
 	"io"
 	"math"
 
-	"hush/scan/match"
+	"hush/scan/mask"
 )
 
 // The frame layout of RFC 6455, section 5.2.
@@ -32,13 +32,13 @@ var errUnmaskable = errors.New("the host sent a WebSocket frame that cannot be m
 type maskedSocket struct {
 	io.WriteCloser
 	host    *bufio.Reader
-	matcher *match.Matcher
+	matcher *mask.Matcher
 	opcode  byte         // of the message being gathered
 	message bytes.Buffer // its fragments so far
 	ready   bytes.Buffer // masked frames
 }
 
-func newMaskedSocket(conn io.ReadWriteCloser, matcher *match.Matcher) *maskedSocket {
+func newMaskedSocket(conn io.ReadWriteCloser, matcher *mask.Matcher) *maskedSocket {
 	return &maskedSocket{WriteCloser: conn, host: bufio.NewReader(conn), matcher: matcher}
 }
 

@@ -27,7 +27,7 @@ func (q *Queue) yieldToWindow(ctx context.Context, requestID string) {
 		case <-ctx.Done():
 			return
 		case <-time.After(poll):
-			window, _ = dial(q.gate.Home)
+			window, _ = dial(q.gate.Home())
 		}
 	}
 	_ = window.conn.Close()

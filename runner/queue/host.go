@@ -30,8 +30,8 @@ var (
 // has the socket, it takes over when that one closes. It returns at once.
 func (q *Queue) Serve() {
 	q.gate.InWindow = true
-	lock := flock.New(filepath.Join(q.gate.Home, "window.lock"), flock.SetPermissions(0o600))
-	err := os.MkdirAll(q.gate.Home, 0o700)
+	lock := flock.New(filepath.Join(q.gate.Home(), "window.lock"), flock.SetPermissions(0o600))
+	err := os.MkdirAll(q.gate.Home(), 0o700)
 	held := false
 	if err == nil {
 		held, err = lock.TryLock()
@@ -56,7 +56,7 @@ func (q *Queue) host(lock *flock.Flock, err error) {
 	q.update(func() {
 		var listener *net.UnixListener
 		if err == nil && q.closing.Err() == nil {
-			listener, err = listen(q.gate.Home)
+			listener, err = listen(q.gate.Home())
 		}
 		if err != nil {
 			q.problem = fmt.Errorf("this window cannot take requests: %w", err)

@@ -106,7 +106,7 @@ func TestAnApprovedRequestRunsOnceInTheWindow(t *testing.T) {
 	must(t, feed.Close())
 	c := submit(t, w, request, Client{Streams: runner.Streams{Begin: func() (runner.Input, error) { return runner.Input{Stdin: stdin}, nil }}})
 	item := waiting(t, q)
-	if status, err := StatusOf(w.Gate.Home); err != nil || status != (Status{Window: true, Waiting: 1}) {
+	if status, err := StatusOf(w.Sets.Vault.Home); err != nil || status != (Status{Window: true, Waiting: 1}) {
 		t.Errorf("status is %+v, %v", status, err)
 	}
 	must(t, q.Resolve(item, yes))
@@ -116,7 +116,7 @@ func TestAnApprovedRequestRunsOnceInTheWindow(t *testing.T) {
 	if c.outcome() != "" || c.output.String() != "[redacted:API_KEY] caf\xe9\nfrom stdin" || runs(w) != 1 {
 		t.Errorf("got %q, %v", &c.output, c.err)
 	}
-	if info, err := os.Stat(SocketPath(w.Gate.Home)); err != nil || info.Mode().Perm() != 0o600 {
+	if info, err := os.Stat(SocketPath(w.Sets.Vault.Home)); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("the socket is not owner-only: %v", err)
 	}
 }
@@ -135,7 +135,7 @@ func TestARequestWaitsForAWindowAndOutlivesOne(t *testing.T) {
 	w := gatetest.New(t)
 	c := submit(t, w, w.Run(w.Script("mark", "echo >> runs")), Client{})
 	c.reach(t, NoWindow)
-	if status, _ := StatusOf(w.Gate.Home); status != (Status{Waiting: 1}) {
+	if status, _ := StatusOf(w.Sets.Vault.Home); status != (Status{Waiting: 1}) {
 		t.Errorf("status is %+v", status)
 	}
 	first, second := window(t, w), window(t, w)
@@ -257,7 +257,7 @@ func TestAnUnansweredRequestExpires(t *testing.T) {
 
 func connect(t *testing.T, w *gatetest.World) *link {
 	t.Helper()
-	l, err := dial(w.Gate.Home)
+	l, err := dial(w.Sets.Vault.Home)
 	must(t, err)
 	t.Cleanup(func() { _ = l.conn.Close() })
 	return l
@@ -307,8 +307,8 @@ func TestAStalledCallerBlocksNobody(t *testing.T) {
 func TestALongHomeAndADeadSocketAreNoObstacle(t *testing.T) {
 	w := gatetest.New(t)
 	long := filepath.Join(t.TempDir(), strings.Repeat("long", 30))
-	must(t, os.Rename(w.Gate.Home, long))
-	w.Gate.Home = long
+	must(t, os.Rename(w.Sets.Vault.Home, long))
+	w.Sets.Vault.Home = long
 	dead, err := listen(long)
 	must(t, err)
 	dead.SetUnlinkOnClose(false)

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"hush/runner/policy"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // maxSocketPath is macOS's limit, less the closing NUL.
@@ -37,7 +37,7 @@ func listen(home string) (*net.UnixListener, error) {
 	if dir != home {
 		info, err := os.Lstat(dir)
 		if err != nil || !info.IsDir() || info.Mode().Perm() != 0o700 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid() {
-			return nil, hint.New(dir+" is not a private folder of yours", "remove it, or set HUSH_HOME to a shorter path")
+			return nil, problem.New(dir+" is not a private folder of yours", "remove it, or set HUSH_HOME to a shorter path")
 		}
 	}
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -58,7 +58,7 @@ func listen(home string) (*net.UnixListener, error) {
 func dial(home string) (*link, error) {
 	conn, err := net.DialTimeout("unix", SocketPath(home), time.Second)
 	if errors.Is(err, fs.ErrPermission) {
-		return nil, hint.With(fmt.Errorf("hush's window cannot be reached: %w", err),
+		return nil, problem.With(fmt.Errorf("hush's window cannot be reached: %w", err),
 			"if a sandbox blocks Unix sockets, allow this one, or use hush's MCP tools, which run outside it")
 	} else if err != nil {
 		return nil, nil
@@ -67,7 +67,7 @@ func dial(home string) (*link, error) {
 	if _, err := peer(l.conn); err != nil {
 		_ = conn.Close()
 		if errors.Is(err, fs.ErrPermission) {
-			return nil, hint.New(SocketPath(home)+" is served by another user", "remove it, and run hush as yourself")
+			return nil, problem.New(SocketPath(home)+" is served by another user", "remove it, and run hush as yourself")
 		}
 		return nil, nil
 	}

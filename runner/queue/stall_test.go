@@ -27,7 +27,7 @@ func shorten(t *testing.T, wait *time.Duration) {
 
 // frozenWindow takes connections and reads nothing, as a suspended one does.
 func frozenWindow(t *testing.T, w *gatetest.World) *net.UnixListener {
-	listener, err := listen(w.Gate.Home)
+	listener, err := listen(w.Sets.Vault.Home)
 	must(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	return listener

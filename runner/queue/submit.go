@@ -13,7 +13,7 @@ import (
 	"hush/runner/desktop"
 	"hush/runner/proc"
 	"hush/vault/crash"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // poll is how often a held request looks for a window.
@@ -96,7 +96,7 @@ func (c *Client) ask(ctx context.Context, gate *runner.Gate, request runner.Requ
 	var held *hold
 	defer func() { held.release() }()
 	for {
-		window, err := dial(gate.Home)
+		window, err := dial(gate.Home())
 		switch {
 		case err != nil:
 			return runner.Result{}, err
@@ -118,7 +118,7 @@ func (c *Client) ask(ctx context.Context, gate *runner.Gate, request runner.Requ
 			if approval := gate.Granted(plan); approval != nil {
 				return gate.Execute(ctx, approval, c.Streams)
 			}
-			held = newHold(gate.Home, plan)
+			held = newHold(gate.Home(), plan)
 			c.enter(NoWindow)
 			desktop.Notify("A request is waiting. Run hush in a terminal to answer it.")
 		}
@@ -181,7 +181,7 @@ func (c *Client) relay(ctx context.Context, window *link, request runner.Request
 func finished(payload []byte) (runner.Result, error) {
 	message, err := decode[done](payload)
 	if err != nil {
-		return runner.Result{}, hint.New("hush's window gave an answer that this hush does not understand", "use the same version of hush for both")
+		return runner.Result{}, problem.New("hush's window gave an answer that this hush does not understand", "use the same version of hush for both")
 	}
 	if message.Failure != nil {
 		return message.Result, message.Failure

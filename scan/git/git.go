@@ -13,8 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"hush/vault/hint"
 	"hush/vault/keystore"
+	"hush/vault/problem"
 )
 
 // Command prepares a read-only git command that runs none of the repository's
@@ -38,9 +38,9 @@ func Stream(cmd *exec.Cmd, read func(*bufio.Reader) error) error {
 		return err
 	}
 	if err := cmd.Start(); errors.Is(err, exec.ErrNotFound) {
-		return hint.New("git is not installed", "Install git, or scan the files with `hush leaks`.")
+		return problem.New("git is not installed", "Install git, or scan the files with `hush leaks`.")
 	} else if err != nil {
-		return hint.With(fmt.Errorf("cannot run git in %s: %w", cmd.Dir, err), "Give the path of a folder in a git repository.")
+		return problem.With(fmt.Errorf("cannot run git in %s: %w", cmd.Dir, err), "Give the path of a folder in a git repository.")
 	}
 	readErr := read(bufio.NewReaderSize(stdout, 64<<10))
 	stdout.Close()
@@ -48,10 +48,10 @@ func Stream(cmd *exec.Cmd, read func(*bufio.Reader) error) error {
 		return errors.Join(readErr, err)
 	}
 	if strings.Contains(stderr.String(), "not a git repository") {
-		return hint.New(cmd.Dir+" is not in a git repository", "Run this inside one, or scan the files with `hush leaks`.")
+		return problem.New(cmd.Dir+" is not in a git repository", "Run this inside one, or scan the files with `hush leaks`.")
 	}
 	said, _, _ := strings.Cut(stderr.String(), "\n")
-	return hint.New("git failed: "+said, "Check the repository with `git status` and `git fsck`.")
+	return problem.New("git failed: "+said, "Check the repository with `git status` and `git fsck`.")
 }
 
 // Text returns the output of a command, without its final newline.

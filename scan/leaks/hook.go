@@ -12,7 +12,7 @@ import (
 
 	"hush/scan/git"
 	"hush/scan/walk"
-	"hush/vault/hint"
+	"hush/vault/problem"
 	"hush/vault/safefile"
 )
 
@@ -68,7 +68,7 @@ func InstallHook(ctx context.Context, dir, program string) (Hook, error) {
 	}
 	hook, err := writeHook(filepath.Join(hooks, "pre-commit"), hookCheck(program))
 	if err != nil {
-		return Hook{}, hint.With(fmt.Errorf("cannot install the hook: %w", err), "Add the line `hush leaks --staged || exit 1` to your pre-commit hook.")
+		return Hook{}, problem.With(fmt.Errorf("cannot install the hook: %w", err), "Add the line `hush leaks --staged || exit 1` to your pre-commit hook.")
 	}
 	return hook, nil
 }

@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"hush/scan/match"
+	"hush/scan/mask"
 	"hush/scan/walk"
 )
 
@@ -43,14 +43,14 @@ type Options struct {
 // Scan looks for secrets in root, or for Agents in the home folder and in
 // root's own agent files. If ctx ends, the error is its cause and the report
 // holds what had been found.
-func Scan(ctx context.Context, root string, secrets []match.Secret, opts Options) (Report, error) {
+func Scan(ctx context.Context, root string, secrets []mask.Secret, opts Options) (Report, error) {
 	root, err := walk.Resolve(root)
 	if err != nil {
 		return Report{}, err
 	}
 	s := &search{
 		secrets: secrets,
-		finder:  match.NewFinder(secrets),
+		finder:  mask.NewFinder(secrets),
 		meter:   walk.NewMeter(opts.Progress),
 		report:  Report{Scope: cmp.Or(opts.Scope, Tree), Root: root, Leaks: []Leak{}, Unread: []walk.Unread{}},
 	}

@@ -17,7 +17,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"hush/scan/match"
+	"hush/scan/mask"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 	password = `FAKE"pass\word-9f8e7d6c`
 )
 
-var secrets = []match.Secret{{Name: "KEY", Value: key}, {Name: "PASSWORD", Value: password}}
+var secrets = []mask.Secret{{Name: "KEY", Value: key}, {Name: "PASSWORD", Value: password}}
 
 func must(t testing.TB, err error) {
 	t.Helper()

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"hush/scan/match"
+	"hush/scan/mask"
 	"hush/scan/walk"
 	"hush/vault/crash"
 )
@@ -21,7 +21,7 @@ type seekable interface {
 }
 
 // overlapFor returns how far a part reads into the next: more than any encoding makes of the longest secret.
-func overlapFor(secrets []match.Secret) int64 {
+func overlapFor(secrets []mask.Secret) int64 {
 	longest := 0
 	for _, secret := range secrets {
 		longest = max(longest, len(secret.Value))

@@ -11,7 +11,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"hush/scan/match"
+	"hush/scan/mask"
 )
 
 // maxZstdWindow admits every standard compression level up to 20.
@@ -20,7 +20,7 @@ const maxZstdWindow = 32 << 20
 // reader searches one file after another with the same buffers.
 type reader struct {
 	ctx     context.Context
-	finder  *match.Finder
+	finder  *mask.Finder
 	sniffer sniffer
 	overlap int64
 	zstd    *zstdPool

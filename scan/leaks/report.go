@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"hush/scan/match"
+	"hush/scan/mask"
 	"hush/scan/walk"
 )
 
@@ -67,8 +67,8 @@ const (
 
 // search is one scan in progress.
 type search struct {
-	secrets []match.Secret
-	finder  *match.Finder
+	secrets []mask.Secret
+	finder  *mask.Finder
 	meter   *walk.Meter
 	zstd    zstdPool
 
@@ -141,7 +141,7 @@ func (s *search) finish() Report {
 // safePath masks a credential in a file's name. It masks only those that are
 // there whole: masking fragments would let a caller guess a value by naming files.
 func (s *search) safePath(path string) string {
-	var whole []match.Secret
+	var whole []mask.Secret
 	_ = s.finder.Find(strings.NewReader(path), func(name string, _ int) { // a string cannot fail to be read
 		for _, secret := range s.secrets {
 			if secret.Name == name {
@@ -152,6 +152,6 @@ func (s *search) safePath(path string) string {
 	if whole == nil {
 		return path
 	}
-	masked, _ := match.New(whole).Mask([]byte(path))
+	masked, _ := mask.New(whole).Mask([]byte(path))
 	return string(masked)
 }

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"hush/vault/dotenv"
+	"hush/vault/varname"
 )
 
-func isName(s string) bool { return dotenv.ValidName(s) && !isDigit(s[0]) }
+func isName(s string) bool { return varname.Valid(s) && !isDigit(s[0]) }
 
 func isUpper(c byte) bool { return c >= 'A' && c <= 'Z' }
 func isLower(c byte) bool { return c >= 'a' && c <= 'z' }

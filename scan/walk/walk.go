@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"hush/vault/crash"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // Options say what a walk leaves out and when it gives up.
@@ -107,7 +107,7 @@ func Inside(dir, path string) bool {
 }
 
 func cannotScan(root string, err error) error {
-	return hint.New(fmt.Sprintf("cannot scan %s: %s", root, reason(err)), "Give the path of a folder that you can read.")
+	return problem.New(fmt.Sprintf("cannot scan %s: %s", root, reason(err)), "Give the path of a folder that you can read.")
 }
 
 // reason is an error's text without the path, which the report already has.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"hush/vault/dotenv"
 	"hush/vault/hosts"
+	"hush/vault/varname"
 )
 
 func TestEveryServiceIsFoundAndWellFormed(t *testing.T) {
@@ -26,7 +26,7 @@ func TestEveryServiceIsFoundAndWellFormed(t *testing.T) {
 		}
 		for _, variable := range service.Variables {
 			for _, name := range append([]string{variable.Name}, variable.Aliases...) {
-				if found, _ := ForVariable(name); found.Name != service.Name || !dotenv.ValidName(name) {
+				if found, _ := ForVariable(name); found.Name != service.Name || !varname.Valid(name) {
 					t.Errorf("%s belongs to %q, want %s", name, found.Name, service.Name)
 				}
 				got := Hosts(name, nil)

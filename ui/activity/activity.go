@@ -35,7 +35,7 @@ type search struct {
 
 // New returns the pane, which reads the log in the background.
 func New(desk *manage.Desk) *Pane {
-	p := &Pane{shell: desk.Shell, log: desk.Sets.Log, want: search{limit: page}}
+	p := &Pane{shell: desk.Shell, log: desk.Sets.Vault.Log, want: search{limit: page}}
 	p.Row, p.Text = line, audit.Event.Text
 	p.ID = func(e audit.Event) string { return fmt.Sprint(e.Time.UnixNano(), e.Action, e.Request) }
 	// The desk has reported a watcher that cannot start, and its ctrl+r reaches this pane too.

@@ -17,7 +17,7 @@ import (
 )
 
 func open(t testing.TB, w *gatetest.World) *scenario.Session {
-	window, err := ui.New(ui.Options{Home: w.Gate.Home, Dir: w.Dir}, io.Discard)
+	window, err := ui.New(ui.Options{Home: w.Sets.Vault.Home, Dir: w.Dir}, io.Discard)
 	gatetest.Must(t, err)
 	return scenario.Start(t, window).Press("5")
 }
@@ -25,7 +25,7 @@ func open(t testing.TB, w *gatetest.World) *scenario.Session {
 // withLog returns a world whose log holds n runs, of "job 0" and upwards.
 func withLog(t testing.TB, n int) *gatetest.World {
 	w := gatetest.New(t)
-	file, err := os.Create(filepath.Join(w.Gate.Log.Dir(), "events.jsonl"))
+	file, err := os.Create(filepath.Join(w.Sets.Vault.Log.Dir(), "events.jsonl"))
 	gatetest.Must(t, err)
 	defer file.Close()
 	out, start := bufio.NewWriter(file), time.Now().Add(-time.Duration(n)*time.Minute)
@@ -42,10 +42,10 @@ func withLog(t testing.TB, n int) *gatetest.World {
 func TestEventsAppearAsTheyHappenAndStayText(t *testing.T) {
 	w := gatetest.New(t)
 	s := open(t, w).See("new set shop")
-	w.Gate.Record(audit.Event{Who: "codex", Action: "run", What: "printenv\x1b[2J\nVerdict allowed", Verdict: audit.Refused, Request: "abc"})
+	w.Sets.Vault.Record(audit.Event{Who: "codex", Action: "run", What: "printenv\x1b[2J\nVerdict allowed", Verdict: audit.Refused, Request: "abc"})
 	s.See("✗ refused", `printenv\x1b[2J\nVerdict allowed`)
 	s.Press("j").See("Set shop")
-	w.Gate.Record(audit.Event{Who: "codex", Action: "swap", What: "GET api.example.test/v1", Request: "abc"})
+	w.Sets.Vault.Record(audit.Event{Who: "codex", Action: "swap", What: "GET api.example.test/v1", Request: "abc"})
 	s.See("swap GET", "Set shop", "3 of 3")
 	s.Press("k", "f").See("/abc", "of 2").Lacks("new set").Press("esc").See("new set")
 }
@@ -71,7 +71,7 @@ func BenchmarkAKeyOver100000Events(b *testing.B) {
 func BenchmarkSearching100000Events(b *testing.B) {
 	w := withLog(b, 100_000)
 	for b.Loop() {
-		if events, _, err := w.Gate.Log.Search(audit.Cursor{}, 500, "<7>"); err != nil || len(events) != 1 {
+		if events, _, err := w.Sets.Vault.Log.Search(audit.Cursor{}, 500, "<7>"); err != nil || len(events) != 1 {
 			b.Fatal(len(events), err)
 		}
 	}

@@ -17,13 +17,14 @@ import (
 	"hush/sets"
 	"hush/vault"
 	"hush/vault/crash"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 const passCwd = "pass cwd, the absolute path of the project's folder"
 
 // Toolbox answers the calls of one agent. It is safe for concurrent use.
 type Toolbox struct {
+	sets     *sets.Manager
 	gate     *runner.Gate
 	jobs     *jobs.Table
 	fallback *queue.Queue
@@ -42,7 +43,8 @@ type Caller struct {
 // With ownPanel, requests wait in [Toolbox.Fallback] while no window is open.
 func New(ownPanel bool) *Toolbox {
 	home, err := vault.Home()
-	box := &Toolbox{gate: runner.New(sets.Open(home)), homeless: err}
+	box := &Toolbox{sets: sets.Open(home), homeless: err}
+	box.gate = runner.New(box.sets)
 	if ownPanel {
 		box.fallback = queue.New(box.gate)
 	}
@@ -108,11 +110,11 @@ func (c *call) do(name string, raw json.RawMessage) (_ reply, err error) {
 // can do without one if the client gave none.
 func (c *call) project(anyFolder bool) (sets.Project, error) {
 	if filepath.IsAbs(c.Cwd) {
-		return c.gate.Project(c.Cwd)
+		return c.sets.Project(c.Cwd)
 	}
-	project, err := c.gate.Project(filepath.Join(c.folder(), c.Cwd))
+	project, err := c.sets.Project(filepath.Join(c.folder(), c.Cwd))
 	if err == nil && !anyFolder && isNowhere(project) {
-		err = hint.New("hush does not know which project this is: it was started in "+project.Dir, passCwd)
+		err = problem.New("hush does not know which project this is: it was started in "+project.Dir, passCwd)
 	}
 	return project, err
 }
@@ -127,7 +129,7 @@ func (c *call) folder() string {
 		return offered[0]
 	}
 	for _, dir := range offered {
-		if project, err := c.gate.Project(dir); err == nil && len(project.Binding.Sets) > 0 {
+		if project, err := c.sets.Project(dir); err == nil && len(project.Binding.Sets) > 0 {
 			return dir
 		}
 	}
@@ -146,7 +148,7 @@ func (c *call) layers() (sets.Layers, error) {
 		return sets.Layers{}, err
 	}
 	if c.Set == "" {
-		return c.gate.Resolve(project, nil)
+		return c.sets.Resolve(project, nil)
 	}
-	return c.gate.Resolve(project, []string{c.Set})
+	return c.sets.Resolve(project, []string{c.Set})
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // maxArguments bounds all the arguments of a call, as JSON.
@@ -83,20 +83,20 @@ func required(name, about string) param {
 // parse checks a call's arguments. Its errors quote none, since an agent may have put a value in one.
 func (t Tool) parse(raw json.RawMessage) (args arguments, err error) {
 	if len(raw) > maxArguments {
-		return args, hint.New(fmt.Sprintf("the arguments are larger than %d MiB", maxArguments>>20), "put large data in a file, and run a command that reads it")
+		return args, problem.New(fmt.Sprintf("the arguments are larger than %d MiB", maxArguments>>20), "put large data in a file, and run a command that reads it")
 	}
 	var given map[string]json.RawMessage
 	if len(raw) > 0 && json.Unmarshal(raw, &given) != nil {
-		return args, hint.New("the arguments are not a JSON object", t.usage())
+		return args, problem.New("the arguments are not a JSON object", t.usage())
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if !slices.ContainsFunc(t.params, func(p param) bool { return p.name == name }) {
-			return args, hint.New("unknown argument"+mention(name), t.usage())
+			return args, problem.New("unknown argument"+mention(name), t.usage())
 		}
 	}
 	for _, p := range t.params {
 		if fault := p.check(given[p.name]); fault != "" {
-			return args, hint.New(fmt.Sprintf("the argument %q %s", p.name, fault), t.usage())
+			return args, problem.New(fmt.Sprintf("the argument %q %s", p.name, fault), t.usage())
 		}
 	}
 	if len(given) > 0 {

@@ -9,7 +9,7 @@ import (
 	"hush/scan"
 	"hush/sets"
 	"hush/vault"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // maxMissing is how many variables a check lists, so that it is never cut in the middle.
@@ -21,7 +21,7 @@ func (c *call) checkRepo() (r reply, err error) {
 		return r, err
 	}
 	if isNowhere(project) {
-		return r, hint.New(project.Dir+" is not a project", passCwd)
+		return r, problem.New(project.Dir+" is not a project", passCwd)
 	}
 	path := c.Path
 	if !filepath.IsAbs(path) {
@@ -34,10 +34,10 @@ func (c *call) checkRepo() (r reply, err error) {
 	// Files are named as the agent would open them.
 	shown, _ := filepath.Rel(project.Dir, folder)
 	// A sub-folder may have a binding of its own.
-	if inner, err := c.gate.Project(folder); err == nil && inner.Binding.Folder != project.Binding.Folder {
+	if inner, err := c.sets.Project(folder); err == nil && inner.Binding.Folder != project.Binding.Folder {
 		project, c.Cwd = inner, folder
 	}
-	layers, err := c.gate.Resolve(project, nil)
+	layers, err := c.sets.Resolve(project, nil)
 	if err != nil && !errors.Is(err, sets.ErrUnbound) {
 		return r, err
 	}

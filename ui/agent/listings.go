@@ -12,7 +12,7 @@ import (
 	"hush/sets"
 	"hush/ui/advice"
 	"hush/vault"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 func (c *call) listSecrets() (r reply, err error) {
@@ -44,7 +44,7 @@ func (c *call) listSecrets() (r reply, err error) {
 
 // unbound is an ordinary result: a project with no set is an answer to the question.
 func unbound(status string, err error) reply {
-	what, next := hint.Split(err.Error())
+	what, next := problem.Of(err).What, problem.Of(err).Next.In(problem.Op.Command)
 	r := reply{status: status + ": " + what}
 	r.next("%s. If that is the wrong folder, pass cwd", advice.ForAgent(next))
 	return r
@@ -52,7 +52,7 @@ func unbound(status string, err error) reply {
 
 func (r *reply) tellUnusable(layers sets.Layers) {
 	if err := layers.Usable(); err != nil {
-		r.tell(hint.Joined(err))
+		r.tell(problem.Of(err).Line(problem.Op.Command))
 	}
 }
 
@@ -61,7 +61,7 @@ func (c *call) listSets() (r reply, err error) {
 	if err != nil {
 		return r, err
 	}
-	all, err := c.gate.All(project)
+	all, err := c.sets.All(project)
 	if err != nil {
 		return r, err
 	}
@@ -103,7 +103,7 @@ func describeSet(set *vault.Set, used bool) string {
 		facts = append(facts, "always ask")
 	}
 	if err := set.Usable(); err != nil {
-		facts = append(facts, "unusable: "+hint.What(err))
+		facts = append(facts, "unusable: "+problem.Of(err).What)
 	}
 	if set.Description != "" {
 		facts = append(facts, fmt.Sprintf("%.200s", set.Description))
@@ -129,7 +129,7 @@ func (c *call) describe() (r reply, err error) {
 		r.next("%s asks the person for it", suggest("hush_add_secret", arguments{Key: c.Key, Set: c.Set, Cwd: c.Cwd}))
 		return r, nil
 	}
-	about := c.gate.Describe(secret)
+	about := c.sets.Describe(secret)
 	r.status = fmt.Sprintf("%s is set, in %s", about.Name, about.Set)
 	r.row("length: %d", about.Length)
 	r.row("preview: %s", about.Preview)

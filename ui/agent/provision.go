@@ -10,7 +10,7 @@ import (
 	"hush/sets/catalog"
 	"hush/ui/advice"
 	"hush/vault"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // maxWays is how many choices of set get a call each.
@@ -23,7 +23,7 @@ func (c *call) provision() (r reply, err error) {
 	}
 	words := strings.Fields(c.Tool) // agents also write "npx wrangler" or "gh pr list"
 	if len(words) == 0 {
-		return r, hint.New("no tool was named", "pass tool, the name of a CLI such as gh")
+		return r, problem.New("no tool was named", "pass tool, the name of a CLI such as gh")
 	}
 	service, known := serviceOf(words)
 	if c.Service != "" {
@@ -36,7 +36,7 @@ func (c *call) provision() (r reply, err error) {
 		r.next("pass service if it talks to one of those; or see hush_list_secrets, and call hush_run, which gives a command all of them")
 		return r, nil
 	}
-	provision, err := c.gate.Provision(project, service, c.Set)
+	provision, err := c.sets.Provision(project, service, c.Set)
 	if err != nil {
 		return r, err
 	}
@@ -58,7 +58,7 @@ func (c *call) provision() (r reply, err error) {
 	words[0] = installedCLI(words[0], service, project.Dir)
 	command, notFound := policy.Inspect(words, project.Dir, os.Getenv("PATH"))
 	if denied := c.gate.Rules().Lists.Check(command, true); denied != nil {
-		what, next := hint.Split(denied.Error())
+		what, next := problem.Of(denied).What, problem.Of(denied).Next.In(problem.Op.Command)
 		r.tell(what)
 		r.next("%s", advice.ForAgent(next))
 		return r, nil
@@ -116,7 +116,7 @@ func serviceOf(words []string) (catalog.Service, bool) {
 func findService(name string) (catalog.Service, error) {
 	service, known := catalog.Find(name)
 	if !known {
-		return service, hint.New("hush does not know that service", "give hush_add_secret a variable's name as key, or pick from "+serviceNames())
+		return service, problem.New("hush does not know that service", "give hush_add_secret a variable's name as key, or pick from "+serviceNames())
 	}
 	return service, nil
 }

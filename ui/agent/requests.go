@@ -9,7 +9,7 @@ import (
 	"hush/runner"
 	"hush/runner/httpcall"
 	"hush/sets"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 func (c *call) run() (reply, error) {
@@ -38,12 +38,12 @@ func (c *call) addSecret() (reply, error) {
 	anyFolder := c.Set != "" && !add.Shared
 	switch {
 	case add.Shared && c.Set == "":
-		return reply{}, hint.New("a set in the project needs a name", `pass set as well, or leave out where`)
+		return reply{}, problem.New("a set in the project needs a name", `pass set as well, or leave out where`)
 	case c.Key != "":
 		add.Secrets = []sets.New{{Name: c.Key}}
 		return c.submit(anyFolder, runner.Request{Add: add})
 	case c.Service == "":
-		return reply{}, hint.New("neither key nor service was given", "pass key, the name of the variable to add")
+		return reply{}, problem.New("neither key nor service was given", "pass key, the name of the variable to add")
 	}
 	service, err := findService(c.Service)
 	if err != nil {
@@ -53,10 +53,10 @@ func (c *call) addSecret() (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	holders := c.gate.Bound(project)
+	holders := c.sets.Bound(project)
 	if c.Set != "" {
 		holders = nil
-		if set, err := c.gate.Find(project, c.Set); err == nil {
+		if set, err := c.sets.Find(project, c.Set); err == nil {
 			holders = append(holders, set)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"hush/runner/jobs"
 	"hush/ui/advice"
 	"hush/ui/inert"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // The shares of a result's size; the body gets the rest.
@@ -72,7 +72,7 @@ func clip(text string, limit int) string {
 
 // failed starts with the outcome, because some clients drop the error flag.
 func failed(failure *runner.Failure) reply {
-	what, next := hint.Split(failure.Text)
+	what, next := failure.What, failure.Next.In(problem.Op.Command)
 	r := reply{status: string(failure.Outcome) + ": " + what, isError: true}
 	if next != "" {
 		r.next("%s", advice.ForAgent(next))

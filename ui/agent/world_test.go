@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 	// For the queue that tests host in this process.
 	_ = os.Setenv("HUSH_KEYRING", "off")
 	_ = os.Unsetenv("HUSH_IDENTITY")
-	hushtest.Main(m)
+	m.Run()
 }
 
 // newShop returns a project with three stored values and no .env file.

@@ -43,7 +43,7 @@ func (p project) git(args ...string) {
 }
 
 func (p project) openIn(dir string) *scenario.Session {
-	window, err := ui.New(ui.Options{Home: p.Gate.Home, Dir: dir}, io.Discard)
+	window, err := ui.New(ui.Options{Home: p.Sets.Vault.Home, Dir: dir}, io.Discard)
 	gatetest.Must(p.t, err)
 	return scenario.Start(p.t, window)
 }
@@ -96,7 +96,7 @@ func TestALongCheckCanBeStopped(t *testing.T) {
 func TestNothingIsUnlockedUnasked(t *testing.T) {
 	p := newProject(t)
 	p.write("notes.txt", gatetest.APIKey)
-	gatetest.Must(t, p.Gate.Keys.MoveToPassphrase("FAKE phrase"))
+	gatetest.Must(t, p.Sets.Vault.Keys.MoveToPassphrase("FAKE phrase"))
 	s := p.openIn(p.Dir).See("Unlock the vault").Press("esc", "6", "j").See("Not checked: it needs your key.").Lacks("Passphrase")
 	s.Press("r").See("Passphrase for your hush key").Type("FAKE phrase").Press("enter").See("notes.txt:1")
 }

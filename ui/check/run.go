@@ -7,7 +7,7 @@ import (
 
 	"hush/scan"
 	"hush/scan/leaks"
-	"hush/scan/match"
+	"hush/scan/mask"
 	"hush/sets"
 	"hush/ui/kit"
 )
@@ -130,14 +130,11 @@ func (j job) run(ctx context.Context) (found result, err error) {
 	return found, err
 }
 
-func (j job) secrets(found *result) (secrets []match.Secret, err error) {
-	if j.limited && !j.manager.Keys.AtHand() {
+func (j job) secrets(found *result) (secrets []mask.Secret, err error) {
+	if j.limited && !j.manager.Vault.Keys.AtHand() {
 		return nil, errKeyAway
 	}
 	entries, closed, err := j.manager.Credentials(j.project)
 	found.closed = closed
-	for _, entry := range entries {
-		secrets = append(secrets, match.Secret{Name: entry.Name, Value: entry.Value})
-	}
-	return secrets, err
+	return mask.Stored(entries), err
 }

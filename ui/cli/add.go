@@ -8,6 +8,7 @@ import (
 	"hush/runner"
 	"hush/sets"
 	"hush/vault/crash"
+	"hush/vault/secret"
 )
 
 type addCmd struct {
@@ -28,27 +29,29 @@ func (c *addCmd) Run(s *session) error {
 	if err := s.open(); err != nil {
 		return err
 	}
-	secret := sets.New{Name: c.Name, Plain: c.Plain, Hosts: c.Host, Note: c.Note}
+	added := sets.New{Name: c.Name, Plain: c.Plain, Hosts: c.Host, Note: c.Note}
 	if _, byAgent := s.agent(); byAgent {
-		return c.askPerson(s, secret)
+		return c.askPerson(s, added)
 	}
 	target := sets.Target{Project: s.project, Set: c.Set}
 	set, _, err := s.vault.Destination(target)
 	if err != nil {
 		return err
 	}
-	if err := secret.Check(set); err != nil {
+	if err := added.Check(set); err != nil {
 		return err
 	}
+	var value string
 	if isTerminal(os.Stdin) {
-		secret.Value, err = askValue("Value of " + c.Name)
+		value, err = askValue("Value of " + c.Name)
 	} else {
-		secret.Value, err = readPiped()
+		value, err = readPiped()
 	}
 	if err != nil {
 		return err
 	}
-	saved, err := s.vault.Add(target, secret)
+	added.Value = secret.New(value)
+	saved, err := s.vault.Add(target, added)
 	if err != nil {
 		return err
 	}
@@ -92,7 +95,7 @@ func savedIn(saved sets.Saved) string {
 
 // storedAs says what became of a secret, since the catalogue may have had a say.
 func (s *session) storedAs(saved sets.Saved, name string) string {
-	set, err := s.vault.Reload(saved.Set)
+	set, err := s.vault.Vault.Reload(saved.Set)
 	if err != nil {
 		return "saved"
 	}

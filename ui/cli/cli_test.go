@@ -15,8 +15,6 @@ import (
 	"hush/ui/hushtest"
 )
 
-func TestMain(m *testing.M) { hushtest.Main(m) }
-
 // Each script starts in $WORK/shop, where its files are, with $VAULT as hush's home.
 func TestScripts(t *testing.T) {
 	hushtest.Binary(t)

@@ -14,8 +14,8 @@ import (
 	"hush/ui/agent/setup"
 	"hush/ui/phrase"
 	"hush/vault"
-	"hush/vault/hint"
 	"hush/vault/keystore"
+	"hush/vault/problem"
 )
 
 const staleBackup = 90 * 24 * time.Hour
@@ -48,7 +48,7 @@ func (c *doctorCmd) Run(s *session) error {
 	if s.vault == nil {
 		return noProject
 	}
-	s.vault.Keys.Prompt = nil
+	s.vault.Vault.Keys.Prompt = nil
 	d := &doctor{session: s}
 	project := func() { d.sets(); d.envFiles() }
 	if noProject != nil {
@@ -87,13 +87,13 @@ func (d *doctor) add(check, state, text, fix string) {
 }
 
 func (d *doctor) failed(check string, err error) {
-	what, next := hint.Split(err.Error())
+	what, next := problem.Of(err).What, problem.Of(err).Next.In(problem.Op.Command)
 	d.add(check, fault, what, next)
 }
 
 func (d *doctor) key() {
-	kind, _ := d.vault.Keys.Kind()
-	_, err := d.vault.Keys.Identity()
+	kind, _ := d.vault.Vault.Keys.Kind()
+	_, err := d.vault.Vault.Keys.Identity()
 	switch {
 	case errors.Is(err, keystore.ErrAbsent):
 		d.add("key", warning, kind.Where(), "`hush import .env` or `hush key show` makes it")
@@ -109,7 +109,7 @@ func (d *doctor) key() {
 func (d *doctor) modes() {
 	var loose []string
 	// The separator makes the walk follow a home that is a link.
-	_ = filepath.WalkDir(d.vault.Home+"/", func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(d.vault.Vault.Home+"/", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() && !entry.Type().IsRegular() {
 			return nil
 		}
@@ -119,9 +119,9 @@ func (d *doctor) modes() {
 		return nil
 	})
 	if len(loose) == 0 {
-		d.add("files", fine, d.vault.Home+" is owner-only", "")
+		d.add("files", fine, d.vault.Vault.Home+" is owner-only", "")
 	} else {
-		d.add("files", warning, "open to other users: "+vault.Some(loose), policy.Quote([]string{"chmod", "-R", "go-rwx", d.vault.Home}))
+		d.add("files", warning, "open to other users: "+vault.Some(loose), policy.Quote([]string{"chmod", "-R", "go-rwx", d.vault.Vault.Home}))
 	}
 }
 
@@ -133,11 +133,11 @@ func (d *doctor) sets() {
 	}
 	before := len(d.findings)
 	gone := slices.DeleteFunc(d.vault.Bound(d.project), func(set *vault.Set) bool { return set.Path != "" })
-	_, noKey := d.vault.Keys.Identity()
+	_, noKey := d.vault.Vault.Keys.Identity()
 	for _, set := range slices.Concat(all, gone) {
 		err := set.Usable()
 		if err == nil && noKey == nil {
-			_, err = d.vault.Entries(set)
+			_, err = d.vault.Vault.Entries(set)
 		}
 		switch {
 		case errors.Is(err, vault.ErrNotMember) && set.Shared && !d.project.Binding.Uses(set):
@@ -161,7 +161,7 @@ func (d *doctor) policy() {
 }
 
 func (d *doctor) window() {
-	switch status, err := queue.StatusOf(d.vault.Home); {
+	switch status, err := queue.StatusOf(d.vault.Vault.Home); {
 	case err != nil:
 		d.failed("window", err)
 	case status.Window:
@@ -172,7 +172,7 @@ func (d *doctor) window() {
 }
 
 func (d *doctor) agents() {
-	machine, err := setup.Local(d.vault.Home)
+	machine, err := setup.Local(d.vault.Vault.Home)
 	if err != nil {
 		d.failed("agents", err)
 		return
@@ -212,7 +212,7 @@ func (d *doctor) envFiles() {
 
 func (d *doctor) backup() {
 	const fix = "run `hush`, then press V and b"
-	switch last := d.vault.LastBackup(); {
+	switch last := d.vault.Vault.LastBackup(); {
 	case last.IsZero():
 		d.add("backup", warning, "none yet", fix)
 	case time.Since(last) > staleBackup:

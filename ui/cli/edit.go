@@ -2,7 +2,7 @@ package cli
 
 import (
 	"hush/vault"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // heldSecret is embedded by the commands that change a stored secret.
@@ -20,7 +20,7 @@ func (c heldSecret) change(s *session, edit func(*vault.Draft) error) (*vault.Se
 	if err != nil {
 		return nil, err
 	}
-	change, err := s.vault.Edit(set, edit)
+	change, err := s.vault.Vault.Edit(set, edit)
 	s.notices(change.Notices)
 	return set, err
 }
@@ -40,7 +40,7 @@ func (*editCmd) Help() string {
 func (c *editCmd) Run(s *session) error {
 	newHosts := c.Host != nil || c.AnyHost
 	if !newHosts && c.Note == nil {
-		return hint.New("nothing to change", "give --host, --any-host or --note; `hush add NAME` changes the value")
+		return problem.New("nothing to change", "give --host, --any-host or --note; `hush add NAME` changes the value")
 	}
 	var edited vault.Entry
 	set, err := c.change(s, func(d *vault.Draft) error {

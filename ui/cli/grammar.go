@@ -9,7 +9,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // parse returns the work that args ask for.
@@ -62,7 +62,7 @@ func refuseRepeats(ctx *kong.Context) error {
 			continue
 		}
 		if seen[flag] {
-			return hint.New("--"+flag.Name+" is given twice", "`"+commandPath(ctx.Selected())+"` takes only one")
+			return problem.New("--"+flag.Name+" is given twice", "`"+commandPath(ctx.Selected())+"` takes only one")
 		}
 		seen[flag] = true
 	}
@@ -92,7 +92,7 @@ func usageError(err error) error {
 	}
 	if stray, ok := strings.CutPrefix(err.Error(), "unexpected argument "); ok {
 		if word, _, _ := strings.Cut(stray, ","); node == nil && slices.Contains([]string{"get", "show", "reveal", "cat", "read", "print", "env", "export"}, word) {
-			return hint.New("no such command: "+word+"; no command prints a stored value",
+			return problem.New("no such command: "+word+"; no command prints a stored value",
 				"`hush run -- CMD` uses one, and `hush describe NAME` checks it; a person can reveal, copy or export it in the window")
 		}
 		if node == nil || node.Parent.DefaultCmd == node {
@@ -101,7 +101,7 @@ func usageError(err error) error {
 			err = errors.New("too many arguments (hush never takes a value as an argument)")
 		}
 	}
-	return hint.With(err, "`"+commandPath(node)+" --help` shows how to use it")
+	return problem.With(err, "`"+commandPath(node)+" --help` shows how to use it")
 }
 
 // commandPath returns "hush sets rm" and the like.

@@ -9,7 +9,7 @@ import (
 	"hush/ui/phrase"
 	"hush/vault"
 	"hush/vault/dotenv"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // A longer import is summed up, and lists only what needs a look.
@@ -57,7 +57,7 @@ func (c *importCmd) read() (path string, file dotenv.File, err error) {
 	case c.FromEnv:
 		file, err = fromEnvironment(c.File)
 	case len(c.File) > 1:
-		err = hint.New("import takes one file", "import them one after another")
+		err = problem.New("import takes one file", "import them one after another")
 	case len(c.File) == 1 && c.File[0] == "-", len(c.File) == 0 && hasPipedInput():
 		file, err = dotenv.Read(os.Stdin)
 	default:
@@ -79,13 +79,13 @@ func hasPipedInput() bool {
 
 func fromEnvironment(names []string) (file dotenv.File, err error) {
 	if len(names) == 0 {
-		return file, hint.New("--from-env needs names", "for example, `hush import --from-env GITHUB_TOKEN`")
+		return file, problem.New("--from-env needs names", "for example, `hush import --from-env GITHUB_TOKEN`")
 	}
 	for i, name := range names {
 		value, set := os.LookupEnv(name)
 		if !set {
 			// Not quoted: `--from-env $TOKEN` would make the value the name.
-			return file, hint.New(fmt.Sprintf("name %d is not set in the environment, so nothing was imported", i+1), "export it first, and give its name without a $")
+			return file, problem.New(fmt.Sprintf("name %d is not set in the environment, so nothing was imported", i+1), "export it first, and give its name without a $")
 		}
 		file.Entries = append(file.Entries, dotenv.Entry{Name: name, Value: value})
 	}

@@ -30,20 +30,20 @@ func (c *keyShowCmd) Run(s *session) error {
 	if err := s.open(); err != nil {
 		return err
 	}
-	if _, err := s.vault.Keys.Public(); errors.Is(err, keystore.ErrAbsent) {
+	if _, err := s.vault.Vault.Keys.Public(); errors.Is(err, keystore.ErrAbsent) {
 		if err := s.openToChange(); err != nil {
 			return err
 		}
-		if _, err := s.vault.Keys.Ensure(); err != nil {
+		if _, err := s.vault.Vault.Keys.Ensure(); err != nil {
 			return err
 		}
 	}
-	public, err := s.vault.Keys.Public()
+	public, err := s.vault.Vault.Keys.Public()
 	if err != nil {
 		return err
 	}
 	if c.JSON {
-		kind, _ := s.vault.Keys.Kind()
+		kind, _ := s.vault.Vault.Keys.Kind()
 		return s.json(map[string]string{"public": string(public), "store": string(kind)})
 	}
 	s.print("%s", public)
@@ -103,11 +103,11 @@ func (s *session) moveKey(move func(*keystore.Store) error) error {
 	if err := s.openToChange(); err != nil {
 		return err
 	}
-	if err := move(s.vault.Keys); err != nil {
+	if err := move(s.vault.Vault.Keys); err != nil {
 		return err
 	}
-	kind, err := s.vault.Keys.Kind()
-	s.vault.Record(audit.Event{Action: s.command, What: string(kind)})
+	kind, err := s.vault.Vault.Keys.Kind()
+	s.vault.Vault.Record(audit.Event{Action: s.command, What: string(kind)})
 	s.say("your key is now %s", kind.Where())
 	return err
 }

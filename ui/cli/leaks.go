@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"hush/scan/leaks"
-	"hush/scan/match"
+	"hush/scan/mask"
 	"hush/sets"
 	"hush/ui/phrase"
 )
@@ -64,7 +64,7 @@ func (c *leaksCmd) scope() leaks.Scope {
 	return leaks.Tree
 }
 
-func (c *leaksCmd) secrets(s *session) (secrets []match.Secret, err error) {
+func (c *leaksCmd) secrets(s *session) (secrets []mask.Secret, err error) {
 	if err := s.openAt(sets.FolderOf(c.Path)); err != nil {
 		return nil, err
 	}
@@ -72,10 +72,7 @@ func (c *leaksCmd) secrets(s *session) (secrets []match.Secret, err error) {
 	for _, name := range closed {
 		s.notice("set " + name + " does not open, so its secrets are not looked for")
 	}
-	for _, entry := range entries {
-		secrets = append(secrets, match.Secret{Name: entry.Name, Value: entry.Value})
-	}
-	return secrets, err
+	return mask.Stored(entries), err
 }
 
 func (c *leaksCmd) installHook(s *session) error {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"hush/sets"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // setsFlag is embedded by the commands that read the project's sets.
@@ -31,7 +31,7 @@ func (c *listCmd) Run(s *session) error {
 	} else if err := layers.Usable(); err != nil {
 		s.report(err)
 	} else if len(layers.Secrets) == 0 {
-		s.report(hint.New("there are no secrets in "+strings.Join(layers.SetNames(), ", "), "`hush import .env` or `hush add NAME` stores some"))
+		s.report(problem.New("there are no secrets in "+strings.Join(layers.SetNames(), ", "), "`hush import .env` or `hush add NAME` stores some"))
 	}
 	type item struct {
 		Name     string `json:"name"`

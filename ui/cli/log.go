@@ -29,7 +29,7 @@ func (c *logCmd) Run(s *session) error {
 	if c.JSON {
 		all = math.MaxInt
 	}
-	events, _, err := s.vault.Log.Tail(cmp.Or(int(c.Last), all))
+	events, _, err := s.vault.Vault.Log.Tail(cmp.Or(int(c.Last), all))
 	if err != nil {
 		return err
 	}

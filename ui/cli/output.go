@@ -12,7 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"hush/ui/inert"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // output writes data to stdout and talk to stderr, all of it made inert.
@@ -89,7 +89,7 @@ func (o *output) notices(lines []string) {
 
 func (o *output) report(err error) {
 	o.startLine()
-	what, next := hint.Split(err.Error())
+	what, next := problem.Of(err).What, problem.Of(err).Next.In(problem.Op.Command)
 	fmt.Fprintln(os.Stderr, "hush:", strings.ReplaceAll(inert.Lines(what), "\n", "\n  "))
 	if next != "" {
 		fmt.Fprintln(os.Stderr, "hint:", inert.Lines(next))

@@ -17,8 +17,8 @@ import (
 	"hush/ui/inert"
 	"hush/ui/kit"
 	"hush/vault/crash"
-	"hush/vault/hint"
 	"hush/vault/keystore"
+	"hush/vault/problem"
 	"hush/vault/setfile"
 )
 
@@ -77,7 +77,7 @@ type prompt struct {
 func (p prompt) run() (string, error) {
 	keyboard, screen, restore, err := rawTerminal()
 	if err != nil {
-		return "", hint.With(fmt.Errorf("cannot ask for input: %w", err), "run this command in a terminal")
+		return "", problem.With(fmt.Errorf("cannot ask for input: %w", err), "run this command in a terminal")
 	}
 	defer restore()
 	fmt.Fprint(screen, inert.Line(p.label), ": ")

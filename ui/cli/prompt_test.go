@@ -36,8 +36,8 @@ func TestMaskedPromptKeepsEveryByte(t *testing.T) {
 		{"UNBRACKETED", "FAKEone\rFAKEtwo\r", "FAKEone\nFAKEtwo"},
 	} {
 		term := w.Start("add", c.name).See("Value of " + c.name).Type(c.keys).See("added")
-		got, err := m.Value(m.LibrarySet("shop"), c.name)
-		if got != c.want || err != nil || strings.Contains(term.Output(), "FAKE") {
+		got, err := m.Vault.Value(m.Vault.LibrarySet("shop"), c.name)
+		if got.Reveal() != c.want || err != nil || strings.Contains(term.Output(), "FAKE") {
 			t.Errorf("%s: stored %.60q, want %.60q; %v\n%s", c.name, got, c.want, err, term.Screen())
 		}
 	}
@@ -81,7 +81,7 @@ func TestRestoreOnAnEmptyMachine(t *testing.T) {
 	}
 	w.Stdin("FAKE phrase\n").Must("restore", "backup.age")
 	m := openVault(t, w)
-	if value, err := m.Value(m.LibrarySet("shop"), "TOKEN"); value != "FAKE0123456789" {
+	if value, err := m.Vault.Value(m.Vault.LibrarySet("shop"), "TOKEN"); value.Reveal() != "FAKE0123456789" {
 		t.Errorf("got %q, %v", value, err)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"hush/runner"
 	"hush/runner/httpcall"
 	"hush/ui/inert"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // exitHTTPError is curl's exit code for --fail.
@@ -45,7 +45,7 @@ func (c *requestCmd) Run(s *session) error {
 	if len(c.Target) == 1 {
 		method = c.Method
 	} else if len(c.Target) > 2 || c.Method != "" {
-		return hint.New("too many arguments", "give a method and a URL, and put quotes around each --header")
+		return problem.New("too many arguments", "give a method and a URL, and put quotes around each --header")
 	}
 	body, err := c.body()
 	if err != nil {
@@ -95,7 +95,7 @@ func readData(data string) ([]byte, error) {
 	if path != "-" {
 		var err error
 		if source, err = os.Open(path); err != nil {
-			return nil, hint.With(err, "--data takes text, @file, or @- for stdin")
+			return nil, problem.With(err, "--data takes text, @file, or @- for stdin")
 		}
 		defer source.Close()
 	}

@@ -5,8 +5,8 @@ import (
 
 	"hush/ui/phrase"
 	"hush/vault"
-	"hush/vault/hint"
 	"hush/vault/keystore"
+	"hush/vault/problem"
 )
 
 type restoreCmd struct {
@@ -23,7 +23,7 @@ func (c *restoreCmd) Run(s *session) error {
 		return err
 	}
 	if _, err := os.Stat(c.File); err != nil {
-		return hint.With(err, "give the path of the file that the window's backup wrote")
+		return problem.With(err, "give the path of the file that the window's backup wrote")
 	}
 	passphrase, err := readPassphrase(func() (string, error) {
 		return ask(keystore.Question{Text: "Passphrase of the backup", Secret: true})

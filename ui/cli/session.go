@@ -7,7 +7,7 @@ import (
 	"hush/sets"
 	"hush/vault"
 	"hush/vault/audit"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // session is what every command is handed.
@@ -34,9 +34,9 @@ func (s *session) openAt(dir string) error {
 		return err
 	}
 	s.vault = sets.Open(home)
-	s.vault.Notify, s.vault.Keys.Notify = s.notice, s.notice
+	s.vault.Vault.Notify, s.vault.Vault.Keys.Notify = s.notice, s.notice
 	if _, byAgent := s.agent(); !byAgent && hasTerminal() {
-		s.vault.Keys.Prompt = ask
+		s.vault.Vault.Keys.Prompt = ask
 	}
 	s.project, err = s.vault.Project(dir)
 	return err
@@ -56,8 +56,8 @@ func (s *session) openToChange() error {
 // refuse records and returns the error for what an agent's shell may not do.
 func (s *session) refuse(what, next string) error {
 	agent, _ := s.agent()
-	s.vault.Record(audit.Event{Who: agent.Name, PID: os.Getppid(), Action: s.command, Project: s.project.Folder, Verdict: audit.Refused})
-	return hint.New(what+" is refused in an agent's shell ("+agent.Variable+" is set)", next)
+	s.vault.Vault.Record(audit.Event{Who: agent.Name, PID: os.Getppid(), Action: s.command, Project: s.project.Folder, Verdict: audit.Refused})
+	return problem.New(what+" is refused in an agent's shell ("+agent.Variable+" is set)", next)
 }
 
 // openSet is openToChange for a command that changes the named set.

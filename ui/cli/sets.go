@@ -6,7 +6,7 @@ import (
 
 	"hush/ui/phrase"
 	"hush/vault"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 type setsCmd struct {
@@ -46,14 +46,14 @@ func (c *setsListCmd) Run(s *session) error {
 		Member      bool   `json:"member"`
 		Problem     string `json:"problem,omitempty"`
 	}
-	key, _ := s.vault.Keys.Public()
+	key, _ := s.vault.Vault.Keys.Public()
 	items, rows := []item{}, [][]string{}
 	for _, set := range all {
 		it := item{Name: set.Name, Where: pick(set.Shared, "project", "library"), Description: set.Description,
 			Secrets: len(set.Secrets), InUse: s.project.Binding.Uses(set), AlwaysAsk: set.AlwaysAsk}
 		_, it.Member = set.Member(key)
 		if err := set.Usable(); err != nil {
-			it.Problem = hint.What(err)
+			it.Problem = problem.Of(err).What
 			s.report(err)
 		} else if set.Excludes(key) {
 			s.notice("you are not a member of set " + set.Name + ": " + vault.JoinSteps(set.Name))
@@ -86,7 +86,7 @@ func (c *setsNewCmd) Run(s *session) error {
 	if err := s.openToChange(); err != nil {
 		return err
 	}
-	_, _, err := s.vault.Create(c.Name, func(d *vault.Draft) error {
+	_, _, err := s.vault.Vault.Create(c.Name, func(d *vault.Draft) error {
 		d.Description, d.AlwaysAsk = c.Description, c.AlwaysAsk
 		return nil
 	})
@@ -129,7 +129,7 @@ func (c *setsShareCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	if err = s.vault.Share(set, s.project.Repo); err == nil {
+	if err = s.vault.Vault.Share(set, s.project.Repo); err == nil {
 		s.say("set %s is now in %s", set.Name, s.project.Repo.SetsDir())
 		s.say("commit .hush/, and add teammates with `hush team add NAME PUBKEY --set %s`", set.Name)
 	}

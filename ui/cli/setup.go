@@ -7,7 +7,7 @@ import (
 
 	"hush/ui/agent/setup"
 	"hush/vault/audit"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 type setupCmd struct {
@@ -31,7 +31,7 @@ func (c *setupCmd) Run(s *session) error {
 	if err := open(); err != nil {
 		return err
 	}
-	clients, err := c.clients(s.vault.Home)
+	clients, err := c.clients(s.vault.Vault.Home)
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (c *setupCmd) clients(home string) ([]setup.Client, error) {
 	if installed := machine.Installed(); len(installed) > 0 {
 		return installed, nil
 	}
-	return nil, hint.New("found no coding agent on this machine", "name one: `hush setup AGENT` knows "+strings.Join(agentNames(), ", "))
+	return nil, problem.New("found no coding agent on this machine", "name one: `hush setup AGENT` knows "+strings.Join(agentNames(), ", "))
 }
 
 func agentNames() (names []string) {
@@ -120,7 +120,7 @@ func (c *setupCmd) apply(s *session, client setup.Client, plan setup.Plan, quest
 	if err := plan.Apply(); err != nil {
 		return false, err
 	}
-	s.vault.Record(audit.Event{Action: "setup", What: client.Name, Detail: pick(c.Remove, "removed", "")})
+	s.vault.Vault.Record(audit.Event{Action: "setup", What: client.Name, Detail: pick(c.Remove, "removed", "")})
 	s.say("%s: done; restart it to pick up the change", client.Title)
 	return true, nil
 }

@@ -24,7 +24,7 @@ func (c *statusCmd) Run(s *session) error {
 	if err := s.open(); err != nil {
 		return err
 	}
-	requests, err := queue.StatusOf(s.vault.Home)
+	requests, err := queue.StatusOf(s.vault.Vault.Home)
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (c *statusCmd) Run(s *session) error {
 		s.print("hush: %s%s", cmp.Or(names, "no set"), pick(requests.Waiting > 0, fmt.Sprintf(" ● %d waiting", requests.Waiting), ""))
 		return nil
 	}
-	key, keyErr := s.vault.Keys.Kind()
+	key, keyErr := s.vault.Vault.Keys.Kind()
 	if err := cmp.Or(keyErr, layers.Usable()); err != nil {
 		defer s.report(err)
 	}

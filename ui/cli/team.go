@@ -84,7 +84,7 @@ func (c *teamListCmd) Run(s *session, team *teamCmd) error {
 	if c.JSON {
 		return s.json(members)
 	}
-	me, _ := s.vault.Keys.Public()
+	me, _ := s.vault.Vault.Keys.Public()
 	var rows [][]string
 	for _, member := range members {
 		rows = append(rows, []string{member.Name, pick(member.Admin, "admin", "member") + pick(member.Key == me, " (you)", ""), string(member.Key)})
@@ -104,7 +104,7 @@ func (*teamAddCmd) Help() string {
 
 func (c *teamAddCmd) Run(s *session, team *teamCmd) error {
 	return team.change(s, func(set *vault.Set) error {
-		err := s.vault.AddMember(set, c.Name, c.Pubkey)
+		err := s.vault.Vault.AddMember(set, c.Name, c.Pubkey)
 		if err == nil {
 			s.say("added %s to set %s; after pulling, they run `hush use %[2]s`", c.Name, set.Name)
 		}
@@ -122,7 +122,7 @@ func (*teamAddCICmd) Help() string {
 
 func (c *teamAddCICmd) Run(s *session, team *teamCmd) error {
 	return team.change(s, func(set *vault.Set) error {
-		key, err := s.vault.AddCI(set, c.Name)
+		key, err := s.vault.Vault.AddCI(set, c.Name)
 		if err == nil {
 			s.print("%s", key)
 			s.say("added %s to set %s; its key is shown only once: store it as %s, and use `hush run --set %[2]s -- CMD`", c.Name, set.Name, keystore.Variable)
@@ -139,7 +139,7 @@ func (*teamAdminCmd) Help() string { return example("", "hush team admin teammat
 
 func (c *teamAdminCmd) Run(s *session, team *teamCmd) error {
 	return team.change(s, func(set *vault.Set) error {
-		err := s.vault.MakeAdmin(set, c.Name)
+		err := s.vault.Vault.MakeAdmin(set, c.Name)
 		if err == nil {
 			s.say("%s is an admin of set %s", c.Name, set.Name)
 		}
@@ -157,7 +157,7 @@ func (*teamRmCmd) Help() string {
 
 func (c *teamRmCmd) Run(s *session, team *teamCmd) error {
 	return team.change(s, func(set *vault.Set) error {
-		rotate, err := s.vault.RemoveMember(set, c.Name)
+		rotate, err := s.vault.Vault.RemoveMember(set, c.Name)
 		if err != nil {
 			return err
 		}

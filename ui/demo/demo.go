@@ -10,7 +10,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // Run plays the demo in the window or, with no terminal, prints it to out. It
@@ -21,7 +21,7 @@ func Run(terminal bool, out io.Writer) (err error) {
 	defer stop()
 	root, err := os.MkdirTemp("", "hush-demo-")
 	if err != nil {
-		return hint.With(err, "the demo needs a temporary folder; set TMPDIR to one that you can write")
+		return problem.With(err, "the demo needs a temporary folder; set TMPDIR to one that you can write")
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(root)) }()
 	shop, err := newShop(root)

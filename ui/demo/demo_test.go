@@ -11,8 +11,6 @@ import (
 	"hush/ui/hushtest"
 )
 
-func TestMain(m *testing.M) { hushtest.Main(m) }
-
 // bareMachine is an agent's shell with no program on its PATH. The test fails
 // if the demo leaves anything in its home or temporary folder.
 func bareMachine(t *testing.T) *hushtest.World {

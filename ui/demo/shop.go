@@ -12,6 +12,7 @@ import (
 	"hush/sets"
 	"hush/vault/crash"
 	"hush/vault/keystore/bus"
+	"hush/vault/secret"
 )
 
 const (
@@ -86,16 +87,16 @@ func (s *shop) fillVault() error {
 		return err
 	}
 	if _, err := s.Add(sets.Target{Project: project},
-		sets.New{Name: "STRIPE_SECRET_KEY", Value: stripeKey, Note: "Test key for the checkout"},
-		sets.New{Name: "DATABASE_URL", Value: databaseURL},
-		sets.New{Name: "GITHUB_TOKEN", Value: "ghp_FAKEdemo0aB3dE6gH9jK2mN5pQ8sT1vW4yZ7"},
-		sets.New{Name: "PORT", Value: "3000", Plain: true},
+		sets.New{Name: "STRIPE_SECRET_KEY", Value: secret.New(stripeKey), Note: "Test key for the checkout"},
+		sets.New{Name: "DATABASE_URL", Value: secret.New(databaseURL)},
+		sets.New{Name: "GITHUB_TOKEN", Value: secret.New("ghp_FAKEdemo0aB3dE6gH9jK2mN5pQ8sT1vW4yZ7")},
+		sets.New{Name: "PORT", Value: secret.New("3000"), Plain: true},
 	); err != nil {
 		return err
 	}
 	_, err = s.Add(sets.Target{Project: project, Set: "shop-prod"},
-		sets.New{Name: "STRIPE_SECRET_KEY", Value: "sk_live_FAKEdemo7hG2kL9mQ4wE8rT5yU1i"},
-		sets.New{Name: "DATABASE_URL", Value: "postgres://shop:FAKE-prod-phrase@db.example.com/shop"},
+		sets.New{Name: "STRIPE_SECRET_KEY", Value: secret.New("sk_live_FAKEdemo7hG2kL9mQ4wE8rT5yU1i")},
+		sets.New{Name: "DATABASE_URL", Value: secret.New("postgres://shop:FAKE-prod-phrase@db.example.com/shop")},
 	)
 	return err
 }

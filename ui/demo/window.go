@@ -21,7 +21,7 @@ type guide struct {
 func inWindow(ctx context.Context, shop *shop, agent agent) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	return ui.Run(ui.Options{Home: shop.Home, Dir: shop.dir, Opened: func(desk *manage.Desk) {
+	return ui.Run(ui.Options{Home: shop.Vault.Home, Dir: shop.dir, Opened: func(desk *manage.Desk) {
 		run, call, add, _ := shop.steps()
 		g := &guide{shell: desk.Shell}
 		desk.OnChange(func() { g.shell.Remind(g.advice) })

@@ -14,7 +14,7 @@ import (
 	"hush/runner/policy"
 	"hush/ui/inert"
 	"hush/ui/phrase"
-	"hush/vault/dotenv"
+	"hush/vault/varname"
 )
 
 // WordsHeading goes above the agent's words.
@@ -165,7 +165,7 @@ func (w *writer) variable(variable string) {
 		} else {
 			w.add("", Plain, "PATH adds "+strings.Join(added, ":"))
 		}
-	case dotenv.Steers(name):
+	case varname.Steers(name):
 		w.vital("", Warning, showPadding(variable))
 	default:
 		w.vital("", Plain, showPadding(variable))

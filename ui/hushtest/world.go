@@ -7,13 +7,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -22,44 +20,13 @@ import (
 // Patience is how long a test waits for something that should happen.
 const Patience = 30 * time.Second
 
-var binDir string
-
-// Main runs a package's tests and then removes the binary. Call it from TestMain.
-func Main(m *testing.M) {
-	var err error
-	if binDir, err = os.MkdirTemp("", "hush-bin"); err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(binDir)
-	m.Run()
-}
-
-var build = sync.OnceValues(func() (string, error) {
-	if binDir == "" {
-		return "", errors.New("TestMain must call hushtest.Main")
-	}
-	path := filepath.Join(binDir, "hush")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "hush").CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building hush: %w\n%s", err, out)
-	}
-	return path, nil
-})
-
-// Binary returns the path of hush, which is built on first use.
-func Binary(t testing.TB) string {
-	t.Helper()
-	path, err := build()
-	must(t, err)
-	return path
-}
-
 // Environment returns all that a process needs to run hush with this HOME.
 func Environment(t testing.TB, home string) []string {
 	t.Helper()
 	return []string{
 		"HOME=" + home,
 		"PATH=" + filepath.Dir(Binary(t)) + string(os.PathListSeparator) + os.Getenv("PATH"),
-		"TERM=xterm-256color", "LANG=C.UTF-8", "HUSH_KEYRING=off",
+		"TERM=xterm-256color", "LANG=C.UTF-8", "HUSH_KEYRING=off", "GORACE=halt_on_error=1 atexit_sleep_ms=0",
 		"DBUS_SESSION_BUS_ADDRESS=disabled:", "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",

@@ -7,7 +7,7 @@ import (
 
 	"hush/ui/advice"
 	"hush/ui/inert"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 const (
@@ -68,7 +68,7 @@ func (s *Sheet) Gap() {
 
 // Error adds what went wrong and the next step.
 func (s *Sheet) Error(err error) {
-	what, next := hint.Split(err.Error())
+	what, next := problem.Of(err).What, problem.Of(err).Next.In(problem.Op.Command)
 	s.Item(Bad.Of("✗ "), Bad, what)
 	if next != "" {
 		s.Item(Dim.Of("→ "), Plain, advice.ForWindow(next))

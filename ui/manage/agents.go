@@ -35,7 +35,7 @@ func (d *Desk) connectAgents() {
 func (d *Desk) readAgents(then func([]agent)) {
 	var installed, others []agent
 	d.Shell.Work("Looking for agents", func() error {
-		machine, err := setup.Local(d.Sets.Home)
+		machine, err := setup.Local(d.Sets.Vault.Home)
 		if err != nil {
 			return err
 		}

@@ -10,8 +10,8 @@ import (
 	"hush/ui/clipboard"
 	"hush/ui/kit"
 	"hush/ui/phrase"
-	"hush/vault/hint"
 	"hush/vault/keystore"
+	"hush/vault/problem"
 )
 
 const secretsPaneNumber = 1
@@ -41,9 +41,9 @@ func Open(shell *kit.Shell, manager *sets.Manager, dir string) (*Desk, error) {
 	d := &Desk{Shell: shell, Sets: manager, dir: dir, clipboard: &clipboard.Clipboard{Emit: shell.Emit, Folders: clipboardFolders()}}
 	d.secrets, d.sets, d.projects = newSecretsPane(d), newSetsPane(d), newProjectsPane(d)
 	notify := func(line string) { shell.Post(func() { shell.Say(kit.Waiting, "! "+advice.ForWindow(line)) }) }
-	manager.Notify, manager.Keys.Notify = notify, notify
+	manager.Vault.Notify, manager.Vault.Keys.Notify = notify, notify
 	if shell.ReadOnly == "" {
-		manager.Keys.Prompt = d.prompt
+		manager.Vault.Keys.Prompt = d.prompt
 	}
 	var err error
 	if d.follow, err = shell.Watch(d.refresh); err != nil {
@@ -60,7 +60,7 @@ func Open(shell *kit.Shell, manager *sets.Manager, dir string) (*Desk, error) {
 		return d, nil
 	}
 	shell.Work("", func() error {
-		manager.Prune()
+		manager.Vault.Prune()
 		return nil
 	}, nil)
 	switch {
@@ -149,7 +149,7 @@ func (d *Desk) reminder() string {
 		return "! " + d.Shell.ReadOnly + ". To approve, reveal or change anything, open hush in your own terminal."
 	}
 	if d.now.err != nil {
-		return "✗ " + advice.ForWindow(hint.Joined(d.now.err))
+		return "✗ " + advice.ForWindow(problem.Of(d.now.err).Line(problem.Op.Command))
 	}
 	if set := d.now.urgent(); set != nil {
 		return "! Set " + set.Name + " needs you: press 2, then f."

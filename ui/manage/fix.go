@@ -9,7 +9,8 @@ import (
 	"hush/ui/kit"
 	"hush/ui/phrase"
 	"hush/vault"
-	"hush/vault/hint"
+	"hush/vault/problem"
+	"hush/vault/secret"
 )
 
 // fixes lists what the person can do about a shared set's trouble.
@@ -74,7 +75,7 @@ func (d *Desk) fix(set *vault.Set) {
 func whyBehind(set *vault.Set) string {
 	switch {
 	case set.Err != nil:
-		return sentence(hint.What(set.Err))
+		return sentence(problem.Of(set.Err).What)
 	case set.ReadOnly:
 		return "This checkout has an older member list than hush has seen, so hush uses its own copy. On an old branch, pull or merge: nothing more is needed."
 	case len(set.Behind) > 0:
@@ -102,7 +103,7 @@ func (d *Desk) showConflict(set *vault.Set, conflict vault.Conflict) {
 	name := cmp.Or(conflict.Name, "the description")
 	keep := func(choice *vault.Choice) func() {
 		return func() {
-			d.settle(set, "Settled "+name+"."+commitHint, func() error { return d.Sets.Pick(set, conflict, choice) })
+			d.settle(set, "Settled "+name+"."+commitHint, func() error { return d.Sets.Vault.Pick(set, conflict, choice) })
 		}
 	}
 	var choices []kit.Choice
@@ -150,7 +151,7 @@ func (d *Desk) showVersion(set *vault.Set, conflict vault.Conflict, version vaul
 			{Key: "y", Label: "keep it", Do: keep},
 			{Key: "r", Label: "reveal", Off: kit.Unless(valueless, "this version has no value"), Do: func() {
 				d.showVersion(set, conflict, version, keep)
-				d.reveal(set, conflict.Name, func() (string, error) { return d.Sets.ChoiceValue(set, version) })
+				d.reveal(set, conflict.Name, func() (secret.Value, error) { return d.Sets.Vault.ChoiceValue(set, version) })
 			}},
 		},
 	})
@@ -175,7 +176,7 @@ func (d *Desk) showMemberConflict(set *vault.Set, conflict vault.Conflict) {
 			sheet.Fact("Joined", kit.Strong, list(conflict.Joined))
 		},
 		Keys: []kit.Binding{{Key: "y", Label: "join them", Do: func() {
-			d.settle(set, "Joined the member lists."+commitHint, func() error { return d.Sets.JoinMembers(set, conflict) })
+			d.settle(set, "Joined the member lists."+commitHint, func() error { return d.Sets.Vault.JoinMembers(set, conflict) })
 		}}},
 	})
 }
@@ -189,13 +190,15 @@ func (d *Desk) showHeld(set *vault.Set, held vault.Held) {
 			sheet.Text(kit.Plain, "Until you accept it, the earlier protection applies here. Rejecting writes that back for the whole team.")
 		},
 		Keys: []kit.Binding{
-			{Key: "y", Label: "accept", Do: func() { d.settle(set, "Accepted the change.", func() error { return d.Sets.AcceptHeld(set, held) }) }},
+			{Key: "y", Label: "accept", Do: func() {
+				d.settle(set, "Accepted the change.", func() error { return d.Sets.Vault.AcceptHeld(set, held) })
+			}},
 			{Key: "r", Label: "reveal", Off: kit.Unless(held.Name == "", "this change has no value"), Do: func() {
 				d.showHeld(set, held)
-				d.reveal(set, held.Name, func() (string, error) { return d.Sets.HeldValue(set, held) })
+				d.reveal(set, held.Name, func() (secret.Value, error) { return d.Sets.Vault.HeldValue(set, held) })
 			}},
 			{Key: "x", Label: "reject", Do: func() {
-				d.settle(set, "Rejected the change."+commitHint, func() error { return d.Sets.RejectHeld(set, held) })
+				d.settle(set, "Rejected the change."+commitHint, func() error { return d.Sets.Vault.RejectHeld(set, held) })
 			}},
 		},
 	})
@@ -203,14 +206,14 @@ func (d *Desk) showHeld(set *vault.Set, held vault.Held) {
 
 func (d *Desk) writeBack(set *vault.Set, why string) {
 	d.Shell.Confirm("Write back", "Write hush's trusted copy of "+set.Name+" to "+phrase.Tilde(set.Path)+"? "+why, "write it", func() {
-		d.settle(set, "Wrote "+set.Name+" back."+commitHint, func() error { return d.Sets.WriteBack(set) })
+		d.settle(set, "Wrote "+set.Name+" back."+commitHint, func() error { return d.Sets.Vault.WriteBack(set) })
 	})
 }
 
 func (d *Desk) repin(set *vault.Set, title, question, yes string) {
 	d.Shell.Confirm(title, question, yes, func() {
 		d.change(func() (outcome, error) {
-			notices, err := d.Sets.Repin(set)
+			notices, err := d.Sets.Vault.Repin(set)
 			return outcome{text: "Now trusting the repository's " + set.Name + ".", notices: notices}, err
 		})
 	})

@@ -6,6 +6,7 @@ import (
 	"hush/ui/kit"
 	"hush/ui/phrase"
 	"hush/vault"
+	"hush/vault/secret"
 )
 
 func (d *Desk) earlierValues(row secretRow) {
@@ -23,7 +24,7 @@ func (d *Desk) pickEarlier(title string, in []*vault.Set, wanted func(set *vault
 	var choices []kit.Choice
 	d.Shell.Work("Reading the history", func() error {
 		for _, set := range in {
-			history, err := d.Sets.History(set)
+			history, err := d.Sets.Vault.History(set)
 			if err != nil {
 				return err
 			}
@@ -66,7 +67,7 @@ func (d *Desk) offerEarlier(set *vault.Set, earlier vault.Earlier) {
 			}},
 			{Key: "r", Label: "reveal", Do: func() {
 				d.offerEarlier(set, earlier)
-				d.reveal(set, earlier.Name, func() (string, error) { return earlier.Value, nil })
+				d.reveal(set, earlier.Name, func() (secret.Value, error) { return earlier.Value, nil })
 			}},
 		},
 	})
@@ -75,14 +76,14 @@ func (d *Desk) offerEarlier(set *vault.Set, earlier vault.Earlier) {
 func (d *Desk) deletedSets() {
 	var deleted []vault.DeletedSet
 	d.Shell.Work("Reading the history", func() (err error) {
-		deleted, err = d.Sets.DeletedSets()
+		deleted, err = d.Sets.Vault.DeletedSets()
 		return err
 	}, func() {
 		var choices []kit.Choice
 		for _, gone := range deleted {
 			choices = append(choices, kit.Choice{Label: gone.Name, Note: "deleted " + phrase.Ago(gone.At), Do: func() {
 				d.change(func() (outcome, error) {
-					set, err := d.Sets.RestoreSet(gone)
+					set, err := d.Sets.Vault.RestoreSet(gone)
 					return d.made("Restored", set), err
 				})
 			}})

@@ -7,12 +7,12 @@ import (
 	"hush/ui/kit"
 	"hush/ui/phrase"
 	"hush/vault/audit"
-	"hush/vault/hint"
 	"hush/vault/keystore"
+	"hush/vault/problem"
 )
 
 func (d *Desk) vaultMenu() {
-	key, keys := d.now.key, d.Sets.Keys
+	key, keys := d.now.key, d.Sets.Vault.Keys
 	intro := "Your key is " + key.Where() + ". You have no backup."
 	if !d.now.backedUp.IsZero() {
 		intro = "Your key is " + key.Where() + ". Last backup: " + phrase.Ago(d.now.backedUp) + "."
@@ -48,7 +48,7 @@ func (d *Desk) movingKey(to keystore.Kind, move func() error) func() (outcome, e
 		if to.Sealed() {
 			action = "key lock"
 		}
-		d.Sets.Record(audit.Event{Action: action, What: string(to)})
+		d.Sets.Vault.Record(audit.Event{Action: action, What: string(to)})
 		return outcome{text: "Your key is now " + to.Where() + "."}, nil
 	}
 }
@@ -58,7 +58,7 @@ func newPassphrase(help string) (both []*kit.Field, first *kit.Field) {
 	first, again := kit.SecretField("Passphrase", help).Require(), kit.SecretField("Again", help).Require()
 	again.Check = func(string) error {
 		if first.Value() != again.Value() {
-			return hint.New("the two passphrases differ", "ctrl+u clears a field")
+			return problem.New("the two passphrases differ", "ctrl+u clears a field")
 		}
 		return nil
 	}
@@ -68,7 +68,7 @@ func newPassphrase(help string) (both []*kit.Field, first *kit.Field) {
 func (d *Desk) setPassphrase(thenLock bool) {
 	fields, passphrase := newPassphrase("Without it, only a backup can open your vault.")
 	form := &kit.Form{Title: "Set a passphrase", Intro: "The window will ask for it once, and hold the key until it closes or you press L.", Fields: fields}
-	move := d.movingKey(keystore.Passphrase, func() error { return d.Sets.Keys.MoveToPassphrase(passphrase.Value()) })
+	move := d.movingKey(keystore.Passphrase, func() error { return d.Sets.Vault.Keys.MoveToPassphrase(passphrase.Value()) })
 	d.ask(form, func() (outcome, error) {
 		result, err := move()
 		if err == nil && thenLock {
@@ -79,7 +79,7 @@ func (d *Desk) setPassphrase(thenLock bool) {
 }
 
 func (d *Desk) lock() (outcome, error) {
-	d.Sets.Keys.Forget()
+	d.Sets.Vault.Keys.Forget()
 	d.clipboard.Clear()
 	return outcome{text: "Locked the vault. Press L to unlock it.", final: true}, nil
 }
@@ -87,7 +87,7 @@ func (d *Desk) lock() (outcome, error) {
 func (d *Desk) sealToPlugin() {
 	file := kit.PathField("Identity file", "", "The file that an age plugin, such as age-plugin-yubikey, wrote.", d.dir, true)
 	d.ask(&kit.Form{Title: "Seal the key to a hardware key", Fields: []*kit.Field{file}}, d.movingKey(keystore.Plugin, func() error {
-		return d.Sets.Keys.MoveToPlugin(file.Path())
+		return d.Sets.Vault.Keys.MoveToPlugin(file.Path())
 	}))
 }
 
@@ -111,7 +111,7 @@ func (d *Desk) unlock() {
 	}
 	form := &kit.Form{Title: "Unlock the vault", Verb: "unlock", Intro: "Names can be read without it; values cannot.", Fields: []*kit.Field{field}, Retype: true}
 	d.ask(form, func() (outcome, error) {
-		return outcome{text: "Unlocked the vault."}, d.Sets.Keys.Unlock(field.Value())
+		return outcome{text: "Unlocked the vault."}, d.Sets.Vault.Keys.Unlock(field.Value())
 	})
 }
 

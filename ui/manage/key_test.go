@@ -17,7 +17,7 @@ func TestLockingAndUnlocking(t *testing.T) {
 
 	s = p.open().See("Unlock the vault").Type("wrong").Press("enter").See("wrong passphrase").Type("FAKE phrase").Press("enter").See("vault unlocked")
 	s.Press("r").See("FAKE-password").Press("esc", "V").See("Your key is under a passphrase.").Press("f").See("unencrypted").Press("y").See("owner-only file")
-	if kind := must(p.Keys.Kind()); kind != keystore.File {
+	if kind := must(p.Vault.Keys.Kind()); kind != keystore.File {
 		t.Fatalf("the key is in %s", kind)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"hush/ui/kit"
 	"hush/vault"
 	"hush/vault/audit"
+	"hush/vault/secret"
 )
 
 // Tests change these.
@@ -22,22 +23,22 @@ func (d *Desk) copySecret(row secretRow) {
 	d.expose("copy", row.Set, row.Name, d.valueOf(row), func(value string) { d.copyBriefly(row.Name, value) })
 }
 
-func (d *Desk) valueOf(row secretRow) func() (string, error) {
-	return func() (string, error) { return d.Sets.Value(row.Set, row.Name) }
+func (d *Desk) valueOf(row secretRow) func() (secret.Value, error) {
+	return func() (secret.Value, error) { return d.Sets.Vault.Value(row.Set, row.Name) }
 }
 
 // expose fetches a value for the person's eyes or clipboard, and logs that.
-func (d *Desk) expose(action string, set *vault.Set, name string, fetch func() (string, error), then func(value string)) {
-	var value string
+func (d *Desk) expose(action string, set *vault.Set, name string, fetch func() (secret.Value, error), then func(value string)) {
+	var value secret.Value
 	d.Shell.Work("Opening "+set.Name, func() (err error) {
 		if value, err = fetch(); err == nil {
-			d.Sets.Record(audit.Event{Action: action, Set: set.Name, Project: set.Repo.ID, Names: []string{name}})
+			d.Sets.Vault.Record(audit.Event{Action: action, Set: set.Name, Project: set.Repo.ID, Names: []string{name}})
 		}
 		return err
-	}, func() { then(value) })
+	}, func() { then(value.Reveal()) })
 }
 
-func (d *Desk) reveal(set *vault.Set, name string, fetch func() (string, error)) {
+func (d *Desk) reveal(set *vault.Set, name string, fetch func() (secret.Value, error)) {
 	d.expose("reveal", set, name, fetch, func(value string) {
 		page := &kit.Page{
 			Title: name + " in " + set.Name, Tone: kit.Waiting, Escape: "hide",

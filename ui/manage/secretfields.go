@@ -7,8 +7,8 @@ import (
 	"hush/ui/kit"
 	"hush/vault"
 	"hush/vault/dotenv"
-	"hush/vault/hint"
 	"hush/vault/hosts"
+	"hush/vault/problem"
 )
 
 func nameField(name, help string) *kit.Field {
@@ -48,7 +48,7 @@ func splitInto(name, value *kit.Field) func(string) (bool, error) {
 		}
 		file, err := dotenv.Read(strings.NewReader(text))
 		if err != nil || len(file.Entries) != 1 || len(file.Notes) > 0 {
-			return true, hint.New("that paste is neither a name nor one clear NAME=value", "paste a value into its own field; i in the pane imports a whole file")
+			return true, problem.New("that paste is neither a name nor one clear NAME=value", "paste a value into its own field; i in the pane imports a whole file")
 		}
 		name.Set(file.Entries[0].Name)
 		value.Set(file.Entries[0].Value)

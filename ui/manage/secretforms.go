@@ -10,7 +10,8 @@ import (
 	"hush/ui/kit"
 	"hush/ui/phrase"
 	"hush/vault"
-	"hush/vault/hint"
+	"hush/vault/problem"
+	"hush/vault/secret"
 )
 
 const (
@@ -35,7 +36,7 @@ func (d *Desk) newSecret(suggested string, into *vault.Set) {
 	name.Check = func(text string) error {
 		if set := chosen(); set != nil {
 			if _, taken := set.Secret(text); taken {
-				return hint.New(text+" already exists in "+set.Name, "pick another name or set; e on the secret changes its value")
+				return problem.New(text+" already exists in "+set.Name, "pick another name or set; e on the secret changes its value")
 			}
 		}
 		return validName(text)
@@ -43,7 +44,7 @@ func (d *Desk) newSecret(suggested string, into *vault.Set) {
 	form := &kit.Form{Title: "New secret", Fields: []*kit.Field{name, value, where, hosts, note, kind}, Keys: generateInto(value)}
 	d.ask(form, func() (outcome, error) {
 		secret := sets.New{
-			Name: name.Trimmed(), Value: value.Value(), Plain: kind.Value() == "plain",
+			Name: name.Trimmed(), Value: secret.New(value.Value()), Plain: kind.Value() == "plain",
 			Hosts: splitHosts(hosts), Note: note.Trimmed(), MustBeNew: true,
 		}
 		to, err := d.target(d.dir, chosen())
@@ -124,7 +125,7 @@ func (d *Desk) editSecret(row secretRow) {
 	warned := false
 	d.ask(form, func() (outcome, error) {
 		edited := vault.Secret{Name: name.Trimmed(), Plain: kind.Value() == "plain", Hosts: splitHosts(hosts), Note: note.Value()}
-		change, err := d.Sets.Revise(row.Set, row.Secret, vault.Entry{Secret: edited, Value: value.Value()}, warned)
+		change, err := d.Sets.Revise(row.Set, row.Secret, vault.Entry{Secret: edited, Value: secret.New(value.Value())}, warned)
 		warned = errors.Is(err, sets.ErrClash)
 		if len(change.Added)+len(change.Changed) == 0 {
 			return outcome{text: "Nothing changed.", passing: true}, err
@@ -142,7 +143,7 @@ func (d *Desk) deleteSecret(row secretRow) {
 	}
 	d.Shell.Confirm("Delete secret", question+"\n\nIt can be restored for 30 days.", "delete", func() {
 		d.change(func() (outcome, error) {
-			change, err := d.Sets.Edit(row.Set, func(draft *vault.Draft) error { return draft.Delete(row.Name) })
+			change, err := d.Sets.Vault.Edit(row.Set, func(draft *vault.Draft) error { return draft.Delete(row.Name) })
 			return changed("Deleted "+row.Name+"."+passOn(row.Set), change), err
 		})
 	})
@@ -163,9 +164,9 @@ func (d *Desk) audience(set *vault.Set) string {
 }
 
 func (d *Desk) transfer(row secretRow, move bool) {
-	verb, done, transfer := "Duplicate", "Duplicated", d.Sets.Copy
+	verb, done, transfer := "Duplicate", "Duplicated", d.Sets.Vault.Copy
 	if move {
-		verb, done, transfer = "Move", "Moved", d.Sets.Move
+		verb, done, transfer = "Move", "Moved", d.Sets.Vault.Move
 	}
 	d.pickSet(verb+" "+row.Name+" to", row.Set, func(to *vault.Set) {
 		_, taken := to.Secret(row.Name)

@@ -45,7 +45,7 @@ func TestGeneratingIntoAnotherSet(t *testing.T) {
 	p := shop(t)
 	s := p.open().Type("nSESSION_KEY").Press("ctrl+g", "tab", "tab", "right").See("‹ shop-prod ›", "64 characters").Press("enter")
 	s.See("This project does not use that set.", "set shop-prod", "▸ SESSION_KEY").Press("esc").See("DATABASE_URL")
-	if value := must(p.Value(p.set("shop-prod"), "SESSION_KEY")); !regexp.MustCompile(`^[0-9a-f]{64}$`).MatchString(value) {
+	if value := must(p.Vault.Value(p.set("shop-prod"), "SESSION_KEY")); !regexp.MustCompile(`^[0-9a-f]{64}$`).MatchString(value.Reveal()) {
 		t.Fatalf("generated %q", value)
 	}
 }
@@ -137,7 +137,7 @@ func TestChangesMadeElsewhereAppearAndSurviveAForm(t *testing.T) {
 	p.add("", "DATABASE_URL", "FAKE-from-the-command-line")
 	s.Press("enter").See("DATABASE_URL was changed elsewhere meanwhile")
 	p.holds("shop", "DATABASE_URL", "FAKE-from-the-command-line")
-	s.Press("enter").Until("for the save", func() bool { return must(p.Value(p.set("shop"), "DATABASE_URL")) == "FAKE-late" })
+	s.Press("enter").Until("for the save", func() bool { return must(p.Vault.Value(p.set("shop"), "DATABASE_URL")).Reveal() == "FAKE-late" })
 }
 
 func TestAVaultMadeAfterTheWindowOpenedAppears(t *testing.T) {

@@ -65,7 +65,7 @@ func (d *Desk) made(verb string, set *vault.Set) outcome {
 func (d *Desk) newSet(use func(*vault.Set)) {
 	fields := newSetFields(&vault.Set{})
 	d.ask(fields.form("New set"), func() (outcome, error) {
-		set, _, err := d.Sets.Create(fields.name.Trimmed(), fields.fill)
+		set, _, err := d.Sets.Vault.Create(fields.name.Trimmed(), fields.fill)
 		result := d.made("Made", set)
 		if use != nil {
 			result.then = func() { use(set) }
@@ -78,7 +78,7 @@ func (d *Desk) editSet(set *vault.Set) {
 	fields := newSetFields(set)
 	d.ask(fields.form("Edit set "+set.Name), func() (outcome, error) {
 		name := fields.name.Trimmed()
-		change, err := d.Sets.Edit(set, fields.fill)
+		change, err := d.Sets.Vault.Edit(set, fields.fill)
 		if err != nil || name == set.Name {
 			return changed("Saved set "+name+"."+passOn(set), change), err
 		}
@@ -99,9 +99,9 @@ func (d *Desk) editSet(set *vault.Set) {
 func (d *Desk) duplicateSet(set *vault.Set) {
 	name := setNameField(set.Name+"-copy", "The copy goes into your library.")
 	d.ask(&kit.Form{Title: "Duplicate set " + set.Name, Fields: []*kit.Field{name}}, func() (outcome, error) {
-		fresh, err := d.Sets.Reload(set)
+		fresh, err := d.Sets.Vault.Reload(set)
 		if err == nil {
-			fresh, err = d.Sets.Duplicate(fresh, name.Trimmed())
+			fresh, err = d.Sets.Vault.Duplicate(fresh, name.Trimmed())
 		}
 		return d.made("Made", fresh), err
 	})
@@ -133,7 +133,7 @@ func (d *Desk) compare(first *vault.Set) {
 	d.Shell.Pick("Compare "+first.Name+" with", "", d.setChoices(func(set *vault.Set) bool { return set == first }, func(second *vault.Set) {
 		var differences []vault.Difference
 		d.Shell.Work("Comparing", func() (err error) {
-			differences, err = d.Sets.Compare(first, second)
+			differences, err = d.Sets.Vault.Compare(first, second)
 			return err
 		}, func() {
 			d.Shell.Show(&kit.Page{Title: first.Name + " and " + second.Name, Body: func(sheet *kit.Sheet) {

@@ -14,7 +14,7 @@ func TestASetsLife(t *testing.T) {
 	s := p.open().Type("2nci").Press("tab").Type("For builds").Press("tab", "space").See("always ask").Press("enter")
 	s.See("Made set ci.", "▸ ci asks", "For builds", "always ask: no grant covers it")
 	s.Press("space").See("~/shop → shop + ci").Press("e").Type("-builds")
-	must(p.Edit(p.set("ci"), func(d *vault.Draft) error { d.Description = "Changed meanwhile"; return nil }))
+	must(p.Vault.Edit(p.set("ci"), func(d *vault.Draft) error { d.Description = "Changed meanwhile"; return nil }))
 	s.Press("enter").See("Renamed ci to ci-builds.", "shop + ci-builds", "Changed meanwhile")
 	s.Press("d").See("Delete set ci-builds and its 0 secrets? One project").Press("y").See("Deleted set")
 	p.uses("shop")

@@ -35,7 +35,7 @@ func (d *Desk) read() snapshot {
 	defer d.reading.Unlock()
 	d.reads++
 	m, s := d.Sets, snapshot{serial: d.reads, moved: map[string]bool{}, byID: map[string]*vault.Set{}}
-	d.follow(m.Home, m.LibraryDir(), m.TrustedDir())
+	d.follow(m.Vault.Home, m.Vault.LibraryDir(), m.Vault.TrustedDir())
 	project, err := m.Project(d.dir)
 	if s.err = err; err != nil {
 		return s
@@ -47,11 +47,11 @@ func (d *Desk) read() snapshot {
 	for _, set := range slices.Backward(s.all) {
 		s.byID[idOf(set)] = set
 	}
-	for _, id := range m.PinnedIDs() {
+	for _, id := range m.Vault.PinnedIDs() {
 		if s.byID[id] != nil {
 			continue
 		}
-		if set := m.PinnedSet(id); set != nil {
+		if set := m.Vault.PinnedSet(id); set != nil {
 			d.follow(filepath.Dir(set.Path))
 			s.all, s.byID[id] = append(s.all, set), set
 		}
@@ -61,9 +61,9 @@ func (d *Desk) read() snapshot {
 		_, err := os.Stat(binding.Folder)
 		s.moved[binding.Folder] = err != nil
 	}
-	s.key, errKey = m.Keys.Kind()
-	s.public, _ = m.Keys.Public()
-	s.unlocked, s.backedUp = m.Keys.Unlocked(), m.LastBackup()
+	s.key, errKey = m.Vault.Keys.Kind()
+	s.public, _ = m.Vault.Keys.Public()
+	s.unlocked, s.backedUp = m.Vault.Keys.Unlocked(), m.Vault.LastBackup()
 	s.err = cmp.Or(errSets, errBindings, errKey)
 	return s
 }

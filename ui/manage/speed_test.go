@@ -10,6 +10,7 @@ import (
 	"hush/sets"
 	"hush/vault"
 	"hush/vault/audit"
+	"hush/vault/secret"
 )
 
 // crowded returns a vault of 10,000 secrets, all in use in one of its 200
@@ -22,14 +23,14 @@ func crowded(b *testing.B) *person {
 		check(b, os.Mkdir(dir, 0o700))
 		values := make([]sets.New, 50)
 		for j := range values {
-			values[j] = sets.New{Name: fmt.Sprintf("SERVICE_%d_TOKEN_%d", j, i), Value: sets.Generate()}
+			values[j] = sets.New{Name: fmt.Sprintf("SERVICE_%d_TOKEN_%d", j, i), Value: secret.New(sets.Generate())}
 		}
 		all = append(all, must(p.Add(sets.Target{Project: must(p.Project(dir))}, values...)).Set)
 	}
 	_, _, err := p.Use(p.project(), false, all)
 	check(b, err)
 	for i := range 100_000 {
-		p.Record(audit.Event{Who: "agent", Action: "run", What: fmt.Sprint("npm test ", i), Names: []string{"SERVICE_1_TOKEN_1"}, Verdict: "once"})
+		p.Vault.Record(audit.Event{Who: "agent", Action: "run", What: fmt.Sprint("npm test ", i), Names: []string{"SERVICE_1_TOKEN_1"}, Verdict: "once"})
 	}
 	return p
 }

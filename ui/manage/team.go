@@ -22,7 +22,7 @@ func (d *Desk) share(set *vault.Set) {
 		"Its names, notes and hosts can be read by anyone who has the repository.", set.Name, phrase.Tilde(repo.SetsDir()))
 	d.Shell.Confirm("Share set", question, "share", func() {
 		d.change(func() (outcome, error) {
-			return outcome{text: "Shared " + set.Name + ". Press t to add people." + commitHint}, d.Sets.Share(set, repo)
+			return outcome{text: "Shared " + set.Name + ". Press t to add people." + commitHint}, d.Sets.Vault.Share(set, repo)
 		})
 	})
 }
@@ -55,7 +55,7 @@ func (d *Desk) showMember(set *vault.Set, member vault.Member, notAdmin string) 
 	promote := func() {
 		d.Shell.Confirm("Make an admin", member.Name+" will be able to add and remove members of "+set.Name+", you included. Only removal takes that back.", "make admin", func() {
 			d.change(func() (outcome, error) {
-				return outcome{text: member.Name + " is now an admin." + commitHint}, d.Sets.MakeAdmin(set, member.Name)
+				return outcome{text: member.Name + " is now an admin." + commitHint}, d.Sets.Vault.MakeAdmin(set, member.Name)
 			})
 		})
 	}
@@ -80,14 +80,14 @@ func (d *Desk) addMember(set *vault.Set) {
 	d.ask(form, func() (outcome, error) {
 		// A key that was selected in another window comes in several lines, with its borders.
 		public := strings.NewReplacer(" ", "", "│", "").Replace(key.Value())
-		return outcome{text: "Added " + name.Trimmed() + "." + commitHint}, d.Sets.AddMember(set, name.Trimmed(), public)
+		return outcome{text: "Added " + name.Trimmed() + "." + commitHint}, d.Sets.Vault.AddMember(set, name.Trimmed(), public)
 	})
 }
 
 func (d *Desk) addCI(set *vault.Set) {
 	name := kit.TextField("Name", "ci", "hush makes a key for it, and shows that key once.").Require()
 	d.ask(&kit.Form{Title: "Add a key for CI to " + set.Name, Verb: "add", Fields: []*kit.Field{name}}, func() (outcome, error) {
-		key, err := d.Sets.AddCI(set, name.Trimmed())
+		key, err := d.Sets.Vault.AddCI(set, name.Trimmed())
 		return outcome{text: "Added " + name.Trimmed() + "." + commitHint, then: func() { d.showCIKey(set, key) }}, err
 	})
 }
@@ -111,7 +111,7 @@ func (d *Desk) removeMember(set *vault.Set, member vault.Member) {
 	question := fmt.Sprintf("Remove %s from %s? The set gets a new key. They can still read its present values in git's history, so each will need rotating.", member.Name, set.Name)
 	d.Shell.Confirm("Remove member", question, "remove", func() {
 		d.change(func() (outcome, error) {
-			rotate, err := d.Sets.RemoveMember(set, member.Name)
+			rotate, err := d.Sets.Vault.RemoveMember(set, member.Name)
 			return outcome{text: "Removed " + member.Name + "." + commitHint, then: func() { d.showRotation(member.Name, rotate) }}, err
 		})
 	})

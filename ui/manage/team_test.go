@@ -16,8 +16,8 @@ func team(t *testing.T) (admin, teammate *person) {
 	admin = shop(t)
 	admin.git("init")
 	teammate = newPerson(t, "teammate")
-	check(t, admin.Share(admin.set("shop"), admin.project().Repo))
-	check(t, admin.AddMember(admin.set("shop"), "teammate", string(must(teammate.Keys.Ensure()).Public())))
+	check(t, admin.Vault.Share(admin.set("shop"), admin.project().Repo))
+	check(t, admin.Vault.AddMember(admin.set("shop"), "teammate", string(must(teammate.Vault.Keys.Ensure()).Public())))
 	admin.commit()
 	teammate.git("clone", admin.dir, ".")
 	_, _, err := teammate.Use(teammate.project(), false, []*vault.Set{teammate.set("shop")})
@@ -37,7 +37,7 @@ func TestSharingJoiningAndRemoving(t *testing.T) {
 	teammate.git("clone", admin.dir, ".")
 	joining := teammate.open().Press("esc").See("Set shop needs you").Press("2").See("! not joined").Press("f").See("Passphrase").Press("enter")
 	joining.See("Join set shop", "to an admin: admin.", "hush_age1").Press("c", "esc").See("Copied your public key.")
-	key := string(must(teammate.Keys.Public()))
+	key := string(must(teammate.Vault.Keys.Public()))
 	if !teammate.terminal.has(ansi.SetSystemClipboard(key)) {
 		t.Fatal("the public key was not copied")
 	}
@@ -89,7 +89,7 @@ func TestNamesThatWaitStayInTheSecretsPane(t *testing.T) {
 
 func TestAnOldBranchIsToldToPull(t *testing.T) {
 	admin, _ := team(t)
-	must(admin.RemoveMember(admin.set("shop"), "teammate"))
+	must(admin.Vault.RemoveMember(admin.set("shop"), "teammate"))
 	admin.git("checkout", "--", ".")
 	admin.open().Press("2", "f").See("older member list", "pull or merge", "Write your trusted copy")
 }
@@ -97,11 +97,11 @@ func TestAnOldBranchIsToldToPull(t *testing.T) {
 func TestJoiningTwoMemberLists(t *testing.T) {
 	admin, _ := team(t)
 	admin.git("checkout", "-b", "side")
-	must(admin.AddCI(admin.set("shop"), "ci"))
+	must(admin.Vault.AddCI(admin.set("shop"), "ci"))
 	admin.commit()
 	admin.git("checkout", "main")
-	must(admin.Repin(admin.set("shop")))
-	must(admin.AddCI(admin.set("shop"), "deploy"))
+	must(admin.Vault.Repin(admin.set("shop")))
+	must(admin.Vault.AddCI(admin.set("shop"), "deploy"))
 	admin.commit()
 	admin.git("merge", "--no-edit", "side")
 	admin.open().Press("2", "f").See("Two branches changed the team.").Press("y").See("Joined the member lists.", "ci member", "deploy member")
@@ -134,8 +134,8 @@ func TestASetSignedByAStrangerIsRefusedUntilTrusted(t *testing.T) {
 	admin, _ := team(t)
 	stranger := newPerson(t, "stranger")
 	stranger.add("", "PLANTED", "FAKE-planted")
-	check(t, stranger.Share(stranger.set("shop"), stranger.project().Repo))
-	check(t, stranger.AddMember(stranger.set("shop"), "admin", string(must(admin.Keys.Public()))))
+	check(t, stranger.Vault.Share(stranger.set("shop"), stranger.project().Repo))
+	check(t, stranger.Vault.AddMember(stranger.set("shop"), "admin", string(must(admin.Vault.Keys.Public()))))
 	admin.write(".hush/sets/shop.hush", string(must(os.ReadFile(stranger.set("shop").Path))))
 	s := admin.open().Press("2").See("✗ unusable").Lacks("PLANTED").Press("f").See("Write your trusted copy over").Press("j", "enter")
 	s.See("Trust other admins?").Press("y").See("Now trusting")

@@ -19,7 +19,7 @@ type uses struct {
 }
 
 func (d *Desk) followUses() {
-	u, log := &d.uses, d.Sets.Log
+	u, log := &d.uses, d.Sets.Vault.Log
 	var follow func(folders ...string)
 	var read func()
 	read = func() {
@@ -37,7 +37,7 @@ func (d *Desk) followUses() {
 			} else {
 				events, cursor, err = log.Follow(cursor)
 			}
-			unlocked = d.Sets.Keys.Unlocked()
+			unlocked = d.Sets.Vault.Keys.Unlocked()
 			return err
 		}, func(err error) {
 			if u.reading = false; err == nil {

@@ -35,10 +35,10 @@ func (d *Desk) withKey(then func()) {
 		return
 	}
 	d.change(func() (outcome, error) {
-		if _, err := d.Sets.Keys.Ensure(); err != nil {
+		if _, err := d.Sets.Vault.Keys.Ensure(); err != nil {
 			return outcome{}, err
 		}
-		kind, err := d.Sets.Keys.Kind()
+		kind, err := d.Sets.Vault.Keys.Kind()
 		return outcome{text: "Made your key. It is " + kind.Where() + ".", then: then}, err
 	})
 }

@@ -47,7 +47,7 @@ func TestAFileThatChangedAfterItsImportIsKept(t *testing.T) {
 func TestTheWelcomeIsNotInTheWay(t *testing.T) {
 	p := newPerson(t, "newcomer")
 	p.open().See("Welcome").Press("2").See("A set is a named group").Press("q").Quits()
-	if kind := must(p.Keys.Kind()); kind != keystore.None {
+	if kind := must(p.Vault.Keys.Kind()); kind != keystore.None {
 		t.Fatalf("looking around made a key: %s", kind)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"hush/ui/scenario"
 	"hush/vault"
 	"hush/vault/identity"
+	"hush/vault/secret"
 )
 
 func init() { identity.WorkFactor = 4 }
@@ -87,7 +88,7 @@ func shop(t testing.TB) *person {
 
 func (p *person) open() *scenario.Session {
 	p.t.Helper()
-	window, err := ui.New(ui.Options{Home: p.Home, Dir: p.dir}, &p.terminal)
+	window, err := ui.New(ui.Options{Home: p.Vault.Home, Dir: p.dir}, &p.terminal)
 	check(p.t, err)
 	return scenario.Start(p.t, window)
 }
@@ -97,17 +98,17 @@ func (p *person) project() sets.Project { return must(p.Project(p.dir)) }
 func (p *person) set(name string) *vault.Set { return must(p.Find(p.project(), name)) }
 
 func (p *person) add(set, name, value string) {
-	must(p.Add(sets.Target{Project: p.project(), Set: set}, sets.New{Name: name, Value: value}))
+	must(p.Add(sets.Target{Project: p.project(), Set: set}, sets.New{Name: name, Value: secret.New(value)}))
 }
 
 func (p *person) update(name string, change func(*vault.Entry)) {
-	must(p.Edit(p.set("shop"), func(d *vault.Draft) error { return d.Update(name, change) }))
+	must(p.Vault.Edit(p.set("shop"), func(d *vault.Draft) error { return d.Update(name, change) }))
 }
 
 // holds checks a stored value, or with "" that there is none.
 func (p *person) holds(set, name, want string) {
 	p.t.Helper()
-	if got, _ := p.Value(p.set(set), name); got != want {
+	if got, _ := p.Vault.Value(p.set(set), name); got.Reveal() != want {
 		p.t.Fatalf("%s in %s is %q, want %q", name, set, got, want)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"hush/ui/advice"
 	"hush/ui/facts"
 	"hush/ui/kit"
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // card asks the person about one request, and can answer no other.
@@ -210,7 +210,7 @@ func (c *card) answer(answer runner.Answer) {
 			c.note = "The vault is locked, so the request is still waiting."
 			c.deafen()
 		default:
-			c.note = advice.ForWindow(hint.Joined(err))
+			c.note = advice.ForWindow(problem.Of(err).Line(problem.Op.Command))
 			c.deafen()
 		}
 		p.refresh()

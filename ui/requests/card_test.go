@@ -12,6 +12,7 @@ import (
 	"hush/runner/gatetest"
 	"hush/runner/httpcall"
 	"hush/sets"
+	"hush/vault/secret"
 )
 
 func TestARequestIsAnnouncedAndAllowedOnce(t *testing.T) {
@@ -45,7 +46,7 @@ func TestAnOrdinaryRequestNeedsNoScrollingOnASmallScreen(t *testing.T) {
 	w := closedWorld(t)
 	var many []sets.New
 	for i := range 1000 {
-		many = append(many, sets.New{Name: fmt.Sprintf("SERVICE_%04d_TOKEN", i), Value: fmt.Sprintf("FAKE-token-%04d-value", i)})
+		many = append(many, sets.New{Name: fmt.Sprintf("SERVICE_%04d_TOKEN", i), Value: secret.New(fmt.Sprintf("FAKE-token-%04d-value", i))})
 	}
 	w.Add("", many...)
 	w.Session = w.open()
@@ -159,14 +160,14 @@ func TestStandInsAreSwitchedAndRemembered(t *testing.T) {
 func TestACardShowsWhatChangedWhileItWasUp(t *testing.T) {
 	w := newWorld(t)
 	c := w.review(w.leak())
-	w.Add("", sets.New{Name: "LATE_TOKEN", Value: "FAKE-late-token"})
+	w.Add("", sets.New{Name: "LATE_TOKEN", Value: secret.New("FAKE-late-token")})
 	w.Press("y").See("has changed since it arrived", "LATE_TOKEN REAL VALUE").Wait(rest).Press("y")
 	w.gets(c, masked)
 }
 
 func TestALockedKeyAsksForThePassphraseAndGoesOn(t *testing.T) {
 	w := closedWorld(t)
-	gatetest.Must(t, w.Gate.Keys.MoveToPassphrase("FAKE phrase"))
+	gatetest.Must(t, w.Sets.Vault.Keys.MoveToPassphrase("FAKE phrase"))
 	w.Session = w.open().See("Unlock the vault").Press("esc")
 	c := w.review(w.leak())
 	w.Press("y").See("Passphrase for your hush key").Press("esc").See("The vault is locked, so").Wait(rest)
@@ -223,9 +224,9 @@ func TestAnAgentHasThePersonAddSecrets(t *testing.T) {
 	}))
 	w.See("Add 2 secrets?", "┆ Note for NEW_TOKEN: for the mailer").Type("FAKE-new-token").Press("enter").See("2 of 2").Paste(pem).Lacks("FAKE").Press("enter")
 	w.gets(c, "")
-	set, err := w.Gate.Find(w.Project(), "shop")
+	set, err := w.Sets.Find(w.Project(), "shop")
 	gatetest.Must(t, err)
-	if got, _ := w.Gate.Value(set, "SIGNING_KEY"); got != pem {
+	if got, _ := w.Sets.Vault.Value(set, "SIGNING_KEY"); got.Reveal() != pem {
 		t.Fatalf("stored %q", got)
 	}
 	w.See("NEW_TOKEN, SIGNING_KEY in shop")

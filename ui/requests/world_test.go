@@ -13,11 +13,8 @@ import (
 	"hush/runner/policy"
 	"hush/runner/queue"
 	"hush/ui"
-	"hush/ui/hushtest"
 	"hush/ui/scenario"
 )
-
-func TestMain(m *testing.M) { hushtest.Main(m) }
 
 // rest is a little longer than a card ignores keys.
 const rest = 320 * time.Millisecond
@@ -61,7 +58,7 @@ func newWorld(t *testing.T) *world {
 }
 
 func (w *world) open() *scenario.Session {
-	window, err := ui.New(ui.Options{Home: w.Gate.Home, Dir: w.Dir}, &w.terminal)
+	window, err := ui.New(ui.Options{Home: w.Sets.Vault.Home, Dir: w.Dir}, &w.terminal)
 	gatetest.Must(w.t, err)
 	return scenario.Start(w.t, window)
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // ExitCode stays clear of the codes that commands use.
@@ -76,5 +76,5 @@ func describe(cause any) error {
 		frame, more = frames.Next()
 		fmt.Fprintf(&text, "\n  %s:%d", frame.Function, frame.Line)
 	}
-	return report{hint.With(fmt.Errorf("hush crashed (%T)%s", cause, &text), "the vault is unharmed; please report this text, which holds no value")}
+	return report{problem.With(fmt.Errorf("hush crashed (%T)%s", cause, &text), "the vault is unharmed; please report this text, which holds no value")}
 }

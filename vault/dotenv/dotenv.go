@@ -13,7 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
+	"hush/vault/varname"
 )
 
 // MaxValue is the largest value, in bytes.
@@ -52,7 +53,7 @@ func Read(r io.Reader) (File, error) {
 		return File{}, err
 	}
 	if len(raw) > maxFile {
-		return File{}, hint.New(fmt.Sprintf("the input is larger than %d MiB", maxFile>>20), "check that it is the right file")
+		return File{}, problem.New(fmt.Sprintf("the input is larger than %d MiB", maxFile>>20), "check that it is the right file")
 	}
 	text, err := decode(raw)
 	if err != nil {
@@ -92,7 +93,7 @@ func lineAt(text string, offset int) int {
 }
 
 func lineError(line int, what, next string) error {
-	return hint.New(fmt.Sprintf("line %d: %s", line, what), next)
+	return problem.New(fmt.Sprintf("line %d: %s", line, what), next)
 }
 
 // collector builds a File, within the limits.
@@ -111,9 +112,9 @@ func (c *collector) lookup(name string) (string, bool) {
 
 func (c *collector) assign(entry Entry) error {
 	switch {
-	case !ValidName(entry.Name):
+	case !varname.Valid(entry.Name):
 		return lineError(entry.Line, "not a valid name",
-			fmt.Sprintf(`use up to %d letters, digits and "_", and after the first also "." and "-"`, maxName))
+			fmt.Sprintf(`use up to %d letters, digits and "_", and after the first also "." and "-"`, varname.MaxLength))
 	case len(entry.Value) > MaxValue:
 		return lineError(entry.Line, "the value is larger than 1 MiB", "take it out of the file, or look for a missing closing quote")
 	}

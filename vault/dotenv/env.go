@@ -3,6 +3,8 @@ package dotenv
 import (
 	"slices"
 	"strings"
+
+	"hush/vault/varname"
 )
 
 const (
@@ -47,11 +49,11 @@ func (p *parser) statement() error {
 
 	p.rest = strings.TrimLeft(p.rest, blanks)
 	if after, ok := strings.CutPrefix(p.rest, "export"); ok {
-		if key := strings.TrimLeft(after, blanks); len(key) < len(after) && nameLength(key) > 0 {
+		if key := strings.TrimLeft(after, blanks); len(key) < len(after) && varname.Length(key) > 0 {
 			p.rest = key
 		}
 	}
-	name := p.rest[:nameLength(p.rest)]
+	name := p.rest[:varname.Length(p.rest)]
 	afterName := p.rest[len(name):]
 	p.rest = strings.TrimLeft(afterName, blanks)
 	switch {

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"hush/vault/varname"
 )
 
 type values = map[string]string
@@ -140,7 +142,7 @@ func TestCornersOfTheRules(t *testing.T) {
 		bad("A=1\nB=fake\x00", 2), bad("A\x00=\x001\x00", 1), bad("\ufeffA=1\nB=fake\xe9", 2),
 		bad("\xff\xfeA\x00=\x00\x00\xd8", 1),
 		bad("A=fake\rB=fake\r", 1), bad("# c\rB=fake\r", 1),
-		bad(strings.Repeat("N", maxName+1)+"=fake", 1),
+		bad(strings.Repeat("N", varname.MaxLength+1)+"=fake", 1),
 	} {
 		t.Run(fmt.Sprint(i), c.check)
 	}

@@ -1,6 +1,10 @@
 package dotenv
 
-import "strings"
+import (
+	"strings"
+
+	"hush/vault/varname"
+)
 
 // maxNesting bounds defaults within defaults, so that time stays linear.
 const maxNesting = 8
@@ -85,7 +89,7 @@ func (e *expansion) dollar(text string, depth int) (used int) {
 // runs to the end of text.
 func reference(text string) (name, fallback string, length int) {
 	inner, ok := strings.CutPrefix(text, "${")
-	name = inner[:nameLength(inner)]
+	name = inner[:varname.Length(inner)]
 	start := len("${") + len(name)
 	switch {
 	case !ok || name == "":

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
+	"hush/vault/varname"
 )
 
 // FormatEnv returns a .env file that [Read] gives back unchanged. A shell that
@@ -20,7 +21,7 @@ func FormatEnv(entries []Entry) ([]byte, error) {
 	for _, entry := range entries {
 		lines := assignment(entry)
 		if back, err := Read(strings.NewReader(lines)); err != nil || back.Entries[0].Value != entry.Value {
-			return nil, hint.New("a .env file cannot hold the value of "+entry.Name, "export the set as JSON")
+			return nil, problem.New("a .env file cannot hold the value of "+entry.Name, "export the set as JSON")
 		}
 		out.WriteString(lines)
 	}
@@ -57,7 +58,7 @@ func FormatJSON(entries []Entry) ([]byte, error) {
 		object[entry.Name] = entry.Value
 	}
 	if isAWSReply(func(name string) bool { _, ok := object[name]; return ok }) {
-		return nil, hint.New("as JSON, this set would be read back as a reply from AWS Secrets Manager", "export the set as a .env file")
+		return nil, problem.New("as JSON, this set would be read back as a reply from AWS Secrets Manager", "export the set as a .env file")
 	}
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
@@ -73,10 +74,10 @@ func checkExport(entries []Entry) error {
 	seen := make(map[string]bool, len(entries))
 	for i, entry := range entries {
 		switch {
-		case !ValidName(entry.Name) || seen[entry.Name]:
-			return hint.New(fmt.Sprintf("name %d is repeated or not valid", i+1), "rename that secret")
+		case !varname.Valid(entry.Name) || seen[entry.Name]:
+			return problem.New(fmt.Sprintf("name %d is repeated or not valid", i+1), "rename that secret")
 		case !utf8.ValidString(entry.Value) || strings.Contains(entry.Value, "\x00"):
-			return hint.New(entry.Name+" is binary, and an export is text", "store it as base64, or make a backup instead")
+			return problem.New(entry.Name+" is binary, and an export is text", "store it as base64, or make a backup instead")
 		}
 		seen[entry.Name] = true
 	}
@@ -85,7 +86,7 @@ func checkExport(entries []Entry) error {
 
 func withinLimit(file []byte) ([]byte, error) {
 	if len(file) > maxFile {
-		return nil, hint.New(fmt.Sprintf("the export would be larger than the %d MiB that import reads", maxFile>>20), "make a backup instead")
+		return nil, problem.New(fmt.Sprintf("the export would be larger than the %d MiB that import reads", maxFile>>20), "make a backup instead")
 	}
 	return file, nil
 }

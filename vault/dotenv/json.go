@@ -7,6 +7,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"hush/vault/varname"
 )
 
 const flatShape = `write it as {"NAME": "value", ...}; to keep a whole JSON file as one secret, use hush add NAME < FILE`
@@ -136,7 +138,7 @@ func assignJSON(found *collector, m member) error {
 	switch {
 	case m.value[0] == '{' || m.value[0] == '[':
 		return lineError(m.line, "a nested object or list", flatShape)
-	case m.value[0] == 'n' && ValidName(m.name):
+	case m.value[0] == 'n' && varname.Valid(m.name):
 		return found.skip(m.line, m.name)
 	}
 	value, exact := scalar(m.value)

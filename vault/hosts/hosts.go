@@ -14,7 +14,7 @@ import (
 	"strings"
 	"unicode"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 // Max is the most patterns that one secret may have.
@@ -31,7 +31,7 @@ func Clean(patterns []string) ([]string, error) {
 		host, port := split(pattern)
 		if !valid(host, port) {
 			// The text is not quoted: it may be a secret pasted into the wrong field.
-			return nil, hint.New(fmt.Sprintf("host %d is not a host name", len(cleaned)+1),
+			return nil, problem.New(fmt.Sprintf("host %d is not a host name", len(cleaned)+1),
 				"write it like api.example.com, *.example.com or localhost:8080")
 		}
 		if port != "" {
@@ -41,7 +41,7 @@ func Clean(patterns []string) ([]string, error) {
 	}
 	slices.Sort(cleaned)
 	if cleaned = slices.Compact(cleaned); len(cleaned) > Max {
-		return nil, hint.New(fmt.Sprintf("a secret can have at most %d hosts", Max), "use a pattern such as *.example.com")
+		return nil, problem.New(fmt.Sprintf("a secret can have at most %d hosts", Max), "use a pattern such as *.example.com")
 	}
 	return cleaned, nil
 }

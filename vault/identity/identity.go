@@ -16,7 +16,7 @@ import (
 
 	"filippo.io/age"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 const publicPrefix = "hush_"
@@ -100,7 +100,7 @@ func ParsePublic(text string) (PublicKey, error) {
 	key := PublicKey(strings.TrimSpace(text))
 	_, err := age.ParseX25519Recipient(key.Recipient())
 	if err != nil || key.verifier() == nil || !strings.HasPrefix(string(key), publicPrefix) {
-		return "", hint.New("that is not a hush public key", "`hush key show` prints one; it starts with "+publicPrefix+"age1")
+		return "", problem.New("that is not a hush public key", "`hush key show` prints one; it starts with "+publicPrefix+"age1")
 	}
 	return key, nil
 }

@@ -5,8 +5,8 @@ import (
 	"os"
 	"time"
 
-	"hush/vault/hint"
 	"hush/vault/identity"
+	"hush/vault/problem"
 )
 
 // ErrOtherKey means that this home already has a different key.
@@ -36,7 +36,7 @@ func (s *Store) Ensure() (*identity.Identity, error) {
 func (s *Store) Adopt(id *identity.Identity) error {
 	otherKey := func() error {
 		if public, err := s.Public(); err == nil && !id.Owns(public) {
-			return hint.With(ErrOtherKey, "set HUSH_HOME to an empty folder and restore there")
+			return problem.With(ErrOtherKey, "set HUSH_HOME to an empty folder and restore there")
 		}
 		return nil
 	}
@@ -108,7 +108,7 @@ func AskNewPassphrase(ask func(Question) (string, error), text string) (string, 
 	}
 	again, err := ask(Question{Text: "The same passphrase again", Secret: true})
 	if err == nil && again != passphrase {
-		err = hint.New("the two passphrases differ", "nothing was changed; try again")
+		err = problem.New("the two passphrases differ", "nothing was changed; try again")
 	}
 	return passphrase, err
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/99designs/keyring"
 
 	"hush/vault/crash"
-	"hush/vault/hint"
 	"hush/vault/keystore/bus"
+	"hush/vault/problem"
 )
 
 const (
@@ -82,16 +82,16 @@ func withKeyring[T any](do func(keyring.Keyring) (T, error)) (result T, err erro
 	case err == nil:
 		return result, nil
 	case found.locked:
-		return result, hint.With(fmt.Errorf("%w: the OS keyring was not unlocked", ErrLocked), wayOut)
+		return result, problem.With(fmt.Errorf("%w: the OS keyring was not unlocked", ErrLocked), wayOut)
 	case errors.Is(err, keyring.ErrKeyNotFound):
 		// Never ErrAbsent: Keychain reports a denial in the same way.
-		return result, hint.New("the OS keyring did not hand over the hush key", "allow hush when the keyring asks; if the item is gone, "+restoreHint)
+		return result, problem.New("the OS keyring did not hand over the hush key", "allow hush when the keyring asks; if the item is gone, "+restoreHint)
 	}
 	return result, unreachable(err)
 }
 
 func unreachable(cause error) error {
-	return hint.With(fmt.Errorf("%w: %w", ErrUnreachable, cause), wayOut)
+	return problem.With(fmt.Errorf("%w: %w", ErrUnreachable, cause), wayOut)
 }
 
 // within gives up on a call that cannot be cancelled.

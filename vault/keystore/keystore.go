@@ -10,8 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"hush/vault/hint"
 	"hush/vault/identity"
+	"hush/vault/problem"
 )
 
 // Variable supplies the key in CI. It wins over any stored key.
@@ -191,7 +191,7 @@ func (s *Store) fetch(ask prompt) (*identity.Identity, error) {
 	if s.supplied != "" {
 		id, err := identity.Parse(s.supplied)
 		if err != nil {
-			return nil, hint.With(fmt.Errorf("%s is %w", Variable, err), "set it to the key that `hush team add-ci` printed, or unset it")
+			return nil, problem.With(fmt.Errorf("%s is %w", Variable, err), "set it to the key that `hush team add-ci` printed, or unset it")
 		}
 		return id, nil
 	}
@@ -210,7 +210,7 @@ func (s *Store) open(rec record, ask prompt) (*identity.Identity, error) {
 	case rec.kind == Keyring:
 		text, err = keyringGet(rec.item)
 	case rec.kind.Sealed() && ask == nil:
-		err = hint.With(ErrLocked, "run `hush` in a terminal and unlock it there")
+		err = problem.With(ErrLocked, "run `hush` in a terminal and unlock it there")
 	case rec.kind == Passphrase:
 		text, err = unsealWithPassphrase(rec.body, ask)
 	case rec.kind == Plugin:

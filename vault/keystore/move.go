@@ -3,8 +3,8 @@ package keystore
 import (
 	"errors"
 
-	"hush/vault/hint"
 	"hush/vault/identity"
+	"hush/vault/problem"
 	"hush/vault/safefile"
 )
 
@@ -29,7 +29,7 @@ func (s *Store) MoveToDefault() error {
 // MoveToPassphrase seals the key under a passphrase.
 func (s *Store) MoveToPassphrase(passphrase string) error {
 	if passphrase == "" {
-		return hint.New("the passphrase is empty", "type one, or run `hush key unlock` to do without")
+		return problem.New("the passphrase is empty", "type one, or run `hush key unlock` to do without")
 	}
 	return s.move(underPassphrase(passphrase))
 }
@@ -47,7 +47,7 @@ func (s *Store) MoveToPlugin(path string) error {
 
 func (s *Store) move(to place) error {
 	if s.supplied != "" {
-		return hint.New("the key comes from "+Variable+", so there is nothing to move", "unset "+Variable+" to manage this machine's own key")
+		return problem.New("the key comes from "+Variable+", so there is nothing to move", "unset "+Variable+" to manage this machine's own key")
 	}
 	id, err := s.Identity()
 	if errors.Is(err, ErrAbsent) {
@@ -63,7 +63,7 @@ func (s *Store) move(to place) error {
 		case err != nil:
 			return err
 		case !id.Owns(old.public):
-			return hint.With(ErrOtherKey, "nothing was changed; try again")
+			return problem.With(ErrOtherKey, "nothing was changed; try again")
 		}
 		if _, err := s.store(id, to); err != nil {
 			return err

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"syscall"
 
-	"hush/vault/hint"
 	"hush/vault/identity"
+	"hush/vault/problem"
 	"hush/vault/safefile"
 )
 
@@ -33,7 +33,7 @@ type record struct {
 func (s *Store) readRecord() (record, error) {
 	data, err := safefile.Read(s.Path(), maxRecord)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return record{}, hint.With(ErrAbsent, "`hush import .env` or `hush key show` makes one; in CI, set "+Variable)
+		return record{}, problem.With(ErrAbsent, "`hush import .env` or `hush key show` makes one; in CI, set "+Variable)
 	} else if err != nil {
 		return record{}, fmt.Errorf("could not read the hush key: %w", err)
 	}
@@ -48,7 +48,7 @@ func (s *Store) readRecord() (record, error) {
 		}
 	}
 	if version := fields["hush identity"]; version != "" && version != recordVersion {
-		return record{}, hint.New(s.Path()+" was written by a newer hush", "upgrade hush")
+		return record{}, problem.New(s.Path()+" was written by a newer hush", "upgrade hush")
 	}
 	rec := record{kind: Kind(fields["store"]), item: fields["item"], plugin: fields["plugin"], program: fields["program"], body: body.String()}
 	rec.public, err = identity.ParsePublic(fields["public"])
@@ -76,5 +76,5 @@ func (s *Store) locked(do func() error) error {
 }
 
 func (s *Store) damaged() error {
-	return hint.New("the hush key in "+s.Path()+" is damaged", restoreHint)
+	return problem.New("the hush key in "+s.Path()+" is damaged", restoreHint)
 }

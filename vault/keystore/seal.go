@@ -11,8 +11,8 @@ import (
 	"filippo.io/age/armor"
 	"filippo.io/age/plugin"
 
-	"hush/vault/hint"
 	"hush/vault/identity"
+	"hush/vault/problem"
 )
 
 const passphraseTries = 3
@@ -44,10 +44,10 @@ func unsealWithPassphrase(body string, ask prompt) (string, error) {
 		if err == nil {
 			return secret, nil
 		} else if !errors.Is(err, age.ErrIncorrectIdentity) {
-			return "", hint.New("the sealed hush key is damaged", restoreHint)
+			return "", problem.New("the sealed hush key is damaged", restoreHint)
 		}
 	}
-	return "", hint.With(ErrWrongPassphrase, "try again; if it is lost, "+restoreHint)
+	return "", problem.With(ErrWrongPassphrase, "try again; if it is lost, "+restoreHint)
 }
 
 func (s *Store) underPlugin(identityFile string) place {
@@ -80,12 +80,12 @@ func (s *Store) unsealWithPlugin(rec record, ask prompt) (string, error) {
 	}
 	// age finds plugins on PATH, and PATH must not choose who is given the PIN.
 	if program != rec.program {
-		return "", hint.New(fmt.Sprintf("PATH leads to %s, but the key was sealed with %s", program, rec.program),
+		return "", problem.New(fmt.Sprintf("PATH leads to %s, but the key was sealed with %s", program, rec.program),
 			"put that program first on PATH or, if it has moved, correct the program line in "+s.Path())
 	}
 	secret, err := unseal(rec.body, key)
 	if err != nil {
-		return "", hint.With(fmt.Errorf("%w: %w", ErrLocked, err), "plug in the hardware key and try again")
+		return "", problem.With(fmt.Errorf("%w: %w", ErrLocked, err), "plug in the hardware key and try again")
 	}
 	return secret, nil
 }
@@ -106,10 +106,10 @@ func (s *Store) findPlugin(line string, ask prompt) (key *plugin.Identity, progr
 		},
 	})
 	if err != nil {
-		return nil, "", hint.New("that is not an age plugin identity", "give the file that the plugin wrote; it has a line that starts with AGE-PLUGIN-")
+		return nil, "", problem.New("that is not an age plugin identity", "give the file that the plugin wrote; it has a line that starts with AGE-PLUGIN-")
 	}
 	if program, err = exec.LookPath("age-plugin-" + key.Name()); err != nil {
-		return nil, "", hint.New("age-plugin-"+key.Name()+" is not on PATH", "install the plugin and try again")
+		return nil, "", problem.New("age-plugin-"+key.Name()+" is not on PATH", "install the plugin and try again")
 	}
 	return key, program, nil
 }

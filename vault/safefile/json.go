@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 const maxJSON = 64 << 20
@@ -22,7 +22,7 @@ func ReadJSON[T any](path string, into *T) error {
 	// Decoded apart, so that a file holding "null" cannot leave a nil map behind.
 	target := into
 	if err := json.Unmarshal(data, &target); err != nil || target == nil {
-		return hint.New(fmt.Sprintf("%s is damaged", path), "put it back from a copy, or move it away to start it afresh")
+		return problem.New(fmt.Sprintf("%s is damaged", path), "put it back from a copy, or move it away to start it afresh")
 	}
 	return nil
 }

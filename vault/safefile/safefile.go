@@ -15,7 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
 )
 
 const lockWait = 30 * time.Second
@@ -37,7 +37,7 @@ func Read(path string, limit int64) ([]byte, error) {
 	case !info.Mode().IsRegular():
 		return nil, notRegular(path)
 	case info.Size() > limit:
-		return nil, hint.New(fmt.Sprintf("%s is larger than the limit of %d bytes", path, limit), "check that it is the right file")
+		return nil, problem.New(fmt.Sprintf("%s is larger than the limit of %d bytes", path, limit), "check that it is the right file")
 	}
 	data := make([]byte, info.Size())
 	_, err = io.ReadFull(file, data)
@@ -66,7 +66,7 @@ func explain(err error) error {
 		// Nothing lies below a file.
 		return fmt.Errorf("%w: %w", err, fs.ErrNotExist)
 	case errors.Is(err, fs.ErrPermission):
-		return hint.With(err, "check its owner and mode; for another user, set HUSH_HOME to a folder of their own")
+		return problem.With(err, "check its owner and mode; for another user, set HUSH_HOME to a folder of their own")
 	}
 	return err
 }
@@ -80,7 +80,7 @@ func Write(path string, data []byte) error {
 // WriteMode is [Write] for a file that others may read.
 func WriteMode(path string, data []byte, mode fs.FileMode) error {
 	if err := write(path, data, mode); err != nil {
-		return hint.With(fmt.Errorf("could not save %s: %w", path, cause(err)),
+		return problem.With(fmt.Errorf("could not save %s: %w", path, cause(err)),
 			"the file is unchanged; check that the disk has room and that the folder can be written")
 	}
 	return nil
@@ -97,9 +97,9 @@ func Locked(path string, do func() error) error {
 		_, err = lock.TryLockContext(ctx, 2*time.Millisecond)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		return hint.New("another hush process is holding "+path, "let it finish, or stop it, and try again")
+		return problem.New("another hush process is holding "+path, "let it finish, or stop it, and try again")
 	} else if err != nil {
-		return hint.With(fmt.Errorf("could not lock %s: %w", path, err), "check that the folder can be written, or set HUSH_HOME to one that can")
+		return problem.With(fmt.Errorf("could not lock %s: %w", path, err), "check that the folder can be written, or set HUSH_HOME to one that can")
 	}
 	defer lock.Close()
 	return do()
@@ -111,7 +111,7 @@ func ReadOnly(err error) bool {
 }
 
 func notRegular(path string) error {
-	return hint.New(path+" is not a regular file", "replace the link or folder with the file itself")
+	return problem.New(path+" is not a regular file", "replace the link or folder with the file itself")
 }
 
 // cause drops the name of a temporary file, which would mean nothing to the person.

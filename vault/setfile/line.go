@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"hush/vault/dotenv"
 	"hush/vault/hosts"
+	"hush/vault/varname"
 )
 
 // About names the line that describes the set itself.
@@ -116,7 +116,7 @@ func (line *Line) parse(row string) (err error) {
 func (line *Line) named() bool {
 	switch line.Kind {
 	case Secret, Plain, Deleted:
-		return dotenv.ValidName(line.Name)
+		return varname.Valid(line.Name)
 	case Normal, AlwaysAsk:
 		return line.Name == About
 	}

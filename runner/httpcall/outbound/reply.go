@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"hush/scan/match"
+	"hush/scan/mask"
 )
 
 const maxEncodings = 3
@@ -68,17 +68,17 @@ func HasBody(reply *http.Response) bool {
 
 // MaskHeader masks the header's values in place. It removes a field whose name
 // holds one of the secrets, because HTTP changes the case of names, which hides
-// a value from mask and not from a reader.
-func MaskHeader(header http.Header, secrets []match.Secret, mask func(string) string) {
+// a value from hide and not from a reader.
+func MaskHeader(header http.Header, secrets []mask.Secret, hide func(string) string) {
 	maps.DeleteFunc(header, func(name string, _ []string) bool {
-		return mask(name) != name || slices.ContainsFunc(secrets, func(secret match.Secret) bool {
+		return hide(name) != name || slices.ContainsFunc(secrets, func(secret mask.Secret) bool {
 			return len(secret.Value) >= 8 && len(name) >= len(secret.Value) &&
 				strings.Contains(strings.ToLower(name), strings.ToLower(secret.Value))
 		})
 	})
 	for _, values := range header {
 		for i, value := range values {
-			values[i] = mask(value)
+			values[i] = hide(value)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"hush/ui/inert"
-	"hush/vault/hint"
+	"hush/vault/problem"
 	"hush/vault/safefile"
 )
 
@@ -106,12 +106,12 @@ func (f *file) save() error {
 		return safefile.WriteMode(f.target, []byte(f.bom+f.String()), f.mode)
 	}
 	if err := os.Remove(f.path); err != nil {
-		return hint.With(err, "check that the folder can be written")
+		return problem.With(err, "check that the folder can be written")
 	}
 	_ = os.Remove(filepath.Dir(f.path)) // stays if anything else is in it
 	return nil
 }
 
 func (f *file) refuse(why error) error {
-	return hint.With(fmt.Errorf("cannot use %s: %w", inert.Line(f.path), why), "nothing was changed; fix the file and run hush setup again")
+	return problem.With(fmt.Errorf("cannot use %s: %w", inert.Line(f.path), why), "nothing was changed; fix the file and run hush setup again")
 }

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"hush/vault/hint"
+	"hush/vault/problem"
 	"hush/vault/safefile"
 )
 
@@ -30,7 +30,7 @@ type Machine struct {
 func Local(hushHome string) (Machine, error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
-		return Machine{}, hint.With(err, "set HOME to your home folder")
+		return Machine{}, problem.With(err, "set HOME to your home folder")
 	}
 	m := Machine{Home: home, OS: runtime.GOOS, Env: map[string]string{}}
 	for _, variable := range os.Environ() {
@@ -67,7 +67,7 @@ func (m Machine) Find(name string) (Client, error) {
 		}
 		names = append(names, c.Name)
 	}
-	return Client{}, hint.New("hush does not know that agent", "choose one of "+strings.Join(names, ", "))
+	return Client{}, problem.New("hush does not know that agent", "choose one of "+strings.Join(names, ", "))
 }
 
 // folder returns the folder in a variable, or else one under the home folder.

@@ -12,8 +12,8 @@ import (
 	"hush/runner/queue"
 	"hush/ui/facts"
 	"hush/ui/inert"
-	"hush/vault/hint"
 	"hush/vault/keystore"
+	"hush/vault/problem"
 )
 
 // requests is what the panel needs of a [queue.Queue].
@@ -113,7 +113,7 @@ func (p *panel) answer(answer runner.Answer) {
 	}
 	switch {
 	case errors.Is(err, queue.ErrNotRemembered):
-		p.send(outgoing{Type: "notify", Level: "warn", Message: "hush: " + inert.Line(hint.Joined(err))})
+		p.send(outgoing{Type: "notify", Level: "warn", Message: "hush: " + inert.Line(problem.Of(err).Line(problem.Op.Command))})
 		fallthrough
 	case err == nil, errors.Is(err, queue.ErrGone):
 		p.close()
@@ -122,7 +122,7 @@ func (p *panel) answer(answer runner.Answer) {
 	case errors.Is(err, keystore.ErrLocked):
 		p.card.note = "The vault is locked. Run hush in a terminal, and answer there."
 	default:
-		p.card.note = hint.Joined(err)
+		p.card.note = problem.Of(err).Line(problem.Op.Command)
 	}
 	p.deafen()
 	p.render()

@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 	// For the vaults that tests open in this process.
 	_ = os.Setenv("HUSH_KEYRING", "off")
 	_ = os.Unsetenv("HUSH_IDENTITY")
-	hushtest.Main(m)
+	m.Run()
 }
 
 // newShop returns a project with two secrets, and a temporary folder of its own in tmp.

@@ -68,7 +68,7 @@ func (p person) values() map[string]string {
 	}
 	values := map[string]string{}
 	for _, entry := range entries {
-		values[entry.Name] = entry.Value
+		values[entry.Name] = entry.Value.Reveal()
 	}
 	return values
 }

@@ -16,7 +16,7 @@ import (
 
 func TestMain(m *testing.M) {
 	_ = os.Unsetenv("HUSH_IDENTITY")
-	hushtest.Main(m)
+	m.Run()
 }
 
 const setFile = ".hush/sets/shop.hush"

@@ -1,0 +1,152 @@
+package deliver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"sync"
+
+	"hush/runner/proc"
+	"hush/scan/mask"
+	"hush/vault/problem"
+)
+
+// maxNotes bounds the lines that a command's connections can add to its result.
+const maxNotes = 8
+
+// Run is one run of a command, as its deliveries prepare and serve it. Only
+// Use and Note may be called once [Delivery.Start] has returned.
+type Run struct {
+	// Context ends with the command.
+	Context context.Context
+	// Own is the person's environment, never an agent's. Its proxy and CA
+	// settings decide how hush reaches and verifies a server.
+	Own []string
+	// Use is called before each dial or request that would send a secret. It
+	// waits for the person where it must, and logs the use. Its error is for
+	// the command to read.
+	Use func(ctx context.Context, use Use) error
+	// Stdin replaces the caller's, unless it is nil.
+	Stdin io.Reader
+
+	env     map[string]string
+	hidden  []mask.Secret
+	guard   *proc.Guard
+	end     context.CancelFunc
+	after   []func()
+	shared  map[reflect.Type]io.Closer
+	private string
+	public  string
+
+	mu    sync.Mutex
+	notes []string
+}
+
+// NewRun returns a run whose command has the environment env so far.
+func NewRun(env map[string]string, guard *proc.Guard) *Run {
+	r := &Run{env: maps.Clone(env), guard: guard, shared: map[reflect.Type]io.Closer{}}
+	r.Context, r.end = context.WithCancel(context.Background())
+	return r
+}
+
+// Getenv returns a variable as the command would get it so far.
+func (r *Run) Getenv(name string) string { return r.env[name] }
+
+// Setenv gives the command a variable.
+func (r *Run) Setenv(name, value string) { r.env[name] = value }
+
+// Unsetenv takes a variable from the command.
+func (r *Run) Unsetenv(name string) { delete(r.env, name) }
+
+// Env returns the command's whole environment so far. It is not a copy.
+func (r *Run) Env() map[string]string { return r.env }
+
+// Hide masks text in the command's output as if it were the named secret.
+func (r *Run) Hide(name, text string) {
+	r.hidden = append(r.hidden, mask.Secret{Name: name, Value: text})
+}
+
+// Hidden returns what was given to [Run.Hide].
+func (r *Run) Hidden() []mask.Secret { return r.hidden }
+
+// PrivateFile writes a file that may hold a real value, and returns its path.
+// It goes when the run ends, even if hush is killed.
+func (r *Run) PrivateFile(name, content string) (path string, err error) {
+	if name != filepath.Base(name) {
+		return "", fmt.Errorf("%q is not a file's name", name)
+	}
+	if r.private == "" {
+		r.private, err = r.guard.PrivateDir()
+	}
+	if err == nil {
+		path = filepath.Join(r.private, name)
+		err = os.WriteFile(path, []byte(content), 0o600)
+	}
+	if err != nil {
+		return "", problem.With(fmt.Errorf("cannot write a private file: %w", err), "check that TMPDIR is a folder with free space")
+	}
+	return path, nil
+}
+
+// PrivateDir returns the folder of the run's private files, or "" if it has none.
+func (r *Run) PrivateDir() string { return r.private }
+
+// Dir returns a folder for the run's sockets and for files that hold no real
+// value. No sandbox hides it. It goes when the run ends, even if hush is killed.
+func (r *Run) Dir() (_ string, err error) {
+	if r.public == "" {
+		if r.public, err = r.guard.TempDir(); err != nil {
+			return "", problem.With(fmt.Errorf("cannot make a temporary folder: %w", err), "check that TMPDIR is a folder with free space")
+		}
+	}
+	return r.public, nil
+}
+
+// Guard returns what removes the run's files if hush is killed.
+func (r *Run) Guard() *proc.Guard { return r.guard }
+
+// Note adds a line, which holds no value, to the run's result.
+func (r *Run) Note(line string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.notes) < maxNotes && !slices.Contains(r.notes, line) {
+		r.notes = append(r.notes, line)
+	}
+}
+
+// After has do called once the command has ended, later ones first.
+func (r *Run) After(do func()) { r.after = append(r.after, do) }
+
+// Shared returns the run's one T, such as a proxy that several deliveries use.
+// The first call starts it, and it is closed when the run ends.
+func Shared[T io.Closer](r *Run, start func() (T, error)) (T, error) {
+	if started, ok := r.shared[reflect.TypeFor[T]()].(T); ok {
+		return started, nil
+	}
+	started, err := start()
+	if err == nil {
+		r.shared[reflect.TypeFor[T]()] = started
+	}
+	return started, err
+}
+
+// End is the phase after the command: it closes listeners and connections, and returns the notes.
+func (r *Run) End() (notes []string, err error) {
+	r.end()
+	for _, do := range slices.Backward(r.after) {
+		do()
+	}
+	for _, started := range r.shared {
+		err = errors.Join(err, started.Close())
+	}
+	r.after, r.shared = nil, nil
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.notes), err
+}

@@ -1,0 +1,107 @@
+// Package terms states, once, what matters about a request. The approval card,
+// the check for changes and a grant's key all derive from that one list.
+package terms
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+)
+
+// Term is one thing that matters about a request. With only a label and a text,
+// it is on the card, must not change before the answer, and is part of every grant.
+type Term struct {
+	// Label has at most 8 characters. Terms with the same label are shown together.
+	Label string
+	// Text may quote the requester. A term with no text is not on the card.
+	Text string
+	// Detail replaces Text where the whole request is shown.
+	Detail string
+	Tone   Tone
+	// Vital terms are never shortened, and are seen before the request is allowed.
+	Vital bool
+	// Bulk terms are never shortened, but may lie out of sight below the others.
+	Bulk bool
+
+	// Name and Form are set in a term about one stored value. A card sums up a long list of these.
+	Name string
+	Form Form
+
+	// Grant says what a grant records of the term. Nil records its label, name and text.
+	Grant Rule
+	// OnceOnly says why no grant can cover the request, if none can.
+	OnceOnly string
+}
+
+// Tone is how much attention a term asks for.
+type Tone int
+
+const (
+	Normal Tone = iota
+	// Main is the thing asked for: the command, the call, the names to add.
+	Main
+	Quiet
+	Warning
+	Safe
+)
+
+// Form is what a command gets for a stored value.
+type Form string
+
+// The forms. All but Plain are what a project can choose for its agents.
+const (
+	Real    Form = "real"
+	StandIn Form = "stand-in"
+	MadeUp  Form = "made-up"
+	Nothing Form = "nothing"
+	Plain   Form = "plain"
+)
+
+// Gives returns the term for one stored value. how completes its row, as in
+// "in a file" or "for api.stripe.com".
+func Gives(name string, form Form, how string) Term {
+	return Term{Label: "Gives", Name: name, Form: form, Text: how, Vital: form == Real, Grant: Free}
+}
+
+// Warn returns a warning for the person who approves.
+func Warn(text string) Term {
+	return Term{Label: "Warning", Text: "! " + text, Tone: Warning, Vital: true, Grant: Free}
+}
+
+// Once returns a term that no grant can cover.
+func Once(why string) Term { return Term{OnceOnly: why, Grant: Free} }
+
+// List is all the terms of one request.
+type List []Term
+
+// OnceOnly says why no grant can cover the request, if none can.
+func (l List) OnceOnly() string {
+	for _, term := range slices.Backward(l) {
+		if term.OnceOnly != "" {
+			return term.OnceOnly
+		}
+	}
+	return ""
+}
+
+// Names returns the stored values that are given in one of these forms.
+func (l List) Names(forms ...Form) (names []string) {
+	for _, term := range l {
+		if slices.Contains(forms, term.Form) {
+			names = append(names, term.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Same reports whether two lists would give the same card and the same grant.
+func (l List) Same(other List) bool { return l.digest() == other.digest() }
+
+func (l List) digest() string {
+	hash := sha256.New()
+	for _, t := range l {
+		fmt.Fprintf(hash, "%q %q %q %q %q %q %q\n", t.Label, t.Text, t.Detail, t.Name, t.Form, t.OnceOnly, t.clauses(Exact))
+	}
+	return string(hash.Sum(nil))
+}

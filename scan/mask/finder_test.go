@@ -1,0 +1,84 @@
+package mask
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"testing/iotest"
+)
+
+func find(t *testing.T, f *Finder, r io.Reader) string {
+	t.Helper()
+	var places []string
+	if err := f.Find(r, func(name string, line int) { places = append(places, fmt.Sprint(name, ":", line)) }); err != nil {
+		t.Error(err)
+	}
+	return strings.Join(places, " ")
+}
+
+func TestFind(t *testing.T) {
+	f := NewFinder(append([]Secret{{"COPY", apiKey}, {"PASSWORD", "FAKEpw9/x7Qz"}}, samples...))
+	var all sync.WaitGroup
+	for _, c := range []struct{ name, text, want string }{
+		{"every name once a line", "\n" + apiKey + " " + apiKey + "\r\n\n" + apiKey, "COPY:2 KEY:2 COPY:4 KEY:4"},
+		{"a value inside another", databaseURL, "DB:1 PASSWORD:1"},
+		{"a key in a transcript", "\n" + quoteJSON(quoteJSON(pemKey)), "PEM:2"},
+		{"a key without armour", "\n\n" + pemBody, "PEM:3"},
+		{"across chunks", strings.Repeat("\n", chunkSize-9) + apiKey, fmt.Sprintf("COPY:%d KEY:%[1]d", chunkSize-8)},
+		{"a word", "47110\n4711", "PIN:2"},
+		{"fragments", apiKey[1:] + " " + apiKey[:len(apiKey)-1] + " " + pemBody[:70] + " NMoSfm76oq== FAKE-c5", ""},
+		{"public parts", "db.internal.example.com:5432/orders_production -----BEGIN PRIVATE KEY-----", ""},
+		{"nothing", "", ""},
+	} {
+		all.Go(func() {
+			if got := find(t, f, strings.NewReader(c.text)); got != c.want {
+				t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+			}
+		})
+	}
+	all.Wait()
+}
+
+func TestFindReportsWhatCameBeforeAnError(t *testing.T) {
+	found := 0
+	err := NewFinder(samples).Find(io.MultiReader(strings.NewReader(apiKey), iotest.ErrReader(io.ErrUnexpectedEOF)), func(string, int) { found++ })
+	if !errors.Is(err, io.ErrUnexpectedEOF) || found != 1 {
+		t.Errorf("found %d, error %v", found, err)
+	}
+}
+
+// repeated reads as unit, over and over, up to size bytes.
+func repeated(unit string, size int) io.Reader {
+	block := strings.Repeat(unit, 1<<16/len(unit)+1)
+	readers := make([]io.Reader, size/len(block))
+	for i := range readers {
+		readers[i] = strings.NewReader(block)
+	}
+	return struct{ io.Reader }{io.MultiReader(readers...)}
+}
+
+func TestMemoryIsFlat(t *testing.T) {
+	f, m := NewFinder(samples), New(samples)
+	for _, unit := range []string{"one long line ", "\x00", "\x1b[0m", "\n", `\`, apiKey[:15]} {
+		stream := func() io.Reader {
+			return io.MultiReader(strings.NewReader(apiKey[:9]), repeated(unit, rounds(16<<20)), strings.NewReader(" "+apiKey))
+		}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		w := m.NewWriter(io.Discard)
+		if _, err := w.ReadFrom(stream()); err != nil || w.Close() != nil || len(w.Names()) != 1 {
+			t.Errorf("%q: masked %v, error %v", unit, w.Names(), err)
+		}
+		if got := find(t, f, stream()); !strings.HasPrefix(got, "KEY:") {
+			t.Errorf("%q: found %q", unit, got)
+		}
+		runtime.ReadMemStats(&after)
+		if grown := after.TotalAlloc - before.TotalAlloc; grown > 8<<20 {
+			t.Errorf("%q: allocated %d bytes", unit, grown)
+		}
+	}
+}

@@ -1,0 +1,28 @@
+package varname
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestNames(t *testing.T) {
+	for _, c := range []struct {
+		rule    func(string) bool
+		yes, no string
+	}{
+		{Valid, "A,_a,2FA,spring.data-source", ",-A,.A,A B,A=B,é,A\n,../A," + strings.Repeat("A", MaxLength+1)},
+		{LoadsCode, "PATH,LD_PRELOAD,DYLD_INSERT_LIBRARIES,NODE_OPTIONS,npm_config_script_shell,GIT_CONFIG_KEY_0,CARGO_TARGET_X_RUNNER",
+			"NODE_ENV,HTTPS_PROXY,LD_SDK_KEY,UPLOAD_PATH,CARGO_TARGET_DIR"},
+		{Steers, "BASH_ENV,https_proxy,NO_PROXY,SSL_CERT_FILE,NODE_TLS_REJECT_UNAUTHORIZED", "PORT,TRUST_PROXY"},
+		{Redirects, "OPENAI_BASE_URL,OPENAI_API_BASE,AWS_ENDPOINT_URL_S3,DB_HOST,DB_PORT,PGHOST,DB_SSL_MODE,GH_HOST,VAULT_ADDR",
+			"HOST,HOSTNAME,PORT,APP_PORT,NODE_ENV,DBUS_SESSION_BUS_ADDRESS,LOG_LEVEL,PATH"},
+	} {
+		for want, names := range map[bool]string{true: c.yes, false: c.no} {
+			for name := range strings.SplitSeq(names, ",") {
+				if c.rule(name) != want {
+					t.Errorf("%q: want %v", name, want)
+				}
+			}
+		}
+	}
+}
