@@ -19,7 +19,7 @@ func benchSecrets(count int) []Secret {
 		if i%10 == 9 {
 			value = "postgres://app:" + randomText(rng, alphanumeric, 12) + "@db.example.com/app"
 		}
-		secrets[i] = Secret{fmt.Sprint("KEY_", i), value}
+		secrets[i] = Secret{Name: fmt.Sprint("KEY_", i), Value: value}
 	}
 	return secrets
 }

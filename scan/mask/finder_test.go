@@ -21,7 +21,7 @@ func find(t *testing.T, f *Finder, r io.Reader) string {
 }
 
 func TestFind(t *testing.T) {
-	f := NewFinder(append([]Secret{{"COPY", apiKey}, {"PASSWORD", "FAKEpw9/x7Qz"}}, samples...))
+	f := NewFinder(append([]Secret{{Name: "COPY", Value: apiKey}, {Name: "PASSWORD", Value: "FAKEpw9/x7Qz"}}, samples...))
 	var all sync.WaitGroup
 	for _, c := range []struct{ name, text, want string }{
 		{"every name once a line", "\n" + apiKey + " " + apiKey + "\r\n\n" + apiKey, "COPY:2 KEY:2 COPY:4 KEY:4"},

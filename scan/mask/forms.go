@@ -67,8 +67,12 @@ func spell(secrets []Secret, fragments, encoded bool) spellings {
 	s.credentials = make([]credential, 0, len(secrets))
 	for _, secret := range secrets {
 		s.names = append(s.names, secret.Name)
-		s.addSecret(secret.Value)
+		s.fragments = fragments && !secret.Whole
+		if !secret.Plain && (!secret.Whole || len(secret.Value) >= minUnbounded) {
+			s.addSecret(secret.Value)
+		}
 	}
+	s.fragments = fragments
 	s.text = slices.Grow(s.text, slack)
 	return s.spellings
 }

@@ -9,22 +9,63 @@ package mask
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 
+	names "hush/sets/catalog"
 	"hush/vault"
 )
 
 // Secret is a value to look for. Names may repeat; an empty value is ignored.
-type Secret struct{ Name, Value string }
+type Secret struct {
+	Name, Value string
 
-// Stored returns the entries that are not plain, as secrets to look for.
+	// Whole marks a secret that the reader of the output does not hold, and must
+	// not be able to guess by writing text and watching what is masked. It is
+	// matched only whole, never if it could be enumerated, and what a Writer
+	// holds back does not depend on it.
+	Whole bool
+	// Plain marks a setting. It is never masked, and a secret that equals it is guessable.
+	Plain bool
+}
+
+// Stored returns the entries as secrets to look for, the plain ones marked.
 func Stored(entries []vault.Entry) []Secret {
-	secrets := make([]Secret, 0, len(entries))
-	for _, entry := range entries {
-		if !entry.Plain {
-			secrets = append(secrets, Secret{Name: entry.Name, Value: entry.Value.Reveal()})
+	secrets := make([]Secret, len(entries))
+	for i, entry := range entries {
+		secrets[i] = Secret{Name: entry.Name, Value: entry.Value.Reveal(), Plain: entry.Plain}
+	}
+	return secrets
+}
+
+// Whole returns a copy of secrets, each marked [Secret.Whole].
+func Whole(secrets []Secret) []Secret {
+	secrets = slices.Clone(secrets)
+	for i := range secrets {
+		secrets[i].Whole = true
+	}
+	return secrets
+}
+
+// Inherited returns the variables of env, as NAME=value, that look like credentials.
+func Inherited(env []string) (secrets []Secret) {
+	for _, variable := range env {
+		name, value, _ := strings.Cut(variable, "=")
+		if names.LooksSecret(name, value) {
+			secrets = append(secrets, Secret{Name: name, Value: value})
 		}
 	}
 	return secrets
+}
+
+// Count returns how many of secrets are not plain.
+func Count(secrets []Secret) (n int) {
+	for _, secret := range secrets {
+		if !secret.Plain {
+			n++
+		}
+	}
+	return n
 }
 
 // Marker returns the text that replaces the secret called name.

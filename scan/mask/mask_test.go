@@ -17,18 +17,18 @@ const (
 )
 
 var samples = []Secret{
-	{"KEY", apiKey},
-	{"DB", databaseURL},
-	{"PEM", pemKey},
-	{"BLOB", blob},
-	{"PIN", "4711"},
-	{"MID", "nFAKE-pw42"},
-	{"M", "mFAKE-pw9"},
-	{"HOOK", "https://hooks.example.com/services/T0001/B0002/FAKExoxb8Zq1LmN4pR7sT0uV"},
-	{"ADO", "Server=sql.internal.example.com;User Id=app;Password=FAKE!ado77;"},
-	{"STOCK", "postgres://postgres:postgres@stock.example.com/app"},
-	{"JWT", jwtHeader + ".eyJzdWIiOiJGQUtFIn0.FAKEsigSflKxwRJSMeKKF2QT4fwp"},
-	{"EMPTY", ""},
+	{Name: "KEY", Value: apiKey},
+	{Name: "DB", Value: databaseURL},
+	{Name: "PEM", Value: pemKey},
+	{Name: "BLOB", Value: blob},
+	{Name: "PIN", Value: "4711"},
+	{Name: "MID", Value: "nFAKE-pw42"},
+	{Name: "M", Value: "mFAKE-pw9"},
+	{Name: "HOOK", Value: "https://hooks.example.com/services/T0001/B0002/FAKExoxb8Zq1LmN4pR7sT0uV"},
+	{Name: "ADO", Value: "Server=sql.internal.example.com;User Id=app;Password=FAKE!ado77;"},
+	{Name: "STOCK", Value: "postgres://postgres:postgres@stock.example.com/app"},
+	{Name: "JWT", Value: jwtHeader + ".eyJzdWIiOiJGQUtFIn0.FAKEsigSflKxwRJSMeKKF2QT4fwp"},
+	{Name: "EMPTY", Value: ""},
 }
 
 func mask(m *Matcher, text string) string {
@@ -82,7 +82,7 @@ func TestMask(t *testing.T) {
 }
 
 func TestAPassphraseFoldedAtASpace(t *testing.T) {
-	m := New([]Secret{{"PHRASE", "FAKE horse of glue"}})
+	m := New([]Secret{{Name: "PHRASE", Value: "FAKE horse of glue"}})
 	for _, folded := range []string{"FAKE\nhorse of glue", "FAKE horse\r\n    of glue", "FAKE horse of\nglue"} {
 		if got := mask(m, "a "+folded+" b"); got != "a [redacted:PHRASE] b" {
 			t.Errorf("%q became %q", folded, got)
@@ -91,7 +91,7 @@ func TestAPassphraseFoldedAtASpace(t *testing.T) {
 }
 
 func TestAPasswordThatAURLParserSplits(t *testing.T) {
-	m := New([]Secret{{"DB", "postgres://app:FAKEp%40ss/w0rd+x9@db/shop"}})
+	m := New([]Secret{{Name: "DB", Value: "postgres://app:FAKEp%40ss/w0rd+x9@db/shop"}})
 	got := mask(m, "netloc='app:FAKEp%40ss', path='/w0rd+x9@db/shop'")
 	if want := "netloc='app:[redacted:DB]', path='/[redacted:DB]@db/shop'"; got != want {
 		t.Errorf("got %q, want %q", got, want)
@@ -117,8 +117,8 @@ func TestOrdinaryOutputIsUnchanged(t *testing.T) {
 
 func TestValuesThatShareText(t *testing.T) {
 	m := New([]Secret{
-		{"A", "FAKE-shared-prefix-0001"}, {"B", "FAKE-shared-prefix-0002"}, {"LONGER", "FAKE-shared-prefix-0001-and-more"},
-		{"COPY", "FAKE-shared-prefix-0001"}, {"NEXT", "prefix-0002-FAKE-overlapping"}, {"INNER", "shared-pre"},
+		{Name: "A", Value: "FAKE-shared-prefix-0001"}, {Name: "B", Value: "FAKE-shared-prefix-0002"}, {Name: "LONGER", Value: "FAKE-shared-prefix-0001-and-more"},
+		{Name: "COPY", Value: "FAKE-shared-prefix-0001"}, {Name: "NEXT", Value: "prefix-0002-FAKE-overlapping"}, {Name: "INNER", Value: "shared-pre"},
 	})
 	for in, want := range map[string]string{
 		"FAKE-shared-prefix-0001":                  "[redacted:A]",

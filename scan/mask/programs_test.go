@@ -46,7 +46,7 @@ func TestWhatRealProgramsPrint(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				secrets := []Secret{{"S", value}}
+				secrets := []Secret{{Name: "S", Value: value}}
 				m, f := New(secrets), NewFinder(secrets)
 				for printed := range strings.SplitSeq(strings.TrimSuffix(string(output), "\n==\n"), "\n==\n") {
 					masked := mask(m, printed)

@@ -184,7 +184,7 @@ func checkCuttings(t *testing.T, m *Matcher, rng *rand.Rand, text string) string
 func TestEveryFormIsMaskedAndFound(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
 	for range rounds(200) {
-		secrets := []Secret{{"OTHER", randomSecret(rng)}, {"KEY", randomSecret(rng)}}
+		secrets := []Secret{{Name: "OTHER", Value: randomSecret(rng)}, {Name: "KEY", Value: randomSecret(rng)}}
 		m, f := New(secrets), NewFinder(secrets)
 		for _, p := range printings() {
 			printed := p.print(secrets[1].Value)
@@ -205,7 +205,7 @@ func TestNoSixteenCharactersSurvive(t *testing.T) {
 	separators := []string{"\n", "\r\n", "\x1b[0m", "\x1b[38;5;208m\x1b[K", "\x1b(B\x1b[m"}
 	for range rounds(1500) {
 		secret := randomText(rng, alphanumeric+"-_+/!$", 16+rng.IntN(60))
-		m := New([]Secret{{"KEY", secret}})
+		m := New([]Secret{{Name: "KEY", Value: secret}})
 		from := rng.IntN(len(secret) - 15)
 		piece := secret[from : from+16+rng.IntN(len(secret)-from-15)]
 		separator := separators[rng.IntN(len(separators))]
@@ -233,7 +233,7 @@ func TestAnyCuttingOfAJumble(t *testing.T) {
 	all := printings()
 	for range rounds(600) {
 		some := rng.IntN(len(samples))
-		secrets := append(slices.Clone(samples[some:some+rng.IntN(len(samples)-some)]), Secret{"A", randomSecret(rng)}, Secret{"B", randomText(rng, "ab", 1+rng.IntN(30))})
+		secrets := append(slices.Clone(samples[some:some+rng.IntN(len(samples)-some)]), Secret{Name: "A", Value: randomSecret(rng)}, Secret{Name: "B", Value: randomText(rng, "ab", 1+rng.IntN(30))})
 		var text strings.Builder
 		for range 20 {
 			value := secrets[rng.IntN(len(secrets))].Value
@@ -265,7 +265,7 @@ func TestSecretsThatLookLikeEscapes(t *testing.T) {
 		secret := strings.TrimSpace(randomText(rng, alphabet[rng.IntN(12):len(alphabet)-rng.IntN(2)], 1+rng.IntN(30)))
 		around := func() string { return randomText(rng, alphabet+"\x00\r", rng.IntN(8)) }
 		text := around() + secret + around() + secret[rng.IntN(len(secret)+1):] + around()
-		masked := checkCuttings(t, New([]Secret{{"KEY", secret}}), rng, text)
+		masked := checkCuttings(t, New([]Secret{{Name: "KEY", Value: secret}}), rng, text)
 		if utf8.RuneCountInString(strings.Join(strings.Fields(secret), "")) >= minUnbounded && strings.Contains(masked, secret) {
 			t.Fatalf("%q survives in %q", secret, masked)
 		}
@@ -297,7 +297,7 @@ func FuzzWriter(f *testing.F) {
 		f.Add(s.Value, "%\\"+s.Value+"\x1b[", uint64(1))
 	}
 	f.Fuzz(func(t *testing.T, secret, text string, seed uint64) {
-		m, rng := New([]Secret{{"KEY", secret}}), rand.New(rand.NewPCG(seed, 0))
+		m, rng := New([]Secret{{Name: "KEY", Value: secret}}), rand.New(rand.NewPCG(seed, 0))
 		checkCuttings(t, m, rng, text)
 		masked := checkCuttings(t, m, rng, text+" "+secret+" "+text)
 		if strings.TrimSpace(secret) != "" && !strings.Contains(masked, "[redacted:KEY]") {

@@ -35,7 +35,7 @@ func jumbleSecrets(rng *rand.Rand) []Secret {
 	secrets := []Secret{samples[rng.IntN(len(samples))]}
 	for range 3 {
 		start := []string{"", "n", "t", "m", "3m", "[0m", "41", "FAKE%", `FAKE\`, "FAKE&"}[rng.IntN(10)]
-		secrets = append(secrets, Secret{"KEY", start + randomText(rng, alphanumeric, 1+rng.IntN(30))})
+		secrets = append(secrets, Secret{Name: "KEY", Value: start + randomText(rng, alphanumeric, 1+rng.IntN(30))})
 	}
 	return secrets
 }
@@ -71,7 +71,7 @@ func TestSkimmingMasksLikeTheTokenReader(t *testing.T) {
 		m, text := New(secrets), tokenJumble(rng, secrets, rng.IntN(3*blockSize))
 		if got, want := mask(m, text), maskInPieces(m, text, func() int { return 5 }); got != want {
 			at := commonPrefix([]byte(got), []byte(want))
-			t.Fatalf("with %q: got %q, want %q", secrets, got[max(at-40, 0):min(at+40, len(got))], want[max(at-40, 0):min(at+40, len(want))])
+			t.Fatalf("with %#v: got %#v, want %#v", secrets, got[max(at-40, 0):min(at+40, len(got))], want[max(at-40, 0):min(at+40, len(want))])
 		}
 	}
 }

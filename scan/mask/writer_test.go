@@ -49,7 +49,7 @@ func TestOnlyAPossibleStartIsHeld(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var out screen
-			w := New([]Secret{{"KEY", apiKey}, {"PIN", "4711"}, {"CODE", "0815"}, {"PHRASE", "4711 FAKE phrase"}, {"DB", databaseURL}}).NewWriter(&out)
+			w := New([]Secret{{Name: "KEY", Value: apiKey}, {Name: "PIN", Value: "4711"}, {Name: "CODE", Value: "0815"}, {Name: "PHRASE", Value: "4711 FAKE phrase"}, {Name: "DB", Value: databaseURL}}).NewWriter(&out)
 			defer w.Close()
 			_, _ = w.Write([]byte(c.written))
 			if got := out.String(); !strings.HasPrefix(got, c.atOnce) || !strings.HasPrefix(c.afterPause, got) {
@@ -127,7 +127,7 @@ func TestBriefOutputIsMaskedLikeAnyOther(t *testing.T) {
 	rng := rand.New(rand.NewPCG(15, 16))
 	secrets := append(benchSecrets(100), samples...)
 	for range 20 {
-		secrets = append(secrets, Secret{"RANDOM", randomSecret(rng)})
+		secrets = append(secrets, Secret{Name: "RANDOM", Value: randomSecret(rng)})
 	}
 	brief, indexed, all := New(secrets), New(secrets), printings()
 	indexed.catalog.index()
@@ -147,7 +147,7 @@ func TestOnlyLongEncodingsAreLeftOutAtFirst(t *testing.T) {
 	rng := rand.New(rand.NewPCG(25, 26))
 	for size := range 3 * anchorSize {
 		for _, alphabet := range []string{alphanumeric, alphanumeric + punctuation + "é\n"} {
-			secrets := []Secret{{"KEY", randomText(rng, alphabet, size)}}
+			secrets := []Secret{{Name: "KEY", Value: randomText(rng, alphabet, size)}}
 			readable, encoded := spell(secrets, true, false), spell(secrets, true, true)
 			for _, f := range encoded.forms {
 				text := encoded.textOf(f)
@@ -193,7 +193,7 @@ func TestHugeValues(t *testing.T) {
 	}
 	rng := rand.New(rand.NewPCG(17, 18))
 	random, repetitive := randomText(rng, alphanumeric, 1<<20), strings.Repeat("ab", 1<<19)+"c"
-	secrets := []Secret{{"RANDOM", random}, {"REPETITIVE", repetitive}}
+	secrets := []Secret{{Name: "RANDOM", Value: random}, {Name: "REPETITIVE", Value: repetitive}}
 	m := New(secrets)
 	// Work that grew with the square of the size would not end in any of these.
 	for text, want := range map[string]string{

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"hush/vault/hosts"
+	"hush/vault/varname"
 )
 
 // isPlainAddress accepts a host, or a URL with no credential in it. The
@@ -60,7 +61,7 @@ func isPlainQuery(query string) bool {
 	for name, values := range fields {
 		// A name such as k or t may well be a token's.
 		harmless := oneOf(name, "v w db authSource authMechanism") ||
-			len(name) > 2 && isWords(name, "-_.", true) && !slices.ContainsFunc(splitName(name), isCredentialWord)
+			len(name) > 2 && isWords(name, "-_.", true) && !slices.ContainsFunc(splitName(name), varname.CredentialWord)
 		if !harmless || !all(values, isShort) {
 			return false
 		}

@@ -2,10 +2,13 @@ package catalog
 
 import (
 	"encoding/pem"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
 	"unicode"
+
+	"hush/vault/varname"
 )
 
 const (
@@ -26,22 +29,22 @@ const (
 // In doubt it is not.
 func IsPlain(name, value string) bool {
 	words := splitName(name)
-	role := roleOf(words)
+	role := varname.RoleOf(name)
 	switch {
 	case value == "":
-		return role != credential
+		return role != varname.RoleCredential
 	case anyOf(words, "PUBLIC PUBLISHABLE PUB PUBKEY CERT CERTIFICATE CA") && isPublicKey(value):
 		return true
 	case len(value) > maxSetting, PublicPrefix(value) != "":
 		return false
 	case oneOf(strings.ToLower(value), keywords), oneOf(value, stockPasswords):
 		return true
-	case role == credential:
+	case role == varname.RoleCredential:
 		return isKeyFile(value)
-	case strings.Contains(value, "://") || strings.HasPrefix(value, "file:") || role == address:
+	case strings.Contains(value, "://") || strings.HasPrefix(value, "file:") || role == varname.RoleAddress:
 		hook := strings.Contains(strings.ToUpper(name), "HOOK")
 		return all(strings.Split(value, ","), func(item string) bool { return isPlainAddress(strings.TrimSpace(item), hook) })
-	case role == setting:
+	case role == varname.RoleSetting:
 		return isWords(withoutDrive(value), ` -_./\,+*~`, true) || isShort(value) || isEmail(value)
 	}
 	return isShort(value) || isEmail(value) || isPath(value)
@@ -52,7 +55,7 @@ func isShort(value string) bool {
 	if host, port, found := strings.Cut(value, ":"); found && isNumber(port) {
 		value = host
 	}
-	return len(value) <= maxShort && isWords(value, " -_./,*", false) && !slices.ContainsFunc(splitName(value), isCredentialWord)
+	return len(value) <= maxShort && isWords(value, " -_./,*", false) && !slices.ContainsFunc(splitName(value), varname.CredentialWord)
 }
 
 // isEmail accepts an address, with or without a name before it.
@@ -138,4 +141,18 @@ func isWord(text string) bool {
 
 func all(items []string, ok func(string) bool) bool {
 	return !slices.ContainsFunc(items, func(item string) bool { return !ok(item) })
+}
+
+// LooksSecret reports whether a variable that nobody has classified, such as
+// one that a command inherits, looks like a credential. In doubt it does not.
+func LooksSecret(name, value string) bool {
+	if len(value) < 8 || IsPlain(name, value) || isPath(value) {
+		return false
+	}
+	address, err := url.Parse(value)
+	if err == nil && address.User != nil {
+		_, hasPassword := address.User.Password()
+		return hasPassword
+	}
+	return varname.Credential(name) || PublicPrefix(value) != ""
 }

@@ -123,7 +123,8 @@ func (j job) run(ctx context.Context) (found result, err error) {
 		return found, err
 	}
 	secrets, err := j.secrets(&found)
-	if found.secrets = len(secrets); err != nil || len(secrets) == 0 {
+	found.secrets = mask.Count(secrets)
+	if err != nil || found.secrets == 0 {
 		return found, err
 	}
 	found.leaks, err = leaks.Scan(ctx, j.project.Root(), secrets, leaks.Options{Scope: j.scope, Progress: j.progress})

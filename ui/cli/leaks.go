@@ -44,7 +44,7 @@ func (c *leaksCmd) Run(s *session) error {
 	if c.JSON {
 		err = errors.Join(err, s.json(report))
 	} else {
-		printLeaks(s, report, len(secrets))
+		printLeaks(s, report, mask.Count(secrets))
 	}
 	if len(report.Leaks) > 0 {
 		return exitCode(exitFailure)
