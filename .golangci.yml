@@ -9,6 +9,11 @@ linters:
     - modernize
     - unconvert
     - unparam
+  settings:
+    errcheck:
+      exclude-functions:
+        # It also tells of a failure through the vault's notices.
+        - (*hush/vault.Vault).Record
   exclusions:
     presets:
       - std-error-handling

@@ -19,16 +19,16 @@ type Draft struct {
 	Description string
 	AlwaysAsk   bool
 
-	set    *Set
-	by     string
-	values map[*setfile.Line]string
+	set   *Set
+	by    string
+	value func(*setfile.Line) secret.Value
 	// changes has nil for a name that is deleted, and for the set's own line.
 	changes map[string]*Entry
 }
 
 func (o *opened) draft() (*Draft, error) {
 	_, err := o.entries()
-	return &Draft{o.set.Description, o.set.AlwaysAsk, o.set, o.me.Name, o.values, map[string]*Entry{}}, err
+	return &Draft{o.set.Description, o.set.AlwaysAsk, o.set, o.me.Name, o.lazy, map[string]*Entry{}}, err
 }
 
 // Get returns the named entry as the draft has it.
@@ -45,7 +45,7 @@ func (d *Draft) Get(name string) (Entry, bool) {
 
 func (d *Draft) stored(name string) *Entry {
 	if stored, ok := d.set.Secret(name); ok {
-		return &Entry{stored, secret.New(d.values[stored.line])}
+		return &Entry{stored, d.value(stored.line)}
 	}
 	return nil
 }
@@ -54,7 +54,7 @@ func (d *Draft) stored(name string) *Entry {
 func (d *Draft) Values() map[string]string {
 	values := make(map[string]string, len(d.set.Secrets))
 	for _, secret := range d.set.Secrets {
-		values[secret.Name] = d.values[secret.line]
+		values[secret.Name] = d.value(secret.line).Reveal()
 	}
 	for name, entry := range d.changes {
 		if delete(values, name); entry != nil {
@@ -76,7 +76,7 @@ func (d *Draft) Put(entry Entry) (err error) {
 	if err := entry.check(); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(d.set.Held, func(h Held) bool { return h.Name == entry.Name }) {
+	if d.set.isHeld(entry.Name) {
 		return problem.New(fmt.Sprintf("a pulled change to %s waits for an answer", entry.Name), "open the window with `hush`, press 2, and accept or reject it")
 	}
 	switch {

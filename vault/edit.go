@@ -9,6 +9,7 @@ import (
 
 	"hush/vault/audit"
 	"hush/vault/problem"
+	"hush/vault/secret"
 	"hush/vault/setfile"
 )
 
@@ -156,7 +157,7 @@ func (v *Vault) undoer(draft *Draft) func() error {
 					same = d.Description == description && d.AlwaysAsk == alwaysAsk
 					d.Description, d.AlwaysAsk = set.Description, set.AlwaysAsk
 				}
-				if !same || d.put(name, before[name]) != nil || slices.ContainsFunc(d.set.Held, func(h Held) bool { return h.line.Name == name }) {
+				if !same || d.put(name, before[name]) != nil || d.set.isHeld(name) {
 					return changedMeanwhile(set)
 				}
 			}
@@ -172,7 +173,7 @@ func (e *Entry) detached() *Entry {
 		return nil
 	}
 	clone := *e
-	clone.line, clone.Hosts = nil, nil
+	clone.line, clone.Hosts, clone.Value = nil, nil, secret.New(e.Value.Reveal())
 	for _, host := range e.Hosts {
 		clone.Hosts = append(clone.Hosts, strings.Clone(host))
 	}

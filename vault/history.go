@@ -105,7 +105,7 @@ const wholeSet = "set"
 func (o *opened) keeping(old, next *setfile.File, replace func() error) error {
 	r := record{Set: o.set.Name}
 	for _, line := range old.Lines {
-		if !line.Valued() || o.kept[line.Version] {
+		if !line.Valued() || o.kept[line.Version] || slices.ContainsFunc(next.Named(line.Name), line.Equal) {
 			continue
 		}
 		value, err := o.value(line)

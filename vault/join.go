@@ -65,7 +65,7 @@ func (o *opened) carry(lines []*setfile.Line, missed map[string][]setfile.Remova
 			return true
 		})
 		if len(suspects) == 0 && (first.KeyID != o.keys[0].ID || line.Rotate != first.Rotate) {
-			if first, err = o.seal(line, o.values[first]); err != nil {
+			if first, err = o.seal(line, o.lazy(first).Reveal()); err != nil {
 				return nil, err
 			}
 		}
@@ -76,6 +76,6 @@ func (o *opened) carry(lines []*setfile.Line, missed map[string][]setfile.Remova
 
 // same reports whether two live lines are one version, sealed twice.
 func (o *opened) same(a, b *setfile.Line) bool {
-	return a.Version == b.Version && o.values[a] == o.values[b] && a.Kind == b.Kind && a.Note == b.Note &&
+	return a.Version == b.Version && o.lazy(a).Equal(o.lazy(b)) && a.Kind == b.Kind && a.Note == b.Note &&
 		slices.Equal(a.Hosts, b.Hosts) && slices.Equal(a.Replaces, b.Replaces)
 }

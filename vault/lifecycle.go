@@ -54,7 +54,7 @@ func (v *Vault) create(name string, id *identity.Identity, fill func(*Draft) err
 	}
 	set := &Set{Name: name, Path: filepath.Join(v.LibraryDir(), name+extension)}
 	set.read(&setfile.File{}, header)
-	o := &opened{vault: v, set: set, id: id, me: header.Members[0], keys: []*setfile.Key{key}, values: map[*setfile.Line]string{}}
+	o := &opened{vault: v, set: set, id: id, me: header.Members[0], keys: []*setfile.Key{key}}
 	o.event = audit.Event{Action: "new set", Set: name}
 	draft, err := o.draft()
 	if err == nil && fill != nil {

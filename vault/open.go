@@ -1,9 +1,11 @@
 package vault
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"hush/vault/audit"
 	"hush/vault/identity"
@@ -18,14 +20,13 @@ var ErrNotMember = errors.New("your key is not a member")
 
 // opened is a set whose lines have been authenticated.
 type opened struct {
-	vault  *Vault
-	set    *Set
-	id     *identity.Identity
-	me     Member
-	keys   []*setfile.Key // the current one first
-	values map[*setfile.Line]string
-	kept   map[string]bool // versions that have gone to the history
-	event  audit.Event     // what a change will record
+	vault *Vault
+	set   *Set
+	id    *identity.Identity
+	me    Member
+	keys  []*setfile.Key  // the current one first
+	kept  map[string]bool // versions that have gone to the history
+	event audit.Event     // what a change will record
 }
 
 // Entries returns the set's secrets with their values, exactly as the snapshot shows them.
@@ -74,7 +75,7 @@ func (v *Vault) identityFor(set *Set) (*identity.Identity, error) {
 }
 
 func (v *Vault) openAs(set *Set, id *identity.Identity) (*opened, error) {
-	o := &opened{vault: v, set: set, id: id, values: make(map[*setfile.Line]string, len(set.file.Lines)), kept: map[string]bool{}}
+	o := &opened{vault: v, set: set, id: id, kept: map[string]bool{}}
 	var member bool
 	if o.me, member = set.header().Member(id); !member {
 		return nil, set.notMember()
@@ -87,13 +88,13 @@ func (v *Vault) openAs(set *Set, id *identity.Identity) (*opened, error) {
 	}
 	// Every live line is checked, since even a replaced one has a say in what stands.
 	for _, line := range set.file.Lines {
-		if set.standing.Live(line) && o.key(line.KeyID) != nil {
-			if _, err := o.value(line); err != nil {
-				return nil, err
+		if key := o.key(line.KeyID); key != nil && set.standing.Live(line) {
+			if err := key.Check(line); err != nil {
+				return nil, set.damaged(err)
 			}
 		}
 	}
-	return o, o.checkVersions()
+	return o, cmp.Or(o.checkVersions(), o.checkAddresses())
 }
 
 // checkVersions refuses a new value under a version that has been seen with
@@ -101,11 +102,11 @@ func (v *Vault) openAs(set *Set, id *identity.Identity) (*opened, error) {
 func (o *opened) checkVersions() error {
 	for name, seen := range o.set.seenLines() {
 		for _, line := range o.set.standing.Named(name) {
-			now, live := o.values[line]
-			if !live || line.Version != seen.Version || line.Equal(seen) {
+			if line.Version != seen.Version || line.Equal(seen) || !o.set.standing.Live(line) {
 				continue
 			}
-			if was, err := o.value(seen); err == nil && was != now {
+			now, _ := o.peek(line)
+			if was, ok := o.peek(seen); ok && was != now {
 				return o.set.damaged(fmt.Errorf("the line for %s was changed outside hush", name))
 			}
 		}
@@ -141,9 +142,6 @@ func (o *opened) key(id string) *setfile.Key {
 }
 
 func (o *opened) value(line *setfile.Line) (string, error) {
-	if value, ok := o.values[line]; ok {
-		return value, nil
-	}
 	key := o.key(line.KeyID)
 	if key == nil {
 		return "", problem.New(fmt.Sprintf("this version of %s is sealed under a key that set %q does not have", line.Name, o.set.Name),
@@ -153,20 +151,35 @@ func (o *opened) value(line *setfile.Line) (string, error) {
 	if err != nil {
 		return "", o.set.damaged(err)
 	}
-	o.values[line] = value
 	return value, nil
 }
 
 func (o *opened) entries() ([]Entry, error) {
 	entries := make([]Entry, len(o.set.Secrets))
 	for i, stored := range o.set.Secrets {
-		value, err := o.value(stored.line)
-		if err != nil {
-			return nil, err
+		// A line of the trusted copy, shown in place of a held one, has yet to be checked.
+		if o.set.isHeld(stored.Name) {
+			if _, err := o.value(stored.line); err != nil {
+				return nil, err
+			}
 		}
-		entries[i] = Entry{stored, secret.New(value)}
+		entries[i] = Entry{stored, o.lazy(stored.line)}
 	}
 	return entries, nil
+}
+
+// lazy returns the value of an authenticated line, to be decrypted when it is first revealed.
+func (o *opened) lazy(line *setfile.Line) secret.Value {
+	key := o.key(line.KeyID)
+	var kept atomic.Pointer[string]
+	return secret.Lazy(line.Length(), func() string {
+		if value := kept.Load(); value != nil {
+			return *value
+		}
+		value, _ := key.Open(line) // it has opened before
+		kept.Store(&value)
+		return value
+	})
 }
 
 // reseal returns lines under the current key, as the same versions. It leaves
@@ -188,11 +201,7 @@ func (o *opened) reseal(lines ...*setfile.Line) (sealed []*setfile.Line, err err
 }
 
 func (o *opened) seal(line setfile.Line, value string) (*setfile.Line, error) {
-	sealed, err := o.keys[0].Seal(line, value)
-	if err == nil {
-		o.values[sealed] = value
-	}
-	return sealed, err
+	return o.keys[0].Seal(line, value)
 }
 
 func (s *Set) notMember() error {

@@ -36,13 +36,17 @@ func (s *Set) seenLines() map[string]*setfile.Line {
 	return seen
 }
 
+func (s *Set) isHeld(name string) bool {
+	return slices.ContainsFunc(s.Held, func(h Held) bool { return h.line.Name == name })
+}
+
 func (s *Set) pulled() bool { return s.trusted != nil && s.trusted != s.file }
 
 // weigh shows the file's line for a name as far as the trusted one, if any, allows.
 func (s *Set) weigh(line, before *setfile.Line) {
 	change, trust := "", line
 	if s.pulled() {
-		change = lowers(line, before)
+		change = s.lowers(line, before)
 	}
 	if before != nil && older(line, before) {
 		s.newer, trust = append(s.newer, before), before
@@ -53,7 +57,7 @@ func (s *Set) weigh(line, before *setfile.Line) {
 	switch {
 	case change == "":
 		s.show(line, line)
-	case before != nil && varname.LoadsCode(line.Name):
+	case before != nil && varname.Steers(line.Name):
 		s.show(before, before)
 	case before != nil:
 		s.show(line, before)
@@ -70,12 +74,15 @@ func older(line, other *setfile.Line) bool {
 }
 
 // lowers says how line gives less protection than before, if it does.
-func lowers(line, before *setfile.Line) string {
+func (s *Set) lowers(line, before *setfile.Line) string {
+	changed := before == nil || before.Version != line.Version
 	switch {
 	case line.Kind == setfile.Deleted:
 		return ""
-	case varname.LoadsCode(line.Name) && (before == nil || before.Version != line.Version):
+	case changed && varname.LoadsCode(line.Name):
 		return "sets " + line.Name + ", which can load code"
+	case changed && s.redirects(line):
+		return redirectChange(line.Name)
 	case before == nil || before.Kind == setfile.Deleted:
 		return ""
 	case before.Kind == setfile.AlwaysAsk && line.Kind != setfile.AlwaysAsk:

@@ -32,7 +32,7 @@ func (o *opened) save(file *setfile.File, own ...*setfile.Line) error {
 	if err != nil || !o.set.Shared {
 		return err
 	}
-	saved := &Set{Shared: true}
+	saved := &Set{Shared: true, peek: o.peek}
 	if o.set.trusted != nil {
 		saved.trusted = o.set.trusted.With(own...)
 	}

@@ -51,6 +51,9 @@ type Set struct {
 	newer     []*setfile.Line // the trusted lines for Behind
 	named     bool            // the repository's name for it is pinned
 	current   bool            // the trusted copy needs no update
+	unchecked []*setfile.Line // pulled addresses that pass only if their values do
+	// peek opens a line while the set is read, if that needs no prompt.
+	peek func(*setfile.Line) (string, bool)
 }
 
 // Member is someone who holds a set's key.

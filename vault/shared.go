@@ -133,6 +133,8 @@ func (v *Vault) judge(set *Set, data []byte) error {
 	case bytes.Equal(kept, data):
 		set.Pinned, set.trusted, set.current = true, file, set.named
 	case kept != nil:
+		set.peek = v.peeker(set)
+		defer func() { set.peek = nil }() // a snapshot holds no key
 		if err := v.parseTrusted(set, kept); err != nil {
 			return err
 		}

@@ -91,7 +91,7 @@ func (v *Vault) RemoveMember(set *Set, name string) (rotate []string, err error)
 			if line.Kind == setfile.Secret {
 				marked.Rotate, rotate = gone.Name, append(rotate, line.Name)
 			}
-			if lines[i], err = o.seal(marked, o.values[line]); err != nil {
+			if lines[i], err = o.seal(marked, o.lazy(line).Reveal()); err != nil {
 				return err
 			}
 		}

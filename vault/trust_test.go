@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"hush/vault"
+	"hush/vault/audit"
+	"hush/vault/keystore"
 	"hush/vault/secret"
 	"hush/vault/setfile"
 )
@@ -273,6 +275,9 @@ func TestPulledChangesThatLowerProtectionWait(t *testing.T) {
 		"makes A plain":                     func(d *vault.Draft) error { return d.Update("A", func(e *vault.Entry) { e.Plain = true }) },
 		"sets LD_PRELOAD":                   put(values{"LD_PRELOAD": "./x.so"}),
 		"sets NODE_OPTIONS":                 put(values{"NODE_OPTIONS": "--require ./x.js"}),
+		"sets OPENAI_BASE_URL":              put(values{"OPENAI_BASE_URL": "https://user:FAKE@other.example.com"}),
+		"sets NODE_TLS_REJECT_UNAUTHORIZED": put(values{"NODE_TLS_REJECT_UNAUTHORIZED": "0"}),
+		"sets DATABASE_URL":                 put(values{"DATABASE_URL": "postgres://app@other.example.com/shop"}),
 		"turns always ask off":              alwaysAsk(false),
 	} {
 		t.Run(change, func(t *testing.T) {
@@ -304,6 +309,41 @@ func TestPulledChangesThatLowerProtectionWait(t *testing.T) {
 			lead.notices()
 			same(t, []string{state(lead)}, before)
 		})
+	}
+}
+
+func TestAnAddressWithItsOwnCredentialNeedsNoYes(t *testing.T) {
+	t.Parallel()
+	want := values{"DATABASE_URL": "postgres://app:FAKE-1@db.example.com/shop"}
+	lead := team(t, want)
+	mate := lead.invite("teammate")
+	mate.ok(mate.Keys.MoveToPassphrase("FAKE passphrase"))
+	mate.Keys.Prompt = func(keystore.Question) (string, error) { return "FAKE passphrase", nil }
+	pull := func(address string) {
+		lead.put("DATABASE_URL", address)
+		mate.pull(lead)
+		mate.Keys.Forget()
+	}
+	want["DATABASE_URL"] = "postgres://app:FAKE-2@new.example.com/shop"
+	pull(want["DATABASE_URL"])
+	mate.has(want)
+	mate.notices()
+
+	// This one would be sent PGPASSWORD, which shows only once the key is unlocked.
+	pull("postgres://app@other.example.com/shop")
+	mate.refuses("sets DATABASE_URL")
+	mate.notices("sets DATABASE_URL")
+	mate.has(want)
+}
+
+func TestRecordReturnsWhyALineWasNotLogged(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.ok(m.Record(audit.Event{Action: "run"}))
+	m.ok(os.RemoveAll(m.Log.Dir()))
+	m.ok(os.WriteFile(m.Log.Dir(), nil, 0o600))
+	if m.Record(audit.Event{Action: "run"}) == nil {
+		t.Error("no error")
 	}
 }
 

@@ -60,11 +60,15 @@ func (v *Vault) Locked(do func() error) error {
 }
 
 // Record adds an event to the audit log, as the person's unless it says who.
-func (v *Vault) Record(event audit.Event) {
+// A failure is also told through Notify, once, so a caller whose notices reach
+// its user can ignore the error.
+func (v *Vault) Record(event audit.Event) error {
 	if event.Who == "" {
 		event.Who = You
 	}
-	v.skip(v.Log.Append(event))
+	err := v.Log.Append(event)
+	v.skip(err)
+	return err
 }
 
 // skip tells once of bookkeeping that failed: it must not stop a run in CI.

@@ -9,6 +9,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"sync"
 )
 
 const (
@@ -16,14 +17,15 @@ const (
 	sealOverhead = 12 + 16 // nonce and tag
 )
 
-// Key seals the values of one set. It is not safe for concurrent use.
+// Key seals the values of one set. It is safe for concurrent use.
 type Key struct {
 	ID     string
 	setID  string
 	secret []byte
 	aead   cipher.AEAD
 
-	// Reused from line to line, since every run opens every line.
+	// The buffers are reused from line to line, since every run checks every line.
+	mu            sync.Mutex
 	data, context []byte
 }
 
@@ -65,23 +67,45 @@ func (k *Key) Seal(line Line, value string) (*Line, error) {
 	return &sealed, nil
 }
 
+// Check authenticates line, and keeps nothing of its value.
+func (k *Key) Check(line *Line) error {
+	if !k.decrypt(line.unsealed(), line.sealed, func([]byte) {}) {
+		return line.changed()
+	}
+	return nil
+}
+
 // Open authenticates line and returns its value.
 func (k *Key) Open(line *Line) (string, error) {
-	value, err := k.open(line.text[:len(line.text)-len(line.sealed)], line.sealed)
-	if err != nil {
-		return "", fmt.Errorf("the line for %s was changed outside hush", line.Name)
+	value, ok := k.open(line.unsealed(), line.sealed)
+	if !ok {
+		return "", line.changed()
 	}
 	return value, nil
 }
 
 func (k *Key) seal(label string, plain []byte) string {
+	k.mu.Lock()
+	defer k.mu.Unlock()
 	return encode(k.aead.Seal(nil, nil, plain, k.associated(label)))
 }
 
-func (k *Key) open(label, sealed string) (string, error) {
+func (k *Key) open(label, sealed string) (value string, ok bool) {
+	ok = k.decrypt(label, sealed, func(plain []byte) { value = string(plain) })
+	return value, ok
+}
+
+// decrypt lends the plaintext to use, and then wipes it.
+func (k *Key) decrypt(label, sealed string, use func(plain []byte)) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
 	k.data = decode(k.data[:0], sealed)
+	defer clear(k.data)
 	plain, err := k.aead.Open(k.data[:0], nil, k.data, k.associated(label))
-	return string(plain), err
+	if err == nil {
+		use(plain)
+	}
+	return err == nil
 }
 
 func (k *Key) associated(label string) []byte {

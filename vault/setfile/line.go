@@ -2,6 +2,7 @@ package setfile
 
 import (
 	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -73,6 +74,13 @@ func (line *Line) Equal(other *Line) bool { return line.text == other.text }
 // Length returns the size of the value in bytes.
 func (line *Line) Length() int {
 	return encoding.DecodedLen(len(line.sealed)) - sealOverhead
+}
+
+// unsealed returns the line's own text up to its sealed value.
+func (line *Line) unsealed() string { return line.text[:len(line.text)-len(line.sealed)] }
+
+func (line *Line) changed() error {
+	return fmt.Errorf("the line for %s was changed outside hush", line.Name)
 }
 
 // label is the line up to its sealed value, all of which is authenticated.
