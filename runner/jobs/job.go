@@ -21,7 +21,9 @@ type Report struct {
 	// State is zero until the gate has looked at the request.
 	State queue.State
 	// Output is a command's stdout and stderr, or a reply's body.
-	Output    Output
+	Output Output
+	// Found is set after a search, whose lines are then the Output.
+	Found     *Found
 	Notices   []string
 	Unswapped []string
 
@@ -41,11 +43,23 @@ type job struct {
 	// changed is closed and replaced when a waiter has to think again.
 	changed chan struct{}
 
+	colours         colourFilter
 	all, unreported Output
+	log             log
 	lastOutput      time.Time
-	waiters         int
+	waiters         []*waiter
 	// reported is true once the caller has had the id, and collected once it has had the result.
 	started, reported, collected bool
+}
+
+// waiter is a call that waits for a job.
+type waiter struct {
+	Options
+	began time.Time
+	// onlyNew is true if it gets the output since the last report, and not all of it.
+	onlyNew bool
+	// matched is true once the output holds Until.
+	matched bool
 }
 
 // start needs the lock held.
@@ -89,13 +103,23 @@ func (j *job) stop() {
 func (j *job) Write(p []byte) (int, error) {
 	j.table.mu.Lock()
 	defer j.table.mu.Unlock()
+	text := j.colours.strip(p)
 	// Later output only puts a waiter's deadline off, which it sees when the old one comes.
 	if j.unreported.Empty() {
 		j.wake()
 	}
 	j.lastOutput = time.Now()
-	_, _ = j.all.Write(p)
-	return j.unreported.Write(p)
+	_, _ = j.all.Write(text)
+	_, _ = j.unreported.Write(text)
+	j.log.text = append(j.log.text, text...)
+	for _, w := range j.waiters {
+		if w.Until != "" && !w.matched && j.log.holds(w.Until, len(text)) {
+			w.matched = true
+			j.wake()
+		}
+	}
+	j.table.trimLogs()
+	return len(p), nil
 }
 
 func (j *job) finish(result runner.Result, err error) {
@@ -129,23 +153,46 @@ func (j *job) open() bool {
 	return !j.collected && (j.started || !lapsed)
 }
 
-// due returns when a call that began then has to answer.
-func (j *job) due(began time.Time, patience patience, wantsNews bool) time.Time {
+// due returns when a call has to answer.
+func (j *job) due(w *waiter, patience patience) time.Time {
 	wait := patience.most
 	switch {
 	case j.Stopping:
+	case w.matched, w.Find != "" && w.Until == "" && w.Wait == nil:
+		wait = 0
 	case j.State == queue.NoWindow:
 		wait = patience.noWindow
-	case wantsNews && !j.unreported.Empty():
-		wait = min(wait, max(j.lastOutput.Sub(began), 0)+patience.quiet)
+	case w.onlyNew && w.Until == "" && !j.unreported.Empty():
+		wait = min(wait, max(j.lastOutput.Sub(w.began), 0)+patience.quiet)
 	}
-	return began.Add(wait)
+	switch {
+	case w.Wait == nil:
+	case j.State == 0: // the gate is about to say whether it runs or waits
+		wait = min(wait, max(*w.Wait, patience.noWindow))
+	default:
+		wait = min(wait, *w.Wait)
+	}
+	return w.began.Add(wait)
 }
 
-func (j *job) report(output *Output) Report {
+// outputFor returns the output that a call gets.
+func (j *job) outputFor(w *waiter) *Output {
+	if w.onlyNew {
+		return &j.unreported
+	}
+	return &j.all
+}
+
+func (j *job) report(w *waiter) Report {
 	report := j.Report
-	report.Output, report.Notices = output.clone(), slices.Clone(j.Notices)
+	report.Notices = slices.Clone(j.Notices)
 	j.reported, j.collected = true, j.Done
+	if w.Find != "" {
+		report.Found = new(Found)
+		report.Output, *report.Found = j.log.find(w.Find)
+		return report
+	}
+	report.Output = j.outputFor(w).clone()
 	if !j.Done {
 		// A character that is only half there waits for the next report.
 		j.unreported = Output{}

@@ -35,6 +35,18 @@ type patience struct {
 	quiet    time.Duration // after new output, for a call that waits for some
 }
 
+// Options say when a call answers, and with what. They see only masked output, with no colour codes.
+type Options struct {
+	// Wait, unless it is nil, is the longest that the call waits.
+	Wait *time.Duration
+	// Until makes it answer as soon as the output that it would report holds this text.
+	Until string
+	// Find makes it report the lines of all the kept output that hold this text. New output stays unreported.
+	Find string
+	// Stop ends the job first.
+	Stop bool
+}
+
 // Table holds the jobs of one caller. It is safe for concurrent use.
 type Table struct {
 	gate     *runner.Gate
@@ -58,7 +70,7 @@ func New(gate *runner.Gate, fallback *queue.Queue) *Table {
 // Call starts or joins a request, and reports all its output so far. If ctx
 // ends first, a request that has not started, and that no other call knows of,
 // never starts; one that has started goes on, for a retry to join.
-func (t *Table) Call(ctx context.Context, request runner.Request) (Report, error) {
+func (t *Table) Call(ctx context.Context, request runner.Request, options Options) (Report, error) {
 	key := keyOf(request)
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -66,20 +78,19 @@ func (t *Table) Call(ctx context.Context, request runner.Request) (Report, error
 		return Report{}, runner.Cancellation()
 	}
 	if i := slices.IndexFunc(t.jobs, func(j *job) bool { return j.key == key && j.open() }); i >= 0 {
-		report, err := t.await(ctx, t.jobs[i], &t.jobs[i].all)
+		report, err := t.await(ctx, t.jobs[i], &waiter{Options: options})
 		report.Joined = true
 		return report, err
 	}
 	if err := t.makeRoom(); err != nil {
 		return Report{}, err
 	}
-	j := t.start(request, key)
-	return t.await(ctx, j, &j.all)
+	return t.await(ctx, t.start(request, key), &waiter{Options: options})
 }
 
 // Wait reports a job's output since the last report, once there is a pause in
-// it or the job has ended. With stop it ends the job first.
-func (t *Table) Wait(ctx context.Context, id string, stop bool) (Report, error) {
+// it or the job has ended.
+func (t *Table) Wait(ctx context.Context, id string, options Options) (Report, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	i := slices.IndexFunc(t.jobs, func(j *job) bool { return j.ID == id })
@@ -91,10 +102,10 @@ func (t *Table) Wait(ctx context.Context, id string, stop bool) (Report, error) 
 		return Report{}, problem.New("no request has that id", next)
 	}
 	j := t.jobs[i]
-	if stop && !j.Done {
+	if options.Stop && !j.Done {
 		j.stop()
 	}
-	return t.await(ctx, j, &j.unreported)
+	return t.await(ctx, j, &waiter{Options: options, onlyNew: true})
 }
 
 // Close stops every job, and waits for them to end.
@@ -106,11 +117,12 @@ func (t *Table) Close() {
 }
 
 // await is called with the lock held, and releases it while it waits.
-func (t *Table) await(ctx context.Context, j *job, output *Output) (Report, error) {
-	began := time.Now()
-	j.waiters++
+func (t *Table) await(ctx context.Context, j *job, w *waiter) (Report, error) {
+	w.began = time.Now()
+	w.matched = w.Until != "" && j.log.holds(w.Until, j.outputFor(w).size)
+	j.waiters = append(j.waiters, w)
 	for ctx.Err() == nil && !j.Done {
-		left := time.Until(j.due(began, t.patience, output == &j.unreported))
+		left := time.Until(j.due(w, t.patience))
 		if left <= 0 {
 			break
 		}
@@ -123,10 +135,11 @@ func (t *Table) await(ctx context.Context, j *job, output *Output) (Report, erro
 		}
 		t.mu.Lock()
 	}
-	if j.waiters--; ctx.Err() == nil {
-		return j.report(output), nil
+	j.waiters = slices.DeleteFunc(j.waiters, func(other *waiter) bool { return other == w })
+	if ctx.Err() == nil {
+		return j.report(w), nil
 	}
-	if j.waiters == 0 && !j.reported && !j.started {
+	if len(j.waiters) == 0 && !j.reported && !j.started {
 		j.stop()
 	}
 	return Report{}, runner.Cancellation()

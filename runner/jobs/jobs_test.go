@@ -74,7 +74,7 @@ func (w world) waiters(n int) {
 	gatetest.Await(w.t, fmt.Sprint(n, " waiters"), func() bool {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		return len(w.jobs) > 0 && w.jobs[len(w.jobs)-1].waiters == n
+		return len(w.jobs) > 0 && len(w.jobs[len(w.jobs)-1].waiters) == n
 	})
 }
 
@@ -89,7 +89,7 @@ func (w world) start(request runner.Request) (report <-chan Report, cancel func(
 	ctx, cancel := context.WithCancel(w.t.Context())
 	reports := make(chan Report, 1)
 	go func() {
-		report, _ := w.Call(ctx, request)
+		report, _ := w.Call(ctx, request, Options{})
 		reports <- report
 	}()
 	return reports, cancel
@@ -139,14 +139,14 @@ func TestCancellingSparesARequestWhoseIDIsOut(t *testing.T) {
 	w := newWorld(t)
 	request := w.script("")
 	w.setPatience(patience{})
-	id := w.must(w.Call(t.Context(), request)).ID
+	id := w.must(w.Call(t.Context(), request, Options{})).ID
 	w.setPatience(patience{most: time.Minute})
 	retry, cancel := w.start(request)
 	w.waiters(1)
 	cancel()
 	<-retry
 	w.allow()
-	if report := w.must(w.Wait(t.Context(), id, false)); !report.Done || report.Failure != nil {
+	if report := w.must(w.Wait(t.Context(), id, Options{})); !report.Done || report.Failure != nil {
 		t.Errorf("%+v", report)
 	}
 }
@@ -160,7 +160,7 @@ func TestRetryAfterATimeOutJoinsTheRun(t *testing.T) {
 	cancel()
 	<-first
 	w.release()
-	if report := w.must(w.Call(t.Context(), request)); !report.Joined || report.Result.Stopped || text(report) != "a\nb\n" || w.runs() != 1 {
+	if report := w.must(w.Call(t.Context(), request, Options{})); !report.Joined || report.Result.Stopped || text(report) != "a\nb\n" || w.runs() != 1 {
 		t.Errorf("%d runs, %+v", w.runs(), report)
 	}
 }
@@ -168,18 +168,18 @@ func TestRetryAfterATimeOutJoinsTheRun(t *testing.T) {
 func TestWaitGivesEachByteOnce(t *testing.T) {
 	w := newWorld(t)
 	w.setPatience(patience{most: 10 * time.Millisecond})
-	report := w.must(w.Call(t.Context(), w.script(`printf 'one \303'`+"\n"+untilReleased+`printf '\251 two'`)))
+	report := w.must(w.Call(t.Context(), w.script(`printf 'one \303'`+"\n"+untilReleased+`printf '\251 two'`), Options{}))
 	if report.Done {
 		t.Fatalf("%+v", report)
 	}
 	w.setPatience(patience{most: time.Minute, quiet: 50 * time.Millisecond})
 	w.allow()
-	if report = w.must(w.Wait(t.Context(), report.ID, false)); report.State != queue.Running || report.Done || text(report) != "one " {
+	if report = w.must(w.Wait(t.Context(), report.ID, Options{})); report.State != queue.Running || report.Done || text(report) != "one " {
 		t.Fatalf("%q %+v", text(report), report)
 	}
 	w.setPatience(patience{most: time.Minute, quiet: time.Minute})
 	w.release()
-	if report = w.must(w.Wait(t.Context(), report.ID, false)); !report.Done || text(report) != "é two" {
+	if report = w.must(w.Wait(t.Context(), report.ID, Options{})); !report.Done || text(report) != "é two" {
 		t.Fatalf("%q %+v", text(report), report)
 	}
 }
@@ -189,18 +189,18 @@ func TestJobsAreBounded(t *testing.T) {
 	w.setPatience(patience{})
 	var ids []string
 	for i := range maxOpen {
-		ids = append(ids, w.must(w.Call(t.Context(), w.script("", fmt.Sprint(i)))).ID)
+		ids = append(ids, w.must(w.Call(t.Context(), w.script("", fmt.Sprint(i)), Options{})).ID)
 	}
-	if _, err := w.Call(t.Context(), w.script("")); err == nil || !strings.Contains(err.Error(), ids[0]) {
+	if _, err := w.Call(t.Context(), w.script(""), Options{}); err == nil || !strings.Contains(err.Error(), ids[0]) {
 		t.Fatalf("one more call: %v", err)
 	}
-	if !w.must(w.Call(t.Context(), w.script("", "0"))).Joined {
+	if !w.must(w.Call(t.Context(), w.script("", "0"), Options{})).Joined {
 		t.Error("the oldest request was forgotten")
 	}
 	for _, id := range ids {
-		w.must(w.Wait(t.Context(), id, true))
+		w.must(w.Wait(t.Context(), id, Options{Stop: true}))
 	}
-	w.must(w.Call(t.Context(), w.script("")))
+	w.must(w.Call(t.Context(), w.script(""), Options{}))
 	if len(w.jobs) != maxCollected+1 || w.runs() != 0 {
 		t.Errorf("%d jobs are kept, and %d ran", len(w.jobs), w.runs())
 	}
@@ -214,7 +214,7 @@ func TestClosedTableStartsNothing(t *testing.T) {
 	if report := <-waiting; report.Failure == nil || report.Failure.Outcome != runner.Cancelled {
 		t.Errorf("%+v", report)
 	}
-	if _, err := w.Call(t.Context(), w.script("")); err == nil {
+	if _, err := w.Call(t.Context(), w.script(""), Options{}); err == nil {
 		t.Error("a closed table took a call")
 	}
 }
@@ -225,12 +225,62 @@ func TestACallAnswersBeforeClientsGiveUp(t *testing.T) {
 		w := world{New(outside.gate, queue.New(outside.gate)), t, outside.dir}
 		defer w.Close()
 		start := time.Now()
-		report := w.must(w.Call(t.Context(), w.script("")))
+		report := w.must(w.Call(t.Context(), w.script(""), Options{}))
 		if report.Done || report.State != queue.Waiting || time.Since(start) > 45*time.Second {
 			t.Errorf("after %v: %+v", time.Since(start), report)
 		}
-		if !w.must(w.Wait(t.Context(), report.ID, true)).Done {
+		if !w.must(w.Wait(t.Context(), report.ID, Options{Stop: true})).Done {
 			t.Error("its id does not collect it")
 		}
 	})
+}
+
+func TestUntilAnswersOnItsText(t *testing.T) {
+	w := newWorld(t)
+	w.setPatience(patience{most: time.Hour})
+	request := w.script(`printf '\033[32mrea'; sleep 0.05; printf '\033[0mdy %s\n' $TOKEN` + "\n" + untilReleased + "echo building; sleep 0.05; echo ready again; sleep 600")
+	id := w.must(w.Call(t.Context(), request, Options{Wait: new(time.Duration(0))})).ID
+	w.allow()
+	if report := w.must(w.Wait(t.Context(), id, Options{Until: "ready [redacted:TOKEN]\n"})); report.Done || text(report) != "ready [redacted:TOKEN]\n" {
+		t.Fatalf("%q %+v", text(report), report)
+	}
+	if report := w.must(w.Call(t.Context(), request, Options{Until: "ready"})); !report.Joined {
+		t.Fatalf("%+v", report)
+	}
+	if report := w.must(w.Wait(t.Context(), id, Options{Find: "FAKE-tok"})); report.Found.Lines != 0 {
+		t.Fatalf("a search sees the value: %q", text(report))
+	}
+	w.release()
+	if report := w.must(w.Wait(t.Context(), id, Options{Until: "ready"})); !strings.HasPrefix(text(report), "building\nready") {
+		t.Fatalf("text that was reported already ended the wait: %q", text(report))
+	}
+	if report := w.must(w.Wait(t.Context(), id, Options{Find: "ready"})); report.Found.Lines != 2 || !strings.HasPrefix(text(report), "1: ready [redacted:TOKEN]\n3: ready") {
+		t.Fatalf("%q", text(report))
+	}
+}
+
+func TestLogsShareOneBound(t *testing.T) {
+	table := &Table{}
+	for range 3 {
+		table.jobs = append(table.jobs, &job{table: table, changed: make(chan struct{})})
+	}
+	quiet, loud := table.jobs[0], table.jobs[1:]
+	fmt.Fprintln(quiet, "listening")
+	const lines = 1 << 16
+	for _, j := range loud {
+		for range 10 {
+			fmt.Fprint(j, strings.Repeat("fifteen letters\n", lines))
+		}
+		fmt.Fprintln(j, strings.Repeat("é", 5000), "needle", strings.Repeat("é", 5000))
+	}
+	if total := len(loud[0].log.text) + len(loud[1].log.text); total > maxLogs {
+		t.Errorf("%d bytes are kept", total)
+	}
+	if _, found := quiet.log.find("listening"); found != (Found{Lines: 1}) {
+		t.Errorf("the quiet job: %+v", found)
+	}
+	output, found := loud[0].log.find("needle")
+	if line := output.Text(MaxText); found.Dropped == 0 || !strings.HasPrefix(line, fmt.Sprint(10*lines+1, ": ...é")) || !strings.Contains(line, "needle") || len(line) > 2*maxLine {
+		t.Errorf("%+v %q", found, line)
+	}
 }

@@ -11,43 +11,72 @@ import (
 // MaxText is the most that [Output.Text] can return.
 const MaxText = 10_000
 
-// Output keeps the start and the end of what is written to it. The zero value is empty.
+// Output keeps the start and the end of what is written to it, and the first
+// error lines from between them. The zero value is empty.
 type Output struct {
 	head, tail []byte // with nothing between them until size exceeds both
+	errorLines []byte
 	size       int
 }
 
 // Write never fails.
 func (o *Output) Write(p []byte) (int, error) {
 	o.size += len(p)
-	room := min(MaxText-len(o.head), len(p))
-	o.head = append(o.head, p[:room]...)
-	if o.tail = append(o.tail, p[max(room, len(p)-MaxText):]...); len(o.tail) > 2*MaxText {
-		o.tail = slices.Delete(o.tail, 0, len(o.tail)-MaxText)
+	room := 0
+	if len(o.tail) == 0 {
+		room = min(MaxText-len(o.head), len(p))
 	}
+	o.head = append(o.head, p[:room]...)
+	o.tail = append(o.tail, p[room:]...)
+	if len(o.tail) <= 2*MaxText {
+		return len(p), nil
+	}
+	cut := len(o.tail) - len(endOf(o.tail, MaxText))
+	if len(o.errorLines) < maxErrorLines-maxLine {
+		dropped := o.tail[:cut]
+		if o.size == len(o.head)+len(o.tail) { // the head may end inside a line
+			o.head, dropped = startOf(o.head, MaxText), slices.Concat(o.head[len(startOf(o.head, MaxText)):], dropped)
+		}
+		o.errorLines = appendErrorLines(o.errorLines, dropped, maxErrorLines)
+	}
+	o.tail = slices.Delete(o.tail, 0, cut)
 	return len(p), nil
 }
 
 // Empty reports whether nothing was written.
 func (o *Output) Empty() bool { return o.size == 0 }
 
+// Fits reports whether [Output.Text] drops nothing.
+func (o *Output) Fits(limit int) bool {
+	return o.size <= limit && len(valid(slices.Concat(o.head, o.tail))) <= limit
+}
+
 // Text returns the output as valid UTF-8 of at most limit bytes: all of it, or
-// its start and its end around a line that gives the size dropped.
+// its start and its end around the size dropped and the error lines in that part.
 func (o *Output) Text(limit int) string {
 	kept := slices.Concat(o.head, o.tail)
-	if text := valid(kept); o.size <= limit && len(text) <= limit {
-		return text
+	if o.Fits(limit) {
+		return valid(kept)
 	}
-	const gap = "\n[... %d bytes dropped ...]\n"
 	// The end gets more, since that is where a command says what went wrong.
-	// Bytes that are not text grow when they are replaced, so it may take several tries.
-	for room := min(limit-len(gap)-20, len(kept)); ; room = room * 3 / 4 {
+	// Error lines need room, and bytes that are not text grow when they are replaced, so it may take several tries.
+	for room := min(limit-50, len(kept)); ; room = room * 7 / 8 {
 		head, tail := startOf(kept, room*2/5), endOf(kept, room*3/5)
-		text := strings.TrimSuffix(valid(head), "\n") + fmt.Sprintf(gap, o.size-len(head)-len(tail)) + valid(tail)
+		gap := fmt.Sprintf("\n[... %d bytes dropped ...]\n", o.size-len(head)-len(tail))
+		if lines := o.errorLinesBetween(len(head), len(tail), min(limit/4, maxErrorLines)); len(lines) > 0 {
+			gap += "[error lines among them:]\n" + valid(lines) + "[...]\n"
+		}
+		text := strings.TrimSuffix(valid(head), "\n") + gap + valid(tail)
 		if len(text) <= limit || room <= 0 {
 			return text
 		}
 	}
+}
+
+// errorLinesBetween returns the error lines that are in neither the first nor the last so many bytes.
+func (o *Output) errorLinesBetween(first, last, limit int) []byte {
+	kept := slices.Concat(o.head, o.errorLines, o.tail)
+	return appendErrorLines(nil, kept[first:len(kept)-last], limit)
 }
 
 func valid(data []byte) string { return strings.ToValidUTF8(string(data), "\uFFFD") }
@@ -92,4 +121,6 @@ func (o *Output) cutUnfinished() []byte {
 	return kept[whole:]
 }
 
-func (o *Output) clone() Output { return Output{slices.Clone(o.head), slices.Clone(o.tail), o.size} }
+func (o *Output) clone() Output {
+	return Output{slices.Clone(o.head), slices.Clone(o.tail), slices.Clone(o.errorLines), o.size}
+}

@@ -52,3 +52,32 @@ func TestBinaryOutputStaysWithinTheLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestErrorLinesOutliveTheMiddle(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	const failure = "FAIL src/cart.test.ts > adds tax\n"
+	for range 300 {
+		lines := 300 + random.IntN(3000)
+		at := random.IntN(lines)
+		all := strings.Repeat(" ✓ retries a job that failed\n", at) + failure + strings.Repeat("--- PASS: TestErrors (0.00s)\n", lines-at)
+		var output Output
+		for all != "" {
+			n := min(len(all), 1+random.IntN(1<<random.IntN(17)))
+			_, _ = output.Write([]byte(all[:n]))
+			all = all[n:]
+		}
+		if text := output.Text(MaxText); strings.Count(text, failure) != 1 || len(text) > MaxText {
+			t.Fatalf("line %d of %d: %s", at, lines, text)
+		}
+	}
+}
+
+func TestColoursGoHoweverTheyAreCut(t *testing.T) {
+	const coloured = "\x1b[1;38;5;196mé\x1b[0m \x1b(B\x1b[?25l\x1b7a\x1b]8;;http://x\x1b\\link\x1b]8;;\a [1m\x1b]0;open\nb\x1b[\n"
+	for cut := range len(coloured) {
+		var filter colourFilter
+		if got := string(filter.strip([]byte(coloured[:cut]))) + string(filter.strip([]byte(coloured[cut:]))); got != "é alink [1m\nb\n" {
+			t.Fatalf("cut at %d: %q", cut, got)
+		}
+	}
+}

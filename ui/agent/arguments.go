@@ -16,8 +16,11 @@ const maxArguments = 1 << 20
 // arguments holds those of every tool; [Tool.params] says which a tool takes.
 // It is also how a result spells a call that it suggests.
 type arguments struct {
-	ID   string `json:"id,omitempty"`
-	Stop bool   `json:"stop,omitempty"`
+	ID    string   `json:"id,omitempty"`
+	Stop  bool     `json:"stop,omitempty"`
+	Wait  *float64 `json:"wait,omitempty"`
+	Until string   `json:"until,omitempty"`
+	Find  string   `json:"find,omitempty"`
 
 	Key     string `json:"key,omitempty"`
 	Tool    string `json:"tool,omitempty"`
@@ -58,10 +61,11 @@ func suggest(tool string, args arguments) string {
 type kind string
 
 const (
-	text  kind = "a string"
-	texts kind = "an array of strings"
-	pairs kind = "an object of strings"
-	flag  kind = "true or false"
+	text    kind = "a string"
+	texts   kind = "an array of strings"
+	pairs   kind = "an object of strings"
+	flag    kind = "true or false"
+	seconds kind = "a number of seconds, 0 or more"
 )
 
 type param struct {
@@ -127,6 +131,11 @@ func (p param) check(raw json.RawMessage) (fault string) {
 		values = slices.Collect(maps.Values(named))
 	case flag:
 		err = json.Unmarshal(raw, new(bool))
+	case seconds:
+		var number float64
+		if json.Unmarshal(raw, &number) != nil || number < 0 {
+			return "must be " + string(p.kind)
+		}
 	}
 	if err != nil || slices.Contains(values, nil) {
 		return "must be " + string(p.kind)
@@ -178,6 +187,8 @@ func (t Tool) Schema() json.RawMessage {
 			property = schema{Type: "object", Values: &element}
 		case flag:
 			property = schema{Type: "boolean"}
+		case seconds:
+			property = schema{Type: "number"}
 		}
 		property.Description = p.about
 		if object.Properties[p.name] = property; p.required {

@@ -1,9 +1,13 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"hush/runner"
 	"hush/runner/jobs"
@@ -13,6 +17,14 @@ import (
 // reported words a job's report.
 func reported(report jobs.Report) reply {
 	r := reply{body: report.Output}
+	r.ifCut = "next: " + suggest("hush_job", arguments{ID: report.ID, Find: "TEXT"}) + " gives the lines that hold a text"
+	if found := report.Found; found != nil {
+		r.ifCut = "next: find a longer text"
+		r.tell(fmt.Sprintf("%d line(s) hold that text", found.Lines))
+		if found.Dropped > 0 {
+			r.tell(fmt.Sprintf("the first %d lines are no longer kept, and were not searched", found.Dropped))
+		}
+	}
 	if report.Joined {
 		r.tell(fmt.Sprintf("joined request %s, the same call from %s ago; it was not started twice", report.ID, time.Since(report.Since).Round(time.Second)))
 	}
@@ -57,7 +69,11 @@ func (r *reply) finished(report jobs.Report) {
 	request, result := report.Request, report.Result
 	switch {
 	case request.Run != nil:
-		r.status = fmt.Sprintf("exit %d · injected %d secret(s) · %d value(s) masked in output", result.Exit, result.Injected, len(result.Masked))
+		exit := fmt.Sprint("exit ", result.Exit)
+		if result.Signal != 0 {
+			exit += fmt.Sprintf(" (signal %s)", cmp.Or(unix.SignalName(result.Signal), strconv.Itoa(int(result.Signal))))
+		}
+		r.status = fmt.Sprintf("%s · injected %d secret(s) · %d value(s) masked in output", exit, result.Injected, len(result.Masked))
 		switch {
 		case !result.Stopped:
 			r.isError = result.Exit != 0

@@ -5,9 +5,11 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"time"
 
 	"hush/runner"
 	"hush/runner/httpcall"
+	"hush/runner/jobs"
 	"hush/sets"
 	"hush/vault/problem"
 )
@@ -72,11 +74,19 @@ func (c *call) addSecret() (reply, error) {
 }
 
 func (c *call) job() (reply, error) {
-	report, err := c.jobs.Wait(c.ctx, c.ID, c.Stop)
+	report, err := c.jobs.Wait(c.ctx, c.ID, c.jobOptions())
 	if err != nil {
 		return reply{}, err
 	}
 	return reported(report), nil
+}
+
+func (c *call) jobOptions() jobs.Options {
+	options := jobs.Options{Until: c.Until, Find: c.Find, Stop: c.Stop}
+	if c.Wait != nil {
+		options.Wait = new(time.Duration(min(*c.Wait, time.Hour.Seconds()) * float64(time.Second)))
+	}
+	return options
 }
 
 // submit sends a request to the gate, as this agent's.
@@ -87,7 +97,7 @@ func (c *call) submit(anyFolder bool, request runner.Request) (reply, error) {
 	}
 	request.Caller = runner.Caller{Name: fmt.Sprintf("%.40s", c.caller.Name), Tool: true, Agent: true}
 	request.Dir, request.Sets, request.Why = project.Dir, c.Sets, c.Why
-	report, err := c.jobs.Call(c.ctx, request)
+	report, err := c.jobs.Call(c.ctx, request, c.jobOptions())
 	if err != nil {
 		return reply{}, err
 	}

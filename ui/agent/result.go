@@ -29,6 +29,7 @@ type reply struct {
 	status  string
 	body    jobs.Output
 	notes   []string
+	ifCut   string // a last note, if the body does not fit
 	isError bool
 }
 
@@ -55,6 +56,9 @@ func (r *reply) result() Result {
 		notes = append(notes, inert.Line(note))
 	}
 	status, end := clip(inert.Line(r.status), maxStatus), clip(strings.Join(notes, "\n"), maxNotes)
+	if r.ifCut != "" && !r.body.Fits(jobs.MaxText-len(status)-len(end)-2) {
+		end = strings.TrimPrefix(end+"\n"+r.ifCut, "\n")
+	}
 	if !r.body.Empty() {
 		status += "\n" + strings.TrimSuffix(r.body.Text(jobs.MaxText-len(status)-len(end)-2), "\n")
 	}

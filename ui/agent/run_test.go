@@ -190,7 +190,7 @@ func TestLargeOutputIsMaskedThenCut(t *testing.T) {
 	w.Write("flood", "#!/bin/sh\necho first\nyes \"é$STRIPE_SECRET_KEY\" | head -n 100000 | tr -d '\\n'\nprintf '\\377\\nlast\\n'\n")
 	window, c := openWindow(t, w), w.MCP()
 	text := succeeds(t, window.allowed(c, "hush_run", args{"command": "./flood"}), "exit 0", "output\nfirst\n", " bytes dropped ...]\n").Text
-	if len(text) > 10_000 || len(text) < 9_000 || !utf8.ValidString(text) || !strings.HasSuffix(text, "\nlast") || strings.Contains(text, "FAKE") {
+	if len(text) > 10_000 || len(text) < 9_000 || !utf8.ValidString(text) || !strings.Contains(text, "\nlast\nnext: hush_job") || strings.Contains(text, "FAKE") {
 		t.Errorf("%d bytes:\n%s", len(text), text)
 	}
 }
@@ -224,4 +224,16 @@ func TestTwentyCallsFromThreeServers(t *testing.T) {
 	if runs := strings.Fields(w.Read("runs")); len(runs) != 19 {
 		t.Errorf("runs: %v", runs)
 	}
+}
+
+func TestLongCommand(t *testing.T) {
+	w := newShop(t)
+	w.Write("serve", "#!/bin/sh\nseq 4000; echo 'FAIL: adds tax'; seq 4000; printf '\\033[32mready\\033[0m\\n'; sleep 600\n")
+	window, c := openWindow(t, w), w.MCP()
+	fails(t, c.Call("hush_run", args{"command": "./serve", "wait": -1}), `failed: the argument "wait" must be a number of seconds`)
+	started := succeeds(t, window.allowed(c, "hush_run", args{"command": "./serve", "until": "ready"}), "running · id ", "\nFAIL: adds tax\n", "\nready\n", `"find"`)
+	id := strings.Fields(started.Text)[3]
+	succeeds(t, c.Call("hush_job", args{"id": id, "wait": 0}), "running · id ")
+	succeeds(t, c.Call("hush_job", args{"id": id, "find": "3999"}), "running · id ", "\n3999: 3999\n8000: 3999\n", "2 line(s)")
+	succeeds(t, c.Call("hush_job", args{"id": id, "stop": true}), "stopped · exit 143 (signal SIGTERM)")
 }

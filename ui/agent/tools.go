@@ -52,6 +52,8 @@ func Tools() []Tool {
 	set := optional("set", text, "Look in this set instead of those that the project uses.")
 	sets := optional("sets", texts, "Use these sets instead of the project's. Later ones win.")
 	why := optional("why", text, "One sentence for the person who approves.")
+	wait := optional("wait", seconds, "Answer after at most this many seconds; 0 is at once. It keeps running.")
+	until := optional("until", text, "Answer as soon as new output holds this text, such as a server's ready line.")
 	return []Tool{{
 		Name: "hush_run", Title: "Run a command with secrets", Effect: Anything, do: (*call).run,
 		Description: "Run a command with the project's secrets in its environment, once the person approves. Use it instead of your shell for anything that needs " +
@@ -67,7 +69,7 @@ func Tools() []Tool {
 			optional("files", texts, "Names of secrets whose variable holds the path of a private temporary file instead of the value."),
 			optional("ask", texts, "Variable names for one-time values, such as a TOTP code, that the person types. Never stored."),
 			optional("capture", text, "Store stdout as a new secret with this name instead of showing it. For a command that issues a credential."),
-			why, cwd,
+			wait, until, why, cwd,
 		},
 	}, {
 		Name: "hush_request", Title: "Call an HTTP API with a secret", Effect: Anything, do: (*call).request,
@@ -90,7 +92,8 @@ func Tools() []Tool {
 		params: []param{
 			required("id", "The id from the earlier result."),
 			optional("stop", flag, "Stop the command, or withdraw the request."),
-			cwd,
+			optional("find", text, "Get the lines of its whole output that hold this text."),
+			wait, until, cwd,
 		},
 	}, {
 		Name: "hush_list_secrets", Title: "List secret names", do: (*call).listSecrets,

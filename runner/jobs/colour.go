@@ -1,0 +1,45 @@
+package jobs
+
+import "bytes"
+
+const (
+	escape = 0x1b
+	bell   = 0x07
+)
+
+// colourFilter removes colour codes and other terminal sequences from a stream, however it is cut.
+type colourFilter uint8
+
+const (
+	inText         colourFilter = iota
+	afterEscape                 // ESC, and perhaps bytes such as the ( of ESC ( B
+	inControl                   // ESC [, up to a letter
+	inOperatingCmd              // ESC ], a title or a link, up to a bell or ESC \
+)
+
+// strip returns the text in p. A sequence ends with its line, so a stray escape hides little.
+func (f *colourFilter) strip(p []byte) []byte {
+	if *f == inText && bytes.IndexByte(p, escape) < 0 {
+		return p
+	}
+	text := make([]byte, 0, len(p))
+	for _, c := range p {
+		switch {
+		case c == escape:
+			*f = afterEscape
+		case *f == inOperatingCmd && c != '\n':
+			if c == bell {
+				*f = inText
+			}
+		case *f == inText || c < ' ' || c > '~':
+			*f, text = inText, append(text, c)
+		case *f == afterEscape && c == '[':
+			*f = inControl
+		case *f == afterEscape && c == ']':
+			*f = inOperatingCmd
+		case *f == afterEscape && c >= '0', c >= '@':
+			*f = inText
+		}
+	}
+	return text
+}
