@@ -39,7 +39,7 @@ func (n New) checkAgainst(old vault.Secret, exists bool) error {
 	case exists && n.MustBeNew:
 		return problem.With(fmt.Errorf("%s %w", n.Name, vault.ErrExists), "pick a new name")
 	case exists && n.Plain && !old.Plain:
-		return problem.New(n.Name+" is a secret, and only the window makes a secret plain", "open the window with `hush` and edit it there, or leave out --plain")
+		return problem.New(n.Name+" is a secret, and only the window makes a secret plain", "{} can change it; or store it as a secret", problem.InWindow("make plain"))
 	}
 	return nil
 }

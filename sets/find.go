@@ -54,9 +54,9 @@ func (m *Manager) OnlyShared(p Project) (*vault.Set, error) {
 	case err != nil:
 		return nil, err
 	case len(shared) == 0:
-		return nil, problem.New("this project shares no set", "`hush team --set SET` lists the members of a library set")
+		return nil, problem.New("this project shares no set", "{} lists the members of a library set", problem.Do("team", "--set SET"))
 	case len(shared) > 1:
-		return nil, problem.New("this project shares several sets: "+vault.Some(Layers{Sets: shared}.SetNames()), "`hush team --set SET` lists the members of one")
+		return nil, problem.New("this project shares several sets: "+vault.Some(Layers{Sets: shared}.SetNames()), "{} lists the members of one", problem.Do("team", "--set SET"))
 	}
 	return shared[0], shared[0].Err
 }
@@ -68,7 +68,11 @@ func (m *Manager) findBound(p Project, name string) (*vault.Set, error) {
 			return set, nil
 		}
 	}
-	return nil, problem.With(fmt.Errorf("%w %.80q", errNoSet, name), cmp.Or(m.offer(p), "`hush import .env` or `hush add NAME` makes your first set"))
+	next, ok := m.offer(p)
+	if !ok {
+		next = problem.Next("{} or {} makes your first set", problem.Do("import", ".env"), problem.Do("add", "NAME"))
+	}
+	return nil, next.For(fmt.Errorf("%w %.80q", errNoSet, name))
 }
 
 // FindAll is [Manager.Find] for several names. A set that is named twice counts at its last place.
@@ -91,7 +95,7 @@ func (m *Manager) Bound(p Project) []*vault.Set {
 	for i, ref := range p.Binding.Sets {
 		if sets[i] = m.lookUp(p, ref); sets[i] == nil {
 			sets[i] = &vault.Set{ID: ref.ID, Name: ref.Name, Err: problem.New(
-				fmt.Sprintf("this project uses set %q, which is no longer there", ref.Name), "`hush use SET...` picks its sets afresh")}
+				fmt.Sprintf("this project uses set %q, which is no longer there", ref.Name), "{} picks its sets afresh", problem.Do("use", "SET..."))}
 		}
 	}
 	return sets
@@ -106,7 +110,7 @@ func (m *Manager) lookUp(p Project, ref Ref) *vault.Set {
 	case is(library):
 		if shared != nil && shared.ID == library.ID {
 			// A backup from before the set was shared has brought it back into the library.
-			library.Notices = append(library.Notices, fmt.Sprintf("set %q has been shared since your library's copy was made; `hush use project:%[1]s` follows it", ref.Name))
+			library.Notices = append(library.Notices, fmt.Sprintf("set %q has been shared since your library's copy was made; to follow it, use the set project:%[1]s", ref.Name))
 		}
 		return library
 	}
@@ -121,19 +125,17 @@ func (m *Manager) lookUp(p Project, ref Ref) *vault.Set {
 }
 
 // offer lists the available sets, and says how to join those that are not the person's yet.
-func (m *Manager) offer(p Project) string {
+func (m *Manager) offer(p Project) (_ problem.Step, ok bool) {
 	all, _ := m.All(p)
 	if len(all) == 0 {
-		return ""
+		return problem.Step{}, false
 	}
+	offer := problem.Next("the available sets are " + vault.Some(Layers{Sets: all}.SetNames()))
 	key, _ := m.Vault.Keys.Public()
-	var names []string
-	join := ""
 	for _, set := range all {
-		names = append(names, set.Name)
-		if set.Excludes(key) && join == "" {
-			join = "; " + vault.JoinSteps(set.Name)
+		if set.Excludes(key) {
+			return offer.Then(vault.JoinSteps(set.Name)), true
 		}
 	}
-	return "the available sets are " + vault.Some(names) + join
+	return offer, true
 }

@@ -146,7 +146,7 @@ func (m *Manager) Import(plan *Import, replace bool) (Saved, error) {
 		plan.Items, entries = plan.decide(stored)
 		if replaced := plan.Replaced(); len(replaced) > 0 && !replace {
 			return problem.With(fmt.Errorf("%w in set %q: %s", errWouldReplace, plan.SetName, vault.Some(replaced)),
-				"nothing was imported; add --replace to change them, or --set NAME to keep both")
+				"nothing was imported; {} changes them, and {} keeps both", problem.Do("--replace"), problem.Do("--set", "NAME"))
 		}
 		for _, entry := range entries {
 			if err := d.Put(entry); err != nil {

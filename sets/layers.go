@@ -40,7 +40,7 @@ func (m *Manager) Resolve(p Project, names []string) (Layers, error) {
 		sets = m.Bound(p)
 	}
 	if len(sets) == 0 {
-		return Layers{}, problem.With(fmt.Errorf("%w (%s)", ErrUnbound, p.Folder), m.WaysToASet(p))
+		return Layers{}, m.WaysToASet(p).For(fmt.Errorf("%w (%s)", ErrUnbound, p.Folder))
 	}
 	for _, set := range sets {
 		if set.Err != nil {
@@ -51,11 +51,11 @@ func (m *Manager) Resolve(p Project, names []string) (Layers, error) {
 }
 
 // WaysToASet says how a project that uses no set can get one.
-func (m *Manager) WaysToASet(p Project) string {
-	if offer := m.offer(p); offer != "" {
-		return "pick with `hush use SET`, or name a set for this call; " + offer
+func (m *Manager) WaysToASet(p Project) problem.Step {
+	if offer, ok := m.offer(p); ok {
+		return problem.Next("pick with {}, or name a set for this call", problem.Do("use", "SET")).Then(offer)
 	}
-	return "`hush import .env` or `hush add NAME` gives it one"
+	return problem.Next("{} or {} gives it one", problem.Do("import", ".env"), problem.Do("add", "NAME"))
 }
 
 // Layer lays sets over each other.
@@ -129,7 +129,7 @@ func (l Layers) Need(name string) (Layered, error) {
 	secret, ok := l.Secret(name)
 	if !ok {
 		return secret, problem.New(fmt.Sprintf("no secret named %q in %s", name, vault.Some(l.SetNames())),
-			"`hush list` shows the names, and `hush add "+name+"` adds it")
+			"{} shows the names, and {} adds it", problem.Do("list"), problem.Do("add", name))
 	}
 	return secret, nil
 }

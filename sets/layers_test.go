@@ -74,7 +74,7 @@ func TestALibraryCopyFromBeforeTheSetWasShared(t *testing.T) {
 	w.add("shop", "shop", "A", "FAKE-new")
 	w.ok(os.RemoveAll(w.Vault.TrustedDir()))
 	w.ok(os.WriteFile(set.Path, early, 0o600))
-	w.says(w.secret("shop", "A").Set.Notices, "hush use project:shop")
+	w.says(w.secret("shop", "A").Set.Notices, "use the set project:shop")
 	w.use("shop", false, "project:shop")
 	w.holds(w.secret("shop", "A").Set, values{"A": "FAKE-new"})
 	w.holds(w.find("shop", "shop"), values{"A": "FAKE-new"})

@@ -135,8 +135,7 @@ func (m *Manager) create(t *Target, fill func(*vault.Draft) error) (set *vault.S
 func (m *Manager) reach(p Project, saved Saved) []string {
 	bound := m.Bound(p)
 	if !saved.InUse {
-		use := strings.Join(append(Layers{Sets: bound}.SetNames(), saved.Set.Name), " ")
-		return []string{fmt.Sprintf("this project does not use set %q: `hush use %s` binds it, and `hush run --set %[1]s -- CMD` uses it once", saved.Set.Name, use)}
+		return []string{fmt.Sprintf("this project does not use set %q: add it to the project's sets, or name it for one command", saved.Set.Name)}
 	}
 	var notices []string
 	above := Layer(bound[slices.IndexFunc(p.Binding.Sets, refersTo(saved.Set))+1:])
@@ -168,7 +167,7 @@ func (m *Manager) Holder(p Project, setName, name string) (*vault.Set, error) {
 		return nil, cmp.Or(vault.CheckName(name), layers.Usable(), vault.NoSecret(name, vault.Some(layers.SetNames())))
 	}
 	if secret.Set.Shared && setName == "" {
-		return nil, problem.New(fmt.Sprintf("%s is in the shared set %q", name, secret.Set.Name), "to change it for the whole team, add --set "+secret.Set.Name)
+		return nil, problem.New(fmt.Sprintf("%s is in the shared set %q", name, secret.Set.Name), "to change it for the whole team, add {}", problem.Do("--set", secret.Set.Name))
 	}
 	return secret.Set, nil
 }

@@ -25,7 +25,7 @@ func TestOwnSetsAreNamedAfterTheFolder(t *testing.T) {
 			t.Errorf("%s: got %+v", c[0], saved)
 		}
 	}
-	w.says(w.add("a/shop", "extra", "A", "FAKE-a").Notices, "`hush use shop extra`")
+	w.says(w.add("a/shop", "extra", "A", "FAKE-a").Notices, "does not use set \"extra\"")
 	w.uses("a/shop", "shop")
 }
 

@@ -97,10 +97,10 @@ func readSetFiles(dir string) (map[string][]byte, error) {
 }
 
 func readBackup(path, passphrase string) (b backup, id *identity.Identity, err error) {
-	notBackup := problem.New(path+" is not a hush backup, or is damaged", "give the file that the window's backup wrote")
+	notBackup := problem.New(path+" is not a hush backup, or is damaged", "give the file that a backup wrote")
 	file, err := os.Open(path)
 	if err != nil {
-		return b, nil, problem.With(err, "give the path of the file that the window's backup wrote")
+		return b, nil, problem.With(err, "give the path of the file that a backup wrote")
 	}
 	defer file.Close()
 	key, err := age.NewScryptIdentity(passphrase)

@@ -77,7 +77,7 @@ func (d *Draft) Put(entry Entry) (err error) {
 		return err
 	}
 	if d.set.isHeld(entry.Name) {
-		return problem.New(fmt.Sprintf("a pulled change to %s waits for an answer", entry.Name), "open the window with `hush`, press 2, and accept or reject it")
+		return problem.New(fmt.Sprintf("a pulled change to %s waits for an answer", entry.Name), "{} can accept or reject it", problem.InWindow("fix"))
 	}
 	switch {
 	case exists && old.Value.Equal(entry.Value):
@@ -164,7 +164,7 @@ func (d *Draft) line(name string) (line setfile.Line, value string) {
 // which may be a value typed in the wrong place.
 func CheckName(name string) error {
 	if !varname.Valid(name) {
-		return problem.New("that is not a valid name for a secret", "use letters, digits and _, as in STRIPE_SECRET_KEY; a value is never an argument")
+		return problem.New("that is not a valid name for a secret", "use letters, digits and _, as in STRIPE_SECRET_KEY")
 	}
 	return nil
 }

@@ -54,7 +54,7 @@ func (v *Vault) change(set *Set, action string, do func(*opened) error) error {
 			return fresh.Usable()
 		case fresh.ReadOnly:
 			return problem.New(fmt.Sprintf("set %q has an older member list in this checkout than hush has seen, so hush writes nothing to it", fresh.Name),
-				"pull or merge the newer one; after a rollback, write your own copy back in the window")
+				"pull or merge the newer one; after a rollback, {} can write your own copy back", problem.InWindow("fix"))
 		}
 		o, err := v.openAs(fresh, id)
 		if err != nil {

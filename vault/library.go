@@ -55,7 +55,7 @@ func (v *Vault) Reload(set *Set) (*Set, error) {
 		fresh = v.LibrarySet(set.Name)
 	}
 	if fresh == nil || fresh.ID != set.ID && fresh.Err == nil {
-		return nil, problem.New(fmt.Sprintf("set %q was renamed, moved or deleted meanwhile", set.Name), "`hush sets` lists the sets")
+		return nil, problem.New(fmt.Sprintf("set %q was renamed, moved or deleted meanwhile", set.Name), "{} lists the sets", problem.Do("sets"))
 	}
 	return fresh, nil
 }
@@ -78,14 +78,14 @@ func (s *Set) parse(data []byte) (*setfile.File, error) {
 }
 
 func (s *Set) damaged(cause error) error {
-	next := "put the file back from a copy, or run `hush restore` with a backup"
+	next := problem.Next("put the file back from a copy, or from a backup with {}", problem.Do("restore"))
 	switch {
 	case errors.Is(cause, setfile.ErrNewer):
 		return Newer(s.Path)
 	case s.Shared:
-		next = "see who changed it with `git log -p`, and put it back with `git checkout`"
+		next = problem.Next("see who changed it with `git log -p`, and put it back with `git checkout`")
 	}
-	return problem.With(fmt.Errorf("set %q is damaged (%s): %w", s.Name, s.Path, cause), next)
+	return next.For(fmt.Errorf("set %q is damaged (%s): %w", s.Name, s.Path, cause))
 }
 
 // Newer is the error for a file that a later release wrote.
@@ -100,7 +100,7 @@ func (s *Set) readNamed(file *setfile.File, heads []*setfile.Header) error {
 		return nil
 	}
 	return problem.New(fmt.Sprintf("%s holds the set named %q", s.Path, heads[0].Name),
-		fmt.Sprintf("name the file %s%s again; `hush sets rename` renames a set", heads[0].Name, extension))
+		fmt.Sprintf("name the file %s%s again; {} renames a set", heads[0].Name, extension), problem.Do("sets rename"))
 }
 
 func setNames(dir string) (names []string, err error) {

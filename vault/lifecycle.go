@@ -121,14 +121,14 @@ func (v *Vault) Share(set *Set, repo Repo) error {
 		if set.OwnCopy && !set.ReadOnly {
 			return v.restoreOwnCopy(set)
 		}
-		return problem.New(fmt.Sprintf("set %q is already shared", set.Name), "commit "+filepath.Dir(set.Repo.SetsDir())+", and add people with `hush team add`")
+		return problem.New(fmt.Sprintf("set %q is already shared", set.Name), "commit "+filepath.Dir(set.Repo.SetsDir())+", and add people with {}", problem.Do("team add"))
 	}
 	if home, _ := os.UserHomeDir(); safefile.Same(home, repo.Dir) {
 		return problem.New("your home folder is not a project", "run it in the repository that the team shares")
 	}
 	return v.change(set, "share", func(o *opened) error {
 		if v.Trusts(set.ID) {
-			return problem.New(fmt.Sprintf("set %q is an earlier copy of a set that has been shared", set.Name), "use the shared one, or duplicate this one in the window and share that")
+			return problem.New(fmt.Sprintf("set %q is an earlier copy of a set that has been shared", set.Name), "use the shared one, or share a duplicate of this one, which {} can make", problem.InWindow("duplicate"))
 		}
 		if err := cmp.Or(o.set.Usable(), repo.check(), checkFree(repo.SetsDir(), set.Name, "")); err != nil {
 			return err
@@ -207,7 +207,7 @@ func checkFree(dir, name, except string) error {
 }
 
 func nameTaken(name string) error {
-	return problem.With(fmt.Errorf("a set named %q %w", name, ErrExists), "pick another name, or rename that set with `hush sets rename`")
+	return problem.With(fmt.Errorf("a set named %q %w", name, ErrExists), "pick another name, or rename that set with {}", problem.Do("sets rename"))
 }
 
 // FreeName returns name, with a number added if the library already has it.

@@ -205,14 +205,15 @@ func (o *opened) seal(line setfile.Line, value string) (*setfile.Line, error) {
 }
 
 func (s *Set) notMember() error {
-	next := "it was made with another key: check HUSH_IDENTITY and HUSH_HOME, or run `hush restore` with your backup"
+	next := problem.Next("it was made with another key: check HUSH_IDENTITY and HUSH_HOME, or bring back your backup with {}", problem.Do("restore"))
 	if s.Shared {
 		next = JoinSteps(s.Name)
 	}
-	return problem.With(fmt.Errorf("cannot open set %q: %w of it", s.Name, ErrNotMember), next)
+	return next.For(fmt.Errorf("cannot open set %q: %w of it", s.Name, ErrNotMember))
 }
 
 // JoinSteps says how to become a member of a shared set.
-func JoinSteps(set string) string {
-	return fmt.Sprintf("to join, send the output of `hush key show` to an admin, who runs `hush team add NAME PUBKEY --set %s` and pushes; then pull and run `hush use %[1]s`", set)
+func JoinSteps(set string) problem.Step {
+	return problem.Next("to join, send the key that {} shows to an admin, who adds it with {} and pushes; then pull, and pick the set with {}",
+		problem.Do("key show"), problem.Do("team add", "NAME PUBKEY --set", set), problem.Do("use", set))
 }

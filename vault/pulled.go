@@ -110,7 +110,7 @@ func (s *Set) notePulled(absent map[string]*setfile.Line) {
 		s.Behind = append(s.Behind, cmp.Or(publicName(line), ownLine))
 	}
 	if slices.Sort(s.Behind); len(s.Behind) > 0 {
-		s.Notices = append(s.Notices, fmt.Sprintf("set %q is older in this checkout than hush has seen, for %s; pull, or write the newer values back in the window",
+		s.Notices = append(s.Notices, fmt.Sprintf("set %q is older in this checkout than hush has seen, for %s; pull, or write the newer values back from the window's Sets pane",
 			s.Name, Some(s.Behind)))
 	}
 	var changes []string
@@ -118,7 +118,7 @@ func (s *Set) notePulled(absent map[string]*setfile.Line) {
 		changes = append(changes, held.Change)
 	}
 	if len(changes) > 0 {
-		s.Notices = append(s.Notices, fmt.Sprintf("a pulled change to set %q %s; it waits for a yes in the window (`hush`, then 2)", s.Name, Some(changes)))
+		s.Notices = append(s.Notices, fmt.Sprintf("a pulled change to set %q %s; it waits for a yes in the window's Sets pane", s.Name, Some(changes)))
 	}
 }
 

@@ -114,12 +114,12 @@ func (s *Set) Usable() error {
 		what = append(what, conflict.String())
 	}
 	return problem.New(fmt.Sprintf("set %q has a merge conflict: %s", s.Name, Some(what)),
-		"open the window with `hush`, press 2, and pick what to keep")
+		"{} can pick what to keep", problem.InWindow("fix"))
 }
 
 // NoSecret is the error for a name that set lacks.
 func NoSecret(name, set string) error {
-	return problem.New(fmt.Sprintf("no secret named %q in set %q", name, set), "`hush list` shows the names")
+	return problem.New(fmt.Sprintf("no secret named %q in set %q", name, set), "{} shows the names", problem.Do("list"))
 }
 
 // Some lists the first few items and counts the rest.

@@ -112,7 +112,7 @@ func (v *Vault) readAbsent(repo Repo, name, id string) *Set {
 		err = v.parseTrusted(set, data)
 	}
 	if set.Err = err; err == nil {
-		set.useOwnCopy(fmt.Sprintf("is not in this checkout, so hush uses its own copy; `hush sets share %s` writes it back", name))
+		set.useOwnCopy("is not in this checkout, so hush uses its own copy; sharing the set again writes it back")
 		set.Path = filepath.Join(repo.SetsDir(), set.Name+extension)
 	}
 	return set
@@ -159,7 +159,7 @@ func (s *Set) accept(heads []*setfile.Header) ([]*setfile.Header, error) {
 	for _, head := range heads {
 		if head.SetID != trusted.SetID || head.ID != trusted.ID && !trusted.Vouches(head) {
 			return nil, problem.With(fmt.Errorf("set %q is %w: its header is not signed by an admin that this machine trusts", s.Name, ErrUntrusted),
-				"see who changed "+s.Path+" with `git log`; in the window, press 2 to write your own copy back or to trust the new admins")
+				"see who changed "+s.Path+" with `git log`; {} can write your own copy back, or trust the new admins", problem.InWindow("fix"))
 		}
 		leadsOn = leadsOn || head.ID == trusted.ID || head.Follows(trusted)
 	}

@@ -72,7 +72,7 @@ func (v *Vault) RemoveMember(set *Set, name string) (rotate []string, err error)
 		gone := o.set.Members[i]
 		members := slices.DeleteFunc(slices.Clone(o.set.Members), func(m Member) bool { return m.Key.Recipient() == gone.Key.Recipient() })
 		if !slices.ContainsFunc(members, func(m Member) bool { return m.Admin }) {
-			return problem.New(fmt.Sprintf("%q is the last admin of set %q", gone.Name, set.Name), "make another first, with `hush team admin NAME --set "+set.Name+"`")
+			return problem.New(fmt.Sprintf("%q is the last admin of set %q", gone.Name, set.Name), "make another first, with {}", problem.Do("team admin", "NAME --set", set.Name))
 		}
 		if o.id.Owns(gone.Key) {
 			return problem.New("you cannot remove yourself, because you would know the new key", "ask another admin to remove you")
@@ -107,7 +107,7 @@ func (v *Vault) RemoveMember(set *Set, name string) (rotate []string, err error)
 func (v *Vault) administer(set *Set, action, what string, do func(*opened) error) error {
 	return v.change(set, action, func(o *opened) error {
 		if !o.me.Admin {
-			return problem.New(fmt.Sprintf("only an admin of set %q can do that", set.Name), "`hush team --set "+set.Name+"` lists its admins")
+			return problem.New(fmt.Sprintf("only an admin of set %q can do that", set.Name), "{} lists its admins", problem.Do("team", "--set", set.Name))
 		}
 		o.event.What = what
 		return do(o)
@@ -137,7 +137,7 @@ func (o *opened) revise(name string, members []Member) (*setfile.Header, error) 
 func (s *Set) memberNamed(name string) (int, error) {
 	i := slices.IndexFunc(s.Members, func(m Member) bool { return strings.EqualFold(m.Name, name) || string(m.Key) == name })
 	if i < 0 {
-		return 0, problem.New(fmt.Sprintf("set %q has no member named %q", s.Name, name), "`hush team --set "+s.Name+"` lists them")
+		return 0, problem.New(fmt.Sprintf("set %q has no member named %q", s.Name, name), "{} lists them", problem.Do("team", "--set", s.Name))
 	}
 	return i, nil
 }

@@ -59,11 +59,11 @@ func (p *Prepared) request(ctx context.Context, values map[string]string) (*http
 	for _, use := range p.Uses {
 		value, found := values[use.Name]
 		if !found {
-			return nil, problem.New(use.Name+" has no value", "check that it is still in the set, with `hush list`")
+			return nil, problem.New(use.Name+" has no value", "check that it is still in the set, with {}", problem.Do("list"))
 		}
 		if strings.HasPrefix(use.Place, "header ") && !httpguts.ValidHeaderFieldValue(value) {
 			return nil, problem.New(fmt.Sprintf("%s holds a line break or control character, so it cannot go in %s", use.Name, use.Place),
-				"store it again as one line, or send it in the body with --substitute body")
+				"store it again as one line, or send it in the body with {}", problem.Do("--substitute", "body"))
 		}
 	}
 	body := strings.NewReader(p.body.expand(values, bodyEncoder(p.contentType)))
@@ -121,10 +121,10 @@ func (p *Prepared) explain(ctx context.Context, err error, hider *masker) error 
 	switch {
 	case refused:
 		refusal := problem.Of(err)
-		return problem.New(hider.text(refusal.What), refusal.Next.Text)
+		return problem.New(hider.text(refusal.What), refusal.Next.Text, refusal.Next.Ops...)
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return problem.New(fmt.Sprintf("the request to %s timed out after %s", p.Origin, p.call.Timeout),
-			"the server may have acted on it; check before you send it again, with a longer --timeout")
+			"the server may have acted on it; check before you send it again; {} allows it longer", problem.Do("--timeout"))
 	case ctx.Err() != nil:
 		return fmt.Errorf("the request to %s was stopped: %w", p.Origin, ctx.Err())
 	case untrusted:

@@ -111,7 +111,7 @@ func TestOnlyHeadersAreSubstitutedByDefault(t *testing.T) {
 		t.Errorf("got %s %v", req.Method, req.Header)
 	}
 	call.URL = serveText(t, 200, "") + call.URL
-	if notes := mustSend(t, call).Notes; len(notes) != 3 || !strings.Contains(notes[2], "--substitute body") {
+	if notes := mustSend(t, call).Notes; len(notes) != 3 || !strings.Contains(notes[2], `substitute the word "body"`) {
 		t.Errorf("got notes %q", notes)
 	}
 }

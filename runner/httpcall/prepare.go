@@ -117,11 +117,11 @@ func checkLimits(call Call) error {
 	case head > maxHead:
 		return problem.New(fmt.Sprintf("the URL and headers are larger than %d KiB", maxHead>>10), "send large data in the body")
 	case len(call.Body) > MaxBody:
-		return problem.New(fmt.Sprintf("the body is larger than %d MiB", MaxBody>>20), "upload it with the service's own tool, under hush run")
+		return problem.New(fmt.Sprintf("the body is larger than %d MiB", MaxBody>>20), "upload it with the service's own tool, under {}", problem.Do("run"))
 	case call.MaxBytes < 0 || call.MaxBytes > maxReply:
-		return problem.New("the size cap is out of range", fmt.Sprintf("give --max-bytes a number from 1 to %d", maxReply))
+		return problem.New("the size cap is out of range", fmt.Sprintf("give {} a number from 1 to %d", maxReply), problem.Do("--max-bytes"))
 	case call.Timeout < 0:
-		return problem.New("the timeout is negative", "write it like --timeout 60s")
+		return problem.New("the timeout is negative", "write it like {}", problem.Do("--timeout", "60s"))
 	case call.Capture.Name == "" && call.Capture.Field != "":
 		return problem.New("the capture has no name to be stored under", "write it like NEW_TOKEN=data.token")
 	}
@@ -186,7 +186,7 @@ func (p *Prepared) readSurfaces(known map[string]Secret) (err error) {
 		if slices.Contains(p.call.Substitute, place) {
 			return p.placeholders(text, place)
 		}
-		p.noteUnreplaced(text, known, place, `add "`+place+`" to substitute (--substitute `+place+") to replace it")
+		p.noteUnreplaced(text, known, place, `give substitute the word "`+place+`" to replace it`)
 		return literal(text), nil
 	}
 	p.noteUnreplaced(p.target.Path, known, "path", "hush never puts a value in a path")
@@ -227,10 +227,10 @@ func (p *Prepared) checkUses(known map[string]Secret) error {
 		switch {
 		case !found:
 			return problem.New(fmt.Sprintf("no secret named %.80s, which the %s asks for", use.Name, use.Place),
-				"see the names with `hush list` or hush_list_secrets; write $$ for a dollar sign")
+				"see the names with {}; write $$ for a dollar sign", problem.Do("list"))
 		case !allowed && !hosts.Loopback(host):
 			return problem.New(fmt.Sprintf("%s may be sent only to %s, not to %s", use.Name, list, p.target.Host),
-				"check the URL; the person can change the hosts in the hush window, or with `hush edit "+use.Name+"`")
+				"check the URL; the person can change the hosts in the hush window, or with {}", problem.Do("edit", use.Name))
 		case secret.Plain:
 			p.plain = append(p.plain, use.Name)
 			continue

@@ -76,7 +76,7 @@ func (p *Prepared) read(reply *http.Response, hider *masker) (Result, error) {
 	}
 	if !whole || len(result.Body) > p.call.MaxBytes {
 		result.Body = cut(result.Body, p.call.MaxBytes)
-		result.Notes = append(result.Notes, fmt.Sprintf("the reply was cut at %d bytes (truncated; --max-bytes raises the cap)", len(result.Body)))
+		result.Notes = append(result.Notes, fmt.Sprintf("the reply was cut at %d bytes (truncated at the size cap)", len(result.Body)))
 	}
 	slices.Sort(hider.names)
 	result.Masked = slices.Compact(hider.names)

@@ -24,7 +24,7 @@ func parseTarget(written string) (*url.URL, error) {
 		}
 		return nil, problem.New("the URL is not a valid https URL", example)
 	case target.User != nil:
-		return nil, problem.New("the URL holds a user name or password", "give them as user instead: --user 'name:$PASSWORD'")
+		return nil, problem.New("the URL holds a user name or password", "give them with {} instead", problem.Do("--user", "'name:$PASSWORD'"))
 	}
 	host, err := hosts.Clean([]string{target.Hostname()})
 	port, portErr := strconv.ParseUint(outbound.Port(target), 10, 16)

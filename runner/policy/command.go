@@ -38,7 +38,7 @@ type step struct {
 // Command can still be checked: a refusal says more than "not found".
 func Inspect(args []string, dir, path string) (Command, error) {
 	if len(args) == 0 || args[0] == "" {
-		return Command{}, problem.New("no command to run", "name one, as in `hush run -- npm test`")
+		return Command{}, problem.New("no command to run", "name one, such as npm test")
 	}
 	c := Command{args: args}
 	var err error

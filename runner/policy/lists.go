@@ -99,19 +99,19 @@ func refusal(name, calledAs string, aliased, onlyAgents bool) error {
 	if onlyAgents {
 		what += " for agents"
 	}
-	allow := "`hush policy allow " + name + "`"
+	allow := problem.Do("policy allow", name)
 	switch defaultList(name) {
 	case networkTools:
 		return problem.New(what+": it could send a secret anywhere",
-			"use `hush request` (an agent's hush_request), which sends a secret only to its own hosts; or the person can run "+allow)
+			"use {}, which sends a secret only to its own hosts; or the person can run {}", problem.Do("request"), allow)
 	case shells:
 		return problem.New(what+": a shell hides what it runs",
-			"name the program and its arguments, or run a script by its path; or the person can run "+allow)
+			"name the program and its arguments, or run a script by its path; or the person can run {}", allow)
 	case printers:
 		return problem.New(what+": it would print or encode secrets",
-			"to see which names are set use `hush list` (an agent's hush_list_secrets); or the person can run "+allow)
+			"to see which names are set use {}; or the person can run {}", problem.Do("list"), allow)
 	}
-	return problem.New(what, "the person can run "+allow)
+	return problem.New(what, "the person can run {}", allow)
 }
 
 // defaultList returns the default list that has name, if any.

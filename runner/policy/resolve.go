@@ -71,7 +71,7 @@ func notFound(command, dir string) error {
 	case strings.ContainsAny(command, " \t\n"):
 		next = "give the program and each of its arguments separately: no shell reads this"
 	case strings.Contains(command, "="):
-		next = "set variables before `hush run`, or in a tool's env"
+		next = `set variables in hush's own environment, or in a tool's argument "env"`
 	case strings.Contains(command, "/"):
 		next = "check the path"
 	case err == nil && !info.IsDir():

@@ -95,7 +95,8 @@ func startError(path string, err error) error {
 		}
 		reason, next = "its interpreter is missing", "check its #! line, and that it has no Windows line endings"
 	case syscall.E2BIG:
-		reason, next = "its arguments and environment are too large", "pass large values with --file, or fewer with --only"
+		return problem.With(fmt.Errorf("%w %q: its arguments and environment are too large", ErrCannotExecute, path),
+			"pass large values with {}, or fewer with {}", problem.Do("--file"), problem.Do("--only"))
 	case syscall.EINVAL:
 		reason, next = "an argument or variable holds a NUL byte", "remove it"
 	}

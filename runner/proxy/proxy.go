@@ -85,7 +85,7 @@ func Start(config Config) (*Proxy, error) {
 	p := &Proxy{onSwap: config.OnSwap, route: outbound.New(config.Env), login: "hush:" + rand.Text()}
 	for _, secret := range config.Secrets {
 		if reason := Unfit(secret); reason != "" {
-			return nil, problem.New("a stand-in cannot work for "+secret.Name+": "+reason, "give the command the real value, or leave it out with --only")
+			return nil, problem.New("a stand-in cannot work for "+secret.Name+": "+reason, "give the command the real value, or leave it out with {}", problem.Do("--only"))
 		}
 		p.standIns = append(p.standIns, &standIn{Secret: secret, text: imitate(secret.Value)})
 		p.secrets = append(p.secrets, mask.Secret{Name: secret.Name, Value: secret.Value})

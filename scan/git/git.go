@@ -38,7 +38,7 @@ func Stream(cmd *exec.Cmd, read func(*bufio.Reader) error) error {
 		return err
 	}
 	if err := cmd.Start(); errors.Is(err, exec.ErrNotFound) {
-		return problem.New("git is not installed", "Install git, or scan the files with `hush leaks`.")
+		return problem.New("git is not installed", "install git, or search the files with {}", problem.Do("leaks"))
 	} else if err != nil {
 		return problem.With(fmt.Errorf("cannot run git in %s: %w", cmd.Dir, err), "Give the path of a folder in a git repository.")
 	}
@@ -48,7 +48,7 @@ func Stream(cmd *exec.Cmd, read func(*bufio.Reader) error) error {
 		return errors.Join(readErr, err)
 	}
 	if strings.Contains(stderr.String(), "not a git repository") {
-		return problem.New(cmd.Dir+" is not in a git repository", "Run this inside one, or scan the files with `hush leaks`.")
+		return problem.New(cmd.Dir+" is not in a git repository", "run this inside one, or search the files with {}", problem.Do("leaks"))
 	}
 	said, _, _ := strings.Cut(stderr.String(), "\n")
 	return problem.New("git failed: "+said, "Check the repository with `git status` and `git fsck`.")

@@ -10,7 +10,6 @@ import (
 
 	"hush/runner/jobs"
 	"hush/sets"
-	"hush/ui/advice"
 	"hush/vault"
 	"hush/vault/problem"
 )
@@ -44,15 +43,15 @@ func (c *call) listSecrets() (r reply, err error) {
 
 // unbound is an ordinary result: a project with no set is an answer to the question.
 func unbound(status string, err error) reply {
-	what, next := problem.Of(err).What, problem.Of(err).Next.In(problem.Op.Command)
-	r := reply{status: status + ": " + what}
-	r.next("%s. If that is the wrong folder, pass cwd", advice.ForAgent(next))
+	why := problem.Of(err)
+	r := reply{status: status + ": " + why.What}
+	r.next("%s. If that is the wrong folder, pass cwd", wordStep(why.Next))
 	return r
 }
 
 func (r *reply) tellUnusable(layers sets.Layers) {
 	if err := layers.Usable(); err != nil {
-		r.tell(problem.Of(err).Line(problem.Op.Command))
+		r.tellProblem(err)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"hush/runner/policy"
 	"hush/sets"
 	"hush/sets/catalog"
-	"hush/ui/advice"
 	"hush/vault"
 	"hush/vault/problem"
 )
@@ -58,9 +57,7 @@ func (c *call) provision() (r reply, err error) {
 	words[0] = installedCLI(words[0], service, project.Dir)
 	command, notFound := policy.Inspect(words, project.Dir, os.Getenv("PATH"))
 	if denied := c.gate.Rules().Lists.Check(command, true); denied != nil {
-		what, next := problem.Of(denied).What, problem.Of(denied).Next.In(problem.Op.Command)
-		r.tell(what)
-		r.next("%s", advice.ForAgent(next))
+		r.tellProblem(denied)
 		return r, nil
 	}
 	if notFound != nil {

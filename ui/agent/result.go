@@ -7,7 +7,6 @@ import (
 
 	"hush/runner"
 	"hush/runner/jobs"
-	"hush/ui/advice"
 	"hush/ui/inert"
 	"hush/vault/problem"
 )
@@ -41,7 +40,16 @@ func (r *reply) row(format string, texts ...any) {
 // tell passes on lines from the gate or the vault.
 func (r *reply) tell(lines ...string) {
 	for _, line := range lines {
-		r.notes = append(r.notes, "hush: "+advice.ForAgent(line))
+		r.notes = append(r.notes, "hush: "+line)
+	}
+}
+
+// tellProblem passes on an error that does not fail the call.
+func (r *reply) tellProblem(err error) {
+	why := problem.Of(err)
+	r.tell(why.What)
+	if why.Next.Text != "" {
+		r.next("%s", wordStep(why.Next))
 	}
 }
 
@@ -76,10 +84,9 @@ func clip(text string, limit int) string {
 
 // failed starts with the outcome, because some clients drop the error flag.
 func failed(failure *runner.Failure) reply {
-	what, next := failure.What, failure.Next.In(problem.Op.Command)
-	r := reply{status: string(failure.Outcome) + ": " + what, isError: true}
-	if next != "" {
-		r.next("%s", advice.ForAgent(next))
+	r := reply{status: string(failure.Outcome) + ": " + failure.What, isError: true}
+	if failure.Next.Text != "" {
+		r.next("%s", wordStep(failure.Next))
 	}
 	return r
 }

@@ -229,7 +229,7 @@ func TestAddSecret(t *testing.T) {
 	fails(t, c.Call("hush_add_secret", args{"service": "nope"}), "failed: ", "stripe")
 	fails(t, c.Call("hush_add_secret", args{"key": "A", "where": "project"}), "failed: ", "pass set")
 	succeeds(t, window.allowed(c, "hush_add_secret", args{"key": "TEAM_KEY", "set": "team", "where": "project"}, "TEAM_KEY", "FAKE-team-1234"),
-		`saved TEAM_KEY in set "team"`, `"sets": ["team"]`)
+		`saved TEAM_KEY in set "team"`, `does not use set "team"`)
 	w.Read(".hush/sets/team.hush")
 	pending := c.Go("hush_add_secret", args{"key": "OTHER"})
 	window.answer(runner.Answer{Verdict: runner.Deny})

@@ -58,6 +58,9 @@ func (c *addCmd) Run(s *session) error {
 	verb := pick(len(saved.Added) > 0, "added", pick(len(saved.Changed) > 0, "replaced", "kept"))
 	s.say("%s %s in %s (%s)", verb, c.Name, savedIn(saved), s.storedAs(saved, c.Name))
 	s.notices(saved.Notices)
+	if !saved.InUse {
+		s.say("hint: `hush use` picks the project's sets, and `hush run --set %s -- CMD` uses it once", saved.Set.Name)
+	}
 	return nil
 }
 

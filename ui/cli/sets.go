@@ -56,7 +56,7 @@ func (c *setsListCmd) Run(s *session) error {
 			it.Problem = problem.Of(err).What
 			s.report(err)
 		} else if set.Excludes(key) {
-			s.notice("you are not a member of set " + set.Name + ": " + vault.JoinSteps(set.Name))
+			s.notice("you are not a member of set " + set.Name + ": " + vault.JoinSteps(set.Name).In(problem.Op.Command))
 		}
 		marks := []string{pick(it.InUse, "in use", ""), pick(it.AlwaysAsk, "always ask", ""), pick(it.Problem == "", "", "unusable")}
 		marks = slices.DeleteFunc(marks, func(mark string) bool { return mark == "" })

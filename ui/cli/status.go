@@ -9,6 +9,7 @@ import (
 	"hush/sets"
 	"hush/ui/phrase"
 	"hush/vault/keystore"
+	"hush/vault/problem"
 )
 
 type statusCmd struct {
@@ -49,7 +50,7 @@ func (c *statusCmd) Run(s *session) error {
 	}
 	used := names + " (" + phrase.Count(len(layers.Secrets), "secret") + ")"
 	if names == "" {
-		used = "none: " + s.vault.WaysToASet(s.project)
+		used = "none: " + s.vault.WaysToASet(s.project).In(problem.Op.Command)
 	}
 	s.table([][]string{
 		{"project", s.project.Folder},

@@ -5,7 +5,6 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"hush/ui/advice"
 	"hush/ui/inert"
 	"hush/vault/problem"
 )
@@ -68,10 +67,10 @@ func (s *Sheet) Gap() {
 
 // Error adds what went wrong and the next step.
 func (s *Sheet) Error(err error) {
-	what, next := problem.Of(err).What, problem.Of(err).Next.In(problem.Op.Command)
+	what, next := problem.Of(err).What, problem.Of(err).Next.In(KeyFor)
 	s.Item(Bad.Of("✗ "), Bad, what)
 	if next != "" {
-		s.Item(Dim.Of("→ "), Plain, advice.ForWindow(next))
+		s.Item(Dim.Of("→ "), Plain, next)
 	}
 }
 

@@ -6,12 +6,10 @@ import (
 	"sync"
 
 	"hush/sets"
-	"hush/ui/advice"
 	"hush/ui/clipboard"
 	"hush/ui/kit"
 	"hush/ui/phrase"
 	"hush/vault/keystore"
-	"hush/vault/problem"
 )
 
 const secretsPaneNumber = 1
@@ -40,7 +38,7 @@ type Desk struct {
 func Open(shell *kit.Shell, manager *sets.Manager, dir string) (*Desk, error) {
 	d := &Desk{Shell: shell, Sets: manager, dir: dir, clipboard: &clipboard.Clipboard{Emit: shell.Emit, Folders: clipboardFolders()}}
 	d.secrets, d.sets, d.projects = newSecretsPane(d), newSetsPane(d), newProjectsPane(d)
-	notify := func(line string) { shell.Post(func() { shell.Say(kit.Waiting, "! "+advice.ForWindow(line)) }) }
+	notify := func(line string) { shell.Post(func() { shell.Say(kit.Waiting, "! "+line) }) }
 	manager.Vault.Notify, manager.Vault.Keys.Notify = notify, notify
 	if shell.ReadOnly == "" {
 		manager.Vault.Keys.Prompt = d.prompt
@@ -149,7 +147,7 @@ func (d *Desk) reminder() string {
 		return "! " + d.Shell.ReadOnly + ". To approve, reveal or change anything, open hush in your own terminal."
 	}
 	if d.now.err != nil {
-		return "✗ " + advice.ForWindow(problem.Of(d.now.err).Line(problem.Op.Command))
+		return "✗ " + kit.Explain(d.now.err)
 	}
 	if set := d.now.urgent(); set != nil {
 		return "! Set " + set.Name + " needs you: press 2, then f."

@@ -3,7 +3,6 @@ package manage
 import (
 	"strings"
 
-	"hush/ui/advice"
 	"hush/ui/kit"
 	"hush/vault"
 )
@@ -61,7 +60,7 @@ func (d *Desk) report(result outcome) {
 	}
 	sentences := []string{result.text}
 	for _, notice := range result.notices {
-		sentences = append(sentences, sentence(advice.ForWindow(notice)))
+		sentences = append(sentences, sentence(notice))
 	}
 	if text := strings.Join(sentences, " "); result.passing {
 		d.Shell.Say(kit.Good, "✓ "+text)

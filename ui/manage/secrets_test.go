@@ -44,7 +44,7 @@ func TestAPastedLineOfAnEnvFileShowsNoValue(t *testing.T) {
 func TestGeneratingIntoAnotherSet(t *testing.T) {
 	p := shop(t)
 	s := p.open().Type("nSESSION_KEY").Press("ctrl+g", "tab", "tab", "right").See("‹ shop-prod ›", "64 characters").Press("enter")
-	s.See("This project does not use that set.", "set shop-prod", "▸ SESSION_KEY").Press("esc").See("DATABASE_URL")
+	s.See("This project does not use set", "set shop-prod", "▸ SESSION_KEY").Press("esc").See("DATABASE_URL")
 	if value := must(p.Vault.Value(p.set("shop-prod"), "SESSION_KEY")); !regexp.MustCompile(`^[0-9a-f]{64}$`).MatchString(value.Reveal()) {
 		t.Fatalf("generated %q", value)
 	}
@@ -84,7 +84,7 @@ func TestUndoGoesBackStepByStepAndWaitsForASave(t *testing.T) {
 
 func TestMovingAndDuplicating(t *testing.T) {
 	p := shop(t)
-	s := p.open().Press("m").See("Move DATABASE_URL to").Press("enter").See("Moved DATABASE_URL to shop-prod. This project does not use that set.")
+	s := p.open().Press("m").See("Move DATABASE_URL to").Press("enter").See("Moved DATABASE_URL to shop-prod. This project does not use set")
 	p.holds("shop", "DATABASE_URL", "")
 	s.Press("D", "enter").See("shop-prod already has STRIPE_SECRET_KEY").Press("y").See("Duplicated")
 	p.holds("shop-prod", "STRIPE_SECRET_KEY", "sk_test_FAKE_stripe_value")

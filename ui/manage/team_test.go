@@ -113,7 +113,7 @@ func TestAnsweringPulledChanges(t *testing.T) {
 	teammate.update("DATABASE_URL", func(e *vault.Entry) { e.Plain = true })
 	teammate.commit()
 	admin.pull(teammate)
-	s := admin.open().See("A pulled change makes").Press("2").See("! review").Press("f").See("widens the hosts").Press("enter")
+	s := admin.open().See("A pulled change").Press("2").See("! review").Press("f").See("widens the hosts").Press("enter")
 	s.See("Accept a pulled change?", "makes DATABASE_URL plain").Press("x").See("Rejected the change.", "1 more to go")
 	s.Press("f").See("Accept a pulled change?").Press("y").See("Accepted the change.").Lacks("! review")
 	if secrets := admin.set("shop").Secrets; secrets[0].Plain || len(secrets[1].Hosts) > 0 {
@@ -156,5 +156,5 @@ func TestForgettingAnAbandonedBranch(t *testing.T) {
 func TestAnErrorNamesAKeyAndNotACommand(t *testing.T) {
 	admin, _ := team(t)
 	s := admin.open().Press("2", "t", "a").See("Add a person to shop").Type("ci").Press("enter").Type("nonsense").Press("enter")
-	s.See("that is not a hush public key", "→ V, then s shows one")
+	s.See("that is not a hush public key", "→ s in the vault menu (V) shows one")
 }

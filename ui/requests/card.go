@@ -7,10 +7,8 @@ import (
 
 	"hush/runner"
 	"hush/runner/queue"
-	"hush/ui/advice"
 	"hush/ui/facts"
 	"hush/ui/kit"
-	"hush/vault/problem"
 )
 
 // card asks the person about one request, and can answer no other.
@@ -210,7 +208,7 @@ func (c *card) answer(answer runner.Answer) {
 			c.note = "The vault is locked, so the request is still waiting."
 			c.deafen()
 		default:
-			c.note = advice.ForWindow(problem.Of(err).Line(problem.Op.Command))
+			c.note = kit.Explain(err)
 			c.deafen()
 		}
 		p.refresh()

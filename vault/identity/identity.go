@@ -100,7 +100,7 @@ func ParsePublic(text string) (PublicKey, error) {
 	key := PublicKey(strings.TrimSpace(text))
 	_, err := age.ParseX25519Recipient(key.Recipient())
 	if err != nil || key.verifier() == nil || !strings.HasPrefix(string(key), publicPrefix) {
-		return "", problem.New("that is not a hush public key", "`hush key show` prints one; it starts with "+publicPrefix+"age1")
+		return "", problem.New("that is not a hush public key", "{} shows one; it starts with "+publicPrefix+"age1", problem.Do("key show"))
 	}
 	return key, nil
 }

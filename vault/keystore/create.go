@@ -80,7 +80,7 @@ func (s *Store) install(id *identity.Identity, vacant func() (bool, error)) erro
 		}
 		s.held.Store(id)
 		if rec.kind == File {
-			s.notify("no OS keyring here: your key is in the owner-only file " + s.Path() + " (`hush key lock` adds a passphrase)")
+			s.notify("no OS keyring here: your key is in the owner-only file " + s.Path() + "; locking the key adds a passphrase")
 		}
 		return nil
 	})

@@ -17,7 +17,7 @@ import (
 const (
 	answerWait = 3 * time.Second
 	dialogWait = 2 * time.Minute
-	wayOut     = "unlock or restart the keyring from a desktop session, where `hush key lock` also moves the key out of it; for a first key, " + bus.Switch + "=off does without a keyring"
+	wayOut     = "unlock or restart the keyring from a desktop session, where {} also moves the key out of it; for a first key, " + bus.Switch + "=off does without a keyring"
 )
 
 var errNoKeyring = errors.New("this session has no OS keyring")
@@ -82,16 +82,16 @@ func withKeyring[T any](do func(keyring.Keyring) (T, error)) (result T, err erro
 	case err == nil:
 		return result, nil
 	case found.locked:
-		return result, problem.With(fmt.Errorf("%w: the OS keyring was not unlocked", ErrLocked), wayOut)
+		return result, problem.With(fmt.Errorf("%w: the OS keyring was not unlocked", ErrLocked), wayOut, problem.Do("key lock"))
 	case errors.Is(err, keyring.ErrKeyNotFound):
 		// Never ErrAbsent: Keychain reports a denial in the same way.
-		return result, problem.New("the OS keyring did not hand over the hush key", "allow hush when the keyring asks; if the item is gone, "+restoreHint)
+		return result, problem.New("the OS keyring did not hand over the hush key", "allow hush when the keyring asks; if the item is gone, "+restoreHint, restoreOp())
 	}
 	return result, unreachable(err)
 }
 
 func unreachable(cause error) error {
-	return problem.With(fmt.Errorf("%w: %w", ErrUnreachable, cause), wayOut)
+	return problem.With(fmt.Errorf("%w: %w", ErrUnreachable, cause), wayOut, problem.Do("key lock"))
 }
 
 // within gives up on a call that cannot be cancelled.

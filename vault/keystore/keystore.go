@@ -191,7 +191,7 @@ func (s *Store) fetch(ask prompt) (*identity.Identity, error) {
 	if s.supplied != "" {
 		id, err := identity.Parse(s.supplied)
 		if err != nil {
-			return nil, problem.With(fmt.Errorf("%s is %w", Variable, err), "set it to the key that `hush team add-ci` printed, or unset it")
+			return nil, problem.With(fmt.Errorf("%s is %w", Variable, err), "set it to the key that {} gave, or unset it", problem.Do("team add-ci"))
 		}
 		return id, nil
 	}
@@ -210,7 +210,7 @@ func (s *Store) open(rec record, ask prompt) (*identity.Identity, error) {
 	case rec.kind == Keyring:
 		text, err = keyringGet(rec.item)
 	case rec.kind.Sealed() && ask == nil:
-		err = problem.With(ErrLocked, "run `hush` in a terminal and unlock it there")
+		err = problem.With(ErrLocked, "{} can unlock it", problem.InWindow("unlock"))
 	case rec.kind == Passphrase:
 		text, err = unsealWithPassphrase(rec.body, ask)
 	case rec.kind == Plugin:

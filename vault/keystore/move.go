@@ -29,7 +29,7 @@ func (s *Store) MoveToDefault() error {
 // MoveToPassphrase seals the key under a passphrase.
 func (s *Store) MoveToPassphrase(passphrase string) error {
 	if passphrase == "" {
-		return problem.New("the passphrase is empty", "type one, or run `hush key unlock` to do without")
+		return problem.New("the passphrase is empty", "type one, or do without one: {}", problem.Do("key unlock"))
 	}
 	return s.move(underPassphrase(passphrase))
 }

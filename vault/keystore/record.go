@@ -15,7 +15,7 @@ import (
 const (
 	recordVersion = "1"
 	maxRecord     = 64 << 10
-	restoreHint   = "`hush restore FILE` brings the key back from a backup"
+	restoreHint   = "{} brings the key back from a backup"
 )
 
 // record is the identity file. The choice of store and the key itself share
@@ -33,7 +33,7 @@ type record struct {
 func (s *Store) readRecord() (record, error) {
 	data, err := safefile.Read(s.Path(), maxRecord)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return record{}, problem.With(ErrAbsent, "`hush import .env` or `hush key show` makes one; in CI, set "+Variable)
+		return record{}, problem.With(ErrAbsent, "{} or {} makes one; in CI, set "+Variable, problem.Do("import", ".env"), problem.Do("key show"))
 	} else if err != nil {
 		return record{}, fmt.Errorf("could not read the hush key: %w", err)
 	}
@@ -76,5 +76,7 @@ func (s *Store) locked(do func() error) error {
 }
 
 func (s *Store) damaged() error {
-	return problem.New("the hush key in "+s.Path()+" is damaged", restoreHint)
+	return problem.New("the hush key in "+s.Path()+" is damaged", restoreHint, restoreOp())
 }
+
+func restoreOp() problem.Op { return problem.Do("restore", "FILE") }

@@ -44,10 +44,10 @@ func unsealWithPassphrase(body string, ask prompt) (string, error) {
 		if err == nil {
 			return secret, nil
 		} else if !errors.Is(err, age.ErrIncorrectIdentity) {
-			return "", problem.New("the sealed hush key is damaged", restoreHint)
+			return "", problem.New("the sealed hush key is damaged", restoreHint, restoreOp())
 		}
 	}
-	return "", problem.With(ErrWrongPassphrase, "try again; if it is lost, "+restoreHint)
+	return "", problem.With(ErrWrongPassphrase, "try again; if it is lost, "+restoreHint, restoreOp())
 }
 
 func (s *Store) underPlugin(identityFile string) place {

@@ -22,9 +22,7 @@ func New(what, next string, ops ...Op) error {
 }
 
 // With gives err a next step, in place of any that it has.
-func With(err error, next string, ops ...Op) error {
-	return &Problem{What: Of(err).What, Next: Step{next, ops}, cause: err}
-}
+func With(err error, next string, ops ...Op) error { return Step{next, ops}.For(err) }
 
 // Of returns any error as a problem. One that wraps a problem has its next step.
 func Of(err error) Problem {

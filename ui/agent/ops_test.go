@@ -26,11 +26,11 @@ func TestRefusalsNameNoCommandForTheAgentToRun(t *testing.T) {
 	}{
 		{bound, "hush_run", args{"command": "printenv"}, "hush_list_secrets"},
 		{bound, "hush_run", args{"command": "sh"}, "run a script"},
-		{bound, "hush_run", args{"command": "A=1"}, `the argument "env"`},
+		{bound, "hush_run", args{"command": "A=1"}, `argument "env"`},
 		{bound, "hush_run", args{"command": "true", "only": []string{"NO_SUCH.NAME"}}, "hush_add_secret"},
 		{bound, "hush_run", args{"command": "true", "sets": []string{"nope"}}, "shop"},
 		{bound, "hush_request", args{"url": api.URL, "headers": args{"Authorization": "Bearer $NOPE"}}, "hush_list_secrets"},
-		{bound, "hush_request", args{"url": strings.Replace(api.URL, "//", "//name:FAKE@", 1)}, `"name:$PASSWORD"`},
+		{bound, "hush_request", args{"url": strings.Replace(api.URL, "//", "//name:FAKE@", 1)}, `"user" (name:$PASSWORD)`},
 		{unbound, "hush_run", args{"command": "true"}, "name a set"},
 		{unbound, "hush_list_secrets", nil, "name a set"},
 		{empty, "hush_describe_secret", args{"key": "A"}, "hush_add_secret"},
