@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"hush/runner/policy"
@@ -32,7 +31,6 @@ func Run(options Options) error {
 	// A hang-up's signal can come after the failed read that ends show, and must not cut the closing short.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	defer window.Close()
-	debug.SetGCPercent(40) // it stays open all day, so being small matters more than throughput
 	return show(window, os.Stdin, os.Stdout)
 }
 

@@ -55,7 +55,7 @@ func (o *opened) checkAddresses() error {
 	for _, line := range o.set.unchecked {
 		if value, _ := o.peek(line); !carriesCredential(line.Name, value) {
 			return problem.New(fmt.Sprintf("a pulled change to set %q %s", o.set.Name, redirectChange(line.Name)),
-				"open the window with `hush`, press 2, and accept or reject it")
+				"{} can accept or reject it", problem.InWindow("fix"))
 		}
 	}
 	return nil

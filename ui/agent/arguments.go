@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"hush/vault/problem"
 )
 
@@ -164,37 +166,34 @@ func mention(name string) string {
 	return fmt.Sprintf(" %q", name)
 }
 
-type schema struct {
-	Type        string            `json:"type"`
-	Description string            `json:"description,omitempty"`
-	Enum        []string          `json:"enum,omitempty"`
-	Items       *schema           `json:"items,omitempty"`
-	Values      *schema           `json:"additionalProperties,omitempty"`
-	Properties  map[string]schema `json:"properties,omitempty"`
-	Required    []string          `json:"required,omitempty"`
-}
-
 // Schema returns the JSON Schema of the tool's arguments.
 func (t Tool) Schema() json.RawMessage {
-	object := schema{Type: "object", Properties: map[string]schema{}}
+	object := jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
 	for _, p := range t.params {
-		element := schema{Type: "string", Enum: p.choices}
-		property := element
-		switch p.kind {
-		case texts:
-			property = schema{Type: "array", Items: &element}
-		case pairs:
-			property = schema{Type: "object", Values: &element}
-		case flag:
-			property = schema{Type: "boolean"}
-		case seconds:
-			property = schema{Type: "number"}
-		}
-		property.Description = p.about
-		if object.Properties[p.name] = property; p.required {
+		object.Properties[p.name] = p.schema()
+		object.PropertyOrder = append(object.PropertyOrder, p.name)
+		if p.required {
 			object.Required = append(object.Required, p.name)
 		}
 	}
 	encoded, _ := json.Marshal(object) // a schema always encodes
 	return encoded
+}
+
+func (p param) schema() *jsonschema.Schema {
+	element := &jsonschema.Schema{Type: "string"}
+	for _, choice := range p.choices {
+		element.Enum = append(element.Enum, choice)
+	}
+	schema := element
+	switch p.kind {
+	case texts:
+		schema = &jsonschema.Schema{Type: "array", Items: element}
+	case pairs:
+		schema = &jsonschema.Schema{Type: "object", AdditionalProperties: element}
+	case flag:
+		schema = &jsonschema.Schema{Type: "boolean"}
+	}
+	schema.Description = p.about
+	return schema
 }

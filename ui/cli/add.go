@@ -12,8 +12,8 @@ import (
 )
 
 type addCmd struct {
-	Name  string   `arg:"" complete:"secret" help:"The variable's name."`
-	Set   string   `complete:"set" placeholder:"SET" help:"The set to write to; a new name makes one. By default, the project's own."`
+	Name  string   `arg:"" predictor:"secret" help:"The variable's name."`
+	Set   string   `predictor:"set" placeholder:"SET" help:"The set to write to; a new name makes one. By default, the project's own."`
 	Plain bool     `help:"It is no secret: do not mask it."`
 	Host  []string `placeholder:"HOST" help:"Send it only to this host. Repeats."`
 	Note  string   `placeholder:"TEXT" help:"What it is for."`

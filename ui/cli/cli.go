@@ -42,7 +42,6 @@ func (code exitCode) Error() string { return fmt.Sprintf("exit %d", int(code)) }
 // Main runs the command that args name, and returns the process's exit code.
 func Main(args []string) (code int) {
 	log.SetOutput(io.Discard) // net/http would quote a server's stray bytes there
-	debug.SetGCPercent(200)   // most commands then end before the first collection
 	s := &session{}
 	failure, usage := exitFailure, exitUsage
 	switch {
@@ -58,6 +57,7 @@ func Main(args []string) (code int) {
 	case args[0] == "scan" || args[0] == "leaks":
 		failure = exitUsage // 1 is a finding
 	}
+	tuneGC(args[0])
 	var crashed error
 	defer func() {
 		if crashed != nil {

@@ -1,9 +1,11 @@
 package cli
 
+import "github.com/alecthomas/kong"
+
 // command is one row of the table. One with no group is left out of the help.
 type command struct {
 	name, group, summary string
-	grammar              interface{ Help() string }
+	grammar              kong.HelpProvider
 }
 
 func commands() []command {

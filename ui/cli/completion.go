@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/alecthomas/kong"
+	"github.com/posener/complete"
+	"github.com/willabides/kongplete"
 
 	"hush/sets"
 )
@@ -59,7 +60,31 @@ func (c *completeCmd) Run(s *session) error {
 	// bash makes a word of the = in --set=NAME.
 	before := slices.DeleteFunc(slices.Clone(c.Words[:len(c.Words)-1]), func(word string) bool { return word == "=" })
 	word := strings.TrimPrefix(c.Words[len(c.Words)-1], "=")
-	for _, candidate := range candidates(s, before, word) {
+	if slices.Contains(before, "--") {
+		return nil // the rest is another program's
+	}
+	parser := newParser("")
+	for _, node := range parser.Model.Children {
+		if node.DefaultCmd != nil { // kongplete knows no default commands
+			node.Flags = append(node.Flags, node.DefaultCmd.Flags...)
+		}
+	}
+	grammar, err := kongplete.Command(parser, kongplete.WithPredictors(map[string]complete.Predictor{
+		"agent":  complete.PredictFunc(func(complete.Args) []string { return agentNames() }),
+		"secret": s.predict(func() []string { return sets.Layer(s.vault.Bound(s.project)).Names() }),
+		"set": s.predict(func() []string {
+			all, _ := s.vault.All(s.project)
+			return sets.Layers{Sets: all}.SetNames()
+		}),
+	}))
+	if err != nil {
+		return err
+	}
+	args := complete.Args{All: append(before, word), Completed: before, Last: word}
+	if len(before) > 0 {
+		args.LastCompleted = before[len(before)-1]
+	}
+	for _, candidate := range slices.Compact(slices.Sorted(slices.Values(grammar.Predict(args)))) {
 		if strings.HasPrefix(candidate, word) {
 			s.print("%s", candidate)
 		}
@@ -67,69 +92,12 @@ func (c *completeCmd) Run(s *session) error {
 	return nil
 }
 
-// candidates walks the grammar along the words before the cursor.
-func candidates(s *session, before []string, word string) (found []string) {
-	node, position := newParser("").Model.Node, 0
-	var open *kong.Value // the flag that waits for its value
-	for _, text := range before {
-		child := slices.IndexFunc(node.Children, func(child *kong.Node) bool { return child.Name == text })
-		switch {
-		case text == "--":
+// predict offers names from the vault, and none if it cannot be found.
+func (s *session) predict(names func() []string) complete.PredictFunc {
+	return func(complete.Args) []string {
+		if s.open() != nil {
 			return nil
-		case open != nil:
-			open = nil
-		case strings.HasPrefix(text, "-"):
-			for _, flag := range flagsOf(node) {
-				if (text == "--"+flag.Name || text == "-"+string(flag.Short)) && !flag.IsBool() {
-					open = flag.Value
-				}
-			}
-		case child >= 0:
-			node = node.Children[child]
-		default:
-			position++
 		}
+		return names()
 	}
-	switch last := len(node.Positional) - 1; {
-	case open != nil:
-		return valuesOf(s, open)
-	case strings.HasPrefix(word, "-"):
-		for _, flag := range flagsOf(node) {
-			found = append(found, "--"+flag.Name)
-		}
-	case position <= last || last >= 0 && node.Positional[last].IsSlice():
-		return valuesOf(s, node.Positional[min(position, last)])
-	}
-	for _, child := range node.Children {
-		if !child.Hidden {
-			found = append(found, child.Name)
-		}
-	}
-	return found
-}
-
-func flagsOf(node *kong.Node) []*kong.Flag {
-	flags := slices.Concat(node.AllFlags(true)...)
-	if node.DefaultCmd != nil {
-		flags = append(flags, node.DefaultCmd.Flags...)
-	}
-	return flags
-}
-
-func valuesOf(s *session, value *kong.Value) []string {
-	if value.Enum != "" {
-		return value.EnumSlice()
-	}
-	kind := value.Tag.Get("complete")
-	if kind == "agent" {
-		return agentNames()
-	}
-	if kind == "" || s.open() != nil {
-		return nil
-	}
-	if kind == "secret" {
-		return sets.Layer(s.vault.Bound(s.project)).Names()
-	}
-	all, _ := s.vault.All(s.project)
-	return sets.Layers{Sets: all}.SetNames()
 }

@@ -9,7 +9,7 @@ import (
 )
 
 type describeCmd struct {
-	Name string `arg:"" complete:"secret" help:"The secret's name."`
+	Name string `arg:"" predictor:"secret" help:"The secret's name."`
 	setsFlag
 	jsonFlag
 }

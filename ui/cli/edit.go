@@ -7,13 +7,13 @@ import (
 
 // heldSecret is embedded by the commands that change a stored secret.
 type heldSecret struct {
-	Name string `arg:"" complete:"secret" help:"The secret's name."`
-	Set  string `complete:"set" placeholder:"SET" help:"The set that holds it. A shared set must be named."`
+	Name string `arg:"" predictor:"secret" help:"The secret's name."`
+	Set  string `predictor:"set" placeholder:"SET" help:"The set that holds it. A shared set must be named."`
 }
 
 // change edits the set that holds the secret.
 func (c heldSecret) change(s *session, edit func(*vault.Draft) error) (*vault.Set, error) {
-	if err := s.openToChange(); err != nil {
+	if err := s.open(); err != nil {
 		return nil, err
 	}
 	set, err := s.vault.Holder(s.project, c.Set, c.Name)

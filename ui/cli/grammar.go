@@ -14,11 +14,6 @@ import (
 
 // parse returns the work that args ask for.
 func (s *session) parse(args []string) (func() error, error) {
-	// The usual `hush run` has no flags, and so needs no grammar.
-	if len(args) > 1 && args[0] == "run" && args[1] == "--" {
-		s.command = "run"
-		return func() error { return (&runCmd{Command: args[1:]}).Run(s) }, nil
-	}
 	helped := false
 	ctx, err := newParser(args[0], kong.Exit(func(int) { helped = true })).Parse(args)
 	if helped {
@@ -29,7 +24,20 @@ func (s *session) parse(args []string) (func() error, error) {
 		return nil, err
 	}
 	s.command = strings.TrimPrefix(commandPath(ctx.Selected()), "hush ")
-	return func() error { return ctx.Run(s) }, nil
+	return func() error {
+		if !openToAgents(commandOf(ctx.Selected())) {
+			if err := s.refuseAgents(); err != nil {
+				return err
+			}
+		}
+		return ctx.Run(s)
+	}, nil
+}
+
+// commandOf returns the struct that a node of the grammar fills in.
+func commandOf(node *kong.Node) kong.HelpProvider {
+	command, _ := node.Target.Addr().Interface().(kong.HelpProvider)
+	return command
 }
 
 // newParser builds the grammar of the named command alone, because building all

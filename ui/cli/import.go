@@ -17,7 +17,7 @@ const maxListedItems = 50
 
 type importCmd struct {
 	File    []string `arg:"" optional:"" help:"A .env or JSON file, or - for stdin; .env by default. With --from-env, the names."`
-	Set     string   `complete:"set" placeholder:"SET" help:"The set to write to; a new name makes one. By default, the project's own."`
+	Set     string   `predictor:"set" placeholder:"SET" help:"The set to write to; a new name makes one. By default, the project's own."`
 	Replace bool     `help:"Change stored values without asking."`
 	FromEnv bool     `help:"Take the named variables from the environment."`
 }
@@ -28,7 +28,7 @@ func (*importCmd) Help() string {
 }
 
 func (c *importCmd) Run(s *session) error {
-	if err := s.openToChange(); err != nil {
+	if err := s.open(); err != nil {
 		return err
 	}
 	path, file, err := c.read()

@@ -31,7 +31,7 @@ func (c *keyShowCmd) Run(s *session) error {
 		return err
 	}
 	if _, err := s.vault.Vault.Keys.Public(); errors.Is(err, keystore.ErrAbsent) {
-		if err := s.openToChange(); err != nil {
+		if err := s.refuseAgents(); err != nil {
 			return err
 		}
 		if _, err := s.vault.Vault.Keys.Ensure(); err != nil {
@@ -100,7 +100,7 @@ func (c *keyUnlockCmd) Run(s *session) error {
 }
 
 func (s *session) moveKey(move func(*keystore.Store) error) error {
-	if err := s.openToChange(); err != nil {
+	if err := s.open(); err != nil {
 		return err
 	}
 	if err := move(s.vault.Vault.Keys); err != nil {

@@ -76,7 +76,7 @@ func (c *leaksCmd) secrets(s *session) (secrets []mask.Secret, err error) {
 }
 
 func (c *leaksCmd) installHook(s *session) error {
-	if err := s.openToChange(); err != nil {
+	if err := s.open(); err != nil {
 		return err
 	}
 	program, _ := os.Executable() // without it the hook relies on PATH

@@ -10,7 +10,7 @@ import (
 
 // setsFlag is embedded by the commands that read the project's sets.
 type setsFlag struct {
-	Set []string `complete:"set" placeholder:"SET" help:"Use this set in place of the project's. Repeats; later sets win."`
+	Set []string `predictor:"set" placeholder:"SET" help:"Use this set in place of the project's. Repeats; later sets win."`
 }
 
 type listCmd struct {

@@ -70,6 +70,7 @@ func TestEveryOperationIsACommandAFlagOrAKey(t *testing.T) {
 		switch part := part.(type) {
 		case *kong.Node:
 			known[strings.TrimPrefix(commandPath(part), "hush ")] = true
+			known[part.Path()] = true
 		case *kong.Flag:
 			known["--"+part.Name] = true
 		}

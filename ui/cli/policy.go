@@ -21,7 +21,7 @@ func (*policyCmd) Help() string {
 
 // changePolicy makes a change for each program, and says what now holds for it.
 func (s *session) changePolicy(programs []string, change func(*runner.Gate, string) error, outcome string) error {
-	if err := s.openToChange(); err != nil {
+	if err := s.open(); err != nil {
 		return err
 	}
 	for _, program := range programs {
@@ -115,7 +115,7 @@ func (*policyRevokeCmd) Help() string {
 }
 
 func (c *policyRevokeCmd) Run(s *session) error {
-	if err := s.openToChange(); err != nil {
+	if err := s.open(); err != nil {
 		return err
 	}
 	revoked, err := runner.New(s.vault).Revoke(c.ID)
@@ -138,7 +138,7 @@ func (*policyAskCmd) Help() string {
 }
 
 func (c *policyAskCmd) Run(s *session) error {
-	if err := s.openToChange(); err != nil {
+	if err := s.open(); err != nil {
 		return err
 	}
 	everyone := c.Who == "everyone"

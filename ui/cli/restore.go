@@ -19,7 +19,7 @@ func (*restoreCmd) Help() string {
 }
 
 func (c *restoreCmd) Run(s *session) error {
-	if err := s.openToChange(); err != nil {
+	if err := s.open(); err != nil {
 		return err
 	}
 	if _, err := os.Stat(c.File); err != nil {

@@ -14,9 +14,9 @@ import (
 type runCmd struct {
 	Command []string `arg:"" passthrough:"partial" help:"The command and its arguments."`
 	setsFlag
-	Only     []string `complete:"secret" placeholder:"NAME" help:"Give it only these names. Repeats."`
-	Stdin    string   `complete:"secret" placeholder:"NAME" help:"Feed this secret on standard input."`
-	File     []string `complete:"secret" placeholder:"NAME" help:"Pass this secret as the path of a private file. Repeats."`
+	Only     []string `predictor:"secret" placeholder:"NAME" help:"Give it only these names. Repeats."`
+	Stdin    string   `predictor:"secret" placeholder:"NAME" help:"Feed this secret on standard input."`
+	File     []string `predictor:"secret" placeholder:"NAME" help:"Pass this secret as the path of a private file. Repeats."`
 	Ask      []string `placeholder:"NAME" help:"Ask for a one-time value, which is masked and not stored. Repeats."`
 	Capture  string   `placeholder:"NAME" help:"Store the command's stdout under this new name, and show it to nobody."`
 	Override bool     `help:"Let stored values win over variables that are already set."`

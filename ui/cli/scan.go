@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 
 	"hush/scan"
 	"hush/sets"
@@ -29,7 +28,6 @@ func (c *scanCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	debug.SetGCPercent(400) // nearly all that a scan keeps is still needed at its end
 	report, err := withProgress(func(ctx context.Context, progress func(int)) (scan.Report, error) {
 		return scan.Needs(ctx, c.Path, scan.Options{Have: have, Progress: progress})
 	})

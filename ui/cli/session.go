@@ -1,13 +1,8 @@
 package cli
 
 import (
-	"os"
-
-	"hush/runner/policy"
 	"hush/sets"
 	"hush/vault"
-	"hush/vault/audit"
-	"hush/vault/problem"
 )
 
 // session is what every command is handed.
@@ -18,11 +13,6 @@ type session struct {
 	// Set by open.
 	vault   *sets.Manager
 	project sets.Project
-}
-
-// agent reports the agent in whose shell hush runs, if any.
-func (s *session) agent() (policy.Agent, bool) {
-	return policy.DetectAgent(os.Getenv, hasTerminal() || isTerminal(os.Stdout))
 }
 
 // open finds the vault and the working folder's project.
@@ -42,27 +32,9 @@ func (s *session) openAt(dir string) error {
 	return err
 }
 
-// openToChange is open for a command that an agent may not run.
-func (s *session) openToChange() error {
-	if err := s.open(); err != nil {
-		return err
-	}
-	if _, byAgent := s.agent(); byAgent {
-		return s.refuse("`hush "+s.command+"`", "ask the person to run it in their own terminal, or to do it in the hush window")
-	}
-	return nil
-}
-
-// refuse records and returns the error for what an agent's shell may not do.
-func (s *session) refuse(what, next string) error {
-	agent, _ := s.agent()
-	s.vault.Vault.Record(audit.Event{Who: agent.Name, PID: os.Getppid(), Action: s.command, Project: s.project.Folder, Verdict: audit.Refused})
-	return problem.New(what+" is refused in an agent's shell ("+agent.Variable+" is set)", next)
-}
-
-// openSet is openToChange for a command that changes the named set.
+// openSet is open, and finds the named set.
 func (s *session) openSet(name string) (*vault.Set, error) {
-	if err := s.openToChange(); err != nil {
+	if err := s.open(); err != nil {
 		return nil, err
 	}
 	return s.vault.Find(s.project, name)

@@ -83,7 +83,7 @@ func (*setsNewCmd) Help() string {
 }
 
 func (c *setsNewCmd) Run(s *session) error {
-	if err := s.openToChange(); err != nil {
+	if err := s.open(); err != nil {
 		return err
 	}
 	_, _, err := s.vault.Vault.Create(c.Name, func(d *vault.Draft) error {
@@ -97,7 +97,7 @@ func (c *setsNewCmd) Run(s *session) error {
 }
 
 type setsRenameCmd struct {
-	Name    string `arg:"" complete:"set" help:"The set's name."`
+	Name    string `arg:"" predictor:"set" help:"The set's name."`
 	NewName string `arg:"" help:"Its new name."`
 }
 
@@ -117,7 +117,7 @@ func (c *setsRenameCmd) Run(s *session) error {
 }
 
 type setsShareCmd struct {
-	Name string `arg:"" complete:"set" help:"The set's name."`
+	Name string `arg:"" predictor:"set" help:"The set's name."`
 }
 
 func (*setsShareCmd) Help() string {
@@ -137,7 +137,7 @@ func (c *setsShareCmd) Run(s *session) error {
 }
 
 type setsRmCmd struct {
-	Name string `arg:"" complete:"set" help:"The set's name."`
+	Name string `arg:"" predictor:"set" help:"The set's name."`
 }
 
 func (*setsRmCmd) Help() string {

@@ -11,7 +11,7 @@ import (
 )
 
 type setupCmd struct {
-	Agent  string `arg:"" optional:"" complete:"agent" help:"One agent, such as claude-code or cursor; all that are installed by default."`
+	Agent  string `arg:"" optional:"" predictor:"agent" help:"One agent, such as claude-code or cursor; all that are installed by default."`
 	Remove bool   `xor:"mode" help:"Take hush out again."`
 	Deny   bool   `xor:"mode" help:"Also add rules against reading .env files and hush's home, where the agent has such rules."`
 	Yes    bool   `short:"y" help:"Do not ask."`
@@ -24,11 +24,7 @@ func (*setupCmd) Help() string {
 }
 
 func (c *setupCmd) Run(s *session) error {
-	open := s.openToChange
-	if c.DryRun {
-		open = s.open
-	}
-	if err := open(); err != nil {
+	if err := s.open(); err != nil {
 		return err
 	}
 	clients, err := c.clients(s.vault.Vault.Home)

@@ -10,7 +10,7 @@ import (
 )
 
 type teamCmd struct {
-	Set string `complete:"set" placeholder:"SET" help:"The set whose members these are. A change needs it; a listing takes the only shared set by default."`
+	Set string `predictor:"set" placeholder:"SET" help:"The set whose members these are. A change needs it; a listing takes the only shared set by default."`
 
 	List  teamListCmd  `cmd:"" default:"withargs" help:"List the members."`
 	Add   teamAddCmd   `cmd:"" help:"Add a member by their public key."`

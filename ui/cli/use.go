@@ -9,7 +9,7 @@ import (
 )
 
 type useCmd struct {
-	Sets []string `arg:"" name:"set" complete:"set" help:"The sets, in order; later sets win."`
+	Sets []string `arg:"" name:"set" predictor:"set" help:"The sets, in order; later sets win."`
 	Here bool     `help:"Bind this worktree alone."`
 }
 
@@ -19,7 +19,7 @@ func (*useCmd) Help() string {
 }
 
 func (c *useCmd) Run(s *session) error {
-	if err := s.openToChange(); err != nil {
+	if err := s.open(); err != nil {
 		return err
 	}
 	chosen, err := s.vault.FindAll(s.project, c.Sets)

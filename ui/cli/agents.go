@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/alecthomas/kong"
+
+	"hush/runner/policy"
+	"hush/vault/audit"
+	"hush/vault/problem"
+)
+
+// openToAgents reports whether a parsed command may run in an agent's shell.
+// One that is not listed here is refused.
+func openToAgents(command kong.HelpProvider) bool {
+	switch c := command.(type) {
+	case *listCmd, *describeCmd, *setsListCmd, *teamListCmd, *keyShowCmd, *policyShowCmd,
+		*statusCmd, *logCmd, *scanCmd, *doctorCmd, *completionCmd, *completeCmd:
+		return true // these change nothing and print no value
+	case *runCmd, *requestCmd, *addCmd, *mcpCmd, *zutCmd:
+		return true // these go through the gate
+	case *windowCmd, *demoCmd:
+		return true // there the window is read-only
+	case *leaksCmd:
+		return !c.InstallHook
+	case *setupCmd:
+		return c.DryRun
+	}
+	return false
+}
+
+// agent reports the agent in whose shell hush runs, if any.
+func (s *session) agent() (policy.Agent, bool) {
+	return policy.DetectAgent(os.Getenv, hasTerminal() || isTerminal(os.Stdout))
+}
+
+// refuseAgents returns an error in an agent's shell.
+func (s *session) refuseAgents() error {
+	if _, byAgent := s.agent(); !byAgent {
+		return nil
+	}
+	if err := s.open(); err != nil {
+		return err
+	}
+	return s.refuse("`hush "+s.command+"`", "ask the person to run it in their own terminal, or to do it in the hush window")
+}
+
+// refuse records and returns the error for what an agent's shell may not do.
+func (s *session) refuse(what, next string) error {
+	agent, _ := s.agent()
+	s.vault.Vault.Record(audit.Event{Who: agent.Name, PID: os.Getppid(), Action: s.command, Project: s.project.Folder, Verdict: audit.Refused})
+	return problem.New(what+" is refused in an agent's shell ("+agent.Variable+" is set)", next)
+}
