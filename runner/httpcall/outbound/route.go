@@ -49,7 +49,7 @@ func New(env []string) *Route {
 	}
 	r := &Route{
 		proxyFor:  settings.ProxyFunc(),
-		tlsConfig: sync.OnceValue(func() *tls.Config { return &tls.Config{RootCAs: roots(env)} }),
+		tlsConfig: sync.OnceValue(func() *tls.Config { return &tls.Config{RootCAs: Roots(env)} }),
 	}
 	r.plain = &http.Transport{
 		Proxy:                  func(req *http.Request) (*url.URL, error) { return r.proxyFor(req.URL) },

@@ -65,9 +65,10 @@ func certificatesOnly(data []byte) (certificates []byte) {
 	return certificates
 }
 
-// roots avoids [x509.SystemCertPool] on Linux, where it obeys this process's
+// Roots returns the CAs that env trusts.
+// It avoids [x509.SystemCertPool] on Linux, where it obeys this process's
 // SSL_CERT_FILE. On macOS it stands for the keychain.
-func roots(env []string) *x509.CertPool {
+func Roots(env []string) *x509.CertPool {
 	system, extra := Certificates(env)
 	pool := x509.NewCertPool()
 	if runtime.GOOS != "darwin" {

@@ -1,0 +1,160 @@
+package database
+
+import (
+	"crypto/subtle"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"sync"
+	"time"
+
+	"hush/runner/deliver"
+	"hush/vault/problem"
+)
+
+// minScrubbed keeps a short password, which may be an ordinary word, from being given away by its own masking.
+const minScrubbed = 12
+
+// Proxy is one stand-in for the length of one run.
+type Proxy struct {
+	Target
+	Run *deliver.Run
+	// StandIn is the password that the command has.
+	StandIn string
+
+	kind                 *Kind
+	secret               deliver.Value
+	clientTLS, serverTLS func() (*tls.Config, error)
+}
+
+func newProxy(kind *Kind, run *deliver.Run, secret deliver.Value, target Target, standIn string) *Proxy {
+	serverTLS := target.TLS
+	if serverTLS.Mode == Disable { // used only if the command itself asks for TLS
+		serverTLS.Mode = VerifyFull
+	}
+	return &Proxy{
+		Target: target, Run: run, StandIn: standIn, kind: kind, secret: secret,
+		clientTLS: sync.OnceValues(selfSigned),
+		serverTLS: sync.OnceValues(func() (*tls.Config, error) { return serverTLS.config(target.Host, run.Own) }),
+	}
+}
+
+// Holds reports whether password is the stand-in.
+func (p *Proxy) Holds(password string) bool {
+	return subtle.ConstantTimeCompare([]byte(password), []byte(p.StandIn)) == 1
+}
+
+// Use waits until the login may be used for a database, or for the whole server if that is empty.
+func (p *Proxy) Use(database string) error {
+	if !printable(database) {
+		return problem.New("the database's name is too long or cannot be shown", "check the name")
+	}
+	return p.Run.Use(p.Run.Context, deliver.Use{Secret: p.secret, Place: p.place(database), Request: "log in to " + p.kind.Name})
+}
+
+// Dial connects to the stored server. Call [Proxy.Use] first.
+func (p *Proxy) Dial() (net.Conn, error) {
+	dialer := net.Dialer{Timeout: dialTimeout}
+	conn, err := dialer.DialContext(p.Run.Context, "tcp", p.Address())
+	if err != nil {
+		if failure, ok := errors.AsType[*net.OpError](err); ok {
+			err = failure.Err
+		}
+		return nil, p.fail(fmt.Sprintf("cannot reach %s at %s: %v", p.kind.Name, p.Address(), err), "check that the server is running, and the address stored for "+p.secret.Name)
+	}
+	return bound(conn).closeWith(p.Run.Context), nil
+}
+
+// Secure starts TLS with the server, and verifies it as the stored values ask.
+func (p *Proxy) Secure(server net.Conn) (net.Conn, error) {
+	config, err := p.serverTLS()
+	if err == nil {
+		secured := tls.Client(server, config)
+		if err = secured.Handshake(); err == nil {
+			return secured, nil
+		}
+	}
+	return nil, p.fail(fmt.Sprintf("TLS with %s failed, so the password was not sent: %v", p.Address(), err), "check the server's certificate, and the CA and TLS mode stored for "+p.secret.Name)
+}
+
+// AcceptTLS answers a command that starts TLS.
+func (p *Proxy) AcceptTLS(client net.Conn) (net.Conn, error) {
+	config, err := p.clientTLS()
+	if err != nil {
+		return nil, err
+	}
+	secured := tls.Server(client, config)
+	if err := secured.Handshake(); err != nil {
+		p.Run.Note("the command gave up on TLS with the stand-in for " + p.secret.Name + ", whose certificate is self-signed; turn its TLS off, since hush secures the way to the server, or use --real")
+		return nil, err
+	}
+	return secured, nil
+}
+
+// NoTLS is the error for a server that offers none. It is nil if none is needed.
+func (p *Proxy) NoTLS() error {
+	if p.TLS.Mode < Require {
+		return nil
+	}
+	return p.fail(p.Address()+" offers no TLS, so the password was not sent", "turn TLS on at the server, or change the TLS mode stored for "+p.secret.Name)
+}
+
+// WrongPassword is the error for a stored password that the server refuses.
+func (p *Proxy) WrongPassword() error {
+	return p.fail(p.Address()+" refused the user and password stored for "+p.secret.Name, "correct them with {}", problem.Do("edit", p.secret.Stored))
+}
+
+// LoginFailed is the error for a login that ended in any other way.
+func (p *Proxy) LoginFailed(why error) error {
+	return p.fail(p.Scrub(fmt.Sprintf("cannot log in to %s at %s: %v", p.kind.Name, p.Address(), why)), "check the server, and the address stored for "+p.secret.Name)
+}
+
+// WrongStandIn is the error for a command that does not show the stand-in.
+func (p *Proxy) WrongStandIn() error {
+	return problem.New("the password is not this run's stand-in", "connect with "+p.secret.Name+" as the command was given it")
+}
+
+// WrongUser is the error for a command that asks for another user than the stored one.
+func (p *Proxy) WrongUser() error {
+	return problem.New("the stand-in for "+p.secret.Name+" logs in only as its stored user", "connect as that user, or store the other's password too")
+}
+
+// Malformed is the error for a handshake that breaks the protocol or its limits.
+func (p *Proxy) Malformed() error {
+	return problem.New("the handshake is malformed, too large or too slow", "connect with a "+p.kind.Name+" client")
+}
+
+// Scrub takes the password out of what a server said during a login.
+func (p *Proxy) Scrub(text string) string {
+	if p.Password.Len() < minScrubbed {
+		return text
+	}
+	return strings.ReplaceAll(text, p.Password.Reveal(), "[password]")
+}
+
+// fail returns an error that the run's result also tells, since a command may swallow it.
+func (p *Proxy) fail(what, next string, ops ...problem.Op) error {
+	err := problem.New(what, next, ops...)
+	if p.Run.Context.Err() == nil {
+		p.Run.Note(problem.Of(err).Line(problem.Op.Command))
+	}
+	return err
+}
+
+// Line words an error for a protocol's error message.
+func Line(err error) string {
+	return "hush: " + strings.Join(strings.Fields(strings.ReplaceAll(problem.Of(err).Line(problem.Op.Command), "\x00", " ")), " ")
+}
+
+// Refuse sends a last message. It then reads on for a moment, since closing a
+// socket with unread input resets it and may lose the message.
+func Refuse(client net.Conn, message []byte) {
+	_ = client.SetDeadline(time.Now().Add(time.Second))
+	_, _ = client.Write(message)
+	if secured, ok := client.(*tls.Conn); ok {
+		_ = secured.CloseWrite()
+	}
+	socketOf(client).drain()
+}

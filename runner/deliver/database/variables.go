@@ -1,0 +1,230 @@
+package database
+
+import (
+	"cmp"
+	"maps"
+	"net"
+	"slices"
+	"strings"
+
+	"hush/runner/deliver"
+)
+
+// variables are the stored values that describe one login: a connection
+// string, a group such as DB_HOST and DB_PASSWORD, or some of each.
+type variables struct {
+	group
+	settings settings
+	// These are replaced for the command. Any may be missing.
+	url, host, port deliver.Value
+	passwords, tls  []deliver.Value
+	conn            *ConnString
+}
+
+// group is what the names of a login's variables have in common, as in DB_*_TEST.
+type group struct{ prefix, suffix string }
+
+// groupOf splits a name round the first of these words that it has.
+func groupOf(name string, words ...string) (group, bool) {
+	for _, word := range words {
+		if prefix, suffix, found := strings.Cut(name, word); found && prefix != "" && (suffix == "" || suffix[0] == '_') {
+			return group{prefix, suffix}, true
+		}
+	}
+	return group{}, false
+}
+
+// members returns the group's values that are not empty, by canonical key.
+func (g group) members(beside deliver.Values) map[string][]deliver.Value {
+	members := map[string][]deliver.Value{}
+	if g.prefix == "" {
+		return members
+	}
+	start, _ := slices.BinarySearchFunc(beside, g.prefix, func(value deliver.Value, name string) int { return cmp.Compare(value.Name, name) })
+	for _, value := range beside[start:] {
+		rest, inGroup := strings.CutPrefix(value.Name, g.prefix)
+		if !inGroup {
+			break
+		}
+		if key, ok := strings.CutSuffix(rest, g.suffix); ok && value.Text.Len() > 0 {
+			members[canonical(key)] = append(members[canonical(key)], value)
+		}
+	}
+	return members
+}
+
+// find reports whether the secret is a connection string or a password of this kind.
+func (k *Kind) find(secret deliver.Value, beside deliver.Values) (*variables, bool) {
+	if g, isPassword := groupOf(secret.Name, "PASSWORD", "PASSWD", "PASS", "PWD"); isPassword {
+		return k.findGroup(secret, g, beside)
+	}
+	conn := parseConnString(secret.Text.Reveal())
+	if conn == nil || !k.reads(conn, secret.Name) {
+		return nil, false
+	}
+	v := &variables{url: secret, conn: conn, settings: conn.settings()}
+	v.group, _ = groupOf(secret.Name, "JDBC_URL", "URL", "URI", "DSN")
+	members := v.members(beside)
+	if passwords := members["password"]; len(passwords) > 0 && members["host"] == nil {
+		if whole, ok := k.findGroup(passwords[0], v.group, beside); ok && whole.url.Name == secret.Name {
+			return whole, true
+		}
+	}
+	v.addTLS(members)
+	v.addDriverTLS(k, beside)
+	return v, true
+}
+
+func (k *Kind) findGroup(password deliver.Value, g group, beside deliver.Values) (*variables, bool) {
+	members := g.members(beside)
+	v := &variables{group: g, settings: settings{}, passwords: []deliver.Value{password}}
+	for _, key := range []string{"host", "port", "user", "database", "name", "socket", "driver", "hostaddr", "options"} {
+		if values := members[key]; values != nil {
+			v.settings[key] = values[0].Text.Reveal()
+		}
+	}
+	if members["host"] != nil {
+		v.host = members["host"][0]
+	} else if members["url"] != nil {
+		v.addURL(members["url"][0], password)
+	}
+	if v.conn != nil && !k.reads(v.conn, v.url.Name) || v.conn == nil && !k.describes(v.settings, g.prefix+g.suffix) {
+		return nil, false
+	}
+	if members["port"] != nil {
+		v.port = members["port"][0]
+	}
+	for _, other := range members["password"] {
+		if other.Name != password.Name && other.Text.Equal(password.Text) {
+			v.passwords = append(v.passwords, other)
+		}
+	}
+	v.settings["password"] = password.Text.Reveal()
+	v.addTLS(members)
+	v.addDriverTLS(k, beside)
+	return v, true
+}
+
+// addURL takes the server from a connection string, unless that has another password.
+func (v *variables) addURL(url, password deliver.Value) {
+	conn := parseConnString(url.Text.Reveal())
+	if conn == nil {
+		return
+	}
+	said := conn.settings()
+	if said["password"] == "" || said["password"] == password.Text.Reveal() {
+		maps.DeleteFunc(said, func(_, value string) bool { return value == "" })
+		maps.Copy(v.settings, said)
+		v.url, v.conn = url, conn
+	}
+}
+
+// addTLS takes the TLS settings that a connection string leaves open.
+func (v *variables) addTLS(members map[string][]deliver.Value) {
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		if aboutTLS(key) {
+			v.settings[key] = cmp.Or(v.settings[key], members[key][0].Text.Reveal())
+			v.tls = append(v.tls, members[key]...)
+		}
+	}
+}
+
+// addDriverTLS takes the TLS variables that a driver reads whatever the group's prefix.
+func (v *variables) addDriverTLS(k *Kind, beside deliver.Values) {
+	if k.TLSPrefix != "" && k.TLSPrefix != v.prefix {
+		v.addTLS(group{prefix: k.TLSPrefix}.members(beside))
+	}
+}
+
+// names reports whether text, such as a scheme or a variable's name, names the kind.
+func (k *Kind) names(text string) bool {
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' })
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(k.Words, word) })
+}
+
+func (k *Kind) reads(conn *ConnString, name string) bool {
+	switch {
+	case conn.Scheme != "" && conn.Scheme != "ecto":
+		return k.names(conn.Scheme)
+	case conn.syntax == goSyntax:
+		return k.names("mysql")
+	}
+	said := conn.settings()
+	if conn.syntax == keywordSyntax {
+		return k.names("postgres") && said["host"] != "" && said["user"] != "" && (said["database"] != "" || k.describes(said, name))
+	}
+	return k.describes(said, name)
+}
+
+// describes tells a group's kind by its driver, its name, its port or its host, in that order.
+func (k *Kind) describes(s settings, name string) bool {
+	host, port := splitHost(s["host"])
+	port = cmp.Or(port, s["port"])
+	for _, clue := range []string{s["driver"], name} {
+		if named := kindNamed(clue); named != "" {
+			return k.names(named)
+		}
+	}
+	if port != "" {
+		return slices.Contains(k.Ports, port)
+	}
+	named := kindNamed(host)
+	return named != "" && k.names(named)
+}
+
+// kindNamed returns the first word of text that names a database, of any kind.
+func kindNamed(text string) string {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' }) {
+		switch word {
+		case "postgres", "postgresql", "postgis", "pgsql", "pg", "mysql", "mysqli", "mariadb", "redis", "valkey",
+			"sqlite", "sqlsrv", "mssql", "sqlserver", "oracle", "mongo", "mongodb", "pgadmin", "commander":
+			return word
+		}
+	}
+	return ""
+}
+
+func (v *variables) target(k *Kind) (Target, string) {
+	if v.conn == nil {
+		v.settings["driver"] = cmp.Or(v.settings["driver"], v.prefix)
+		return v.settings.target(k)
+	}
+	v.settings["driver"] = v.conn.Scheme
+	if v.conn.unclear {
+		return Target{}, "its password has characters that need percent-encoding"
+	}
+	for _, p := range v.conn.params {
+		if key := canonical(p.key); key != "password" && !strings.HasPrefix(key, "allow") && mentions(key, "password", "secret", "token", "apikey") {
+			return Target{}, "it holds a second credential"
+		}
+	}
+	return v.settings.target(k)
+}
+
+// give points the command's variables at the stand-in.
+func (v *variables) give(run *deliver.Run, k *Kind, host, port, password string) {
+	for _, value := range v.passwords {
+		run.Setenv(value.Name, password)
+	}
+	for _, value := range v.tls {
+		switchOff(run, value)
+	}
+	if v.conn != nil {
+		conn := v.conn.redirect(host, port, password)
+		if k.Adjust != nil {
+			k.Adjust(conn)
+		}
+		run.Setenv(v.url.Name, conn.text())
+	}
+	if v.host.Name == "" {
+		return
+	}
+	if _, inHost := splitHost(v.settings["host"]); inHost != "" {
+		host = net.JoinHostPort(host, port)
+	}
+	run.Setenv(v.host.Name, host)
+	run.Setenv(cmp.Or(v.port.Name, v.prefix+"PORT"+v.suffix), port)
+	if v.prefix == "MYSQL_" {
+		run.Setenv("MYSQL_TCP_PORT", port) // what the mysql client reads
+	}
+}
