@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"hush/sets/stage"
 	"hush/vault"
 	"hush/vault/problem"
 )
@@ -18,6 +19,12 @@ var ErrUnbound = errors.New("this project uses no set")
 type Layers struct {
 	Sets    []*vault.Set // later sets win
 	Secrets []Layered    // sorted by name
+	// Stage is the stage in effect, or empty if none applies.
+	Stage string
+	// Withheld are stored names that the command is to get from its framework instead.
+	Withheld []string
+
+	notices []string
 }
 
 // Layered is the secret that wins for a name.
@@ -30,24 +37,14 @@ type Layered struct {
 	InConflict bool
 }
 
-// Resolve layers the named sets or, with no names, those that p uses. It needs no key.
+// Resolve is [Manager.Select] for no command: the named sets or, with no names,
+// those that p uses for development.
 func (m *Manager) Resolve(p Project, names []string) (Layers, error) {
-	sets, err := m.FindAll(p, names)
-	if err != nil {
-		return Layers{}, err
-	}
-	if len(names) == 0 {
-		sets = m.Bound(p)
-	}
-	if len(sets) == 0 {
-		return Layers{}, m.WaysToASet(p).For(fmt.Errorf("%w (%s)", ErrUnbound, p.Folder))
-	}
-	for _, set := range sets {
-		if set.Err != nil {
-			return Layers{}, set.Err
-		}
-	}
-	return Layer(sets), nil
+	return m.Select(p, Choice{Sets: names})
+}
+
+func (m *Manager) unbound(p Project) error {
+	return m.WaysToASet(p).For(fmt.Errorf("%w (%s)", ErrUnbound, p.Folder))
 }
 
 // WaysToASet says how a project that uses no set can get one.
@@ -59,7 +56,9 @@ func (m *Manager) WaysToASet(p Project) problem.Step {
 }
 
 // Layer lays sets over each other.
-func Layer(sets []*vault.Set) Layers {
+func Layer(sets []*vault.Set) Layers { return layer(sets, nil) }
+
+func layer(sets, ofStage []*vault.Set) Layers {
 	size := 0
 	for _, set := range sets {
 		size += len(set.Secrets)
@@ -82,12 +81,28 @@ func Layer(sets []*vault.Set) Layers {
 	for _, at := range all {
 		next := Layered{Secret: *at.secret, Set: sets[at.layer]}
 		if last := len(winners) - 1; last >= 0 && winners[last].Name == next.Name {
+			if next.isBlankCredential(ofStage) {
+				continue
+			}
 			next.Shadows = slices.Concat(winners[last].Shadows, []*vault.Set{winners[last].Set})
 			winners = winners[:last]
 		}
 		winners = append(winners, next)
 	}
-	return Layers{sets, winners}
+	return Layers{Sets: sets, Secrets: winners}
+}
+
+// Empty reports a value that is given to commands, but counts as missing.
+func (l Layered) Empty() bool { return l.Length == 0 && !l.InConflict }
+
+// isBlankCredential reports a line such as API_KEY= from a copied example. In a
+// stage's set it is meant: that stage is to go without the key.
+func (l Layered) isBlankCredential(ofStage []*vault.Set) bool {
+	if !l.Empty() || l.Plain {
+		return false
+	}
+	_, named := stage.Split(l.Set.Name)
+	return named == "" && !slices.Contains(ofStage, l.Set)
 }
 
 // Secret returns the winner for a name.
@@ -127,6 +142,10 @@ func (l Layers) Need(name string) (Layered, error) {
 		return Layered{}, err
 	}
 	secret, ok := l.Secret(name)
+	if !ok && slices.Contains(l.Withheld, name) {
+		return secret, problem.New(name+" is not given in this stage, where the program sets it by itself",
+			"store it in the stage's set, or name exact sets with {}", problem.Do("--set", "SET"))
+	}
 	if !ok {
 		return secret, problem.New(fmt.Sprintf("no secret named %q in %s", name, vault.Some(l.SetNames())),
 			"{} shows the names, and {} adds it", problem.Do("list"), problem.Do("add", name))
@@ -139,6 +158,16 @@ func (l Layers) Names() []string {
 	names := make([]string, len(l.Secrets))
 	for i, secret := range l.Secrets {
 		names[i] = secret.Name
+	}
+	return names
+}
+
+// Filled returns the names whose values are not empty.
+func (l Layers) Filled() (names []string) {
+	for _, secret := range l.Secrets {
+		if !secret.Empty() {
+			names = append(names, secret.Name)
+		}
 	}
 	return names
 }
@@ -157,7 +186,7 @@ func (l Layers) Notices() (notices []string) {
 	for _, set := range l.Sets {
 		notices = append(notices, set.Notices...)
 	}
-	return notices
+	return append(notices, l.notices...)
 }
 
 // Usable returns why the layers' values cannot be used, if that shows without the key.

@@ -34,6 +34,7 @@ type Project struct {
 	Binding Binding
 
 	userHome string
+	bindings []Binding // every project's
 }
 
 // Root returns the project's folder in the checkout that Dir lies in.
@@ -62,7 +63,7 @@ func (m *Manager) Project(dir string) (Project, error) {
 
 // bound returns p with its nearest binding.
 func (p Project) bound(bindings []Binding) Project {
-	p.Folder, p.Binding = p.Repo.ID, Binding{}
+	p.Folder, p.Binding, p.bindings = p.Repo.ID, Binding{}, bindings
 	for dir := p.Dir; ; dir = filepath.Dir(dir) {
 		i := indexOf(bindings, dir, true)
 		if i < 0 {

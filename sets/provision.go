@@ -92,7 +92,7 @@ func (m *Manager) need(p Project, variable catalog.Variable, chosen Layers, othe
 
 func storedAs(set *vault.Set, variable catalog.Variable) string {
 	for _, name := range append([]string{variable.Name}, variable.Aliases...) {
-		if _, has := set.Secret(name); has {
+		if stored, _ := set.Secret(name); stored.Length > 0 {
 			return name
 		}
 	}

@@ -147,8 +147,13 @@ func (c *call) layers() (sets.Layers, error) {
 	if err != nil {
 		return sets.Layers{}, err
 	}
+	return c.sets.Select(project, c.choice())
+}
+
+// choice is what a listing tool's set and stage ask for.
+func (c *call) choice() sets.Choice {
 	if c.Set == "" {
-		return c.sets.Resolve(project, nil)
+		return sets.Choice{Stage: c.Stage}
 	}
-	return c.sets.Resolve(project, []string{c.Set})
+	return sets.Choice{Sets: []string{c.Set}, Stage: c.Stage}
 }

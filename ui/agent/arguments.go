@@ -29,6 +29,7 @@ type arguments struct {
 	Service string `json:"service,omitempty"`
 	Path    string `json:"path,omitempty"`
 	Set     string `json:"set,omitempty"`
+	Stage   string `json:"stage,omitempty"`
 	Where   string `json:"where,omitempty"`
 
 	Command string            `json:"command,omitempty"`

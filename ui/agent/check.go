@@ -37,11 +37,11 @@ func (c *call) checkRepo() (r reply, err error) {
 	if inner, err := c.sets.Project(folder); err == nil && inner.Binding.Folder != project.Binding.Folder {
 		project, c.Cwd = inner, folder
 	}
-	layers, err := c.sets.Resolve(project, nil)
+	layers, err := c.sets.Select(project, sets.Choice{Stage: c.Stage})
 	if err != nil && !errors.Is(err, sets.ErrUnbound) {
 		return r, err
 	}
-	report, err := scan.Needs(c.ctx, path, scan.Options{Have: layers.Names()})
+	report, err := scan.Needs(c.ctx, path, scan.Options{Have: append(layers.Filled(), layers.Withheld...)})
 	if err != nil {
 		return r, err
 	}

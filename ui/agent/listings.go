@@ -28,6 +28,8 @@ func (c *call) listSecrets() (r reply, err error) {
 		from := secret.Set.Name
 		if secret.InConflict {
 			from += ", in conflict"
+		} else if secret.Empty() {
+			from += ", empty: counts as missing"
 		}
 		rows.WriteString(secret.Name + " (" + from + ")\n")
 	}
@@ -76,8 +78,9 @@ func (c *call) listSets() (r reply, err error) {
 	if r.status += strings.Join(used, ", then "); len(used) == 0 {
 		r.status += "none"
 	}
+	stages, _ := c.sets.Stages(project)
 	for _, set := range all {
-		r.row("%s", describeSet(set, project.Binding.Uses(set)))
+		r.row("%s", describeSet(set, project.Binding.Uses(set), sets.StageAmong(stages, set)))
 	}
 	switch {
 	case isNowhere(project):
@@ -90,13 +93,15 @@ func (c *call) listSets() (r reply, err error) {
 	return r, nil
 }
 
-func describeSet(set *vault.Set, used bool) string {
+func describeSet(set *vault.Set, used bool, stage string) string {
 	facts := []string{set.Name, "library", fmt.Sprintf("%d secret(s)", len(set.Secrets)), "not used here"}
 	if set.Shared {
 		facts[1] = "project"
 	}
 	if used {
 		facts[3] = "used by this project"
+	} else if stage != "" {
+		facts[3] = "this project's stage " + stage
 	}
 	if set.AlwaysAsk {
 		facts = append(facts, "always ask")
@@ -123,8 +128,11 @@ func (c *call) describe() (r reply, err error) {
 	r.tell(layers.Notices()...)
 	r.tellUnusable(layers)
 	secret, isSet := layers.Secret(c.Key)
-	if !isSet {
+	if !isSet || secret.Empty() {
 		r.status = fmt.Sprintf("%s is not set in %s", c.Key, vault.Some(layers.SetNames()))
+		if isSet {
+			r.status = fmt.Sprintf("%s is not set: it is empty in %s", c.Key, secret.Set.Name)
+		}
 		r.next("%s asks the person for it", suggest("hush_add_secret", arguments{Key: c.Key, Set: c.Set, Cwd: c.Cwd}))
 		return r, nil
 	}

@@ -51,6 +51,7 @@ func Tools() []Tool {
 	cwd := optional("cwd", text, "Absolute path of the folder to work in. Default: the project that you have open.")
 	set := optional("set", text, "Look in this set instead of those that the project uses.")
 	sets := optional("sets", texts, "Use these sets instead of the project's. Later ones win.")
+	stage := optional("stage", text, "A stage, such as test or production.")
 	why := optional("why", text, "One sentence for the person who approves.")
 	wait := optional("wait", seconds, "Answer after at most this many seconds; 0 is at once. It keeps running.")
 	until := optional("until", text, "Answer as soon as new output holds this text, such as a server's ready line.")
@@ -98,7 +99,7 @@ func Tools() []Tool {
 	}, {
 		Name: "hush_list_secrets", Title: "List secret names", do: (*call).listSecrets,
 		Description: "List the names of the secrets that this project gets, and the set that each comes from. Never values. Use it instead of reading .env.",
-		params:      []param{set, cwd},
+		params:      []param{set, stage, cwd},
 	}, {
 		Name: "hush_list_sets", Title: "List sets", do: (*call).listSets,
 		Description: "List the sets (named groups of secrets, such as staging or production), and which of them this project uses.",
@@ -106,11 +107,11 @@ func Tools() []Tool {
 	}, {
 		Name: "hush_describe_secret", Title: "Describe a secret", do: (*call).describe,
 		Description: "Tell whether a secret is set, its length, its public prefix (such as sk_test_), who set it and when, and the hosts it may go to. Never the value.",
-		params:      []param{required("key", "The secret's name."), set, cwd},
+		params:      []param{required("key", "The secret's name."), set, stage, cwd},
 	}, {
 		Name: "hush_check_repo", Title: "Find missing variables", do: (*call).checkRepo,
 		Description: "Find the environment variables that the code reads and the vault lacks, required ones first, with file and line.",
-		params:      []param{optional("path", text, "A folder or file inside the project. Default: cwd."), cwd},
+		params:      []param{optional("path", text, "A folder or file inside the project. Default: cwd."), stage, cwd},
 	}, {
 		Name: "hush_provision", Title: "Check what a CLI needs", do: (*call).provision,
 		Description: "Before you run a CLI that needs credentials (gh, stripe, aws, wrangler ...), learn which variables it needs and which sets have them. " +

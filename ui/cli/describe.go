@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"hush/sets"
 	"hush/ui/phrase"
 )
 
 type describeCmd struct {
 	Name string `arg:"" predictor:"secret" help:"The secret's name."`
 	setsFlag
+	stageFlag
 	jsonFlag
 }
 
@@ -19,7 +21,7 @@ func (*describeCmd) Help() string {
 }
 
 func (c *describeCmd) Run(s *session) error {
-	layers, err := s.layers(c.Set)
+	layers, err := s.layers(sets.Choice{Sets: c.Set, Stage: c.Stage})
 	if err != nil {
 		return err
 	}

@@ -13,17 +13,23 @@ type setsFlag struct {
 	Set []string `predictor:"set" placeholder:"SET" help:"Use this set in place of the project's. Repeats; later sets win."`
 }
 
+// stageFlag is embedded by the commands that can pick a stage.
+type stageFlag struct {
+	Stage string `placeholder:"NAME" help:"Use this stage's values, such as test or production."`
+}
+
 type listCmd struct {
 	setsFlag
+	stageFlag
 	jsonFlag
 }
 
 func (*listCmd) Help() string {
-	return example("It shows each name with the set that wins for it, and unlocks nothing.", "hush list", "hush list --set shop-prod --json")
+	return example("It shows each name with the set that wins for it, and unlocks nothing.", "hush list", "hush list --stage production --json")
 }
 
 func (c *listCmd) Run(s *session) error {
-	layers, err := s.layers(c.Set)
+	layers, err := s.layers(sets.Choice{Sets: c.Set, Stage: c.Stage})
 	if errors.Is(err, sets.ErrUnbound) {
 		s.report(err)
 	} else if err != nil {
@@ -38,12 +44,13 @@ func (c *listCmd) Run(s *session) error {
 		Set      string `json:"set"`
 		Plain    bool   `json:"plain"`
 		Conflict bool   `json:"conflict,omitempty"`
+		Empty    bool   `json:"empty,omitempty"`
 	}
 	items, rows := []item{}, [][]string{}
 	for _, secret := range layers.Listing() {
-		items = append(items, item{secret.Name, secret.Set.Name, secret.Plain, secret.InConflict})
+		items = append(items, item{secret.Name, secret.Set.Name, secret.Plain, secret.InConflict, secret.Empty()})
 		kind := pick(secret.InConflict, "conflict", pick(secret.Plain, "plain", "secret"))
-		rows = append(rows, []string{secret.Name, secret.Set.Name, kind, pick(secret.Rotate == "", "", "rotate")})
+		rows = append(rows, []string{secret.Name, secret.Set.Name, kind, pick(secret.Empty(), "empty", pick(secret.Rotate == "", "", "rotate"))})
 	}
 	if c.JSON {
 		return s.json(items)

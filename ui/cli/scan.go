@@ -15,6 +15,7 @@ type scanCmd struct {
 	Path string `arg:"" default:"." help:"The folder to read; this one by default."`
 	All  bool   `help:"List every variable that the code reads, not only the missing ones."`
 	setsFlag
+	stageFlag
 	jsonFlag
 }
 
@@ -46,17 +47,17 @@ func (c *scanCmd) Run(s *session) error {
 }
 
 func (c *scanCmd) stored(s *session) ([]string, error) {
-	if _, err := vault.Home(); err != nil && len(c.Set) == 0 {
+	if _, err := vault.Home(); err != nil && len(c.Set) == 0 && c.Stage == "" {
 		return nil, nil // no home, and so no vault
 	}
 	if err := s.openAt(sets.FolderOf(c.Path)); err != nil {
 		return nil, err
 	}
-	layers, err := s.vault.Resolve(s.project, c.Set)
-	if errors.Is(err, sets.ErrUnbound) {
+	layers, err := s.vault.Select(s.project, sets.Choice{Sets: c.Set, Stage: c.Stage})
+	if errors.Is(err, sets.ErrUnbound) && c.Stage == "" {
 		return nil, nil
 	}
-	return layers.Names(), err
+	return append(layers.Filled(), layers.Withheld...), err
 }
 
 func (c *scanCmd) print(s *session, report scan.Report) {

@@ -41,11 +41,11 @@ func (s *session) openSet(name string) (*vault.Set, error) {
 }
 
 // layers resolves the named sets, or the project's, and passes on their notices.
-func (s *session) layers(names []string) (sets.Layers, error) {
+func (s *session) layers(choice sets.Choice) (sets.Layers, error) {
 	if err := s.open(); err != nil {
 		return sets.Layers{}, err
 	}
-	layers, err := s.vault.Resolve(s.project, names)
+	layers, err := s.vault.Select(s.project, choice)
 	s.notices(layers.Notices())
 	return layers, err
 }

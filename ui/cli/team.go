@@ -5,6 +5,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"hush/sets"
 	"hush/vault"
 	"hush/vault/keystore"
 )
@@ -35,7 +36,7 @@ func (team *teamCmd) Validate(ctx *kong.Context) error {
 // listed returns the named set, or else the project's only shared one.
 func (team *teamCmd) listed(s *session) (*vault.Set, error) {
 	if team.Set != "" {
-		layers, err := s.layers([]string{team.Set})
+		layers, err := s.layers(sets.Choice{Sets: []string{team.Set}})
 		if err != nil {
 			return nil, err
 		}

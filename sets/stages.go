@@ -1,0 +1,172 @@
+package sets
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"hush/sets/stage"
+	"hush/vault"
+)
+
+// personal is the key in [Binding.Own], and the end of the name, of the set
+// that holds .env.local. It is no stage, and has stages of its own.
+const personal = "local"
+
+// stageSet is a set that holds a stage's values. It is not read until it is needed.
+type stageSet struct {
+	stage string
+	// base is the index of the set whose stage it is, or -1 if that was never made.
+	base int
+	name string
+	open func() *vault.Set
+}
+
+// splitOwnKey parts a key of [Binding.Own] into the key of its base and its stage.
+func splitOwnKey(key string) (base, stageName string) {
+	if rest, found := strings.CutPrefix(key+"-", personal+"-"); found {
+		return personal, stage.Canonical(strings.TrimSuffix(rest, "-"))
+	}
+	return "", stage.Canonical(key)
+}
+
+// stageSets finds the stages of bases: those that the person imported, and
+// those that are named after a base and kept beside it.
+func (m *Manager) stageSets(p Project, bases []*vault.Set) ([]stageSet, error) {
+	found := m.importedStages(p, bases)
+	for i, base := range bases {
+		if base.Path == "" {
+			continue
+		}
+		names, err := m.Vault.NamesBeside(base)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			suffix, ok := strings.CutPrefix(name, base.Name+"-")
+			if !ok || !canBeStage(suffix) || p.madeForAnother(name, base, suffix) {
+				continue
+			}
+			if slices.ContainsFunc(bases, func(other *vault.Set) bool {
+				return len(other.Name) > len(base.Name) && strings.HasPrefix(name, other.Name+"-")
+			}) {
+				continue // a stage of that set
+			}
+			found = append(found, stageSet{stage.Canonical(suffix), i, name, func() *vault.Set {
+				if base.Shared {
+					return m.Vault.ProjectSet(base.Repo, name)
+				}
+				return m.Vault.LibrarySet(name)
+			}})
+		}
+	}
+	// A stage that the person imported wins over the team's.
+	slices.Reverse(found)
+	slices.SortStableFunc(found, func(a, b stageSet) int { return a.base - b.base })
+	return found, nil
+}
+
+// canBeStage leaves out a personal set, and the number that tells two projects of one name apart.
+func canBeStage(suffix string) bool {
+	base, _ := splitOwnKey(suffix)
+	first, _, _ := strings.Cut(suffix, "-")
+	return base == "" && strings.Trim(first, "0123456789") != ""
+}
+
+func (m *Manager) importedStages(p Project, bases []*vault.Set) (found []stageSet) {
+	for _, binding := range p.bindings {
+		for _, key := range slices.Sorted(maps.Keys(binding.Own)) {
+			baseKey, name := splitOwnKey(key)
+			ref := binding.Own[key]
+			baseRef, hasBase := binding.Own[baseKey]
+			base := slices.IndexFunc(bases, func(set *vault.Set) bool {
+				return hasBase && set.ID == baseRef.ID || binding.Uses(set) && ref.Name == set.Name+"-"+strings.TrimPrefix(key, baseKey+"-")
+			})
+			ours := binding.Folder == p.Binding.Folder && binding.Here == p.Binding.Here
+			if name != "" && (base >= 0 || ours && !hasBase) {
+				found = append(found, stageSet{name, base, ref.Name, func() *vault.Set { return m.lookUp(p, ref) }})
+			}
+		}
+	}
+	return found
+}
+
+// madeForAnother reports a set that only looks like a stage of base, as the
+// own set of a project called shop-admin does beside shop.
+func (p Project) madeForAnother(name string, base *vault.Set, suffix string) bool {
+	for _, binding := range p.bindings {
+		for key, ref := range binding.Own {
+			if ref.Name != name {
+				continue
+			}
+			baseKey, ownStage := splitOwnKey(key)
+			if ownStage != stage.Canonical(suffix) || !binding.Uses(base) && binding.Own[baseKey].ID != base.ID {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// namedStage returns the stage of a set that a binding or a flag names, or "" for an ordinary set.
+func (p Project) namedStage(set *vault.Set, among []*vault.Set) string {
+	for _, binding := range p.bindings {
+		for key, ref := range binding.Own {
+			if ref.ID == set.ID {
+				_, name := splitOwnKey(key)
+				return name
+			}
+		}
+	}
+	if _, name := stage.Split(set.Name); name != "" {
+		return name
+	}
+	for _, base := range among {
+		if suffix, ok := strings.CutPrefix(set.Name, base.Name+"-"); ok && canBeStage(suffix) {
+			return stage.Canonical(suffix)
+		}
+	}
+	return ""
+}
+
+// Stage is a stage of a project, with the sets that hold its values.
+type Stage struct {
+	Name string
+	Sets []*vault.Set
+}
+
+// Stages returns the stages for which p has a set, by name.
+func (m *Manager) Stages(p Project) ([]Stage, error) {
+	s, err := m.selection(p, m.Bound(p), false)
+	if err != nil {
+		return nil, err
+	}
+	var stages []Stage
+	for _, name := range s.stageNames() {
+		if _, own := s.withStage(name); len(own) > 0 {
+			stages = append(stages, Stage{name, own})
+		}
+	}
+	return stages, nil
+}
+
+// StageOf returns the stage of p whose values set holds, or "".
+func (m *Manager) StageOf(p Project, set *vault.Set) string {
+	stages, _ := m.Stages(p)
+	return StageAmong(stages, set)
+}
+
+// StageAmong is [Manager.StageOf] for stages that are in hand.
+func StageAmong(stages []Stage, set *vault.Set) string {
+	for _, s := range stages {
+		if slices.ContainsFunc(s.Sets, func(other *vault.Set) bool { return other.ID == set.ID && other.Path == set.Path }) {
+			return s.Name
+		}
+	}
+	return ""
+}
+
+// Owns reports whether set is bound to p, or is a stage of a set that is.
+func (m *Manager) Owns(p Project, set *vault.Set) bool {
+	return p.Binding.Uses(set) || m.StageOf(p, set) != ""
+}
