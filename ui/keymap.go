@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"hush/ui/kit"
 )
@@ -29,7 +28,7 @@ func (w *Window) frameKeys() []kit.Binding {
 	rows := w.pane().Rows()
 	keys := []kit.Binding{
 		{Key: "enter", Label: "details", Help: "fill the screen with the details", Footer: w.narrow() && !w.zoomed, Do: func() { w.zoomed = !w.zoomed }},
-		{Key: "/", Label: "filter", Help: "filter the list; esc clears it", Footer: !w.zoomed, Off: kit.Unless(rows.Len() == 0, "the list is empty"), Do: func() {
+		{Key: "/", Label: "filter", Help: "filter the list; esc clears it", Footer: !w.zoomed, Off: kit.DisabledIf(rows.Len() == 0, "the list is empty"), Do: func() {
 			w.zoomed = false
 			w.filter.Start(rows)
 		}},
@@ -63,7 +62,7 @@ func (w *Window) footer() string {
 	case w.shell.Top() != nil:
 		return ""
 	case w.filter.Typing:
-		return " " + hints([]kit.Binding{{Key: "enter", Label: "keep the filter"}, {Key: "esc", Label: "clear"}, {Key: "↑↓", Label: "move"}})
+		return " " + kit.Hints([]kit.Binding{{Key: "enter", Label: "keep the filter"}, {Key: "esc", Label: "clear"}, {Key: "↑↓", Label: "move"}}...)
 	case w.zoomed:
 		keys = []kit.Binding{{Key: "esc", Label: "back"}}
 	case w.pane().Rows().Query() != "":
@@ -78,7 +77,7 @@ func (w *Window) footer() string {
 			keys = append(keys, key)
 		}
 	}
-	tooWide := func() bool { return kit.Width(hints(keys)+hints(always))+4 > w.width }
+	tooWide := func() bool { return kit.Width(kit.Hints(keys...)+kit.Hints(always...))+4 > w.width }
 	if tooWide() {
 		always = always[1:]
 	}
@@ -88,13 +87,5 @@ func (w *Window) footer() string {
 	for len(keys) > 0 && tooWide() {
 		keys = keys[:len(keys)-1]
 	}
-	return " " + kit.Spread(hints(keys), hints(always), w.width-2)
-}
-
-func hints(keys []kit.Binding) string {
-	parts := make([]string, len(keys))
-	for i, key := range keys {
-		parts[i] = key.Hint()
-	}
-	return strings.Join(parts, "  ")
+	return " " + kit.Spread(kit.Hints(keys...), kit.Hints(always...), w.width-2)
 }

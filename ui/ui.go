@@ -10,8 +10,16 @@ import (
 
 	"hush/runner/policy"
 	"hush/sets"
+	"hush/ui/activity"
+	"hush/ui/app"
+	"hush/ui/check"
 	"hush/ui/kit"
-	"hush/ui/manage"
+	"hush/ui/menu"
+	"hush/ui/projects"
+	"hush/ui/requests"
+	"hush/ui/reveal"
+	"hush/ui/secrets"
+	"hush/ui/setspane"
 )
 
 // Options says what a window manages.
@@ -19,7 +27,7 @@ type Options struct {
 	Home string // hush's home
 	Dir  string // the working folder
 	// Opened is called before the first frame, if it is set.
-	Opened func(*manage.Desk)
+	Opened func(*app.App)
 }
 
 // Run opens the window on this terminal, and returns when it is closed.
@@ -40,14 +48,21 @@ func New(options Options, terminal io.Writer) (*Window, error) {
 	if agent, found := policy.DetectAgent(os.Getenv, true); found {
 		w.shell.ReadOnly = agent.Variable + " is set, so this is an agent's shell"
 	}
-	desk, err := manage.Open(w.shell, sets.Open(options.Home), options.Dir)
+	a, err := app.Open(w.shell, sets.Open(options.Home), options.Dir)
 	if err != nil {
 		w.Close()
 		return nil, err
 	}
-	w.panes, w.header, w.global = panes(desk), desk.Header, desk.Keys
+	revealer := reveal.New(a)
+	secretsPane := secrets.New(a, revealer)
+	w.panes = []kit.Pane{secretsPane, setspane.New(a, revealer), projects.New(a), requests.New(a), activity.New(a), check.New(a, secretsPane)}
+	w.header = func() (folder, sets, state string) { return header(a) }
+	w.global = menu.New(a, revealer).Keys
+	remind := func() { w.shell.Remind(reminder(a)) }
+	a.OnChange(remind)
+	remind()
 	if options.Opened != nil {
-		options.Opened(desk)
+		options.Opened(a)
 	}
 	return w, nil
 }

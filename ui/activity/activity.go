@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"hush/ui/app"
 	"hush/ui/kit"
-	"hush/ui/manage"
 	"hush/vault/audit"
 )
 
@@ -34,13 +34,13 @@ type search struct {
 }
 
 // New returns the pane, which reads the log in the background.
-func New(desk *manage.Desk) *Pane {
-	p := &Pane{shell: desk.Shell, log: desk.Sets.Vault.Log, want: search{limit: page}}
+func New(a *app.App) *Pane {
+	p := &Pane{shell: a.Shell, log: a.Sets.Vault.Log, want: search{limit: page}}
 	p.Row, p.Text = line, audit.Event.Text
 	p.ID = func(e audit.Event) string { return fmt.Sprint(e.Time.UnixNano(), e.Action, e.Request) }
-	// The desk has reported a watcher that cannot start, and its ctrl+r reaches this pane too.
+	// The app has reported a watcher that cannot start, and its ctrl+r reaches this pane too.
 	p.follow, _ = p.shell.Watch(p.read)
-	desk.OnChange(p.read)
+	a.OnChange(p.read)
 	p.read()
 	return p
 }
@@ -138,6 +138,6 @@ func (p *Pane) Keys() []kit.Binding {
 	event, ok := p.Selected()
 	return []kit.Binding{{
 		Key: "f", Label: "same request", Help: "list every event of this request", Footer: p.Query() == "", Safe: true,
-		Off: kit.Unless(!ok || event.Request == "", "this event belongs to no request"), Do: func() { p.Filter(event.Request) },
+		Off: kit.DisabledIf(!ok || event.Request == "", "this event belongs to no request"), Do: func() { p.Filter(event.Request) },
 	}}
 }

@@ -8,14 +8,13 @@ import (
 
 	"hush/ui/inert"
 	"hush/ui/kit"
-	"hush/ui/manage"
 	"hush/ui/phrase"
 	"hush/vault"
 	"hush/vault/audit"
 )
 
 func line(event audit.Event, width int) string {
-	tone, glyph := manage.Mark(event)
+	tone, glyph := mark(event)
 	when, layout := event.Time.Local(), "Jan 2"
 	if when.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
 		layout = "15:04"
@@ -70,10 +69,21 @@ func (p *Pane) Detail(sheet *kit.Sheet) (title, badge string) {
 			sheet.Fact(fact[0], kit.Plain, inert.Line(fact[1]))
 		}
 	}
-	tone, glyph := manage.Mark(event)
+	tone, glyph := mark(event)
 	verdict, _, _ := strings.Cut(event.Verdict, " ")
 	if verdict != "" {
 		badge = tone.Of(glyph + " " + verdict)
 	}
 	return event.Action, badge
+}
+
+// mark returns an event's glyph: allowed, refused, or a change.
+func mark(event audit.Event) (kit.Tone, string) {
+	switch {
+	case event.Refusal():
+		return kit.Bad, "✗"
+	case event.Verdict != "":
+		return kit.Good, "✓"
+	}
+	return kit.Dim, "·"
 }

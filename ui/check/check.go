@@ -10,9 +10,10 @@ import (
 	"time"
 
 	"hush/scan/leaks"
+	"hush/ui/app"
 	"hush/ui/kit"
-	"hush/ui/manage"
 	"hush/ui/phrase"
+	"hush/ui/secrets"
 )
 
 // settle puts an unasked check after the first frame, and after a burst of changes.
@@ -21,8 +22,9 @@ const settle = 250 * time.Millisecond
 // Pane runs the checks and lists what they found.
 type Pane struct {
 	kit.List[row]
-	desk  *manage.Desk
-	shell *kit.Shell
+	app     *app.App
+	secrets *secrets.Pane
+	shell   *kit.Shell
 
 	code, files, history, agents *check
 	names                        []string // the stored names that the checks last saw
@@ -30,9 +32,9 @@ type Pane struct {
 }
 
 // New returns the pane. It checks a project's code and files by itself, if that is quick.
-func New(desk *manage.Desk) *Pane {
+func New(a *app.App, secretsPane *secrets.Pane) *Pane {
 	p := &Pane{
-		desk: desk, shell: desk.Shell,
+		app: a, secrets: secretsPane, shell: a.Shell,
 		code:    &check{name: "Code", key: "r", about: "Reads this project's code for the variables that it needs, and compares them with the names in its sets."},
 		files:   &check{name: "Files", key: "r", scope: leaks.Tree, about: "Looks for your stored values, in any encoding, in every file of this project, ignored ones too."},
 		history: &check{name: "Git history", key: "h", scope: leaks.History, about: "Looks for your stored values in every commit, on every branch, tag and stash."},
@@ -42,7 +44,7 @@ func New(desk *manage.Desk) *Pane {
 	p.Text = func(r row) string { return r.left + " " + r.right }
 	p.Row = row.line
 	p.shell.OnClose(p.stop)
-	desk.OnChange(p.plan)
+	a.OnChange(p.plan)
 	p.plan()
 	p.fill()
 	return p
@@ -52,7 +54,7 @@ func (p *Pane) checks() []*check { return []*check{p.code, p.files, p.history, p
 
 // inProject is false in a folder, such as home, that nobody meant to be read whole.
 func (p *Pane) inProject() bool {
-	project := p.desk.Project()
+	project := p.app.Now.Project
 	return (project.Git || project.Binding.Folder != "") && !project.TooWide(project.Root())
 }
 
@@ -64,7 +66,7 @@ func (p *Pane) plan() {
 	p.planned = true
 	p.shell.After(settle, func() {
 		p.planned = false
-		names := p.desk.Names()
+		names := p.app.Now.Names()
 		changed := !slices.Equal(names, p.names)
 		p.names = names
 		if changed || p.code.at.IsZero() {
@@ -88,7 +90,7 @@ func (p *Pane) Focused() {
 func (p *Pane) volunteer(c *check) {
 	switch {
 	case !p.inProject():
-	case c == p.files && p.desk.Count() > unaskedSecrets:
+	case c == p.files && p.app.Now.Count() > unaskedSecrets:
 		if c.at.IsZero() {
 			c.err = errLarge
 		}
@@ -133,11 +135,11 @@ func (p *Pane) Detail(sheet *kit.Sheet) (title, badge string) {
 
 func (p *Pane) Keys() []kit.Binding {
 	selected, _ := p.Selected()
-	noGit := kit.Unless(!p.desk.Project().Git, "this folder is no git repository")
+	noGit := kit.DisabledIf(!p.app.Now.Project.Git, "this folder is no git repository")
 	return []kit.Binding{
-		{Key: "x", Label: "stop", Help: "stop the checks that are running", Footer: true, Safe: true, Off: kit.Unless(!p.busy(), "no check is running"), Do: p.stop},
-		{Key: "n", Label: "add", Help: "add the missing secret", Footer: true, Off: kit.Unless(selected.missing == "", "select a missing name first"), Do: func() {
-			p.desk.AddSecret(selected.missing)
+		{Key: "x", Label: "stop", Help: "stop the checks that are running", Footer: true, Safe: true, Off: kit.DisabledIf(!p.busy(), "no check is running"), Do: p.stop},
+		{Key: "n", Label: "add", Help: "add the missing secret", Footer: true, Off: kit.DisabledIf(selected.missing == "", "select a missing name first"), Do: func() {
+			p.secrets.AddSecret(selected.missing)
 		}},
 		{Key: "r", Label: "check", Help: "check the code and the files", Footer: true, Safe: true, Do: func() {
 			p.start(p.code, true)
@@ -150,7 +152,7 @@ func (p *Pane) Keys() []kit.Binding {
 }
 
 func (p *Pane) installHook() {
-	dir := p.desk.Project().Dir
+	dir := p.app.Now.Project.Dir
 	p.shell.Confirm("Check each commit?", "Git will run `hush leaks --staged` before each commit in this repository, and refuse one that holds a stored value. A hook that is already there keeps working.", "install it", func() {
 		var hook leaks.Hook
 		p.shell.Work("Installing", func() (err error) {

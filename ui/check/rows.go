@@ -12,8 +12,8 @@ import (
 	"hush/scan/walk"
 	"hush/ui/inert"
 	"hush/ui/kit"
-	"hush/ui/manage"
 	"hush/ui/phrase"
+	"hush/ui/secrets"
 	"hush/vault"
 )
 
@@ -46,7 +46,7 @@ func (p *Pane) fill() {
 		for _, leak := range c.leaks.Leaks {
 			urgent = append(urgent, leakRow(c, leak))
 		}
-		if c != p.history || p.desk.Project().Git {
+		if c != p.history || p.app.Now.Project.Git {
 			states = append(states, stateRow(c))
 		}
 	}
@@ -67,8 +67,8 @@ func (p *Pane) fill() {
 	}
 }
 
-func (p *Pane) findings() manage.Findings {
-	findings := manage.Findings{Missing: map[string][]string{}, Leaks: map[string][]string{}}
+func (p *Pane) findings() secrets.Findings {
+	findings := secrets.Findings{Missing: map[string][]string{}, Leaks: map[string][]string{}}
 	for _, variable := range p.code.needs.Variables {
 		if variable.Missing && variable.Required && !variable.CIOnly {
 			for _, place := range variable.Places {
@@ -214,7 +214,7 @@ func describeCheck(sheet *kit.Sheet, c *check, files int, partial string) {
 	} else {
 		fact(sheet, "Looked for", phrase.Count(c.secrets, "secret"))
 		fact(sheet, "Not opened", vault.Some(c.closed))
-		fact(sheet, "Not listed", kit.Unless(c.leaks.Omitted > 0, phrase.Count(c.leaks.Omitted, "more place")))
+		fact(sheet, "Not listed", phrase.If(c.leaks.Omitted > 0, phrase.Count(c.leaks.Omitted, "more place")))
 	}
 	if advice := c.leaks.Advice(); advice != "" {
 		sheet.Heading("WHAT TO DO")

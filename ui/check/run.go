@@ -60,7 +60,7 @@ func (p *Pane) start(c *check, asked bool) {
 	c.cancel, c.asked, c.progress = cancel, asked, 0
 	c.runs++
 	run := c.runs
-	job := job{manager: p.desk.Sets, project: p.desk.Project(), names: p.desk.Names(), scope: c.scope, limited: !asked && !c.wanted}
+	job := job{manager: p.app.Sets, project: p.app.Now.Project, names: p.app.Now.Names(), scope: c.scope, limited: !asked && !c.wanted}
 	if asked {
 		job.progress = func(files int) {
 			p.shell.Post(func() {
@@ -99,7 +99,7 @@ func (p *Pane) finish(c *check, found result, err error) {
 	}
 	c.large = c.large || errors.Is(err, errLarge)
 	p.fill()
-	p.desk.ShowFindings(p.findings())
+	p.secrets.ShowFindings(p.findings())
 }
 
 // job is one run of a check, off the window's goroutine.

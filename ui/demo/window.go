@@ -5,8 +5,9 @@ import (
 	"strings"
 
 	"hush/ui"
+	"hush/ui/app"
 	"hush/ui/kit"
-	"hush/ui/manage"
+	"hush/ui/phrase"
 	"hush/ui/requests"
 )
 
@@ -21,10 +22,10 @@ type guide struct {
 func inWindow(ctx context.Context, shop *shop, agent agent) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	return ui.Run(ui.Options{Home: shop.Vault.Home, Dir: shop.dir, Opened: func(desk *manage.Desk) {
+	return ui.Run(ui.Options{Home: shop.Vault.Home, Dir: shop.dir, Opened: func(a *app.App) {
 		run, call, add, _ := shop.steps()
-		g := &guide{shell: desk.Shell}
-		desk.OnChange(func() { g.shell.Remind(g.advice) })
+		g := &guide{shell: a.Shell}
+		a.OnChange(func() { g.shell.Remind(g.advice) })
 		context.AfterFunc(ctx, func() { g.shell.Post(g.shell.Quit) })
 		g.play(ctx, agent, []step{run, call, add})
 	}})
@@ -44,7 +45,7 @@ func (g *guide) play(ctx context.Context, agent agent, steps []step) {
 		return err
 	}, func() {
 		g.play(ctx, agent, steps[1:])
-		g.show(text, kit.Unless(!failed, steps[0].lesson), steps[1:])
+		g.show(text, phrase.If(!failed, steps[0].lesson), steps[1:])
 	})
 }
 

@@ -25,7 +25,7 @@ type Form struct {
 	focus  int
 	saving bool
 	err    error
-	flood  flood
+	paste  rawPaste
 	scroll Scroll
 	rows   []int // the dialog line of each field, as last drawn
 }
@@ -39,7 +39,7 @@ func (s *Shell) Ask(form *Form) {
 
 func (f *Form) Press(key Key) {
 	field := f.Fields[f.focus]
-	if f.saving || field.Multiline && f.flooded(field, key) {
+	if f.saving || field.Multiline && f.takePasted(field, key) {
 		return
 	}
 	defer func() { f.Fields[f.focus].listFolder(f.shell) }()
@@ -156,13 +156,13 @@ func (f *Form) explain(foot *Sheet) {
 	if slices.ContainsFunc(f.Fields, func(other *Field) bool { return other != focused && other.missing() }) {
 		verb = "next"
 	}
-	tab := Binding{Key: "tab", Label: "move", Off: Unless(len(f.Fields) == 1, "one field")}
+	tab := Binding{Key: "tab", Label: "move", Off: DisabledIf(len(f.Fields) == 1, "one field")}
 	if _, ok := focused.completion(); ok {
 		tab = Binding{Key: "tab", Label: "complete"}
 	}
 	foot.Hints(slices.Concat([]Binding{
 		{Key: "enter", Label: verb},
 		tab,
-		{Key: "space", Label: "change", Off: Unless(len(focused.Options) < 2, "no options")},
+		{Key: "space", Label: "change", Off: DisabledIf(len(focused.Options) < 2, "no options")},
 	}, f.Keys, []Binding{{Key: "esc", Label: "cancel"}})...)
 }

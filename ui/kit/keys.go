@@ -1,5 +1,13 @@
 package kit
 
+import (
+	"github.com/charmbracelet/bubbles/help"
+	"github.com/charmbracelet/bubbles/key"
+
+	"hush/ui/inert"
+	"hush/ui/phrase"
+)
+
 // Key is one key press or one whole paste.
 type Key struct {
 	Name string // as bubbletea names it ("a", "enter", "ctrl+u"), or "space" or [Paste]
@@ -24,19 +32,27 @@ type Binding struct {
 // Hint returns the key and its label, styled.
 func (b Binding) Hint() string { return Accent.Of(b.Key) + " " + Plain.Of(b.Label) }
 
-// Unless returns why if off is true, for [Binding.Off].
-func Unless(off bool, why string) string {
-	if off {
-		return why
+// DisabledIf returns why if disabled is true, for [Binding.Off].
+func DisabledIf(disabled bool, why string) string { return phrase.If(disabled, why) }
+
+// Unless is the old name of [DisabledIf].
+func Unless(off bool, why string) string { return phrase.If(off, why) }
+
+// Hints returns the keys that work now, styled, on one line.
+func Hints(keys ...Binding) string {
+	bindings := make([]key.Binding, len(keys))
+	for i, b := range keys {
+		bindings[i] = key.NewBinding(key.WithKeys(b.Key), key.WithHelp(b.Key, inert.Line(b.Label)))
+		bindings[i].SetEnabled(b.Off == "")
 	}
-	return ""
+	return help.Model{ShortSeparator: "  ", Styles: help.Styles{ShortKey: Accent.style()}}.ShortHelpView(bindings)
 }
 
 // Find returns the first binding of a key.
 func Find(keys []Binding, name string) (Binding, bool) {
-	for _, key := range keys {
-		if key.Key == name {
-			return key, true
+	for _, binding := range keys {
+		if binding.Key == name {
+			return binding, true
 		}
 	}
 	return Binding{}, false

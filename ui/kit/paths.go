@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"hush/ui/phrase"
 )
 
 // maxListed bounds what is read of a folder for completion.
@@ -78,7 +80,7 @@ func list(folder string, files bool) (names []string) {
 			isDir = err == nil && info.IsDir()
 		}
 		if isDir || files {
-			names = append(names, entry.Name()+Unless(isDir, "/"))
+			names = append(names, entry.Name()+phrase.If(isDir, "/"))
 		}
 	}
 	slices.Sort(names)

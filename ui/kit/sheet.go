@@ -76,18 +76,12 @@ func (s *Sheet) Error(err error) {
 
 // Hints adds the keys that work now, on as many lines as they need.
 func (s *Sheet) Hints(keys ...Binding) {
-	line := ""
-	for _, key := range keys {
-		switch {
-		case key.Off != "":
-		case line == "":
-			line = key.Hint()
-		case Width(line)+2+Width(key.Hint()) <= s.Width:
-			line += "  " + key.Hint()
-		default:
-			s.Lines = append(s.Lines, line)
-			line = key.Hint()
+	start := 0
+	for i := 1; i < len(keys); i++ {
+		if Width(Hints(keys[start:i+1]...)) > s.Width {
+			s.Lines = append(s.Lines, Hints(keys[start:i]...))
+			start = i
 		}
 	}
-	s.Lines = append(s.Lines, line)
+	s.Lines = append(s.Lines, Hints(keys[start:]...))
 }

@@ -71,6 +71,14 @@ func (s *Shell) Work(label string, work func() error, then func()) {
 	})
 }
 
+// Background runs work that has nothing to report on another goroutine.
+func (s *Shell) Background(work func()) {
+	s.start(func() Then {
+		work()
+		return nil
+	})
+}
+
 // Try is [Shell.Work] for a caller that handles the error.
 func (s *Shell) Try(label string, work func() error, then func(error)) {
 	finish := s.spin(label)

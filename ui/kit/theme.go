@@ -41,5 +41,9 @@ func (t Tone) Of(text string) string {
 	if t == Plain || text == "" {
 		return text
 	}
-	return lipgloss.NewStyle().Foreground(tones[t].color).Bold(tones[t].bold).Render(text)
+	return t.style().Render(text)
+}
+
+func (t Tone) style() lipgloss.Style {
+	return lipgloss.NewStyle().Foreground(tones[t].color).Bold(tones[t].bold)
 }

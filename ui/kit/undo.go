@@ -1,6 +1,10 @@
 package kit
 
-import "slices"
+import (
+	"slices"
+
+	"hush/ui/phrase"
+)
 
 type undoStack struct {
 	steps    []undoStep
@@ -39,7 +43,7 @@ func (s *Shell) Did(text string, undo func()) {
 	if undo != nil || len(u.steps) > 0 {
 		u.steps = append(u.steps, undoStep{text, undo})
 	}
-	s.Say(Good, "✓ "+text+Unless(undo != nil, " Press u to undo."))
+	s.Say(Good, "✓ "+text+phrase.If(undo != nil, " Press u to undo."))
 }
 
 // Undo returns the binding that takes back the latest change.
@@ -52,7 +56,7 @@ func (s *Shell) Undo() Binding {
 	if last := len(steps) - 1; last >= 0 && steps[last].reverse != nil {
 		key.Help, key.Footer = "undo: "+steps[last].text, true
 	}
-	key.Off = Unless(len(steps)+s.undo.changing == 0, "there is no change to take back")
+	key.Off = DisabledIf(len(steps)+s.undo.changing == 0, "there is no change to take back")
 	return key
 }
 

@@ -17,6 +17,14 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
+// If returns text if the condition holds, and otherwise nothing.
+func If(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
 // Tilde writes a path in the person's home folder as "~/…".
 func Tilde(path string) string {
 	home, err := os.UserHomeDir()
@@ -58,4 +66,12 @@ func since(then time.Time) (n int, unit string) {
 	default:
 		return int(past / (365 * day)), "year"
 	}
+}
+
+// Sentence makes a lower-case notice a sentence.
+func Sentence(notice string) string {
+	if notice == "" || strings.HasPrefix(notice, "hush") {
+		return notice + "."
+	}
+	return strings.ToUpper(notice[:1]) + notice[1:] + "."
 }

@@ -13,8 +13,8 @@ import (
 	"hush/runner"
 	"hush/runner/desktop"
 	"hush/runner/queue"
+	"hush/ui/app"
 	"hush/ui/kit"
-	"hush/ui/manage"
 	"hush/ui/phrase"
 	"hush/vault/crash"
 )
@@ -44,8 +44,8 @@ type Pane struct {
 }
 
 // New returns the pane, and starts to take requests.
-func New(desk *manage.Desk) *Pane {
-	p := &Pane{shell: desk.Shell, gate: runner.New(desk.Sets)}
+func New(a *app.App) *Pane {
+	p := &Pane{shell: a.Shell, gate: runner.New(a.Sets)}
 	p.queue = queue.New(p.gate)
 	p.ID, p.Text, p.Row = row.id, row.text, row.line
 	if p.shell.ReadOnly == "" {
@@ -53,7 +53,7 @@ func New(desk *manage.Desk) *Pane {
 		p.shell.OnClose(p.queue.Close)
 		crash.Go(p.follow)
 	}
-	desk.OnChange(p.readRules)
+	a.OnChange(p.readRules)
 	p.readRules()
 	p.refresh()
 	return p

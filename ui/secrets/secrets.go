@@ -1,0 +1,243 @@
+// Package secrets is the window's Secrets pane.
+package secrets
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"hush/ui/activity"
+	"hush/ui/app"
+	"hush/ui/importer"
+	"hush/ui/reveal"
+	"hush/ui/team"
+	"hush/vault/secret"
+
+	"hush/sets"
+	"hush/ui/kit"
+	"hush/ui/phrase"
+	"hush/vault"
+)
+
+// everySet stands for a set's id when the pane shows all of them.
+const everySet = "*"
+
+const paneNumber = 1
+
+// Findings is what a check of the project found, as "file:line" by variable.
+type Findings struct {
+	Missing map[string][]string // names that the code needs and the vault lacks
+	Leaks   map[string][]string // secrets whose value lies in a file
+}
+
+// ShowFindings marks missing and leaked names in the Secrets pane.
+func (p *Pane) ShowFindings(findings Findings) {
+	p.findings = findings
+	p.fill()
+}
+
+// secretRow is a secret or, with no set, a name that the code needs or that waits for an answer.
+type secretRow = *sets.Layered
+
+func rowID(set *vault.Set, name string) string {
+	if set == nil {
+		return name
+	}
+	return name + " " + set.Name
+}
+
+// Pane lists the secrets of a project, of a set or of all sets.
+type Pane struct {
+	kit.List[secretRow]
+	app      *app.App
+	shell    *kit.Shell
+	revealer *reveal.Revealer
+	team     *team.Dialogs
+	importer *importer.Dialogs
+	recent   *activity.Recent
+
+	// scope is a set's id or everySet. If it is empty the pane shows a project:
+	// the one in folder, or else this one.
+	scope, folder string
+	findings      Findings
+	waiting       map[string]*vault.Set // the set in which a name waits for an answer
+}
+
+// New returns the pane.
+func New(a *app.App, revealer *reveal.Revealer) *Pane {
+	p := &Pane{app: a, shell: a.Shell, revealer: revealer, team: team.New(a, revealer), importer: importer.New(a), recent: activity.Follow(a)}
+	p.ID = func(row secretRow) string { return rowID(row.Set, row.Name) }
+	p.Row = p.row
+	a.ShowSecrets = p.show
+	a.OnChange(p.fill)
+	p.fill()
+	return p
+}
+
+func (p *Pane) show(scope, folder string) {
+	p.scope, p.folder = scope, folder
+	p.Filter("")
+	p.fill()
+	p.shell.Focus(paneNumber)
+}
+
+func (p *Pane) atHome() bool { return p.scope == "" && p.folder == "" }
+
+// shownSets returns the sets whose secrets are listed.
+func (p *Pane) shownSets() []*vault.Set {
+	if p.scope == everySet {
+		return p.app.Now.All
+	}
+	if set := p.app.Now.ByID[p.scope]; set != nil {
+		return []*vault.Set{set}
+	}
+	for _, binding := range p.app.Now.Bindings {
+		if binding.Folder == p.folder {
+			return p.app.Now.Bound(binding)
+		}
+	}
+	p.scope, p.folder = "", "" // what it showed is gone
+	return p.app.Now.Bound(p.app.Now.Project.Binding)
+}
+
+func (p *Pane) fill() {
+	shown := p.shownSets()
+	layers, rows := []sets.Layers{sets.Layer(shown)}, []secretRow(nil)
+	if p.scope == everySet {
+		layers = nil
+		for _, set := range shown {
+			layers = append(layers, sets.Layer([]*vault.Set{set}))
+		}
+	}
+	p.waiting = waitingNames(slices.DeleteFunc(slices.Clone(shown), p.app.Now.Outsider))
+	for name, set := range p.waiting {
+		if _, listed := set.Secret(name); !listed {
+			rows = append(rows, &sets.Layered{Secret: vault.Secret{Name: name}})
+		}
+	}
+	for name := range p.findings.Missing {
+		if p.atHome() && !has(layers[0], name) && p.waiting[name] == nil {
+			rows = append(rows, &sets.Layered{Secret: vault.Secret{Name: name}})
+		}
+	}
+	for _, layer := range layers {
+		for i := range layer.Secrets {
+			rows = append(rows, &layer.Secrets[i])
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b secretRow) int { return cmp.Compare(a.Name, b.Name) })
+	p.Empty = "No secrets yet. Press n to add one, or i to import a file."
+	if len(shown) == 0 && len(p.app.Now.All) > 0 {
+		p.Empty = "No set in use. Press 2 to pick one, n to add, or i to import."
+	}
+	p.Set(rows)
+}
+
+func waitingNames(shown []*vault.Set) map[string]*vault.Set {
+	waiting := map[string]*vault.Set{}
+	for _, set := range shown {
+		for _, conflict := range set.Conflicts {
+			waiting[conflict.Name] = set
+		}
+		for _, held := range set.Held {
+			waiting[held.Name] = set
+		}
+	}
+	delete(waiting, "") // those of a set as a whole
+	return waiting
+}
+
+// question returns, in a word, what a name waits for.
+func question(set *vault.Set, name string) string {
+	if slices.ContainsFunc(set.Conflicts, func(conflict vault.Conflict) bool { return conflict.Name == name }) {
+		return "conflict"
+	}
+	return "review"
+}
+
+func has(layers sets.Layers, name string) bool {
+	_, ok := layers.Secret(name)
+	return ok
+}
+
+func (p *Pane) Title() (name, badge string) {
+	switch set := p.app.Now.ByID[p.scope]; {
+	case p.scope == everySet:
+		badge = "all sets"
+	case set != nil:
+		badge = "set " + set.Name
+	case p.folder != "":
+		badge = kit.CutStart(phrase.Tilde(p.folder), 20)
+	}
+	return "Secrets", kit.Accent.Of(badge)
+}
+
+func (p *Pane) row(row secretRow, width int) string {
+	if set := p.waiting[row.Name]; set != nil {
+		return kit.Spread(kit.Plain.Of(row.Name), kit.Bad.Of(question(set, row.Name)+"    !"), width)
+	}
+	if row.Set == nil {
+		return kit.Spread(kit.Bad.Of(row.Name), kit.Bad.Of("missing    !"), width)
+	}
+	where, mark := kit.Dim.Of(row.Set.Name), kit.Dim.Of(fmt.Sprintf("%4s", phrase.Age(row.At)))
+	switch {
+	case len(p.findings.Leaks[row.Name]) > 0:
+		where, mark = kit.Bad.Of("leaked"), kit.Bad.Of("   !")
+	case row.Rotate != "":
+		where, mark = kit.Bad.Of("rotate"), kit.Bad.Of("   !")
+	case p.scope != "" && p.scope != everySet:
+		where = kit.Dim.Of(app.Kind(row.Plain))
+	}
+	// The name matters most, so the set's column gives way to it.
+	room := min(width-len(row.Name)-6, width/2)
+	if room < 6 {
+		return kit.Spread(kit.Plain.Of(row.Name), mark, width)
+	}
+	return kit.Spread(kit.Plain.Of(row.Name), kit.Cut(where, room)+" "+mark, width)
+}
+
+// answer returns the way to settle a name that waits.
+func (p *Pane) answer(row secretRow) (fix kit.Choice, waits bool) {
+	if row == nil || p.waiting[row.Name] == nil {
+		return fix, false
+	}
+	return p.team.Questions(p.waiting[row.Name], func(name string) bool { return name == row.Name })[0], true
+}
+
+func (p *Pane) valueOf(row secretRow) reveal.Source {
+	return func() (secret.Value, error) { return p.app.Sets.Vault.Value(row.Set, row.Name) }
+}
+
+func (p *Pane) Keys() []kit.Binding {
+	row, ok := p.Selected()
+	none := kit.DisabledIf(!ok || row.Set == nil, "no secret is selected")
+	target, missing := p.app.Now.ByID[p.scope], ""
+	if shown := p.shownSets(); p.folder != "" && len(shown) > 0 {
+		target = shown[len(shown)-1]
+	}
+	if ok && row.Set == nil && p.waiting[row.Name] == nil {
+		missing = row.Name
+	}
+	keys := []kit.Binding{
+		{Key: "n", Label: "new", Help: "add a secret", Footer: true, Do: func() { p.newSecret(missing, target) }},
+		{Key: "e", Label: "edit", Help: "edit: value, name, hosts, note, plain", Footer: true, Off: none, Do: func() { p.editSecret(row) }},
+		{Key: "c", Label: "copy", Help: "copy the value, for a while", Footer: true, Off: none, Do: func() { p.revealer.Copy(row.Set, row.Name, p.valueOf(row)) }},
+		{Key: "r", Label: "reveal", Help: "reveal the value, for a while", Footer: true, Off: none, Do: func() { p.revealer.Show(row.Set, row.Name, p.valueOf(row)) }},
+		{Key: "d", Label: "delete", Footer: true, Off: none, Do: func() { p.deleteSecret(row) }},
+		{Key: "m", Label: "move", Help: "move to another set", Off: none, Do: func() { p.transfer(row, true) }},
+		{Key: "D", Label: "duplicate", Help: "duplicate into another set", Off: none, Do: func() { p.transfer(row, false) }},
+		{Key: "h", Label: "show earlier values", Help: "restore an earlier value", Off: none, Do: func() { p.earlierValues(row) }},
+		{Key: "H", Label: "restore a deleted secret", Do: func() { p.deletedSecrets(p.shownSets()) }},
+		{Key: "i", Label: "import", Help: "import a .env or JSON file", Footer: !ok, Do: func() { p.importer.Choose(target) }},
+		{Key: "a", Label: "all sets", Help: "list the secrets of all sets", Safe: true, Do: func() { p.show(everySet, "") }},
+	}
+	if fix, waits := p.answer(row); waits {
+		keys = slices.Insert(keys, 0, kit.Binding{Key: "f", Label: "fix", Help: "pick in the conflict, or review the pulled change", Footer: true, Do: fix.Do})
+	} else if set := p.app.Now.Urgent(); set != nil {
+		keys = slices.Insert(keys, 0, kit.Binding{Key: "f", Label: "fix", Help: "fix set " + set.Name, Footer: true, Do: func() { p.team.Fix(set) }})
+	}
+	if !p.atHome() {
+		keys = slices.Insert(keys, 0, kit.Binding{Key: "esc", Label: "back", Help: "back to this project's secrets", Footer: true, Safe: true, Do: func() { p.show("", "") }})
+	}
+	return keys
+}

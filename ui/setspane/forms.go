@@ -1,0 +1,86 @@
+package setspane
+
+import (
+	"errors"
+	"fmt"
+
+	"hush/ui/app"
+
+	"hush/ui/kit"
+	"hush/ui/phrase"
+	"hush/vault"
+)
+
+func (p *Pane) editSet(set *vault.Set) {
+	fields := app.NewSetFields(set)
+	p.app.Ask(fields.Form("Edit set "+set.Name), func() (app.Outcome, error) {
+		name := fields.Name.Trimmed()
+		change, err := p.app.Sets.Vault.Edit(set, fields.Fill)
+		if err != nil || name == set.Name {
+			return app.Changed("Saved set "+name+"."+app.CommitHint(set), change), err
+		}
+		if err := p.app.Sets.Rename(set, name); err != nil {
+			return app.Outcome{}, errors.Join(err, change.Undo())
+		}
+		return app.Outcome{Text: "Renamed " + set.Name + " to " + name + "." + app.CommitHint(set), Undo: func() error {
+			renamed := *set
+			renamed.Name = name
+			if err := p.app.Sets.Rename(&renamed, set.Name); err != nil {
+				return err
+			}
+			return change.Undo()
+		}}, nil
+	})
+}
+
+func (p *Pane) duplicateSet(set *vault.Set) {
+	name := app.SetNameField(set.Name+"-copy", "The copy goes into your library.")
+	p.app.Ask(&kit.Form{Title: "Duplicate set " + set.Name, Fields: []*kit.Field{name}}, func() (app.Outcome, error) {
+		fresh, err := p.app.Sets.Vault.Reload(set)
+		if err == nil {
+			fresh, err = p.app.Sets.Vault.Duplicate(fresh, name.Trimmed())
+		}
+		return p.app.Made("Made", fresh), err
+	})
+}
+
+func (p *Pane) deleteSet(set *vault.Set) {
+	question := fmt.Sprintf("Delete set %s and its %s? %s\n\nIt can be restored for 30 days.", set.Name, phrase.Count(len(set.Secrets), "secret"), p.app.Now.Audience(set))
+	p.shell.Confirm("Delete set", question, "delete", func() {
+		p.app.Change(func() (app.Outcome, error) {
+			undo, err := p.app.Sets.Remove(set)
+			return app.Outcome{Text: "Deleted set " + set.Name + ".", Undo: undo}, err
+		})
+	})
+}
+
+func (p *Pane) export(set *vault.Set) {
+	file := kit.PathField("File", "~/"+set.Name+".env", "A name that ends in .json gives JSON. Either imports back unchanged.", p.app.Dir, false)
+	form := &kit.Form{
+		Title: "Export set " + set.Name, Verb: "export", Fields: []*kit.Field{file},
+		Intro: "This writes every value of the set to a file that is NOT encrypted. Any agent that reads the file sees them all.",
+	}
+	p.app.Ask(form, func() (app.Outcome, error) {
+		path := file.Path()
+		return app.Outcome{Text: "Exported " + set.Name + " to " + phrase.Tilde(path) + ". Delete the file when you are done."}, p.app.Sets.Export(set, path)
+	})
+}
+
+func (p *Pane) deletedSets() {
+	var deleted []vault.DeletedSet
+	p.shell.Work("Reading the history", func() (err error) {
+		deleted, err = p.app.Sets.Vault.DeletedSets()
+		return err
+	}, func() {
+		var choices []kit.Choice
+		for _, gone := range deleted {
+			choices = append(choices, kit.Choice{Label: gone.Name, Note: "deleted " + phrase.Ago(gone.At), Do: func() {
+				p.app.Change(func() (app.Outcome, error) {
+					set, err := p.app.Sets.Vault.RestoreSet(gone)
+					return p.app.Made("Restored", set), err
+				})
+			}})
+		}
+		p.app.PickFromHistory("Deleted sets", choices)
+	})
+}
