@@ -1,5 +1,5 @@
-// Package dotenv reads and writes .env files and flat JSON, and knows what
-// variable names mean to the programs that get them.
+// Package dotenv reads .env files and what other tools export, and writes .env
+// files and flat JSON.
 //
 // It never changes a value silently, and no error or note quotes the input.
 package dotenv
@@ -39,15 +39,29 @@ type Note struct {
 	Name, Text string
 }
 
+const skipped = "skipped: "
+
+// SkippedCode reports whether the note is of a line that only a shell can carry out.
+func (n Note) SkippedCode() bool { return strings.HasPrefix(n.Text, skipped+"shell code") }
+
 // File is what a file assigns, each name once, in the order of first mention.
 type File struct {
 	Entries []Entry
 	Notes   []Note
 }
 
-// Read parses a .env file, or JSON if that is how the input starts. It returns
-// everything or an error; an error about the content starts with "line N: ".
-func Read(r io.Reader) (File, error) {
+// Scope is the other files of a family, whose names a reference may use.
+type Scope struct {
+	// Above win over the file's own values, and Below fill in for those that it lacks.
+	Above, Below map[string]string
+}
+
+// Read parses a .env file, JSON or YAML. It returns everything or an error; an
+// error about the content starts with "line N: ".
+func Read(r io.Reader) (File, error) { return Scope{}.Read(r) }
+
+// Read is [Read] with the scope's names known to references.
+func (s Scope) Read(r io.Reader) (File, error) {
 	raw, err := io.ReadAll(io.LimitReader(r, maxFile+1))
 	if err != nil {
 		return File{}, err
@@ -59,11 +73,12 @@ func Read(r io.Reader) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	found := &collector{index: map[string]int{}}
-	if startsAsJSON(text) {
-		err = readJSON(found, text)
-	} else {
-		err = readEnv(found, text)
+	found := &collector{scope: s, index: map[string]int{}}
+	err = readText(found, text)
+	if err != nil && strings.Contains(text, "\r") && !strings.Contains(strings.TrimRight(text, " \t\n"), "\n") {
+		// Its lines end in a lone CR.
+		found = &collector{scope: s, index: map[string]int{}}
+		err = readText(found, strings.ReplaceAll(text, "\r", "\n"))
 	}
 	if err != nil {
 		return File{}, err
@@ -92,22 +107,27 @@ func lineAt(text string, offset int) int {
 	return 1 + strings.Count(text[:offset], "\n")
 }
 
-func lineError(line int, what, next string) error {
-	return problem.New(fmt.Sprintf("line %d: %s", line, what), next)
+func lineError(line int, what, next string, ops ...problem.Op) error {
+	return problem.New(fmt.Sprintf("line %d: %s", line, what), next, ops...)
 }
 
 // collector builds a File, within the limits.
 type collector struct {
 	File
+	scope       Scope
 	index       map[string]int // of each name in Entries
 	seen, bytes int
 }
 
 func (c *collector) lookup(name string) (string, bool) {
+	if value, ok := c.scope.Above[name]; ok {
+		return value, true
+	}
 	if i, ok := c.index[name]; ok {
 		return c.Entries[i].Value, true
 	}
-	return "", false
+	value, ok := c.scope.Below[name]
+	return value, ok
 }
 
 func (c *collector) assign(entry Entry) error {
@@ -128,8 +148,8 @@ func (c *collector) assign(entry Entry) error {
 	return c.count(entry.Line, len(entry.Value))
 }
 
-func (c *collector) skip(line int, name string) error {
-	c.Notes = append(c.Notes, Note{line, name, "skipped: a name with no value"})
+func (c *collector) skip(line int, name, why string) error {
+	c.Notes = append(c.Notes, Note{line, name, skipped + why})
 	return c.count(line, 0)
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"hush/vault/problem"
 	"hush/vault/varname"
 )
 
@@ -22,10 +23,11 @@ type parser struct {
 	notes []string // on the statement
 	// wrapped says that the last value looked like the first line of wrapped base64.
 	wrapped bool
+	vercel  bool
 }
 
 func readEnv(found *collector, text string) error {
-	p := parser{collector: found, rest: text, line: 1}
+	p := parser{collector: found, rest: text, line: 1, vercel: strings.HasPrefix(text, vercelHeader)}
 	for p.rest != "" {
 		before := p.rest
 		if err := p.statement(); err != nil {
@@ -47,12 +49,19 @@ func (p *parser) statement() error {
 		return err
 	}
 
-	p.rest = strings.TrimLeft(p.rest, blanks)
-	if after, ok := strings.CutPrefix(p.rest, "export"); ok {
-		if key := strings.TrimLeft(after, blanks); len(key) < len(after) && varname.Length(key) > 0 {
-			p.rest = key
+	if p.vercel {
+		if name, value, ok := vercelLine(line); ok {
+			p.rest = strings.TrimPrefix(p.rest[len(line):], "\n")
+			return p.assign(Entry{name, value, p.line})
 		}
 	}
+	if read, err := p.shellStatement(); read {
+		return err
+	}
+
+	p.rest = strings.TrimLeft(p.rest, blanks)
+	prefix := exportPrefix(p.rest)
+	p.rest = p.rest[prefix:]
 	name := p.rest[:varname.Length(p.rest)]
 	afterName := p.rest[len(name):]
 	p.rest = strings.TrimLeft(afterName, blanks)
@@ -65,6 +74,11 @@ func (p *parser) statement() error {
 	}
 	p.rest = p.rest[1:]
 
+	raw, _, _ := strings.Cut(p.rest, "\n")
+	if _, known := p.lookup(name); prefix > 0 && !known && needsShell(name, raw) && strings.Count(raw, `"`)%2 == 0 {
+		p.rest = p.rest[len(raw):]
+		return p.skip(p.line, name, "shell code works out this value, and hush runs no command")
+	}
 	value, err := p.value()
 	if err != nil {
 		return err
@@ -78,11 +92,19 @@ func (p *parser) statement() error {
 // bareName skips a line that holds only a name, and refuses anything else.
 func (p *parser) bareName(name, afterName string) error {
 	rest, err := p.takeLine()
+	first := name
+	if name == "" {
+		first, _, _ = strings.Cut(rest, " ")
+	}
 	switch {
 	case err != nil:
 		return err
+	case isShellCommand(first) && (first != "set" || setsOptions(rest)):
+		return p.skip(p.line, "", "shell code, and hush runs no command")
+	case slices.Contains([]string{"if", "case", "for", "while", "function", "set", "setenv", "[", "[["}, first) || strings.HasPrefix(first, "$env:"):
+		return lineError(p.line, "this is a shell script, not a list of NAME=value lines", fromShell, problem.Do("import", "--from-env NAME..."))
 	case name != "" && endsStatement(rest) && !strings.HasPrefix(afterName, "#"):
-		return p.skip(p.line, "")
+		return p.skip(p.line, "", "a name with no value")
 	case strings.IndexAny(rest, noBreakSpaces+"\u200b\ufeff") == 0:
 		return p.fail("an invisible character before or after the name", "type the start of the line again")
 	case name == "" && (strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "```") || strings.HasPrefix(rest, "{")):

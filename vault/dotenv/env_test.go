@@ -137,11 +137,11 @@ func TestCornersOfTheRules(t *testing.T) {
 		bad("A=-----BEGIN FAKE-----\nZmFrZQ==\nB="+pem, 1),
 		bad("A="+pem+"\n-----BEGIN FAKE-----\nZmFrZQ==", 4),
 		bad("A='1\n2'\nB=\"fake\nC=\"x\"", 3),
-		bad("A:fake", 1), bad("A:\n  B: fake", 1), bad("=fake", 1), bad("-A=fake", 1), bad("fake#fake", 1),
+		bad("A:fake", 1), bad("A:\n  B: fake", 2), bad("=fake", 1), bad("-A=fake", 1), bad("fake#fake", 1),
 		bad("[fake]\nA=1", 1), bad("A=1\n\ufeffB=fake", 2), bad("A=`fake", 1), bad(`A="{"a":fake}"`, 1),
 		bad("A=1\nB=fake\x00", 2), bad("A\x00=\x001\x00", 1), bad("\ufeffA=1\nB=fake\xe9", 2),
 		bad("\xff\xfeA\x00=\x00\x00\xd8", 1),
-		bad("A=fake\rB=fake\r", 1), bad("# c\rB=fake\r", 1),
+		good("# c\rA=1\rB='x\ry'\r", false, "A", "1", "B", "x\ny"), bad("A=fake\rB=fake\nC=1", 1),
 		bad(strings.Repeat("N", varname.MaxLength+1)+"=fake", 1),
 	} {
 		t.Run(fmt.Sprint(i), c.check)

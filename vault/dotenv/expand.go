@@ -50,13 +50,13 @@ func (e *expansion) escape(c byte) (used int) {
 		return 2
 	case 'r':
 		c = '\r'
-	case '"', '\\', '$':
+	case '"', '\\', '$', '`', '!': // the last two as heroku config --shell writes them
 	default:
 		e.note("kept a backslash that other parsers may read as an escape")
 		e.out.WriteByte('\\')
 		return 1
 	}
-	e.note(`read \r, \", \\ or \$ as an escape; single quotes would keep the backslash`)
+	e.note(`read a backslash as an escape; single quotes would keep the backslash`)
 	e.out.WriteByte(c)
 	return 2
 }
@@ -66,6 +66,9 @@ func (e *expansion) dollar(text string, depth int) (used int) {
 	if length == 0 {
 		if _, known := e.lookup(text[1 : 1+wordLength(text[1:])]); known {
 			e.note("kept $NAME as text; write ${NAME} to use the earlier value")
+		}
+		if strings.HasPrefix(text, "$(") {
+			e.note("kept $(...) as written: hush runs no command")
 		}
 		e.out.WriteByte('$')
 		return 1

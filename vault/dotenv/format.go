@@ -38,14 +38,8 @@ func assignment(entry Entry) string {
 	if !strings.Contains(value, "\r\n") && (!strings.Contains(value, "\n") || !strings.HasSuffix(value, `\`)) {
 		return start + "'" + strings.ReplaceAll(value, "'", shellApostrophe) + "'\n"
 	}
-	// Single quotes cannot hold this value. In double quotes a backtick has no
-	// escape that both Read and a shell know, so it comes in by reference.
-	escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, "\r", `\r`, "`", "${"+name+"}").Replace(value)
-	lines := start + `"` + escaped + "\"\n"
-	if strings.Contains(value, "`") {
-		lines = start + "'`'\n" + lines
-	}
-	return lines
+	// Single quotes cannot hold this value.
+	return start + `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, "\r", `\r`, "`", "\\`").Replace(value) + "\"\n"
 }
 
 // FormatJSON returns a flat object that [Read] gives back unchanged.
@@ -57,15 +51,16 @@ func FormatJSON(entries []Entry) ([]byte, error) {
 	for _, entry := range entries {
 		object[entry.Name] = entry.Value
 	}
-	if isAWSReply(func(name string) bool { _, ok := object[name]; return ok }) {
-		return nil, problem.New("as JSON, this set would be read back as a reply from AWS Secrets Manager", "export the set as a .env file")
-	}
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	if err := encoder.Encode(object); err != nil {
 		return nil, err
+	}
+	members, _ := splitJSON(out.String())
+	if back, err := unwrap(members, 1); err != nil || len(back) != len(members) || len(back) > 0 && &back[0] != &members[0] {
+		return nil, problem.New("as JSON, this set would be read back as another tool's reply", "export the set as a .env file")
 	}
 	return withinLimit(out.Bytes())
 }

@@ -2,16 +2,19 @@ package dotenv
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
-	"slices"
 	"strings"
 
+	"hush/vault/problem"
 	"hush/vault/varname"
 )
 
-const flatShape = `write it as {"NAME": "value", ...}; to keep a whole JSON file as one secret, use hush add NAME < FILE`
+const flatShape = `write it as {"NAME": "value", ...}; {} keeps a whole file as one secret`
+
+func nestedError(line int) error {
+	return lineError(line, "a nested object or list", flatShape, problem.Do("add", "NAME", "< FILE"))
+}
 
 // member is a field of an object or an element of an array.
 type member struct {
@@ -36,15 +39,12 @@ func readJSON(found *collector, text string) error {
 		return err
 	}
 	if strings.HasPrefix(strings.TrimSpace(text), "[") {
-		err = nameElements(members)
+		members, err = pairs(members)
 	} else {
-		members, err = unwrapAWS(members)
+		members, err = unwrap(members, lineAt(text, strings.IndexByte(text, '{')))
 	}
 	if err != nil {
 		return err
-	}
-	if sops, ok := find(members, "sops"); ok && sops.value[0] == '{' {
-		return lineError(sops.line, "this file is still encrypted by sops", "run sops -d FILE | hush import -")
 	}
 	for _, m := range members {
 		if err := assignJSON(found, m); err != nil {
@@ -55,7 +55,7 @@ func readJSON(found *collector, text string) error {
 }
 
 // splitJSON returns the members of an object or array in order, repeats included.
-func splitJSON(text string) ([]member, error) {
+func splitJSON(text string) (object, error) {
 	var syntax *json.SyntaxError
 	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); errors.As(err, &syntax) {
 		// The library's message quotes the input, so only its position is used.
@@ -64,7 +64,7 @@ func splitJSON(text string) ([]member, error) {
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	opener, err := decoder.Token()
-	var members []member
+	var members object
 	// One member past the limit is enough for the collector to refuse.
 	for line, counted := 1, 0; err == nil && decoder.More() && len(members) <= maxEntries; {
 		var m member
@@ -81,54 +81,6 @@ func splitJSON(text string) ([]member, error) {
 	return members, err
 }
 
-func find(members []member, name string) (member, bool) {
-	if i := slices.IndexFunc(members, func(m member) bool { return m.name == name }); i >= 0 {
-		return members[i], true
-	}
-	return member{}, false
-}
-
-// nameElements reads a list of {"key", "value"}, as Infisical exports it, or of {"name", "value"}.
-func nameElements(elements []member) error {
-	for i, element := range elements {
-		var pair struct {
-			Key, Name string
-			Value     json.RawMessage
-		}
-		if json.Unmarshal(element.value, &pair) != nil || pair.Value == nil {
-			return lineError(element.line, `expected an object with "key" and "value"`, flatShape)
-		}
-		elements[i].name, elements[i].value = cmp.Or(pair.Key, pair.Name), pair.Value
-	}
-	return nil
-}
-
-// unwrapAWS returns the pairs inside a reply of AWS Secrets Manager's
-// get-secret-value, and the members of any other object as they are.
-func unwrapAWS(members []member) ([]member, error) {
-	if !isAWSReply(func(name string) bool { _, ok := find(members, name); return ok }) {
-		return members, nil
-	}
-	secret, isText := find(members, "SecretString")
-	if !isText {
-		secret, _ = find(members, "SecretBinary")
-	}
-	text, _ := scalar(secret.value)
-	pairs, err := splitJSON(text)
-	if err != nil || !strings.HasPrefix(strings.TrimSpace(text), "{") {
-		return nil, lineError(secret.line, "this AWS secret is one value, not a list of names and values",
-			"run the aws command with --query "+secret.name+" --output text | hush add NAME")
-	}
-	for i := range pairs {
-		pairs[i].line = secret.line
-	}
-	return pairs, nil
-}
-
-func isAWSReply(has func(name string) bool) bool {
-	return has("ARN") && (has("SecretString") || has("SecretBinary"))
-}
-
 func assignJSON(found *collector, m member) error {
 	// Doppler lists each secret as an object, whose "computed" has its references filled in.
 	var doppler struct{ Computed json.RawMessage }
@@ -136,10 +88,10 @@ func assignJSON(found *collector, m member) error {
 		m.value = doppler.Computed
 	}
 	switch {
-	case m.value[0] == '{' || m.value[0] == '[':
-		return lineError(m.line, "a nested object or list", flatShape)
+	case m.nested():
+		return nestedError(m.line)
 	case m.value[0] == 'n' && varname.Valid(m.name):
-		return found.skip(m.line, m.name)
+		return found.skip(m.line, m.name, "a name with no value")
 	}
 	value, exact := scalar(m.value)
 	if !exact {

@@ -48,6 +48,9 @@ func (p *parser) singleQuoted(text string) (value, rest string, closed bool) {
 			p.note(`kept \' as a backslash and an apostrophe`)
 			text = rest
 		default:
+			if value := out.String(); strings.Contains(value[min(1, len(value)):], `\\`) && !startsAsJSON(value) {
+				p.note("kept a doubled backslash; if heroku config --shell wrote it for one, import its JSON output instead")
+			}
 			return out.String(), rest, true
 		}
 		out.WriteByte('\'')

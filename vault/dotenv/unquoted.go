@@ -27,11 +27,27 @@ func (p *parser) unquoted() (string, error) {
 	if strings.Contains(value, "#") {
 		p.note("kept a # as part of the value; a comment needs a space before it")
 	}
+	switch {
+	case !strings.Contains(value, `\`) || startsWithDrive(value) || startsAsJSON(value):
+	case strings.Contains(value, `\n`):
+		p.note(`kept \n as a backslash and an n; if sops wrote it for a line break, import its JSON output instead`)
+	default:
+		p.note("kept a backslash that a shell would drop; put export before the name to read it as a shell does")
+	}
+	if hasSecondAssignment(value) {
+		p.note("kept what looks like a second NAME=value as part of this one; give each a line of its own")
+	}
 	if inSmartQuotes(value) {
 		p.note("kept the curly quotes round the value as part of it")
 	}
 	p.wrapped = (len(value) == 64 || len(value) == 76) && strings.Trim(value, base64Alphabet) == ""
 	return p.expand(value, false), nil
+}
+
+func hasSecondAssignment(value string) bool {
+	_, after, _ := strings.Cut(value, " ")
+	name := after[:wordLength(after)]
+	return len(name) > 1 && name == strings.ToUpper(name) && strings.HasPrefix(after[len(name):], "=")
 }
 
 func withoutComment(line string) string {
