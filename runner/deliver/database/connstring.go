@@ -153,7 +153,8 @@ func unescape(text string) string {
 
 // settings returns all that the string says. As in libpq, a parameter wins over a URL's own part.
 func (c *ConnString) settings() settings {
-	all := settings{"user": c.user, "password": c.password, "host": unescape(c.address), "database": unescape(strings.TrimPrefix(c.path, "/"))}
+	host, port := splitHost(unescape(c.address))
+	all := settings{"user": c.user, "password": c.password, "host": host, "port": port, "database": unescape(strings.TrimPrefix(c.path, "/"))}
 	if c.syntax == urlSyntax || c.Scheme != "" {
 		all["user"], all["password"] = unescape(c.user), unescape(c.password)
 	}

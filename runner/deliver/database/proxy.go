@@ -8,7 +8,6 @@ import (
 	"net"
 	"strings"
 	"sync"
-	"time"
 
 	"hush/runner/deliver"
 	"hush/vault/problem"
@@ -27,6 +26,7 @@ type Proxy struct {
 	kind                 *Kind
 	secret               deliver.Value
 	clientTLS, serverTLS func() (*tls.Config, error)
+	relay                relay
 }
 
 func newProxy(kind *Kind, run *deliver.Run, secret deliver.Value, target Target, standIn string) *Proxy {
@@ -93,6 +93,14 @@ func (p *Proxy) AcceptTLS(client net.Conn) (net.Conn, error) {
 	return secured, nil
 }
 
+// Relay copies both ways until both sides or the run have ended. edit, if not
+// nil, may change in place each piece that the client sends.
+func (p *Proxy) Relay(client, server net.Conn, edit func([]byte)) {
+	Unbound(client)
+	Unbound(server)
+	p.relay.join(p.Run.Context, client, server, edit)
+}
+
 // NoTLS is the error for a server that offers none. It is nil if none is needed.
 func (p *Proxy) NoTLS() error {
 	if p.TLS.Mode < Require {
@@ -146,15 +154,4 @@ func (p *Proxy) fail(what, next string, ops ...problem.Op) error {
 // Line words an error for a protocol's error message.
 func Line(err error) string {
 	return "hush: " + strings.Join(strings.Fields(strings.ReplaceAll(problem.Of(err).Line(problem.Op.Command), "\x00", " ")), " ")
-}
-
-// Refuse sends a last message. It then reads on for a moment, since closing a
-// socket with unread input resets it and may lose the message.
-func Refuse(client net.Conn, message []byte) {
-	_ = client.SetDeadline(time.Now().Add(time.Second))
-	_, _ = client.Write(message)
-	if secured, ok := client.(*tls.Conn); ok {
-		_ = secured.CloseWrite()
-	}
-	socketOf(client).drain()
 }

@@ -83,7 +83,7 @@ func (t Target) place(database string) deliver.Place {
 
 // splitHost takes the port out of "host:port", and the brackets off an IPv6 address.
 func splitHost(address string) (host, port string) {
-	if host, port, err := net.SplitHostPort(address); err == nil {
+	if host, port, err := net.SplitHostPort(address); err == nil && !strings.Contains(port, ",") {
 		return host, port
 	}
 	return strings.Trim(address, "[]"), ""
@@ -98,7 +98,7 @@ func (s settings) target(kind *Kind) (_ Target, unfit string) {
 	}
 	number, err := strconv.ParseUint(t.Port, 10, 16)
 	switch {
-	case s["password"] == "":
+	case s["password"] == "" || s["password"] == "null": // Laravel's word for none
 		return t, "it has no password to hide"
 	case s["socket"] != "" || strings.HasPrefix(s["host"], "/") || strings.Contains(t.Driver, "socket") || strings.Contains(t.Driver, "unix"):
 		return t, "its server is reached through a Unix socket"

@@ -1,7 +1,9 @@
 package database
 
 import (
+	"bytes"
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"net"
@@ -25,13 +27,18 @@ type socket struct {
 	// left is how much more may be read, or negative once there is no bound.
 	left int
 	stop func() bool
+	// stream is what is read and written: the connection, until a relay takes over its descriptor.
+	stream io.ReadWriter
 }
 
 // bound limits a connection's handshake in time and size.
 func bound(conn net.Conn) *socket {
-	_ = conn.SetDeadline(time.Now().Add(handshakeTimeout))
-	return &socket{Conn: conn, left: maxHandshake}
+	Extend(conn)
+	return &socket{Conn: conn, left: maxHandshake, stream: conn}
 }
+
+// Extend starts a handshake's time anew, as after a wait for the person.
+func Extend(conn net.Conn) { _ = conn.SetDeadline(time.Now().Add(handshakeTimeout)) }
 
 // Unbound lifts the limits of a connection whose handshake is over.
 func Unbound(conn net.Conn) {
@@ -40,14 +47,10 @@ func Unbound(conn net.Conn) {
 }
 
 func socketOf(conn net.Conn) *socket {
-	for {
-		switch wrapper := conn.(type) {
-		case *socket:
-			return wrapper
-		case interface{ NetConn() net.Conn }:
-			conn = wrapper.NetConn()
-		}
+	if secured, ok := conn.(*tls.Conn); ok {
+		conn = secured.NetConn()
 	}
+	return conn.(*socket)
 }
 
 func (s *socket) closeWith(ctx context.Context) *socket {
@@ -64,34 +67,45 @@ func (s *socket) Close() error {
 
 func (s *socket) Read(buffer []byte) (int, error) {
 	if s.left < 0 {
-		return s.Conn.Read(buffer)
+		return s.stream.Read(buffer)
 	}
 	if s.left == 0 {
 		return 0, errTooLarge
 	}
-	n, err := s.Conn.Read(buffer[:min(len(buffer), s.left)])
+	n, err := s.stream.Read(buffer[:min(len(buffer), s.left)])
 	s.left -= n
 	return n, err
 }
 
-func (s *socket) closeWrite() {
-	if tcp, ok := s.Conn.(*net.TCPConn); ok {
+func (s *socket) Write(data []byte) (int, error) { return s.stream.Write(data) }
+
+// StartsTLS waits for a client's first byte, and leaves it to be read.
+func StartsTLS(client net.Conn) bool {
+	const handshakeRecord = 22
+	s, first := socketOf(client), make([]byte, 1)
+	n, _ := s.Conn.Read(first)
+	s.stream = struct {
+		io.Reader
+		io.Writer
+	}{io.MultiReader(bytes.NewReader(first[:n]), s.Conn), s.Conn}
+	return first[0] == handshakeRecord
+}
+
+// CloseWrite tells the other side that nothing more will come.
+func CloseWrite(conn net.Conn) {
+	if secured, ok := conn.(*tls.Conn); ok {
+		_ = secured.CloseWrite()
+	}
+	if tcp, ok := socketOf(conn).Conn.(*net.TCPConn); ok {
 		_ = tcp.CloseWrite()
 	}
 }
 
-func (s *socket) drain() {
-	s.closeWrite()
-	_, _ = io.CopyN(io.Discard, s.Conn, 4*maxHandshake)
-}
-
-// Relay copies both ways until either side ends.
-func (p *Proxy) Relay(client, server net.Conn) {
-	Unbound(client)
-	Unbound(server)
-	crash.Go(func() {
-		_, _ = io.Copy(server, client)
-		_ = server.Close()
-	})
-	_, _ = io.Copy(client, server)
+// Refuse sends a last message. It then reads on for a moment, since closing a
+// socket with unread input resets it and may lose the message.
+func Refuse(client net.Conn, message []byte) {
+	_ = client.SetDeadline(time.Now().Add(time.Second))
+	_, _ = client.Write(message)
+	CloseWrite(client)
+	_, _ = io.Copy(io.Discard, socketOf(client).Conn)
 }

@@ -91,13 +91,16 @@ func (s settings) tls(kind *Kind) (_ TLS, unfit string) {
 	case s["sslaccept"] != "" || s["channelbinding"] == "require":
 		t.Mode = Require
 	}
-	verify := s.first("sslaccept", "sslcertreqs", "sslrejectunauthorized", "tlsrejectunauthorized", "sslverifyidentity", "sslverifycert", "verifyservercertificate")
+	verify := s.first("sslaccept", "sslcertreqs", "sslrejectunauthorized", "tlsrejectunauthorized", "sslverifycert", "verifyservercertificate")
+	checkName := s.first("sslverifyidentity", "sslcheckhostname")
 	skip := s.first("skipverify", "trustservercertificate")
 	switch {
 	case t.Mode == Disable || s["sslmode"] != "" && t.Mode >= VerifyCA:
 	case isOff(verify) || verify == "accept_invalid_certs" || skip != "" && !isOff(skip):
 		t.Mode = min(t.Mode, Require)
-	case verify != "" || t.ca == "system":
+	case isOff(checkName) && (verify != "" || t.Mode == VerifyFull):
+		t.Mode = VerifyCA
+	case verify != "" || checkName != "" && !isOff(checkName) || t.ca == "system":
 		t.Mode = VerifyFull
 	case t.Mode == Require && t.ca != "":
 		t.Mode = VerifyCA

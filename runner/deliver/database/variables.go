@@ -55,7 +55,7 @@ func (g group) members(beside deliver.Values) map[string][]deliver.Value {
 
 // find reports whether the secret is a connection string or a password of this kind.
 func (k *Kind) find(secret deliver.Value, beside deliver.Values) (*variables, bool) {
-	if g, isPassword := groupOf(secret.Name, "PASSWORD", "PASSWD", "PASS", "PWD"); isPassword {
+	if g, isPassword := groupOf(secret.Name, "PASSWORD", "PASSWD", "PASS", "PWD"); isPassword && !mentions(g.suffix, "URL", "URI", "FILE", "HASH") {
 		return k.findGroup(secret, g, beside)
 	}
 	conn := parseConnString(secret.Text.Reveal())
@@ -85,13 +85,16 @@ func (k *Kind) findGroup(password deliver.Value, g group, beside deliver.Values)
 	}
 	if members["host"] != nil {
 		v.host = members["host"][0]
+		if scheme, host, found := strings.Cut(v.settings["host"], "://"); found && (scheme == "tls" || scheme == "tcp") { // as in PHP
+			v.settings["scheme"], v.settings["host"] = scheme, host
+		}
 	} else if members["url"] != nil {
 		v.addURL(members["url"][0], password)
 	}
 	if v.conn != nil && !k.reads(v.conn, v.url.Name) || v.conn == nil && !k.describes(v.settings, g.prefix+g.suffix) {
 		return nil, false
 	}
-	if members["port"] != nil {
+	if members["port"] != nil && v.conn == nil {
 		v.port = members["port"][0]
 	}
 	for _, other := range members["password"] {
@@ -114,6 +117,7 @@ func (v *variables) addURL(url, password deliver.Value) {
 	said := conn.settings()
 	if said["password"] == "" || said["password"] == password.Text.Reveal() {
 		maps.DeleteFunc(said, func(_, value string) bool { return value == "" })
+		delete(v.settings, "port")
 		maps.Copy(v.settings, said)
 		v.url, v.conn = url, conn
 	}
@@ -138,8 +142,7 @@ func (v *variables) addDriverTLS(k *Kind, beside deliver.Values) {
 
 // names reports whether text, such as a scheme or a variable's name, names the kind.
 func (k *Kind) names(text string) bool {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' })
-	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(k.Words, word) })
+	return slices.ContainsFunc(words(text), func(word string) bool { return slices.Contains(k.Words, word) })
 }
 
 func (k *Kind) reads(conn *ConnString, name string) bool {
@@ -160,24 +163,23 @@ func (k *Kind) reads(conn *ConnString, name string) bool {
 func (k *Kind) describes(s settings, name string) bool {
 	host, port := splitHost(s["host"])
 	port = cmp.Or(port, s["port"])
-	for _, clue := range []string{s["driver"], name} {
-		if named := kindNamed(clue); named != "" {
-			return k.names(named)
-		}
-	}
-	if port != "" {
+	named := cmp.Or(kindNamed(s["driver"]), kindNamed(name))
+	if named == "" && port != "" {
 		return slices.Contains(k.Ports, port)
 	}
-	named := kindNamed(host)
-	return named != "" && k.names(named)
+	return k.names(cmp.Or(named, kindNamed(host)))
 }
 
-// kindNamed returns the first word of text that names a database, of any kind.
+func words(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' })
+}
+
+// kindNamed returns the last word of text that names a database of any kind, or a tool that stands before one.
 func kindNamed(text string) string {
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' }) {
+	for _, word := range slices.Backward(words(text)) {
 		switch word {
 		case "postgres", "postgresql", "postgis", "pgsql", "pg", "mysql", "mysqli", "mariadb", "redis", "valkey",
-			"sqlite", "sqlsrv", "mssql", "sqlserver", "oracle", "mongo", "mongodb", "pgadmin", "commander":
+			"sqlite", "sqlsrv", "mssql", "sqlserver", "oracle", "mongo", "mongodb", "pgadmin", "commander", "exporter", "insight", "ui", "rest", "ssh":
 			return word
 		}
 	}
@@ -186,7 +188,7 @@ func kindNamed(text string) string {
 
 func (v *variables) target(k *Kind) (Target, string) {
 	if v.conn == nil {
-		v.settings["driver"] = cmp.Or(v.settings["driver"], v.prefix)
+		v.settings["driver"] = cmp.Or(v.settings["driver"], kindNamed(v.prefix))
 		return v.settings.target(k)
 	}
 	v.settings["driver"] = v.conn.Scheme

@@ -1,0 +1,66 @@
+// Package mysql is the stand-in for a MySQL or MariaDB login.
+package mysql
+
+import (
+	"bytes"
+	"fmt"
+	"net"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"hush/runner/deliver"
+	"hush/runner/deliver/database"
+)
+
+// firstID starts the connection IDs that clients are told. They are far above a
+// server's own, and as wide as any, so that one can be replaced in place.
+const firstID = 2_000_000_000
+
+var kind = database.Kind{
+	Name:    "MySQL",
+	Words:   []string{"mysql", "mysqli", "mariadb", "trilogy"},
+	Ports:   []string{"3306", "3307"},
+	TLS:     database.Prefer,
+	Handler: func(shared *database.Proxy) (func(net.Conn), error) { return (&proxy{Proxy: shared}).serve, nil },
+}
+
+// versions holds what each address has said that it runs. A client is greeted
+// before the server may be dialled, so its first greeting is a guess.
+var versions sync.Map
+
+// Plan is the [deliver.Protocol] for a MySQL or MariaDB connection string or password.
+func Plan(secret deliver.Value, offer deliver.Offer) (deliver.StandIn, string) {
+	return kind.Plan(secret, offer)
+}
+
+type proxy struct {
+	*database.Proxy
+	greeted atomic.Uint32
+	// serverIDs holds the server's ID for each that a live client was told.
+	serverIDs sync.Map
+}
+
+func (p *proxy) version() string {
+	if version, seen := versions.Load(p.Address()); seen {
+		return version.(string)
+	}
+	if strings.Contains(p.Driver+strings.ToLower(p.Setting("serverversion")), "mariadb") {
+		return "5.5.5-10.6.0-MariaDB"
+	}
+	return "8.0.36"
+}
+
+// translateKill puts the server's ID into the KILL that a client sends to cancel a query.
+func (p *proxy) translateKill(sent []byte) {
+	const query, digits = "\x00\x00\x00\x03KILL ", 10
+	if len(sent) <= len(query)+digits || len(sent) != headerSize+int(sent[0]) || !bytes.EqualFold(sent[1:1+len(query)], []byte(query)) {
+		return
+	}
+	tail := sent[len(sent)-digits-1:]
+	told, _ := strconv.ParseUint(string(tail[1:]), 10, 32)
+	if id, live := p.serverIDs.Load(uint32(told)); live && tail[0] == ' ' {
+		copy(tail[1:], fmt.Sprintf("%*d", digits, id))
+	}
+}
