@@ -36,7 +36,7 @@ type Route struct {
 	plain     *http.Transport
 
 	mu     sync.Mutex
-	secure *http.Transport
+	secure map[bool]*http.Transport // by whether it offers HTTP/2
 }
 
 // New returns the route that env, a list of NAME=value, describes. It does no I/O.
@@ -48,6 +48,7 @@ func New(env []string) *Route {
 		NoProxy:    setting("no_proxy"),
 	}
 	r := &Route{
+		secure:    map[bool]*http.Transport{},
 		proxyFor:  settings.ProxyFunc(),
 		tlsConfig: sync.OnceValue(func() *tls.Config { return &tls.Config{RootCAs: Roots(env)} }),
 	}
@@ -55,7 +56,6 @@ func New(env []string) *Route {
 		Proxy:                  func(req *http.Request) (*url.URL, error) { return r.proxyFor(req.URL) },
 		DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSHandshakeTimeout:    connectTimeout,
-		ForceAttemptHTTP2:      true,
 		DisableCompression:     true,
 		MaxIdleConnsPerHost:    32,
 		IdleConnTimeout:        90 * time.Second,
@@ -66,17 +66,27 @@ func New(env []string) *Route {
 
 // RoundTrip sends one request. Over https nothing is sent until the host's
 // certificate has been verified. The reply's body is left as it came.
-func (r *Route) RoundTrip(req *http.Request) (*http.Response, error) {
+func (r *Route) RoundTrip(req *http.Request) (*http.Response, error) { return r.send(req, true) }
+
+// Relay is [Route.RoundTrip] in the HTTP version that the request came in.
+// HTTP/1.1 takes half the time of HTTP/2, which gRPC needs.
+func (r *Route) Relay(req *http.Request) (*http.Response, error) {
+	return r.send(req, req.ProtoMajor == 2)
+}
+
+func (r *Route) send(req *http.Request, http2 bool) (*http.Response, error) {
 	if via, _ := r.proxyFor(req.URL); req.URL.Scheme == "http" && (via == nil || via.Scheme != "https") {
 		return r.plain.RoundTrip(req)
 	}
 	r.mu.Lock()
-	if r.secure == nil {
-		r.secure = r.plain.Clone()
-		r.secure.TLSClientConfig = r.tlsConfig().Clone()
+	secure := r.secure[http2]
+	if secure == nil {
+		secure = r.plain.Clone()
+		secure.TLSClientConfig, secure.ForceAttemptHTTP2 = r.tlsConfig().Clone(), http2
+		r.secure[http2] = secure
 	}
 	r.mu.Unlock()
-	return r.secure.RoundTrip(req)
+	return secure.RoundTrip(req)
 }
 
 // Close ends the connections that were kept for reuse.
@@ -84,8 +94,8 @@ func (r *Route) Close() {
 	r.plain.CloseIdleConnections()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.secure != nil {
-		r.secure.CloseIdleConnections()
+	for _, secure := range r.secure {
+		secure.CloseIdleConnections()
 	}
 }
 

@@ -1,0 +1,124 @@
+// Package httpkey gives a command a stand-in for an API key or a webhook URL.
+// The run's proxy swaps the value into requests to the secret's hosts.
+package httpkey
+
+import (
+	"fmt"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"hush/runner/deliver"
+	"hush/runner/deliver/proxy"
+	"hush/runner/terms"
+	"hush/scan/mask"
+	"hush/sets/catalog"
+	"hush/vault/problem"
+)
+
+// minValue is the shortest value that is masked inside other text.
+const minValue = 8
+
+// Plan is the [deliver.Protocol] for API keys and webhook URLs. It takes any
+// secret with hosts, so it is asked last.
+func Plan(secret deliver.Value, offer deliver.Offer) (deliver.StandIn, string) {
+	planned, unfit := plan(secret)
+	if unfit == "" {
+		unfit = proxy.Unfit(offer.Command)
+	}
+	if unfit != "" {
+		return nil, unfit
+	}
+	return planned, ""
+}
+
+func plan(secret deliver.Value) (_ *standIn, unfit string) {
+	const noHosts = "it has no hosts"
+	name := strings.ToUpper(secret.Stored)
+	hook := strings.Contains(name, "HOOK")
+	if len(secret.Hosts) == 0 && !hook && !strings.HasSuffix(name, "URL") {
+		return nil, noHosts
+	}
+	text := secret.Text.Reveal()
+	switch {
+	case text == "" && hook && (strings.HasSuffix(name, "URL") || strings.HasSuffix(name, "HOOK")):
+		return &standIn{secret: secret, hosts: secret.Hosts}, ""
+	case strings.Contains(text, "://") && (hook || len(secret.Hosts) > 0 || strings.Contains(text, "hook")):
+		return planWebhook(secret, text)
+	case len(secret.Hosts) == 0:
+		return nil, noHosts
+	}
+	if reason := catalog.NoStandIn(secret.Stored); reason != "" {
+		return nil, reason
+	}
+	switch {
+	case !httpguts.ValidHeaderFieldValue(strings.TrimSpace(text)) || strings.HasPrefix(text, "{"):
+		return nil, "it is a key file or a document, which is not sent as it is"
+	case text != "" && len(text) < minValue:
+		return nil, "it is too short to be masked in replies"
+	}
+	return &standIn{secret: secret, hosts: secret.Hosts}, ""
+}
+
+type standIn struct {
+	secret  deliver.Value
+	hosts   []string
+	webhook bool
+}
+
+func (s *standIn) Secrets() []string { return []string{s.secret.Name} }
+
+func (s *standIn) Hosts() []string { return s.hosts }
+
+func (s *standIn) Terms() []terms.Term {
+	where := "its own host"
+	if len(s.hosts) > 0 {
+		where = strings.TrimSuffix(strings.Join(s.hosts, ", "), ":443")
+	}
+	return []terms.Term{terms.Gives(s.secret.Name, terms.StandIn, "for "+where)}
+}
+
+func (s *standIn) Places() (places []deliver.Place) {
+	for _, host := range s.hosts {
+		if strings.Contains(host, "*") {
+			continue
+		}
+		address := strings.TrimSuffix(host, ":443")
+		if !s.webhook {
+			places = append(places, deliver.Place{Address: address, Reading: true})
+		}
+		places = append(places, deliver.Place{Address: address})
+	}
+	return places
+}
+
+func (s *standIn) Masked() []mask.Secret {
+	return []mask.Secret{{Name: s.secret.Name, Value: s.value()}}
+}
+
+// value leaves out the line break that a pasted key may end in.
+func (s *standIn) value() string { return strings.TrimSpace(s.secret.Text.Reveal()) }
+
+func (s *standIn) Start(run *deliver.Run) error {
+	value := s.value()
+	if value == "" {
+		return problem.New(s.secret.Name+" has no value to stand in for", "give it one with {}", problem.Do("add", s.secret.Stored))
+	}
+	if s.webhook {
+		hook := newWebhook(s, value)
+		return s.give(run, hook, hook.text)
+	}
+	key := &key{standIn: s, text: imitate(value)}
+	run.After(func() {
+		if host := key.refusedAt.Load(); host != nil && !key.used.Load() {
+			run.Note(fmt.Sprintf("%s refused a request, and the stand-in for %s was in none; if the command signs with it or encodes it, it needs --real %[2]s", *host, s.secret.Name))
+		}
+	})
+	return s.give(run, key, key.text)
+}
+
+func (s *standIn) give(run *deliver.Run, credential proxy.Credential, text string) error {
+	run.Setenv(s.secret.Name, text)
+	run.Hide(s.secret.Name, text)
+	return proxy.Add(run, credential)
+}

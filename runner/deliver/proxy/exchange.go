@@ -1,0 +1,144 @@
+package proxy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"hush/vault/problem"
+)
+
+// serveIntercepted answers a request inside a tunnel to a site.
+func (p *proxy) serveIntercepted(w http.ResponseWriter, req *http.Request) {
+	s := req.Context().Value(siteKey{}).(*site)
+	if req.Host != s.hostHeader() {
+		// A front server that many sites share would pass the value to whichever Host names.
+		written := url.URL{Host: req.Host}
+		if named, _ := newTarget(s.scheme, written.Hostname(), cmp.Or(written.Port(), s.port)); named != s.target {
+			why := "refused a request whose Host header is not " + s.String() + ", where its connection leads"
+			p.note(s, why)
+			refuse(w, req, http.StatusMisdirectedRequest, why)
+			return
+		}
+	}
+	p.exchange(w, req, s)
+}
+
+// exchange sends a request to a site with the values in it, and masks the reply.
+func (p *proxy) exchange(w http.ResponseWriter, req *http.Request, s *site) {
+	if upgrade := req.Header.Get("Upgrade"); upgrade != "" && !strings.EqualFold(upgrade, "websocket") || req.Method == http.MethodConnect {
+		refuse(w, req, http.StatusNotImplemented, "only HTTP and WebSocket replies can be masked; the command needs "+s.realFlag())
+		return
+	}
+	reply := &maskedReply{site: s, client: w}
+	defer reply.abandon()
+
+	request := &Request{run: p.run, site: s, Refuse: func(w http.ResponseWriter, status int, why string) { refuse(w, req, status, why) }}
+	relay := p.newRelay(url.URL{Scheme: s.scheme, Host: s.hostHeader(), Path: req.URL.Path, RawPath: req.URL.RawPath, RawQuery: req.URL.RawQuery})
+	relay.Transport = roundTripper(func(out *http.Request) (*http.Response, error) { return p.send(request, out) })
+	relay.ModifyResponse = reply.prepare
+	relay.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, err error) {
+		status, why := http.StatusForbidden, problem.Of(err).Line(problem.Op.Command)
+		if !request.refused {
+			status, why = http.StatusBadGateway, fmt.Sprintf("the request to %s failed: %s; check that the host is up, and trusted by your own CA settings", s, err)
+		}
+		if !errors.Is(err, context.Canceled) {
+			p.note(s, why)
+		}
+		request.Refuse(w, status, s.mask(why))
+	}
+	if req.ContentLength != 0 && req.ProtoMajor == 1 {
+		// A host may answer while the command is still sending.
+		_ = http.NewResponseController(w).EnableFullDuplex()
+		reply.upload = &upload{ReadCloser: req.Body}
+		req = req.WithContext(req.Context())
+		req.Body = reply.upload
+	}
+	relay.ServeHTTP(reply, req)
+	reply.finish()
+}
+
+func (p *proxy) send(req *Request, out *http.Request) (*http.Response, error) {
+	req.begin(out)
+	for _, credential := range req.site.credentials {
+		if err := credential.Apply(req); err != nil {
+			req.refused = true
+			return nil, err
+		}
+	}
+	out.Header.Del("Sec-WebSocket-Extensions") // compressed frames could not be masked
+	out.Header.Del("Grpc-Accept-Encoding")
+	if strings.Contains(out.Header.Get("Accept-Encoding"), "gzip") && out.Header["Range"] == nil {
+		out.Header.Set("Accept-Encoding", "gzip")
+	} else {
+		out.Header.Set("Accept-Encoding", "identity")
+	}
+	reply, err := p.route.Relay(out)
+	if err == nil && !req.used && req.OnReply != nil {
+		req.OnReply(reply.StatusCode)
+	}
+	return reply, err
+}
+
+// newRelay returns a handler that passes a request to destination as it is,
+// less the headers that were meant for the proxy.
+func (p *proxy) newRelay(destination url.URL) *httputil.ReverseProxy {
+	return &httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.Out.URL = &destination
+			// ReverseProxy drops these, as a server's front would; here they are the command's own.
+			for _, name := range []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto"} {
+				if values := r.In.Header[name]; values != nil {
+					r.Out.Header[name] = values
+				}
+			}
+		},
+		Transport:     roundTripper(p.route.Relay),
+		FlushInterval: -1,
+		BufferPool:    &p.buffers,
+		ErrorLog:      silent(),
+		ErrorHandler: func(w http.ResponseWriter, req *http.Request, err error) {
+			refuse(w, req, http.StatusBadGateway, err.Error())
+		},
+	}
+}
+
+// An upload is a request's body, which knows whether it was read to its end.
+type upload struct {
+	io.ReadCloser
+	ended atomic.Bool
+}
+
+func (u *upload) Read(p []byte) (int, error) {
+	n, err := u.ReadCloser.Read(p)
+	if err == io.EOF {
+		u.ended.Store(true)
+	}
+	return n, err
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (send roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return send(req) }
+
+type (
+	buffer     [64 << 10]byte
+	bufferPool struct{ pool sync.Pool }
+)
+
+func (b *bufferPool) Get() []byte {
+	if kept, ok := b.pool.Get().(*buffer); ok {
+		return kept[:]
+	}
+	return new(buffer)[:]
+}
+
+func (b *bufferPool) Put(used []byte) { b.pool.Put((*buffer)(used)) }

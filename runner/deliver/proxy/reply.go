@@ -1,0 +1,133 @@
+package proxy
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+
+	"hush/runner/httpcall/outbound"
+	"hush/scan/mask"
+)
+
+// A reply up to this size is masked whole, and so keeps a Content-Length.
+const smallReply = 32 << 10
+
+// A maskedReply is the [http.ResponseWriter] through which everything from a
+// site passes: early hints, headers, body and trailers.
+type maskedReply struct {
+	site   *site
+	client http.ResponseWriter
+	upload *upload      // nil unless an HTTP/1 request has a body
+	stream *mask.Writer // nil unless the body is masked as it passes
+	live   liveWriter
+}
+
+// prepare makes the host's reply one that can be masked, or fails.
+func (r *maskedReply) prepare(reply *http.Response) error {
+	if reply.StatusCode == http.StatusSwitchingProtocols {
+		conn, ok := reply.Body.(io.ReadWriteCloser)
+		if !ok || !strings.EqualFold(reply.Header.Get("Upgrade"), "websocket") {
+			return errors.New("the host switched to a protocol that cannot be masked")
+		}
+		r.maskHeader(reply.Header)
+		reply.Status, reply.Body = "101 Switching Protocols", newMaskedSocket(conn, r.site.matcher())
+		return nil
+	}
+	if err := outbound.Decode(reply); err != nil || !outbound.HasBody(reply) {
+		return err
+	}
+	if reply.ContentLength < 0 || reply.ContentLength > smallReply || len(reply.Trailer) > 0 {
+		r.maskHeader(reply.Trailer) // their names are announced in a header
+		reply.ContentLength = -1
+		reply.Header.Del("Content-Length")
+		r.live.client = r.client
+		r.stream = r.site.matcher().NewWriter(&r.live)
+		return nil
+	}
+	body, err := io.ReadAll(reply.Body)
+	reply.Body.Close()
+	body, _ = r.site.matcher().Mask(body)
+	reply.Body, reply.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	reply.Header.Set("Content-Length", strconv.Itoa(len(body)))
+	return err
+}
+
+func (r *maskedReply) maskHeader(header http.Header) {
+	outbound.MaskHeader(header, r.site.secrets(), r.site.mask)
+}
+
+func (r *maskedReply) Header() http.Header { return r.client.Header() }
+
+func (r *maskedReply) WriteHeader(status int) {
+	header := r.Header()
+	r.maskHeader(header)
+	if header["Content-Type"] == nil && status >= http.StatusOK {
+		header["Content-Type"] = nil // keeps net/http from guessing one
+	}
+	if r.upload != nil && !r.upload.ended.Load() && status >= http.StatusOK {
+		header.Set("Connection", "close") // net/http cannot reuse a full-duplex connection with a body left on it
+	}
+	r.client.WriteHeader(status)
+	if r.stream != nil {
+		_, _ = r.live.Write(nil) // a stream's first event may be long in coming
+	}
+}
+
+func (r *maskedReply) Write(data []byte) (int, error) {
+	if r.stream != nil {
+		return r.stream.Write(data)
+	}
+	return r.client.Write(data)
+}
+
+func (r *maskedReply) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	return http.NewResponseController(r.client).Hijack()
+}
+
+// finish sends the held tail of a whole reply, and masks its trailers.
+func (r *maskedReply) finish() {
+	if r.stream != nil {
+		r.stream.Close()
+		r.stream = nil
+	}
+	r.maskHeader(r.Header())
+}
+
+// abandon drops the held tail of a reply that broke off: it may be the start of a value.
+func (r *maskedReply) abandon() {
+	if r.stream != nil {
+		r.live.detach()
+		r.stream.Close()
+	}
+}
+
+// A liveWriter sends each write at once. The masker's idle timer writes to it too.
+type liveWriter struct {
+	mu     sync.Mutex
+	client http.ResponseWriter
+}
+
+func (l *liveWriter) Write(data []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.client == nil {
+		return 0, net.ErrClosed
+	}
+	n, err := l.client.Write(data)
+	if err == nil {
+		err = http.NewResponseController(l.client).Flush()
+	}
+	return n, err
+}
+
+func (l *liveWriter) detach() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.client = nil
+}

@@ -1,0 +1,102 @@
+package proxy
+
+import (
+	"fmt"
+	"net"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+
+	"hush/runner/httpcall/outbound"
+	"hush/scan/mask"
+	"hush/vault/hosts"
+)
+
+// maxSites bounds what is remembered, since a wildcard host has no end of names.
+const maxSites = 256
+
+// A target is a server in the one spelling that is checked and dialled.
+type target struct{ scheme, host, port string }
+
+func newTarget(scheme, host, port string) (to target, valid bool) {
+	cleaned, err := hosts.Clean([]string{host})
+	number, portErr := strconv.ParseUint(port, 10, 16)
+	if err != nil || portErr != nil || len(cleaned) != 1 || strings.Contains(host, "*") || scheme != "http" && scheme != "https" {
+		return target{}, false
+	}
+	return target{scheme, cleaned[0], strconv.FormatUint(number, 10)}, true
+}
+
+func (t target) address() string { return net.JoinHostPort(t.host, t.port) }
+
+// String has the port unless it is that of https.
+func (t target) String() string { return strings.TrimSuffix(t.address(), ":443") }
+
+// hostHeader has the port unless it is the scheme's own.
+func (t target) hostHeader() string {
+	return strings.TrimSuffix(t.address(), ":"+outbound.Port(&url.URL{Scheme: t.scheme}))
+}
+
+// A site is a target that some credentials may be sent to.
+type site struct {
+	target
+	credentials []Credential
+	secrets     func() []mask.Secret
+	matcher     func() *mask.Matcher
+}
+
+// site returns nil for a target that no credential may be sent to.
+func (p *proxy) site(to target) *site {
+	if to.scheme != "https" && !hosts.Loopback(to.host) {
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s, known := p.sites[to]
+	if known {
+		return s
+	}
+	var bound []Credential
+	for _, credential := range p.credentials {
+		if patterns := credential.Hosts(); len(patterns) > 0 && hosts.Allow(patterns, to.host, to.port) {
+			bound = append(bound, credential)
+		}
+	}
+	if bound != nil {
+		s = newSite(to, bound)
+	}
+	if len(p.sites) == maxSites {
+		clear(p.sites)
+	}
+	p.sites[to] = s
+	return s
+}
+
+func newSite(to target, credentials []Credential) *site {
+	s := &site{target: to, credentials: credentials}
+	s.secrets = sync.OnceValue(func() (secrets []mask.Secret) {
+		for _, credential := range credentials {
+			secrets = append(secrets, credential.Masked()...)
+		}
+		return secrets
+	})
+	s.matcher = sync.OnceValue(func() *mask.Matcher { return mask.New(s.secrets()) })
+	return s
+}
+
+func (s *site) mask(text string) string {
+	masked, _ := s.matcher().Mask([]byte(text))
+	return string(masked)
+}
+
+// realFlag returns the flag that gives the command this site's real values.
+func (s *site) realFlag() string {
+	name := s.secrets()[0].Name
+	if len(s.credentials) > 1 {
+		name = "NAME"
+	}
+	return "--real " + name
+}
+
+func (p *proxy) note(s *site, line string) { p.run.Note(fmt.Sprintf("%.400s", s.mask(line))) }

@@ -1,0 +1,49 @@
+package proxy
+
+import (
+	"debug/buildinfo"
+	"go/version"
+	"path/filepath"
+	"runtime"
+	"sync"
+
+	"hush/runner/deliver"
+)
+
+// Unfit says why a command cannot be sent through the proxy, or returns "" if
+// nothing is known against it.
+func Unfit(command deliver.Command) (reason string) { return unfit(command, runtime.GOOS) }
+
+func unfit(command deliver.Command, system string) string {
+	switch name := filepath.Base(command.Runtime); name {
+	case "docker", "docker-compose", "podman", "podman-compose", "nerdctl":
+		return "a container cannot reach hush's proxy"
+	case "java", "mvn", "mvnw", "gradle", "gradlew", "kotlin", "scala", "sbt", "clojure", "lein":
+		return "Java ignores the proxy and CA variables"
+	}
+	switch {
+	case system != "darwin":
+	case command.Program == "/usr/bin/python3" || command.Program == "/usr/bin/ruby":
+		return "Apple's " + filepath.Base(command.Program) + " ignores the CA variables"
+	case builtWithOldGo(command.Program):
+		return "on macOS, a program built with Go before 1.27 ignores the CA variables"
+	}
+	return ""
+}
+
+// lastProgram saves reading the same file for each of a command's secrets.
+var lastProgram struct {
+	sync.Mutex
+	path  string
+	oldGo bool
+}
+
+func builtWithOldGo(path string) bool {
+	lastProgram.Lock()
+	defer lastProgram.Unlock()
+	if lastProgram.path != path {
+		info, err := buildinfo.ReadFile(path)
+		lastProgram.path, lastProgram.oldGo = path, err == nil && version.Compare(info.GoVersion, "go1.27") < 0
+	}
+	return lastProgram.oldGo
+}
