@@ -79,7 +79,7 @@ func newSite(to target, credentials []Credential) *site {
 		for _, credential := range credentials {
 			secrets = append(secrets, credential.Masked()...)
 		}
-		return secrets
+		return mask.Whole(secrets)
 	})
 	s.matcher = sync.OnceValue(func() *mask.Matcher { return mask.New(s.secrets()) })
 	return s
