@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"hush/sets/catalog"
+	"hush/vault/varname"
 )
 
 // ambient lists what an operating system, a runtime, a CI runner or a host
@@ -48,7 +48,7 @@ func isAmbient(name string) bool {
 	name = strings.ToUpper(name)
 	for i := range len(name) {
 		if name[i] == '_' && set[name[:i+1]+"*"] {
-			return !isCredential(name)
+			return !varname.Sensitive(name)
 		}
 	}
 	return set[name]
@@ -58,6 +58,3 @@ func isAmbient(name string) bool {
 func suppliedInCI(name string) bool {
 	return name == "GITHUB_TOKEN" || name == "CI_JOB_TOKEN" || name == "CI_REGISTRY_PASSWORD" || strings.HasPrefix(name, "ACTIONS_")
 }
-
-// isCredential judges by name alone: with no value to go on, only a credential's name is not plain.
-func isCredential(name string) bool { return !catalog.IsPlain(name, "") }

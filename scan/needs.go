@@ -8,6 +8,7 @@ import (
 	"context"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,6 +27,9 @@ const (
 	defaultMaxTime    = 20 * time.Second
 )
 
+// maxRereads is how many files may lie between a declaration and what ties it to the environment.
+const maxRereads = 3
+
 // Options adjust a scan. The zero value suits a folder with no vault.
 type Options struct {
 	Have       []string        // the stored names
@@ -41,7 +45,7 @@ func Needs(ctx context.Context, root string, opts Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	s := survey{packages: map[string]bool{}}
+	s := survey{packages: packages{}}
 	meter := walk.NewMeter(opts.Progress)
 	result, err := walk.Walk(ctx, root, walk.Options{
 		GitIgnore:  true,
@@ -55,12 +59,18 @@ func Needs(ctx context.Context, root string, opts Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	if err := s.reread(ctx, root, cmp.Or(opts.MaxTime, defaultMaxTime)); err != nil {
-		return Report{}, err
+	for range maxRereads {
+		unsettled := reads.Unsettled(s.facts)
+		if len(unsettled) == 0 {
+			break
+		}
+		if err := s.reread(ctx, root, unsettled, cmp.Or(opts.MaxTime, defaultMaxTime)/maxRereads); err != nil {
+			return Report{}, err
+		}
 	}
 	slices.Sort(s.nested)
 	report := Report{Files: files, Unread: result.Unread, Nested: s.nested, Partial: result.Partial}
-	report.gather(reads.Link(s.facts), s.packages, opts.Have)
+	report.gather(reads.Link(s.facts), s.examples, s.packages, opts.Have)
 	if report.Partial != "" {
 		report.Unused = []string{} // what was not reached may read them
 	}
@@ -71,14 +81,23 @@ func Needs(ctx context.Context, root string, opts Options) (Report, error) {
 type survey struct {
 	mu       sync.Mutex
 	facts    []*reads.Facts
-	packages map[string]bool
+	packages packages
+	examples []Variable
 	nested   []string
 }
 
 func (s *survey) visitor(closely bool) walk.Visitor {
 	var reader reads.Reader
 	return func(f *walk.File) error {
-		facts, err := reader.Read(f.Path(), f, closely)
+		file := f.Path()
+		if isExample(path.Base(file)) {
+			names, err := exampleNames(file, f)
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.examples = append(s.examples, names...)
+			return err
+		}
+		facts, err := reader.Read(file, f, closely)
 		if facts != nil {
 			s.mu.Lock()
 			defer s.mu.Unlock()
@@ -89,15 +108,12 @@ func (s *survey) visitor(closely bool) walk.Visitor {
 }
 
 // reread reads closely the files whose calls the rest of the tree has explained.
-func (s *survey) reread(ctx context.Context, root string, limit time.Duration) error {
+func (s *survey) reread(ctx context.Context, root string, files []string, limit time.Duration) error {
 	paths := map[string]bool{}
-	for _, file := range reads.Unsettled(s.facts) {
+	for _, file := range files {
 		for ; file != "." && !paths[file]; file = filepath.Dir(file) {
 			paths[file] = true
 		}
-	}
-	if len(paths) == 0 {
-		return nil
 	}
 	_, err := walk.Walk(ctx, root, walk.Options{
 		Want:    func(d *walk.Dir, e fs.DirEntry) bool { return paths[d.Path+e.Name()] },
@@ -108,7 +124,7 @@ func (s *survey) reread(ctx context.Context, root string, limit time.Duration) e
 
 func wanted(d *walk.Dir, e fs.DirEntry) bool {
 	if !e.IsDir() {
-		return reads.Wants(e.Name())
+		return reads.Wants(e.Name()) || isExample(e.Name())
 	}
 	switch e.Name() {
 	case ".git", ".hg", ".svn", ".hush", "node_modules", "bower_components", "jspm_packages", "vendor", "third_party", "third-party",
@@ -137,6 +153,7 @@ var manifests = [...]string{
 // enter keeps the scan out of other projects, and notes where packages begin.
 func (s *survey) enter(d *walk.Dir) bool {
 	if d.Path == "" {
+		s.packages["."] = slices.ContainsFunc(manifests[:], d.Has)
 		return true
 	}
 	if d.Has("pyvenv.cfg") || d.Has("conda-meta") {
@@ -150,10 +167,10 @@ func (s *survey) enter(d *walk.Dir) bool {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if path := strings.TrimSuffix(d.Path, "/"); foreign {
-		s.nested = append(s.nested, path)
+	if folder := strings.TrimSuffix(d.Path, "/"); foreign {
+		s.nested = append(s.nested, folder)
 	} else {
-		s.packages[path] = true
+		s.packages[folder] = true
 	}
 	return !foreign
 }

@@ -48,7 +48,7 @@ func TestJSON(t *testing.T) {
 		`{"files":0,"variables":[],"unused":[],"unread":[]}`: needs(t, t.TempDir()),
 		`{"files":1,"variables":[{"name":"API_KEY","missing":true,"required":true,"credential":true,` +
 			`"places":[{"file":"src/a.py","line":2},{"file":"src/a.py","line":1}]}],"unused":["OLD"],"unread":[]}`: needs(t,
-			tree(t, map[string]string{"src/a.py": "os.getenv('API_KEY')\nos.environ['API_KEY'], os.environ['API_KEY']"}), "OLD"),
+			tree(t, map[string]string{"src/a.py": "use(os.getenv('API_KEY'))\nos.environ['API_KEY'], os.environ['API_KEY']"}), "OLD"),
 	} {
 		if got, _ := json.Marshal(report); string(got) != want {
 			t.Errorf("got %s\nwant %s", got, want)
@@ -58,7 +58,7 @@ func TestJSON(t *testing.T) {
 
 func TestOrderAndWhatIsMissing(t *testing.T) {
 	report := needs(t, tree(t, map[string]string{
-		"a.js":                     `const e = process.env; [e.PATH!, e.STORED!, e.A_FLAG, e.B_TOKEN, e.C_HOST!, e.D_SECRET!, e.CI_DEPLOY_TOKEN, e.CI_COMMIT_SHA]`,
+		"a.js":                     `const e = process.env; [assert(e.PATH), assert(e.STORED), e.A_FLAG, e.B_TOKEN, assert(e.C_HOST), assert(e.D_SECRET), e.CI_DEPLOY_TOKEN, e.CI_COMMIT_SHA]`,
 		".github/workflows/ci.yml": "env:\n  A: ${{ secrets.GITHUB_TOKEN }}\n  B: ${{ secrets.A_CI_KEY }}\n",
 	}), "STORED")
 	want := []string{"D_SECRET", "C_HOST", "B_TOKEN", "CI_DEPLOY_TOKEN", "A_FLAG", "A_CI_KEY", "STORED", "PATH", "CI_COMMIT_SHA", "GITHUB_TOKEN"}
@@ -179,16 +179,52 @@ use(process.env.SPARE_ONCE); use(process.env.SPARE_ONCE ?? 1)
 function plain(name) { return process.env[name] }
 function soft(name) { return process.env[name] ?? "" }
 plain("BARE_WRAPPED"); soft("SPARE_WRAPPED"); use(Deno.env.has("SPARE_HAS"))`,
-		"a.py":                    "use(os.getenv('BARE_GET'), os.getenv('SPARE_GET', 1), 'SPARE_IN' in os.environ)",
-		"compose.yml":             "services:\n  a:\n    image: ${BARE_IMAGE}:${SPARE_TAG:-1}\n",
-		".github/workflows/a.yml": "env:\n  A: ${{ secrets.BARE_SECRET }}\n  B: ${{ vars.SPARE_VAR || 'x' }}\n",
+		"a.py":                 "use(os.getenv('BARE_GET'), os.getenv('SPARE_GET', 1), 'SPARE_IN' in os.environ)",
+		"compose.yml":          "services:\n  a:\n    image: ${BARE_IMAGE}:${SPARE_TAG:-1}\n",
+		"playwright.config.js": "use(process.env.BARE_ARGUMENT ?? 1)",
 	}))
 	for _, v := range report.Variables {
 		if kind, _, _ := strings.Cut(v.Name, "_"); v.Need() != map[string]string{"BARE": "no default", "SPARE": "optional"}[kind] {
 			t.Errorf("%s: %s", v.Name, v.Need())
 		}
 	}
-	if len(report.Variables) != 18 {
+	if len(report.Variables) != 16 {
 		t.Errorf("got %v", names(report))
+	}
+}
+
+func TestOnlyTheApplicationRequires(t *testing.T) {
+	demand := func(name string) string { return "if (!process.env." + name + ") throw new Error()\n" }
+	files := map[string]string{
+		"package.json": "{}", "src/app.js": demand("APP"), "src/app.test.js": demand("TESTS"), "scripts/sync.js": demand("SCRIPTS"),
+		"bot/package.json": "{}", "bot/index.js": demand("BOT"), "compose.s3.yml": "services:\n  a:\n    image: ${VARIANT:?}\n",
+		".github/workflows/a.yml": "jobs:\n  a:\n    run: echo ${PIPELINE:?}\n", "Dockerfile": "ARG BUILD\n",
+	}
+	check := func(root, want string) {
+		t.Helper()
+		if got := names(Report{Variables: needs(t, root).Missing().Required}); fmt.Sprint(got) != want {
+			t.Errorf("required are %v, want %s", got, want)
+		}
+	}
+	root := tree(t, files)
+	check(root, "[APP]")
+	check(root+"/bot", "[BOT]")
+	check(root+"/scripts", "[SCRIPTS]")
+	delete(files, "src/app.js")
+	check(tree(t, files), "[BOT]")
+}
+
+func TestStoredNamesThatCodeReadsIndirectly(t *testing.T) {
+	report := needs(t, tree(t, map[string]string{
+		"a.py":         "import os\nfeeds = {k: v for k, v in os.environ.items() if k.startswith('FEED_')}\nlabel = 'x'\n",
+		"a.js":         "const key = process.env[`TENANT_${id}`]",
+		"a.go":         "package a\n\nconst prefix = \"PLUGIN_\"\n\nfunc f() {\n\tfor _, e := range os.Environ() {\n\t\tuse(strings.HasPrefix(e, prefix))\n\t}\n}\n",
+		"a.rb":         "ENV.select { |name, _| name.start_with?('HOOK_') }",
+		"b.py":         "name.startswith('OLD_')",
+		"A.cs":         `var a = Configuration["Smtp:Password"];`,
+		".env.example": "SDK_KEY=\nexport OTHER_KEY = x\n", "examples/.env.example": "SIDE_KEY=\n",
+	}), "FEED_ONE", "TENANT_A", "PLUGIN_B", "HOOK_C", "OLD_TOKEN", "SMTP__PASSWORD", "SDK_KEY")
+	if missing := report.Missing(); fmt.Sprint(report.Unused, names(Report{Variables: missing.Example}), missing.Credentials, missing.Others) != "[OLD_TOKEN] [OTHER_KEY] [] []" {
+		t.Errorf("%+v", report)
 	}
 }

@@ -50,6 +50,10 @@ func Stream(cmd *exec.Cmd, read func(*bufio.Reader) error) error {
 	if strings.Contains(stderr.String(), "not a git repository") {
 		return problem.New(cmd.Dir+" is not in a git repository", "run this inside one, or search the files with {}", problem.Do("leaks"))
 	}
+	if _, advice, found := strings.Cut(stderr.String(), "git config --global --add safe.directory"); found {
+		return problem.New("git refuses "+cmd.Dir+", which another user owns (dubious ownership)",
+			"if you trust it, run `git config --global --add safe.directory "+strings.TrimSpace(advice)+"`")
+	}
 	said, _, _ := strings.Cut(stderr.String(), "\n")
 	return problem.New("git failed: "+said, "Check the repository with `git status` and `git fsck`.")
 }

@@ -1,57 +1,59 @@
 package reads
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // readDockerfile reads build arguments, secret mounts, and the variables that no ARG or ENV defines.
 func readDockerfile(file *text) {
-	s := newShell(file, true) // the base image sets variables too
-	for start := 0; start < len(file.src); {
-		end := instructionEnd(file.src, start)
+	s := newShell(file)
+	for start, end := 0, 0; start < len(file.src); start = end {
+		end = instructionEnd(file.src, start)
 		line := strings.TrimLeft(file.src[start:end], " \t")
-		keyword := leadingName(line)
-		args := end - len(line) + len(keyword)
-		switch strings.ToUpper(keyword) {
-		case "":
-		case "ARG":
-			for offset, word := range instructionWords(file.src, args, end) {
-				if name := leadingName(word); !s.defined[name] && (name == word || assignedName(word) != "") {
-					file.add(name, offset, name == word)
-					s.define(name)
-				}
-			}
-			s.run(args, end)
-		case "ENV":
-			s.run(args, end)
-			first := true
-			for _, word := range instructionWords(file.src, args, end) {
-				if name := leadingName(word); first || assignedName(word) != "" {
-					s.define(name)
-					file.supplies = append(file.supplies, strings.Clone(name))
-				}
-				first = false
-			}
-		default:
-			for offset, word := range instructionWords(file.src, args, end) {
-				if !strings.HasPrefix(word, "--") {
-					break
-				}
-				args = offset + len(word)
-				if _, env, ok := strings.Cut(strings.Replace(word, "=", ",", 1), ",env="); ok && strings.Contains(word, "type=secret") {
-					file.add(leadingName(env), offset, strings.Contains(word, "required") && !strings.Contains(word, "required=false"))
-					s.define(leadingName(env))
-				}
-			}
-			if first, script, _ := strings.Cut(file.src[args:end], "\n"); strings.HasPrefix(strings.TrimLeft(first, " "), "<<") { // RUN <<END
-				args = end - len(script)
-			}
-			s.run(args, end)
+		keyword := strings.ToUpper(leadingName(line))
+		if keyword == "" {
+			continue
 		}
-		start = end
+		offset := end - len(line) + len(keyword)
+		args := file.src[offset:end]
+		if first, script, _ := strings.Cut(args, "\n"); keyword == "RUN" && strings.HasPrefix(strings.TrimSpace(first), "<<") {
+			s.run(script, end-len(script))
+			continue
+		}
+		args = dockerComment().ReplaceAllStringFunc(args, func(comment string) string { return strings.Repeat(" ", len(comment)) })
+		var defines []string
+		flags, command := 0, 0
+		for i, match := range dockerWord().FindAllStringIndex(args, far) {
+			word := args[match[0]:match[1]]
+			name := leadingName(word)
+			if i == flags && strings.HasPrefix(word, "--") {
+				flags, command = i+1, match[1]
+			}
+			if _, env, ok := strings.Cut(strings.Replace(word, "=", ",", 1), ",env="); ok && strings.Contains(word, "type=secret") {
+				file.add(leadingName(env), offset+match[0], NoDefault)
+				s.define(leadingName(env))
+			} else if keyword == "ARG" && !s.defined[name] && (name == word || assignedName(word) != "") {
+				file.add(name, offset+match[0], Optional)
+				s.define(name)
+			} else if keyword == "ENV" && (i == 0 || assignedName(word) != "") {
+				defines = append(defines, name)
+			}
+		}
+		s.run(args[command:], offset+command)
+		for _, name := range defines {
+			s.define(name)
+		}
 	}
 }
+
+var (
+	// dockerComment matches a comment or an empty line inside an instruction, with its line break.
+	dockerComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ \t]*(#[^!].*|\r)?\n`) })
+	dockerWord    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:[^\s"'\\]|"[^"]*"|'[^']*')+`) })
+)
 
 // instructionEnd returns the offset past the instruction at start, with its continuations and heredoc.
 func instructionEnd(src string, start int) int {
@@ -71,28 +73,6 @@ func instructionEnd(src string, start int) int {
 	return end
 }
 
-// instructionWords yields the words of src[from:to] with their offsets. Quotes keep a word whole.
-func instructionWords(src string, from, to int) func(func(int, string) bool) {
-	return func(yield func(int, string) bool) {
-		for at := from; at < to; at++ {
-			start := at
-			for quote := byte(0); at < to && (src[at] > ' ' || quote != 0); at++ {
-				if c := src[at]; c == quote {
-					quote = 0
-				} else if quote == 0 && (c == '"' || c == '\'') {
-					quote = c
-				}
-			}
-			if word := src[start:at]; strings.HasPrefix(word, "#") {
-				line, _, _ := strings.Cut(src[start:to], "\n")
-				at = start + len(line)
-			} else if word != "" && word != `\` && !yield(start, word) {
-				return
-			}
-		}
-	}
-}
-
 // makeOwn are variables that make defines, and the customary flags of its built-in rules.
 const makeOwn = "MAKE* MFLAGS CURDIR SHELL CC CXX CPP AR AS LD RM YACC LEX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS LDLIBS ARFLAGS DESTDIR OS NF"
 
@@ -105,10 +85,7 @@ func readMakefile(file *text) {
 		offset += len(line)
 		line, _, _ = strings.Cut(line, "#")
 		if keyword, name, _ := strings.Cut(strings.TrimSpace(line), " "); among(keyword, "ifdef ifndef") && isUpperName(name) && !matchesAny(name, makeOwn) {
-			file.add(name, start, keyword == "ifndef" && strings.HasPrefix(strings.TrimLeft(file.src[offset:], " \t"), "$(error"))
-		}
-		if name, exported := strings.CutPrefix(line, "export "); exported {
-			file.supplies = append(file.supplies, strings.Clone(leadingName(name)))
+			file.add(name, start, Optional)
 		}
 		previous := ""
 		for word := range strings.FieldsSeq(line) {
@@ -130,15 +107,12 @@ func readMakefile(file *text) {
 			}
 			if name := leadingName(line[at+2:]); isUpperName(name) && !matchesAny(name, makeOwn) && !matchesAny(name, shellOwn) &&
 				!strings.HasPrefix(line[at+2+len(name):], "$") {
-				file.addBare(name, start+at)
+				file.add(name, start+at, NoDefault)
 			}
 		}
 	}
-	file.script = true
+	file.script, file.defines = true, defined
 	file.reads = slices.DeleteFunc(file.reads, func(r Read) bool { return defined[r.Name] })
-	for name := range defined {
-		file.defines = append(file.defines, strings.Clone(name))
-	}
 }
 
 // readPackageScripts reads the commands under "scripts" in package.json.
@@ -153,17 +127,17 @@ func readPackageScripts(file *text) {
 			// JSON's \" is a quote to the shell; a space keeps the offsets.
 			command := &text{Facts: file.Facts, lineCounter: lineCounter{src: strings.ReplaceAll(t.literal(i), `\"`, ` "`)}}
 			command.line = file.lineAt(int(t[i].Offset)) - 1
-			newShell(command, true).run(0, len(command.src))
+			newShell(command).run(command.src, 0)
 		}
 	}
 }
 
-func readProcfile(file *text) { newShell(file, true).run(0, len(file.src)) }
+func readProcfile(file *text) { newShell(file).run(file.src, 0) }
 
 // readJustfile reads the env functions, and what recipes use that the file does not export.
 func readJustfile(file *text) {
 	readConfig(file)
-	s := newShell(file, true)
+	s := newShell(file)
 	for line := range strings.Lines(file.src) {
 		if name, exported := strings.CutPrefix(line, "export "); exported {
 			s.define(leadingName(name))
@@ -172,7 +146,7 @@ func readJustfile(file *text) {
 	offset := 0
 	for line := range strings.Lines(file.src) {
 		if command := strings.TrimLeft(line, " \t@-"); line[0] == ' ' || line[0] == '\t' {
-			s.run(offset+len(line)-len(command), offset+len(line))
+			s.run(command, offset+len(line)-len(command))
 		} else if !strings.Contains(line, ":=") && line[0] != '#' {
 			for parameter := range dollars(line) {
 				s.define(parameter.name)

@@ -23,7 +23,7 @@ func validatedClasses(c *code) {
 					end++
 				}
 				if decorated && isUpperName(t.word(j)) {
-					c.add(t.word(j), c.offset(j), !optional && t.find(j, end, "= ? ?:") < 0)
+					c.add(t.word(j), c.offset(j), requiredIf(!optional && t.find(j, end, "= ? ?:") < 0))
 				}
 				decorated, optional = false, false
 			}
@@ -57,7 +57,7 @@ func envyStructs(c *code) {
 		attribute := t.before(start - 1)
 		required := t.code(field+2) != "Option" && t.find(attribute, start, "default") < 0
 		if t.find(attribute, start, "flatten skip rename") < 0 {
-			c.add(t.literal(call+4)+strings.ToUpper(t.word(field)), c.offset(field), required)
+			c.add(t.literal(call+4)+strings.ToUpper(t.word(field)), c.offset(field), requiredIf(required))
 		}
 	}
 }

@@ -12,6 +12,9 @@ import (
 // maxLocals is how many names are searched for in the rest of a file before it is cheaper to read it all.
 const maxLocals = 8
 
+// maxWork is how many reads and calls of one file are judged or followed. Any more count as optional.
+const maxWork = 2000
+
 // code is a file in a programming language, being read.
 type code struct {
 	*text
@@ -21,14 +24,20 @@ type code struct {
 	renamed  map[string]string // local names for the words of idioms
 	services map[string]bool   // names that hold NestJS's ConfigService
 	values   map[string]string // constants that hold a name
+	texts    map[string]string // constants that hold any text
 	lists    map[string]int    // names given a list, and where it opens
-	tested   map[string]int    // the last token at which a condition asked for each variable
+	provided map[string]bool   // variables that an earlier read has tested, or given a default
+	loaders  map[string]bool   // answers of runsAtLoad
+	headers  []int32           // see tokens.headers
+	depth    int               // of runsAtLoad
+	work     int               // see maxWork
 	claimed  map[int]bool      // literals that an idiom has read
-	locals   []string          // names given a read's value, and constants that hold a name
+	locals   []string          // names whose uses in the rest of the file matter
 	declared map[string]int    // see declaration
 	ownReads []int             // where an enumeration may look up its own name or value
 	looped   bool              // a read runs through a list, which may be declared and tested anywhere
 	schema   bool              // a schema lists its variables
+	listsEnv bool              // the environment's names are listed, so a literal such as "APP_" picks some
 	wholeEnv bool              // the environment is passed somewhere whole
 }
 
@@ -39,9 +48,10 @@ func readCode(file *text, l *language, buffer []lex.Token) *code {
 		text: file, t: l.syntax.Tokens(file.src, buffer),
 		holds: map[string]bool{}, aliases: map[string]*idiom{}, values: map[string]string{},
 		renamed: map[string]string{}, services: map[string]bool{},
-		lists: map[string]int{}, tested: map[string]int{}, claimed: map[int]bool{},
+		lists: map[string]int{}, texts: map[string]string{}, provided: map[string]bool{}, loaders: map[string]bool{}, claimed: map[int]bool{},
 	}
 	c.declarations()
+	delete(c.texts, "")
 	for i := range c.t {
 		switch token := &c.t[i]; token.Kind {
 		case lex.Word:
@@ -54,6 +64,11 @@ func readCode(file *text, l *language, buffer []lex.Token) *code {
 				c.noteCall(i, i, token.Text, false)
 				c.noteTable(i)
 			}
+		}
+	}
+	for i := 0; (c.listsEnv || c.wholeEnv) && i < len(c.t); i++ {
+		if prefix := c.t.literal(i); isPrefix(prefix) && !c.claimed[i] {
+			c.addPrefix(prefix, c.offset(i))
 		}
 	}
 	c.forwardingWrappers()
@@ -84,6 +99,9 @@ func (c *code) declarations() {
 	for i := range t {
 		if t[i].Kind != lex.String {
 			continue
+		}
+		if t.code(i-1) == "=" {
+			c.texts[t.word(t.assigned(i))] = t[i].Text
 		}
 		switch text := t[i].Text; {
 		case t.code(i-1) == "from":
@@ -156,13 +174,19 @@ func (c *code) try(idiom *idiom, start int) {
 		return
 	}
 	switch {
+	case idiom.prefix && name < 0:
+		c.listsEnv = true
+	case idiom.prefix:
+		if prefix := cmp.Or(t.literal(name), c.texts[t.word(name)]); prefix != "" {
+			c.addPrefix(strings.ToUpper(strings.TrimSuffix(prefix, "_"))+"_", c.offset(name))
+		}
 	case name < 0 && t.code(at-1) == "(":
 		c.object(idiom, start, t.after(at-1))
 	case name < 0:
 		c.object(idiom, start, at)
 	case idiom.list:
 		for _, item := range c.items(t.up(name)) {
-			c.record(idiom, t.literal(item), item, site{defaulted: !idiom.required, strict: true})
+			c.record(idiom, t.literal(item), item, site{start: start, end: t.after(t.up(name)), defaulted: !idiom.required, strict: true})
 		}
 	case idiom.expands:
 		c.expansions(name)
@@ -190,12 +214,12 @@ func (c *code) lookAlike(idiom *idiom, start int) bool {
 	switch idiom.code {
 	case "get(_", "getOrThrow(_":
 		return !method || !c.isConfigService(start)
+	case "*.GetValue(_":
+		return !strings.Contains(strings.ToLower(t.word(start)), "config")
 	case "env.*(_":
 		return t.is(start+2, "get pop setdefault update prefixed read_env append add set unset remove")
 	case "Config.*(_":
 		return !t.is(start+2, "string nonEmptyString redacted secret number integer boolean port url duration logLevel")
-	case "viper.*(_", "v.*(_":
-		return !strings.HasPrefix(t.word(start+2), "Get")
 	case "env(_", "config(_", "var(_", "environ", "ENV":
 		if method && !among(receiver, "env dotenv dotenvy decouple") && receiver != "" {
 			return true
@@ -260,7 +284,7 @@ func (c *code) argument(idiom *idiom, start, name, end int, strict bool) {
 		return
 	}
 	variable := t.literal(name)
-	if t.code(t.up(name)) == "[" && strings.HasSuffix(c.file, ".cs") {
+	if idiom.sections {
 		variable = strings.ReplaceAll(variable, ":", "__") // how .NET spells a section in the environment
 	}
 	c.record(idiom, variable, name, site)
@@ -312,7 +336,7 @@ func (c *code) hasDefault(i int) bool {
 func (c *code) expansions(i int) {
 	for ref := range dollars(c.t.literal(i)) {
 		if isUpperName(ref.name) {
-			c.addBare(ref.name, c.offset(i))
+			c.add(ref.name, c.offset(i), NoDefault)
 		}
 	}
 }

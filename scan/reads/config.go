@@ -17,6 +17,15 @@ type dollar struct {
 	braced, nested bool
 }
 
+func (d dollar) bare() bool { return d.rest == "" && !d.nested }
+
+func (d dollar) need() Need {
+	if d.bare() {
+		return NoDefault
+	}
+	return Optional
+}
+
 // dollars yields the variables in a text where $$ is a dollar.
 func dollars(text string) iter.Seq[dollar] {
 	return func(yield func(dollar) bool) {
@@ -52,9 +61,8 @@ func dollars(text string) iter.Seq[dollar] {
 
 // placeholder is how a kind of configuration file names a variable.
 type placeholder struct {
-	files    string // patterns for the file's name
-	open     string // what comes right before the name
-	required string // what follows the name when it has no default; "" if it is never required
+	files string // patterns for the file's name
+	open  string // what comes right before the name
 }
 
 const justfiles = "*ustfile *.just"
@@ -64,27 +72,27 @@ const loggingOwn = "PID HOSTNAME CONTEXT_NAME LOG_FILE LOG_PATH LOG_TEMP LOG_EXC
 	"LOG_CORRELATION_PATTERN CONSOLE_LOG_* FILE_LOG_* LOGBACK_ROLLINGPOLICY_* APPLICATION_NAME"
 
 var placeholders = []placeholder{
-	{"*.yml *.yaml *.json *.toml *.properties", "${env:", "}"}, // Serverless, OpenTelemetry, Log4j
-	{"*.yml *.yaml", ".Env.", ""},                              // GoReleaser
-	{"*.yml *.yaml", "lookup('env', '", ""},                    // Ansible
-	{"*.yml *.yaml", "lookup('ansible.builtin.env', '", ""},
-	{"*.yml *.yaml", "env_var('", "')"},   // dbt
-	{"*.yml *.yaml", "${oc.env:", "}"},    // Hydra
-	{"*.yml *.yaml", ": os.environ/", ""}, // LiteLLM
-	{"config.toml", `"env(`, ""},          // Supabase
-	{"*.xml", "${env.", ""},               // Maven
-	{"application*.conf", "${", "}"},      // HOCON
-	{"*.ini", "if-env = ", ""},            // uWSGI
-	{"uwsgi*.ini", "$(", ""},
-	{"*.ini *.conf", "%(ENV_", ")"}, // Supervisor
-	{"*.conf", "${?", ""},           // HOCON
-	{".npmrc .yarnrc.yml .mcp.json", "${", ""},
-	{"devcontainer.json .devcontainer.json", "${localEnv:", ""},
-	{"Caddyfile", "{$", ""},
-	{"Caddyfile", "{env.", ""},
-	{"*.ps1", "$env:", ""},
-	{justfiles, `env("`, `")`}, {justfiles, `env_var("`, `")`}, {justfiles, `env_var_or_default("`, ""},
-	{justfiles, "env('", "')"}, {justfiles, "env_var('", "')"}, {justfiles, "env_var_or_default('", ""},
+	{"*.yml *.yaml *.json *.toml *.properties", "${env:"}, // Serverless, OpenTelemetry, Log4j
+	{"*.yml *.yaml", ".Env."},                             // GoReleaser
+	{"*.yml *.yaml", "lookup('env', '"},                   // Ansible
+	{"*.yml *.yaml", "lookup('ansible.builtin.env', '"},
+	{"*.yml *.yaml", "env_var('"},     // dbt
+	{"*.yml *.yaml", "${oc.env:"},     // Hydra
+	{"*.yml *.yaml", ": os.environ/"}, // LiteLLM
+	{"config.toml", `"env(`},          // Supabase
+	{"*.xml", "${env."},               // Maven
+	{"application*.conf", "${"},       // HOCON
+	{"*.ini", "if-env = "},            // uWSGI
+	{"uwsgi*.ini", "$("},
+	{"*.ini *.conf", "%(ENV_"}, // Supervisor
+	{"*.conf", "${?"},          // HOCON
+	{".npmrc .yarnrc.yml .mcp.json", "${"},
+	{"devcontainer.json .devcontainer.json", "${localEnv:"},
+	{"Caddyfile", "{$"},
+	{"Caddyfile", "{env."},
+	{"*.ps1", "$env:"},
+	{justfiles, `env("`}, {justfiles, `env_var("`}, {justfiles, `env_var_or_default("`},
+	{justfiles, "env('"}, {justfiles, "env_var('"}, {justfiles, "env_var_or_default('"},
 }
 
 func named(file, patterns string) bool {
@@ -101,6 +109,8 @@ func readConfig(file *text) {
 	base := path.Base(file.file)
 	spring := named(base, "application*.yml application*.yaml application*.properties bootstrap*.yml bootstrap*.yaml bootstrap*.properties")
 	values, logback := named(base, "*.yml *.yaml *.toml"), named(base, "logback*.xml")
+	first, _, _ := strings.Cut(file.src, "\n---") // the documents after it are for profiles
+	profiles := len(first)
 	properties := map[string]bool{}
 	for _, rest, found := strings.Cut(file.src, ` name="`); found && logback; _, rest, found = strings.Cut(rest, ` name="`) {
 		properties[leadingName(rest)] = true
@@ -115,23 +125,21 @@ func readConfig(file *text) {
 		for _, p := range kinds {
 			for _, rest, found := strings.Cut(line, p.open); found; _, rest, found = strings.Cut(rest, p.open) {
 				if name := leadingName(rest); isUpperName(name) && !strings.HasPrefix(strings.TrimLeft(rest[len(name):], " "), "=") {
-					file.add(name, offset, p.required != "" && strings.HasPrefix(rest[len(name):], p.required))
+					file.add(name, offset, Optional)
 				}
 			}
 		}
 		file.symfonyText(line, offset)
 		if before, name, ok := strings.Cut(line, "env("); ok && (strings.Trim(before, ` '"`) == "" || strings.HasSuffix(before, `key="`)) {
-			file.defaults = append(file.defaults, strings.Clone(leadingName(name)))
+			file.add(leadingName(name), offset, Optional) // Symfony's default for it
 		}
 		counts := spring || logback || values && isPlainValue(line)
 		for ref := range dollars(line) {
-			switch plain := ref.rest == "" && !ref.nested; {
+			switch {
 			case !ref.braced || !isUpperName(ref.name) || !counts:
 			case logback && (properties[ref.name] || matchesAny(ref.name, loggingOwn)):
-			case plain && !spring:
-				file.addBare(ref.name, offset)
 			default:
-				file.add(ref.name, offset, plain)
+				file.add(ref.name, offset, max(ref.need(), requiredIf(spring && ref.bare() && offset < profiles)))
 			}
 		}
 	}
@@ -153,7 +161,7 @@ func readVariableMap(file *text) {
 	t := tokens(jsonSyntax.Tokens(file.src, nil))
 	for i := range t {
 		if t.code(i-1) == ":" && isUpperName(t.literal(i)) {
-			file.add(t.literal(i), int(t[i].Offset), false)
+			file.add(t.literal(i), int(t[i].Offset), Optional)
 		}
 	}
 }
@@ -190,7 +198,11 @@ func (t *text) symfonyText(line string, offset int) {
 	for _, rest, found := strings.Cut(line, "%env("); found; _, rest, found = strings.Cut(rest, "%env(") {
 		inside, _, closed := strings.Cut(rest[:min(len(rest), 300)], ")%")
 		if name := inside[strings.LastIndexByte(inside, ':')+1:]; closed && isName(name) {
-			t.symfony = append(t.symfony, t.read(name, offset, !strings.Contains(inside, "default:") && !strings.Contains(inside, "defined:")))
+			need := NoDefault // it is resolved when its service is first used
+			if strings.Contains(inside, "default:") || strings.Contains(inside, "defined:") {
+				need = Optional
+			}
+			t.add(name, offset, need)
 		}
 	}
 }

@@ -9,11 +9,13 @@ func schemeDefaults(c *code) {
 	for i := range t {
 		if t.code(i+1) == "=" && t.code(i+2) == "(" && t.is(t.up(i)-1, "Env FileAwareEnv") && isUpperName(t.word(i)) {
 			defaulted[t.word(i)] = true
-			c.add(t.word(i), c.offset(i), false)
+			c.add(t.word(i), c.offset(i), Optional)
 		}
 	}
 	for i, read := range c.reads {
-		c.reads[i].Required = read.Required && !defaulted[read.Name]
+		if defaulted[read.Name] {
+			c.reads[i].Need = Optional
+		}
 	}
 }
 
@@ -50,7 +52,7 @@ func annotationPlaceholders(c *code) {
 		}
 		for ref := range dollars(t.literal(i)) {
 			if isUpperName(ref.name) && ref.braced {
-				c.add(ref.name, c.offset(i), ref.rest == "" && !ref.nested)
+				c.add(ref.name, c.offset(i), requiredIf(ref.bare() && !c.has("@Conditional") && !c.has("@Profile")))
 			}
 		}
 	}
@@ -82,7 +84,7 @@ func attributeFields(c *code) {
 			name, at = t.literal(i+2)+c.values[t.word(i+2)], i
 		}
 		defaulted := t.find(list, field, "default default_value default_value_t default_values_t default_value_os_t") >= 0
-		c.add(name, c.offset(at), !defaulted && !t.is(field+1, "Option bool Vec"))
+		c.add(name, c.offset(at), requiredIf(!defaulted && !t.is(field+1, "Option bool Vec") && !c.has("Subcommand")))
 	}
 }
 
@@ -100,7 +102,7 @@ func terraformVariables(c *code) {
 		for j := i + 3; j < t.after(i+2); j = t.after(j) {
 			required = required && (t.code(j) != "default" || t.code(j+1) != "=")
 		}
-		c.add("TF_VAR_"+t[i+1].Text, c.offset(i), required)
+		c.add("TF_VAR_"+t[i+1].Text, c.offset(i), requiredIf(required))
 	}
 }
 
@@ -115,7 +117,7 @@ func symfonyStrings(c *code) {
 			c.symfonyText("%env("+text+")%", c.offset(i))
 		case t.code(i) == "required" && t.code(i+2) == "[" && c.has("otenv"):
 			for _, item := range c.items(i + 2) {
-				c.add(t.literal(item), c.offset(item), true)
+				c.add(t.literal(item), c.offset(item), Required)
 			}
 		}
 	}

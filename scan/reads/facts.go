@@ -5,14 +5,31 @@ package reads
 
 import "strings"
 
+// Need is how much code depends on a variable.
+type Need uint8
+
+// The needs, from the least.
+const (
+	Optional  Need = iota // it has a default, or is a switch
+	NoDefault             // nothing provides for its absence, but the program may start without it
+	Required              // a schema demands it, or an unconditional read at load fails without it
+)
+
+func requiredIf(demanded bool) Need {
+	if demanded {
+		return Required
+	}
+	return Optional
+}
+
 // Read is one place where a variable is read.
 type Read struct {
-	Name     string
-	File     string
-	Line     int
-	Required bool // the code fails without it
-	Bare     bool // it neither fails, nor has a default, nor is a condition
-	CI       bool // only a CI service runs this
+	Name   string
+	File   string
+	Line   int
+	Need   Need
+	CI     bool // only a CI service runs this
+	Prefix bool // it reads any variable whose name starts with Name
 }
 
 // Facts are what one file says.
@@ -25,28 +42,21 @@ type Facts struct {
 	calls      []call
 	wrappers   []wrapper
 	constants  []constant
-	named      []namedRead
+	named      []Read // each Name is that of a constant or a table in another file
 	borrowed   []borrowedRead
 	exportsEnv bool     // the module hands on the whole environment
 	mentions   []string // of a file that was only skimmed: the words before its upper-case literals, and its home's links
 
 	// Declarations that another file may complete.
 	classes  []settingsClass
-	tags     []labelledRead // by the structure that they are in
-	nestings []nesting
-	schemas  []labelledRead // by the schema's name
-	applied  []string       // the imported schemas that are given the environment
-	tables   []labelledRead // by the field or list that holds the name
-	symfony  []Read
-	defaults []string // for Symfony's reads
+	labelled []labelledRead
+	bindings []binding
 	built    []string // what a build script sets
 
 	// Scripts, which share variables with those that they source.
-	script   bool
-	defines  []string
-	sources  []string
-	unless   []Read   // required, unless a sourced file that is not in view sets them
-	supplies []string // what a container or CI job sets for its commands
+	script  bool
+	defines map[string]bool
+	sources []string
 }
 
 // call passes an upper-case literal to a function that may be a wrapper.
@@ -55,6 +65,7 @@ type call struct {
 	receiver, function string
 	arg                int
 	defaulted          bool // a further argument follows
+	atLoad             bool
 	constant           bool // Name is that of a constant in another file
 }
 
@@ -63,20 +74,23 @@ type wrapper struct {
 	function string
 	owner    string // its class or object
 	arg      int
-	required bool
-	bare     bool
+	need     Need
 	computed bool // it changes the name first, so its calls name no variable
 }
 
 type constant struct{ name, value string }
 
-// namedRead is a read whose Name is that of a constant in another file.
-type namedRead Read
-
-// labelledRead is a read that depends on what the tree does with its label.
+// labelledRead is a field of a structure, schema or table, which counts if some file binds that label to the environment.
 type labelledRead struct {
 	Read
-	label string
+	label  string
+	always bool // it counts anyway, and a binding only gives it a prefix
+}
+
+// binding ties a label to the environment, or to a field of an outer label.
+type binding struct {
+	label, outer, prefix string
+	lenient              bool // nothing fails without the label's variables
 }
 
 // borrowedRead is env.FOO where env is imported: a read if that module exports the environment.
@@ -117,19 +131,28 @@ func newText(file, src string, whole []byte) *text {
 }
 
 // read describes a read at an offset. Its name is copied, so that the file's text can go.
-func (t *text) read(name string, offset int, required bool) Read {
-	return Read{Name: strings.Clone(name), File: t.file, Line: t.lineAt(offset), Required: required, CI: t.ci}
+func (t *text) read(name string, offset int, need Need) Read {
+	return Read{Name: strings.Clone(name), File: t.file, Line: t.lineAt(offset), Need: need, CI: t.ci}
 }
 
-func (t *text) add(name string, offset int, required bool) {
+func (t *text) add(name string, offset int, need Need) {
 	if isName(name) {
-		t.reads = append(t.reads, t.read(name, offset, required))
+		t.reads = append(t.reads, t.read(name, offset, need))
 	}
 }
 
-// addBare adds a read that says nothing of whether the variable is needed.
-func (t *text) addBare(name string, offset int) {
-	if t.add(name, offset, false); isName(name) {
-		t.reads[len(t.reads)-1].Bare = true
+func (t *text) addPrefix(prefix string, offset int) {
+	if read := t.read(prefix, offset, Optional); isName(prefix) {
+		read.Prefix = true
+		t.reads = append(t.reads, read)
 	}
+}
+
+func (t *text) label(label string, read Read) {
+	t.labelled = append(t.labelled, labelledRead{Read: read, label: strings.Clone(label)})
+}
+
+func (t *text) bind(b binding) {
+	b.label, b.outer, b.prefix = strings.Clone(b.label), strings.Clone(b.outer), strings.Clone(b.prefix)
+	t.bindings = append(t.bindings, b)
 }

@@ -17,7 +17,7 @@ func (c *code) imported(i, last int) {
 		}
 		for _, key := range c.taken(last) {
 			if isUpperName(t.word(key)) {
-				c.add(t.word(key), c.offset(key), module[0] == '$')
+				c.add(t.word(key), c.offset(key), requiredIf(module[0] == '$'))
 			}
 		}
 	case strings.HasPrefix(module, "$env/dynamic/") || among(module, "process node:process bun std-env"):

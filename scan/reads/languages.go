@@ -15,8 +15,10 @@ type language struct {
 	idioms   []idiom
 	members  bool // object.FOO reads FOO
 	results  bool // a call's ? or unwrap is about errors, and says nothing of a wrapper's variable
+	forces   bool // value! fails on nothing
 	tuples   bool // a, b = x, y assigns both
 	home     home
+	imports  string        // text near the top that calls for a close reading
 	clues    []string      // text that calls for a close reading, though it is in no idiom
 	extras   []func(*code) // declarations that no idiom can describe
 
@@ -71,6 +73,8 @@ type idiom struct {
 	expands  bool   // _ is a text with $NAME in it
 	list     bool   // _ is the first of several names, any of which will do
 	options  bool   // a further argument is an option, not a default
+	prefix   bool   // _ starts the names that are read; with no _, it lists the environment
+	sections bool   // A:B is the variable A__B
 	except   string // names that are not variables here; a final * matches any ending
 
 	tokens []lex.Token
@@ -148,6 +152,7 @@ var languages = sync.OnceValue(func() []*language {
 			idioms: []idiom{
 				{code: "os.environ.copy()", required: true}, {code: "os.environ", required: true}, {code: "_os.environ", required: true},
 				{code: "environ", required: true, when: "from os import"}, {code: "getenv(_"},
+				{code: "from_prefixed_env(_", prefix: true}, {code: "envvar_prefix=_", prefix: true},
 				{code: "get_from_dict_or_env(*, *, _"}, {code: "get_from_env(*, _"}, {code: "envvar=_"}, {code: "envvar=[_", list: true}, {code: "expandvars(_", expands: true},
 				{code: "env(_", upper: true, required: true}, {code: "env.*(_", upper: true, required: true},
 				{code: "config(_", upper: true, required: true, when: "decouple"},
@@ -160,14 +165,15 @@ var languages = sync.OnceValue(func() []*language {
 			syntax:   &lex.Syntax{Chars: true, Spans: []lex.Span{slashes, stars, double, raw(quote("`", ""))}},
 			idioms: []idiom{
 				{code: "os.Getenv(_"}, {code: "os.LookupEnv(_"}, {code: "syscall.Getenv(_"}, {code: "os.ExpandEnv(_", expands: true},
-				{code: "BindEnv(*, _"}, {code: "BindEnv(_", list: true}, {code: "MustBindEnv(*, _"}, {code: "MustBindEnv(_", list: true},
+				{code: "BindEnv(*, _", list: true}, {code: "MustBindEnv(*, _", list: true},
 				{code: "EnvVars: []string{_", list: true}, {code: "EnvVars(_", list: true}, {code: "EnvVar: _"}, {code: "Envar(_"},
-				{code: "viper.*(_", upper: true}, {code: "v.*(_", upper: true, when: "v.AutomaticEnv"},
+				{code: "Environ(", prefix: true}, {code: "env.Provider(_", prefix: true}, {code: "env.ProviderWithValue(_", prefix: true},
 			},
-			tuples: true,
-			clues:  []string{"AutomaticEnv", "envconfig"},
-			home:   home{paths: "config"},
-			extras: []func(*code){structTags, optionRows, environMaps},
+			tuples:  true,
+			clues:   []string{"AutomaticEnv", "SetEnvPrefix", "envconfig"},
+			imports: `/viper"`,
+			home:    home{paths: "config"},
+			extras:  []func(*code){structTags, viperKeys, optionRows, environMaps},
 		},
 		{
 			suffixes: ".rb .rake .ru .gemspec .jbuilder Gemfile Rakefile Fastfile Appfile Vagrantfile Podfile Capfile ruby .cr",
@@ -213,6 +219,7 @@ var languages = sync.OnceValue(func() []*language {
 			idioms: []idiom{
 				{code: "env::var(_"}, {code: "var_os(_"}, {code: "option_env!(_"},
 				{code: "dotenvy::var(_"}, {code: "dotenv::var(_"}, {code: "var(_", upper: true, when: "env::"},
+				{code: "Environment::with_prefix(_", prefix: true}, {code: "Env::prefixed(_", prefix: true}, {code: "env::vars(", prefix: true},
 				{code: "env!(_", required: true}, {code: "dotenv!(_", required: true}, {code: "env(_)", upper: true, when: "clap"},
 			},
 			results: true,
@@ -230,6 +237,7 @@ var languages = sync.OnceValue(func() []*language {
 			suffixes: ".kt .kts .gradle .groovy",
 			syntax:   &lex.Syntax{Spans: []lex.Span{slashes, stars, raw(quote(`"""`, "${")), oneLine(quote(`"`, "${")), single}},
 			members:  true,
+			forces:   true,
 			clues:    []string{"@Value", `\${`},
 			idioms:   jvmIdioms,
 			extras:   []func(*code){annotationPlaceholders},
@@ -241,11 +249,13 @@ var languages = sync.OnceValue(func() []*language {
 			}},
 			idioms: []idiom{
 				{code: "GetEnvironmentVariable(_", options: true}, {code: "GetEnvironmentVariable _"},
-				{code: "Configuration[_"}, {code: "configuration[_"}, {code: "_configuration[_"},
-				{code: "config[_", when: "IConfiguration"}, {code: "_config[_", when: "IConfiguration"},
-				{code: "GetValue(_", upper: true, when: "onfiguration"},
+				{code: "Configuration[_", sections: true}, {code: "configuration[_", sections: true}, {code: "_configuration[_", sections: true},
+				{code: "config[_", sections: true, when: "IConfiguration"}, {code: "_config[_", sections: true, when: "IConfiguration"},
+				{code: "*.GetValue(_", sections: true, when: "onfiguration"}, {code: "AddEnvironmentVariables(_", prefix: true},
 			},
-			clues: []string{"Configuration[", "IConfiguration"},
+			clues:  []string{"onfiguration", "GetSection("},
+			home:   home{text: "class ", link: "class "},
+			extras: []func(*code){optionClasses},
 		},
 		{
 			suffixes: ".ex .exs",
@@ -261,6 +271,7 @@ var languages = sync.OnceValue(func() []*language {
 		},
 		{
 			suffixes: ".swift",
+			forces:   true,
 			syntax: &lex.Syntax{Spans: []lex.Span{
 				slashes, nested, quote(`"""`, `\(`), oneLine(quote(`"`, `\(`)), {Open: `#"`, Close: `"#`, Raw: true},
 			}},
@@ -271,6 +282,7 @@ var languages = sync.OnceValue(func() []*language {
 		},
 		{
 			suffixes: ".dart",
+			forces:   true,
 			syntax: &lex.Syntax{Spans: []lex.Span{
 				slashes, stars, quote(`"""`, "${"), quote(`'''`, "${"), oneLine(quote(`"`, "${")), oneLine(quote(`'`, "${")),
 			}},

@@ -1,66 +1,24 @@
 package reads
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 )
 
-// Unsettled returns the files that were only skimmed, and that mention a
-// wrapper, constant, schema or settings class which the others turned out to use. Read them closely,
-// and add their facts before calling Link.
-func Unsettled(all []*Facts) (files []string) {
-	type key struct {
-		language *language
-		word     string
-	}
-	wanted := map[key]bool{}
-	known := tree{classes: map[string][]*settingsClass{}}
-	for _, facts := range all {
-		known.learnClasses(facts)
-	}
-	for _, facts := range all {
-		for i, class := range facts.classes {
-			if _, settings := known.ancestry(&facts.classes[i]); settings {
-				wanted[key{facts.language, class.name}] = true
-			}
-		}
-		for _, schema := range facts.applied {
-			wanted[key{facts.language, schema}] = true
-		}
-		for _, w := range facts.wrappers {
-			wanted[key{facts.language, strings.TrimRight(w.function, "!?")}] = true
-		}
-		for _, c := range facts.calls {
-			if c.constant {
-				wanted[key{facts.language, c.Name}] = true
-			}
-		}
-		for _, read := range facts.named {
-			wanted[key{facts.language, read.Name}] = true
-		}
-	}
-	for _, facts := range all {
-		if slices.ContainsFunc(facts.mentions, func(word string) bool { return wanted[key{facts.language, word}] }) {
-			files = append(files, facts.file)
-		}
-	}
-	return files
-}
+// maxPrefixes bounds the names that one field may have through nested structures.
+const maxPrefixes = 16
 
 // tree is what the files of a tree tell each other.
 type tree struct {
 	wrappers  map[string][]definedWrapper
-	constants map[string]string // "" where files disagree
-	supplied  map[string]bool
+	constants map[string]string   // "" where files disagree
 	modules   map[string][]string // that export the environment, by base name
 	scripts   map[string][]*Facts // by base name
 	sourcedBy map[string][]*Facts
 	classes   map[string][]*settingsClass
-	nestings  map[string][]nesting // by the inner type
-	applied   map[string]bool      // schemas that are given the environment
-	consulted map[string]bool      // tables whose names are looked up, and whether that fails without one
-	defaulted map[string]bool      // by a Symfony parameter
+	bindings  map[string][]binding // by label
 	built     map[string]bool
 }
 
@@ -69,28 +27,78 @@ type definedWrapper struct {
 	in *Facts
 }
 
-// Link returns every read of a tree, in no order and perhaps more than once.
-func Link(all []*Facts) (reads []Read) {
-	slices.SortFunc(all, func(a, b *Facts) int { return strings.Compare(a.file, b.file) }) // so that ties fall the same way each time
+func newTree(all []*Facts) tree {
+	slices.SortStableFunc(all, func(a, b *Facts) int { return strings.Compare(a.file, b.file) }) // so that ties fall the same way each time
 	t := tree{
-		wrappers: map[string][]definedWrapper{}, constants: map[string]string{}, supplied: map[string]bool{},
-		modules: map[string][]string{}, scripts: map[string][]*Facts{}, sourcedBy: map[string][]*Facts{},
-		classes: map[string][]*settingsClass{}, nestings: map[string][]nesting{}, applied: map[string]bool{},
-		consulted: map[string]bool{}, defaulted: map[string]bool{}, built: map[string]bool{},
+		wrappers: map[string][]definedWrapper{}, constants: map[string]string{}, modules: map[string][]string{},
+		scripts: map[string][]*Facts{}, sourcedBy: map[string][]*Facts{},
+		classes: map[string][]*settingsClass{}, bindings: map[string][]binding{}, built: map[string]bool{},
 	}
 	for _, facts := range all {
 		t.learn(facts)
 	}
+	return t
+}
+
+// Unsettled returns the files that were only skimmed, and that mention a wrapper, constant,
+// schema or class which the others turned out to use. Read them closely, and add their facts.
+func Unsettled(all []*Facts) (files []string) {
+	type key struct {
+		language *language
+		word     string
+	}
+	t, wanted := newTree(all), map[key]bool{}
 	for _, facts := range all {
-		if facts.script {
-			reads = append(reads, t.scriptReads(facts)...)
-			continue
+		want := func(word string, used bool) {
+			if used {
+				wanted[key{facts.language, word}] = true
+			}
 		}
-		reads = t.declaredReads(append(reads, facts.reads...), facts)
-		for _, call := range facts.calls {
-			if read, ok := t.resolve(facts, call); ok {
+		for i, class := range facts.classes {
+			_, settings := t.ancestry(&facts.classes[i])
+			want(class.name, settings)
+		}
+		for _, b := range facts.bindings {
+			want(b.label, t.bound(b.label, false, maxCalls) != nil)
+		}
+		for _, w := range facts.wrappers {
+			want(strings.TrimRight(w.function, "!?"), true)
+		}
+		for _, c := range facts.calls {
+			want(c.Name, c.constant)
+		}
+		for _, read := range facts.named {
+			want(read.Name, true)
+		}
+	}
+	for _, facts := range all {
+		if slices.ContainsFunc(facts.mentions, func(word string) bool { return wanted[key{facts.language, word}] }) {
+			files, facts.mentions = append(files, facts.file), nil
+		}
+	}
+	return files
+}
+
+// Link returns every read of a tree, in no order and perhaps more than once.
+func Link(all []*Facts) (reads []Read) {
+	t := newTree(all)
+	for _, facts := range all {
+		reads = append(reads, t.ownReads(facts)...)
+		for i := range facts.classes {
+			reads = append(reads, t.settingsReads(&facts.classes[i])...)
+		}
+		for _, field := range facts.labelled {
+			for _, b := range t.bound(field.label, field.always, maxCalls) {
+				read := field.Read
+				read.Name = b.prefix + read.Name
+				if b.lenient {
+					read.Need = min(read.Need, NoDefault)
+				}
 				reads = append(reads, read)
 			}
+		}
+		for _, call := range facts.calls {
+			reads = append(reads, t.resolve(facts, call))
 		}
 		for _, read := range facts.borrowed {
 			if t.exportsEnv(facts.file, read.module) {
@@ -98,49 +106,34 @@ func Link(all []*Facts) (reads []Read) {
 			}
 		}
 		for _, read := range facts.named {
-			if read.Name = t.constants[read.Name]; read.Name != "" {
-				reads = append(reads, Read(read))
+			read.Name = t.constants[read.Name]
+			reads = append(reads, read)
+		}
+	}
+	return slices.DeleteFunc(reads, func(read Read) bool {
+		return !isName(read.Name) || t.built[read.Name] && strings.HasSuffix(read.File, ".rs")
+	})
+}
+
+// bound returns the ways in which a label is tied to the environment, each with its whole prefix.
+func (t tree) bound(label string, always bool, depth int) (all []binding) {
+	folder, name := path.Split(label)
+	for _, b := range slices.Concat(t.bindings[label], t.bindings[path.Base(folder)+"."+name]) {
+		if b.outer == "" {
+			all = append(all, b)
+		} else if depth > 0 && len(all) < maxPrefixes {
+			for _, outer := range t.bound(b.outer, always, depth-1) {
+				all = append(all, binding{prefix: outer.prefix + b.prefix})
 			}
 		}
 	}
-	return slices.DeleteFunc(reads, func(read Read) bool { return t.built[read.Name] && strings.HasSuffix(read.File, ".rs") })
-}
-
-// declaredReads appends what a file's declarations read, now that the tree has completed them.
-func (t tree) declaredReads(reads []Read, facts *Facts) []Read {
-	for i := range facts.classes {
-		reads = append(reads, t.settingsReads(&facts.classes[i])...)
+	if all != nil || !always {
+		return all
 	}
-	for _, tag := range facts.tags {
-		for _, prefix := range t.prefixes(tag.label, 3) {
-			read := tag.Read
-			if read.Name = prefix + read.Name; isName(read.Name) {
-				reads = append(reads, read)
-			}
-		}
+	if global := t.bindings["package "+cmp.Or(folder, "./")]; global != nil && label != viperBound {
+		return global[:1]
 	}
-	for _, key := range facts.schemas {
-		if t.applied[key.label] {
-			reads = append(reads, key.Read)
-		}
-	}
-	for _, item := range facts.tables {
-		if required, consulted := t.consulted[item.label]; consulted {
-			item.Required = item.Required && required
-			reads = append(reads, item.Read)
-		}
-	}
-	for _, read := range facts.symfony {
-		read.Required = read.Required && !t.defaulted[read.Name]
-		reads = append(reads, read)
-	}
-	return reads
-}
-
-func mark(set map[string]bool, names []string) {
-	for _, name := range names {
-		set[name] = true
-	}
+	return []binding{{}}
 }
 
 // maxNamesakes bounds the wrappers or scripts of one name that are told apart.
@@ -162,17 +155,18 @@ func (t tree) learn(facts *Facts) {
 		}
 		t.constants[c.name] = c.value
 	}
-	t.learnClasses(facts)
-	for _, field := range facts.nestings {
-		appendFew(t.nestings, field.inner, field)
+	for i, class := range facts.classes {
+		appendFew(t.classes, class.name, &facts.classes[i])
+	}
+	for _, b := range facts.bindings {
+		appendFew(t.bindings, b.label, b)
 	}
 	for _, read := range facts.named {
-		t.consulted[read.Name] = t.consulted[read.Name] || read.Required
+		appendFew(t.bindings, read.Name, binding{lenient: read.Need != Required})
 	}
-	mark(t.supplied, facts.supplies)
-	mark(t.applied, facts.applied)
-	mark(t.defaulted, facts.defaults)
-	mark(t.built, facts.built)
+	for _, name := range facts.built {
+		t.built[name] = true
+	}
 	if facts.exportsEnv {
 		appendFew(t.modules, path.Base(moduleOf(facts.file)), moduleOf(facts.file))
 	}
@@ -181,12 +175,6 @@ func (t tree) learn(facts *Facts) {
 		for _, source := range facts.sources {
 			appendFew(t.sourcedBy, source, facts)
 		}
-	}
-}
-
-func (t tree) learnClasses(facts *Facts) {
-	for i, class := range facts.classes {
-		appendFew(t.classes, class.name, &facts.classes[i])
 	}
 }
 
@@ -206,8 +194,8 @@ func (t tree) exportsEnv(from, imported string) bool {
 	})
 }
 
-// resolve decides whether a call reads the variable that it names.
-func (t tree) resolve(from *Facts, c call) (Read, bool) {
+// resolve returns the read that a call makes, which has no name if it makes none.
+func (t tree) resolve(from *Facts, c call) Read {
 	var best *wrapper
 	bestDistance := 0
 	for _, w := range t.wrappers[c.function] {
@@ -221,18 +209,21 @@ func (t tree) resolve(from *Facts, c call) (Read, bool) {
 		}
 	}
 	if best == nil && (c.arg > 0 || !soundsLikeRead(c.receiver, c.function)) || best != nil && best.computed {
-		return Read{}, false
+		return Read{}
 	}
-	if best == nil {
-		c.Required = c.Required || insists(c.function) || strings.HasSuffix(c.function, "!")
-	} else {
-		c.Bare = c.Bare && best.bare
-		c.Required = c.Required || insists(c.function) && (best.required || !c.defaulted) || best.required && !c.defaulted
+	switch demands := insists(c.function) || strings.HasSuffix(c.function, "!"); {
+	case best == nil && demands, best != nil && (best.need == Required && (demands || !c.defaulted) || demands && !c.defaulted):
+		c.Need = Required
+	case best != nil && best.need == Optional && c.Need == NoDefault:
+		c.Need = Optional
+	}
+	if !c.atLoad {
+		c.Need = min(c.Need, NoDefault)
 	}
 	if c.constant {
 		c.Name = t.constants[c.Name]
 	}
-	return c.Read, c.Name != ""
+	return c.Read
 }
 
 // reachedBy reports whether a call can mean this wrapper, and how many folders lie between them.
@@ -258,19 +249,14 @@ func sharedLength(a, b string) (n int) {
 	return n
 }
 
-// scriptReads leaves out what a script gets from those that it sources or that source it.
-func (t tree) scriptReads(script *Facts) (reads []Read) {
-	if len(script.reads) == 0 {
-		return nil
+// ownReads returns a file's plain reads, less what a script gets from those that it sources or that source it.
+func (t tree) ownReads(facts *Facts) []Read {
+	if !facts.script || len(facts.reads) == 0 {
+		return facts.reads
 	}
-	shared := map[string]bool{}
-	family := append([]*Facts{script}, t.sourcedBy[path.Base(script.file)]...)
-	unless := script.unless
+	family := append([]*Facts{facts}, t.sourcedBy[path.Base(facts.file)]...)
 	for i := 0; i < min(len(family), maxNamesakes); i++ {
 		for _, source := range family[i].sources {
-			if t.scripts[source] == nil {
-				unless = nil
-			}
 			for _, sourced := range t.scripts[source] {
 				if !slices.Contains(family, sourced) {
 					family = append(family, sourced)
@@ -278,15 +264,8 @@ func (t tree) scriptReads(script *Facts) (reads []Read) {
 			}
 		}
 	}
-	for _, relative := range family[1:] {
-		mark(shared, relative.defines)
-	}
-	for _, read := range slices.Concat(script.reads, unless) {
+	return slices.DeleteFunc(slices.Clone(facts.reads), func(read Read) bool {
 		// ${FOO:-x} beside FOO=... is still a way in from outside.
-		if !shared[read.Name] || slices.Contains(script.defines, read.Name) {
-			read.Required = read.Required && !t.supplied[read.Name]
-			reads = append(reads, read)
-		}
-	}
-	return reads
+		return !facts.defines[read.Name] && slices.ContainsFunc(family, func(relative *Facts) bool { return relative.defines[read.Name] })
+	})
 }

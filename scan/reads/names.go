@@ -27,6 +27,11 @@ func isUpperName(s string) bool {
 	return true
 }
 
+// isPrefix reports whether s is spelled like APP_.
+func isPrefix(s string) bool {
+	return strings.HasSuffix(s, "_") && isUpperName(strings.TrimRight(s, "_"))
+}
+
 // leadingName returns the identifier that s starts with.
 func leadingName(s string) string {
 	end := 0

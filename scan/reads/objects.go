@@ -37,14 +37,17 @@ func (c *code) object(idiom *idiom, start, end int) {
 			c.argument(idiom, start, end+3, t.after(end+2), strict)
 		} else if among(member, "values_at slice fetch_values") {
 			for _, item := range c.items(end + 2) {
-				c.add(t.literal(item), c.offset(item), member == "fetch_values")
+				c.add(t.literal(item), c.offset(item), requiredIf(member == "fetch_values" && c.atLoad(start)))
 			}
+		} else {
+			c.listsEnv = true
 		}
 	case t.code(end) == "." && t.literal(end+2) != "" && among(member, getters): // Ruby, with no parentheses
 		c.record(idiom, t.literal(end+2), end+2, site{start: start, end: end + 3, strict: member == "fetch", defaulted: t.code(end+3) == ","})
 	case t.code(end) == "." && c.language.syntax.Suffixes && t.word(end+2) != "" && !t.at(end+2).First && among(member, getters):
 		c.indirect(site{start: start, end: end + 3, strict: member == "fetch", defaulted: t.code(end+3) == ","}, end+2, end+2)
 	case t.code(end) == ".":
+		c.listsEnv = c.listsEnv || !c.language.members
 		if c.language.members && !c.isWrite(start, end+2) {
 			c.record(idiom, member, end+1, site{start: start, end: end + 2})
 		}
@@ -79,7 +82,9 @@ func (c *code) operand(idiom *idiom, start int) {
 }
 
 func (c *code) membership(idiom *idiom, name, end int) {
-	if c.t.code(name-1) != "for" && c.t.code(name-3) != "for" && !c.t.is(name-1, "+ %") {
+	if c.t.code(name-1) == "for" || c.t.code(name-3) == "for" {
+		c.listsEnv = true
+	} else if !c.t.is(name-1, "+ %") {
 		c.argument(idiom, name, name, end, false)
 	}
 }
@@ -104,13 +109,13 @@ func (c *code) bound(idiom *idiom, value int) {
 			local = key + 2
 		}
 		if name := t.at(key).Text; (!idiom.upper || isUpperName(name)) && !idiom.excepts(name) {
-			if tested, required := c.firstTest(t.word(local), value); t.find(key, end, "=") >= 0 {
-				c.add(name, c.offset(key), false)
-			} else if tested {
-				c.add(name, c.offset(key), required)
-			} else {
-				c.addBare(name, c.offset(key))
+			need, decisive := c.laterUse(value, t.word(local))
+			if t.find(key, end, "=") >= 0 {
+				need = Optional
+			} else if need == Required && !c.atLoad(decisive) {
+				need = NoDefault
 			}
+			c.add(name, c.offset(key), need)
 		}
 	}
 }

@@ -70,7 +70,7 @@ func (c *code) settingsFields(i int) (fields []settingsField) {
 		required = false
 	}
 	field := func(name string, aliased bool) settingsField {
-		return settingsField{c.read(name, c.offset(i), required && fields == nil), strings.Clone(t.word(i + 2)), aliased}
+		return settingsField{c.read(name, c.offset(i), requiredIf(required && fields == nil)), strings.Clone(t.word(i + 2)), aliased}
 	}
 	alias := t.find(i+2, end, "validation_alias")
 	if alias < 0 {
@@ -141,7 +141,7 @@ func (t tree) settingsReads(class *settingsClass) (reads []Read) {
 			add(field, config["env_prefix"])
 		} else if _, own := t.ancestry(inner); !own && config["env_nested_delimiter"] != "" {
 			for _, part := range inner.fields {
-				part.Required = part.Required && field.Required
+				part.Need = min(part.Need, field.Need)
 				add(part, config["env_prefix"]+field.Name+config["env_nested_delimiter"])
 			}
 		}

@@ -93,7 +93,7 @@ func (r *Reader) Read(file string, content io.Reader, closely bool) (*Facts, err
 		return nil, err
 	}
 	if !known {
-		if f, known = formats()[interpreter(data)]; !known {
+		if f, known = formats()[interpreter(string(data[:min(len(data), 200)]))]; !known {
 			return nil, nil
 		}
 	}
@@ -174,9 +174,9 @@ func unlessEnd(err error) error {
 }
 
 // interpreter returns the program that a shebang names.
-func interpreter(data []byte) string {
-	line, _, _ := bytes.Cut(data[:min(len(data), 200)], []byte("\n"))
-	for word := range strings.FieldsSeq(strings.TrimPrefix(string(line), "#!")) {
+func interpreter(script string) string {
+	line, _, _ := strings.Cut(script, "\n")
+	for word := range strings.FieldsSeq(strings.TrimPrefix(line, "#!")) {
 		if program := path.Base(word); program != "env" && word[0] != '-' {
 			return strings.TrimRight(program, ".0123456789")
 		}

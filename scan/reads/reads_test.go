@@ -49,10 +49,11 @@ func readTree(t testing.TB, files []txtar.File, save func(string) string) []Read
 	for _, f := range files {
 		read(f, false)
 	}
-	unsettled := Unsettled(all)
-	for _, f := range files {
-		if slices.Contains(unsettled, f.Name) {
-			read(f, true)
+	for unsettled := Unsettled(all); unsettled != nil; unsettled = Unsettled(all) {
+		for _, f := range files {
+			if slices.Contains(unsettled, f.Name) {
+				read(f, true)
+			}
 		}
 	}
 	return Link(all)
@@ -73,15 +74,18 @@ func TestIdioms(t *testing.T) {
 			}
 			required := map[string]bool{}
 			for _, read := range readTree(t, files, asIs) {
+				if read.Prefix {
+					continue
+				}
 				name := strings.ToUpper(read.Name)
-				for _, prefix := range []string{"TF_VAR_", "APP_", "DB_"} {
+				for _, prefix := range []string{"TF_VAR_", "APP_", "DB_", "SMTP__", "RETRIES__", "CLOUD__STORE__", "CONNECTIONSTRINGS__"} {
 					name = strings.TrimPrefix(name, prefix)
 				}
 				if !want[name] {
 					t.Errorf("%s:%d: %s is not a read", read.File, read.Line, read.Name)
 					continue
 				}
-				required[name] = required[name] || read.Required
+				required[name] = required[name] || read.Need == Required
 				if line := lines[read.File][read.Line-1]; !strings.Contains(strings.ToUpper(line), name) && !strings.Contains(strings.ToLower(line), "elsewhere") {
 					t.Errorf("%s is placed at %s:%d, which is %q", name, read.File, read.Line, line)
 				}
@@ -115,14 +119,15 @@ func TestShortCutsChangeNothing(t *testing.T) {
 
 func TestPrefixesAreApplied(t *testing.T) {
 	var names []string
-	for _, file := range []string{"python.txtar", "go.txtar", "config.txtar", "styles.txtar", "across.txtar", "tables.txtar"} {
+	for _, file := range []string{"python.txtar", "go.txtar", "config.txtar", "styles.txtar", "across.txtar", "tables.txtar", "load.txtar"} {
 		for _, read := range readTree(t, archives(t)[file], asIs) {
 			names = append(names, read.Name)
 		}
 	}
 	for _, want := range []string{"APP_R_FIELD", "R_ALIAS", "DB_R_NESTED", "APP_DB_O_INLINE", "TF_VAR_r_input",
 		"DB_R_G26", "APP_R_Y1", "APP_R_D14", "APP_DB_R_FAR", "DB_O_INNER",
-		"APP_R_ENVY_URL", "APP_O_LOOKED_UP", "R_PROCESSED", "DB_O_IDLE_TIME", "APP_O_RENAMED_PACKAGE"} {
+		"APP_R_ENVY_URL", "APP_O_LOOKED_UP", "R_PROCESSED", "DB_O_IDLE_TIME", "APP_O_RENAMED_PACKAGE",
+		"APP_O_DB_URL", "APP_O_PORT", "Smtp__O_Password", "Smtp__Retries__O_Times", "Cloud__Store__O_Bucket", "ConnectionStrings__O_Main"} {
 		if !slices.Contains(names, want) {
 			t.Errorf("%s is not among %v", want, names)
 		}

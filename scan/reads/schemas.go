@@ -31,12 +31,12 @@ func schemaKeys(c *code) {
 		if forEnv || c.isEnvSchema(t.up(key), used && applied[anySchema]) {
 			keys = append(keys, c.schemaKey(key))
 		} else if exported && t.code(t.itemEnd(key)-1) == ")" {
-			c.schemas = append(c.schemas, labelledRead{c.schemaKey(key), strings.Clone(name)})
+			c.label(name, c.schemaKey(key))
 		}
 	}
 	for name, forEnv := range imported {
 		if forEnv && name != anySchema {
-			c.applied = append(c.applied, strings.Clone(name))
+			c.bind(binding{label: name})
 		}
 	}
 	// A schema outranks the reads that feed it, as in t3-env's runtimeEnv.
@@ -45,7 +45,9 @@ func schemaKeys(c *code) {
 		declared[key.Name] = true
 	}
 	for i, read := range c.reads {
-		c.reads[i].Required = read.Required && !declared[read.Name]
+		if declared[read.Name] {
+			c.reads[i].Need = Optional
+		}
 	}
 	c.reads, c.schema = append(c.reads, keys...), len(keys) > 0
 }
@@ -144,7 +146,7 @@ func (c *code) schemaKey(key int) Read {
 	if t.is(value, "Joi joi yup Yup") { // optional until told otherwise
 		required = required && t.find(value, end, "required") >= 0 && t.find(value, end, "when") < 0
 	}
-	return c.read(t[key].Text, c.offset(key), required)
+	return c.read(t[key].Text, c.offset(key), requiredIf(required))
 }
 
 // allowsAbsence reports whether the schema at [from, to) is optional or has a default.

@@ -2,9 +2,16 @@ package reads
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
 )
+
+// maxScript is how much of a script is parsed. The parser recurses, so this also bounds its stack.
+const maxScript = 128 << 10
 
 // shellOwn are variables that a shell sets for itself.
 const shellOwn = "BASH* ZSH_* COMP_* IFS OPTARG OPTIND OPTERR REPLY RANDOM SRANDOM SECONDS LINENO FUNCNAME PIPESTATUS PPID UID EUID " +
@@ -14,249 +21,244 @@ const shellOwn = "BASH* ZSH_* COMP_* IFS OPTARG OPTIND OPTERR REPLY RANDOM SRAND
 // osRelease are the variables that sourcing /etc/os-release defines.
 const osRelease = "ID ID_LIKE NAME PRETTY_NAME VERSION VERSION_ID VERSION_CODENAME UBUNTU_CODENAME DISTRIB_ID DISTRIB_RELEASE DISTRIB_CODENAME"
 
-const maxShellDepth = 40
+// template matches what a CI service or just replaces before a shell sees the text.
+var template = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?\{\{.*?\}\}`) })
 
 // shell reads a script, or the commands inside another kind of file.
 type shell struct {
 	*text
-	at, end  int
-	depth    int
-	defined  map[string]bool
-	guarded  map[string]bool // tested or defaulted already, so a bare use is no demand
-	invited  map[string]bool // defaulted or tested for being set, so meant to come from outside
-	lenient  bool            // values may come from somewhere that is not in view
-	heredocs []shellHeredoc
-	refs     []shellRef // of the command being read
+	defined map[string]bool
+	most    Need // what a read here can amount to
+
+	source string        // the commands being walked
+	base   int           // their offset in the file
+	path   []syntax.Node // from a statement down to the node in hand
+	later  []Read        // bare reads in functions, which may run after an assignment further down
 }
 
-type shellRef struct {
-	name, rest string // rest is what follows the name in braces, such as ":-x"
-	offset     int
-}
-
-type shellHeredoc struct {
-	label  string
-	quoted bool
-}
-
-func newShell(file *text, lenient bool) *shell {
-	return &shell{text: file, lenient: lenient, defined: map[string]bool{}, guarded: map[string]bool{}, invited: map[string]bool{}}
+func newShell(file *text) *shell {
+	return &shell{text: file, defined: map[string]bool{}, most: NoDefault}
 }
 
 func readScript(file *text) {
-	s := newShell(file, false)
-	s.run(0, len(file.src))
-	file.script = true
-	for name := range s.defined {
-		file.defines = append(file.defines, strings.Clone(name))
-	}
-	// A function may use what the script assigns further down.
-	indented := indentedLines(file.src)
-	for line := range strings.Lines(file.src) {
-		if name := assignedName(line); name != "" && strings.Count(line, name) == 1 {
-			delete(s.invited, name) // whatever came from outside is overwritten
-		}
-	}
-	own := func(r Read) bool { return s.defined[r.Name] && !s.invited[r.Name] && indented[r.Line-1] }
-	file.reads, file.unless = slices.DeleteFunc(file.reads, own), slices.DeleteFunc(file.unless, own)
+	s := newShell(file)
+	s.most, file.script, file.defines = Required, true, s.defined
+	s.run(file.src, 0)
 }
 
-// indentedLines says of each line whether it may be in a function.
-func indentedLines(src string) (indented []bool) {
-	inFunction := false
-	for line := range strings.Lines(src) {
-		starts := strings.Contains(line, "() {") || strings.Contains(line, "(){") || strings.HasPrefix(line, "function ")
-		indented = append(indented, line[0] == ' ' || line[0] == '\t' || starts || inFunction)
-		if line[0] == '}' || starts && line[0] > ' ' {
-			inFunction = starts && !strings.HasSuffix(strings.TrimSpace(line), "}")
-		}
+// run reads commands that are at an offset of the file.
+func (s *shell) run(commands string, offset int) {
+	if !strings.ContainsAny(commands, "$=") && !strings.Contains(commands, "printenv") {
+		return
 	}
-	return indented
+	s.source, s.base, s.path, s.later = commands, offset, nil, nil
+	if strings.Contains(commands, "{{") {
+		s.source = template().ReplaceAllStringFunc(commands, func(match string) string { return strings.Repeat("x", len(match)) })
+	}
+	script, err := syntax.NewParser().Parse(strings.NewReader(s.source[:min(len(commands), maxScript)]), "")
+	if err == nil && len(commands) <= maxScript {
+		syntax.Walk(script, s.visit)
+	} else {
+		s.unparsed()
+	}
+	s.reads = append(s.reads, slices.DeleteFunc(s.later, func(read Read) bool { return s.defined[read.Name] })...)
 }
 
-// run reads the commands in src[from:to].
-func (s *shell) run(from, to int) {
-	s.at, s.end, s.heredocs = from, to, nil
-	s.commands(0)
-}
-
-// commands reads up to the end, or past closer.
-func (s *shell) commands(closer byte) {
-	outer := s.refs
-	s.refs = nil
-	s.depth++
-	var words []string
-	parens, inTest := 0, false
-	for s.at < s.end {
-		c := s.src[s.at]
-		switch {
-		case c == ' ' || c == '\t' || c == '\r':
-			s.at++
-		case s.next("\\\n") || s.next("\\\r"):
-			s.skipPast("\n")
-		case c == '#':
-			s.at = s.lineEnd(s.at)
-		case c == closer && parens == 0:
-			s.at++
-			s.command(words)
-			s.refs = outer
-			s.depth--
-			return
-		case s.next("(("):
-			s.arithmetic()
-		case s.next("<<") && !s.next("<<<"):
-			s.heredoc()
-		case strings.IndexByte("\n;&|()", c) >= 0:
-			if c == '(' {
-				parens++
-			} else if c == ')' && parens > 0 {
-				parens--
-			}
-			if !inTest || c == ';' {
-				s.command(words)
-				words, inTest = words[:0], false
-			}
-			if s.at++; c == '\n' {
-				s.heredocBodies()
-			}
-		default:
-			word := s.word(closer)
-			inTest = word == "[[" || inTest && word != "]]"
-			if len(words) > 0 || !among(word, "if elif then else do while until ! { time") {
-				words = append(words, word)
+// unparsed reads text that Bash would refuse: each name that it expands and never assigns.
+func (s *shell) unparsed() {
+	for word := range strings.FieldsSeq(s.source) {
+		s.define(assignedName(word))
+	}
+	for offset, line := range activeLines(s.source, false) {
+		for ref := range dollars(line) {
+			if s.isInput(ref.name) {
+				s.add(ref.name, s.base+offset, Optional)
 			}
 		}
 	}
-	s.command(words)
-	s.refs = outer
-	s.depth--
 }
 
-// command judges the variables of one finished command, then notes what it defines.
-func (s *shell) command(words []string) {
-	test := len(words) > 0 && among(words[0], "[ [[ test case")
-	asksIfSet := test && (slices.Contains(words, "-z") || slices.Contains(words, "-n") || slices.Contains(words, `""`) || len(words) <= 3)
-	for i, word := range words[:max(0, len(words)-1)] { // these name a variable without a dollar
-		if test && word == "-v" || i == 0 && word == "printenv" {
-			s.refs = append(s.refs, shellRef{words[i+1], "-", s.at - 1})
-		}
-	}
-	for _, ref := range s.refs {
-		if s.defined[ref.name] || !isUpperName(ref.name) && !strings.HasPrefix(ref.name, "TF_VAR_") || matchesAny(ref.name, shellOwn) {
-			continue
-		}
-		operator := strings.TrimPrefix(ref.rest, ":")
-		defaulted := operator != "" && strings.IndexByte("-=+", operator[0]) >= 0
-		switch bare := !test && !defaulted && !s.guarded[ref.name]; {
-		case strings.HasPrefix(operator, "?") || test && s.exitsWithout(ref):
-			s.add(ref.name, ref.offset, true)
-		case bare && (s.lenient || len(s.sources) > 0):
-			if s.addBare(ref.name, ref.offset); !s.lenient {
-				s.unless = append(s.unless, s.read(ref.name, ref.offset, true))
-			}
-		default:
-			s.add(ref.name, ref.offset, bare)
-		}
-		if defaulted || strings.HasPrefix(operator, "?") || asksIfSet {
-			s.invited[ref.name] = true
-		}
-		s.guarded[ref.name] = s.guarded[ref.name] || s.invited[ref.name] || test
-		if strings.HasPrefix(operator, "=") {
-			s.defined[ref.name] = true
-		}
-	}
-	s.refs = s.refs[:0]
-	s.definitions(words)
-}
-
-func (s *shell) definitions(words []string) {
-	assignments := 0
-	for assignments < len(words) && assignedName(words[assignments]) != "" {
-		assignments++
-	}
-	if assignments == len(words) { // with a command after them, they last only for it
-		words, assignments = append([]string{"export"}, words...), 0
-	}
-	args := words[assignments+1:]
-	switch command := words[assignments]; command {
-	case "export", "readonly":
-		for _, arg := range args {
-			s.define(assignedName(arg))
-		}
-	case "local", "declare", "typeset", "read", "mapfile", "readarray", "getopts", "let", "unset":
-		for _, arg := range args {
-			s.define(leadingName(strings.Trim(arg, `"'`)))
-		}
-	case "for", "select":
-		if len(args) > 0 {
-			s.define(args[0])
-		}
-	case "printf":
-		if len(args) > 1 && args[0] == "-v" {
-			s.define(args[1])
-		}
-	case "eval":
-		s.lenient = true
-	case "source", ".":
-		if len(args) > 0 {
-			s.source(path.Base(strings.Trim(args[0], `"'`)))
-		}
-	}
-}
-
-func (s *shell) source(file string) {
-	s.sources = append(s.sources, strings.Clone(file))
-	if strings.HasSuffix(file, "-release") {
-		for name := range strings.FieldsSeq(osRelease) {
-			s.define(name)
-		}
-	}
+func (s *shell) isInput(name string) bool {
+	return !s.defined[name] && (isUpperName(name) || strings.HasPrefix(name, "TF_VAR_")) && !matchesAny(name, shellOwn)
 }
 
 func (s *shell) define(name string) {
 	if name != "" {
-		s.defined[name] = true
+		s.defined[strings.Clone(name)] = true
 	}
 }
 
-// assignedName returns FOO for FOO=x, FOO+=x and FOO[1]=x.
+func (s *shell) textOf(node syntax.Node) string {
+	end := min(int(node.End().Offset()), len(s.source))
+	return s.source[min(int(node.Pos().Offset()), end):end]
+}
+
+// visit reads variables on the way down, and notes definitions on the way back, when their values have been read.
+func (s *shell) visit(node syntax.Node) bool {
+	if node == nil {
+		s.leave(s.path[len(s.path)-1])
+		s.path = s.path[:len(s.path)-1]
+		return true
+	}
+	s.path = append(s.path, node)
+	if expansion, ok := node.(*syntax.ParamExp); ok && expansion.Param != nil {
+		s.expand(expansion)
+	}
+	return true
+}
+
+func (s *shell) leave(node syntax.Node) {
+	switch node := node.(type) {
+	case *syntax.WordIter:
+		s.define(node.Name.Value)
+	case *syntax.BinaryArithm:
+		if node.Op == syntax.Assgn {
+			s.define(s.textOf(node.X))
+		}
+	case *syntax.DeclClause:
+		for _, arg := range node.Args {
+			if arg.Name != nil && (!arg.Naked || node.Variant.Value != "export") {
+				s.define(arg.Name.Value)
+			}
+		}
+	case *syntax.UnaryTest:
+		if name := s.textOf(node.X); node.Op == syntax.TsVarSet && s.isInput(name) {
+			s.add(name, s.base+int(node.Pos().Offset()), Optional)
+		}
+	case *syntax.CallExpr:
+		s.call(node)
+	case *syntax.Redirect: // a script that is written out, or fed to a shell
+		if node.Hdoc == nil || !strings.ContainsAny(s.textOf(node.Word), `'"\`) {
+			return
+		}
+		body := node.Hdoc.Lit()
+		command, _, _ := strings.Cut(s.textOf(s.path[len(s.path)-2]), "\n")
+		if strings.HasSuffix(interpreter(body), "sh") && strings.HasPrefix(body, "#!") || strings.Contains(command, ".sh") || among(leadingName(command), "sh bash") {
+			newShell(s.text).run(body, s.base+int(node.Hdoc.Pos().Offset()))
+		}
+	}
+}
+
+func (s *shell) call(call *syntax.CallExpr) {
+	if len(call.Args) == 0 { // with a command after them, assignments last only for it
+		for _, assign := range call.Assigns {
+			s.define(assign.Name.Value)
+		}
+		return
+	}
+	for i, arg := range call.Args[1:] {
+		switch word := strings.Trim(s.textOf(arg), `"'`); call.Args[0].Lit() {
+		case "read", "mapfile", "readarray", "getopts", "unset", "printf":
+			s.define(arg.Lit())
+		case "printenv":
+			if s.isInput(word) {
+				s.add(word, s.base+int(arg.Pos().Offset()), NoDefault)
+			}
+		case "source", ".":
+			if i == 0 {
+				s.sources = append(s.sources, strings.Clone(path.Base(word)))
+			}
+			if strings.HasSuffix(word, "-release") {
+				for name := range strings.FieldsSeq(osRelease) {
+					s.define(name)
+				}
+			}
+		}
+	}
+}
+
+func (s *shell) expand(expansion *syntax.ParamExp) {
+	name := expansion.Param.Value
+	if !s.isInput(name) {
+		return
+	}
+	operator := ""
+	if expansion.Exp != nil {
+		operator = strings.TrimPrefix(expansion.Exp.Op.String(), ":")
+	}
+	need, above := s.need(operator)
+	for _, node := range above {
+		switch node.(type) {
+		case *syntax.FuncDecl, *syntax.IfClause, *syntax.CaseItem, *syntax.WhileClause, *syntax.BinaryCmd:
+			need = min(need, NoDefault)
+		}
+	}
+	read := s.read(name, s.base+int(expansion.Pos().Offset()), min(need, s.most))
+	if _, inFunction := s.path[min(2, len(s.path)-1)].(*syntax.FuncDecl); inFunction && operator == "" {
+		s.later = append(s.later, read)
+	} else {
+		s.reads = append(s.reads, read)
+	}
+	if operator == "=" {
+		s.define(name)
+	}
+}
+
+// need judges the expansion in hand, and returns the nodes above the one that decides.
+func (s *shell) need(operator string) (Need, []syntax.Node) {
+	path := s.path[max(0, len(s.path)-near) : len(s.path)-1]
+	if operator == "?" {
+		return Required, path
+	}
+	for i, node := range slices.Backward(path) {
+		switch node := node.(type) {
+		case *syntax.ParamExp, *syntax.CaseClause:
+			return Optional, nil
+		case *syntax.Stmt:
+			if test := s.textOf(node); strings.HasPrefix(test, "[") || strings.HasPrefix(test, "test ") {
+				return s.tested(path[:i+1])
+			}
+			if among(operator, "- = +") {
+				return Optional, nil
+			}
+			return NoDefault, nil
+		}
+	}
+	return NoDefault, nil
+}
+
+// tested judges a test, the last of path, by whether the script exits when the variable is empty.
+func (s *shell) tested(path []syntax.Node) (Need, []syntax.Node) {
+	test := s.textOf(path[len(path)-1])
+	test = test[:min(len(test), far)]
+	empty := strings.Contains(test, "-z ") != strings.Contains(test, "! ") || strings.Contains(test, ` = ""`) || strings.Contains(test, ` == ""`)
+	present := !empty && (strings.Contains(test, "-n ") || strings.Count(test, " ") == 2)
+	for i := len(path) - 2; i >= 0 && !strings.Contains(test, "&&"); i-- {
+		switch node := path[i].(type) {
+		case *syntax.IfClause:
+			if empty && len(node.Cond) == 1 && path[i+1] == node.Cond[0] && s.exits(node.Then...) {
+				return Required, path[:i]
+			}
+			return Optional, nil
+		case *syntax.BinaryCmd:
+			and := node.Op == syntax.AndStmt
+			if path[i+1] == node.X && (and && empty || !and && present) && s.exits(node.Y) {
+				return Required, path[:i]
+			}
+			if and && (path[i+1] == node.Y || strings.HasPrefix(s.textOf(node.Y), "[")) {
+				return Optional, nil // one of several conditions
+			}
+		}
+	}
+	return Optional, nil
+}
+
+// exits reports whether one of the statements ends the script with a failure.
+func (s *shell) exits(statements ...*syntax.Stmt) bool {
+	return slices.ContainsFunc(statements, func(statement *syntax.Stmt) bool {
+		if block, ok := statement.Cmd.(*syntax.Block); ok {
+			return s.exits(block.Stmts...)
+		}
+		command := s.textOf(statement)
+		return among(leadingName(command), "exit die fail fatal abort") && !strings.HasPrefix(command, "exit 0")
+	})
+}
+
+// assignedName returns FOO for FOO=x and FOO+=x.
 func assignedName(word string) string {
 	name := leadingName(word)
-	if rest := word[len(name):]; strings.HasPrefix(rest, "=") || strings.HasPrefix(rest, "+=") || strings.HasPrefix(rest, "[") && strings.Contains(rest, "]=") {
+	if rest := word[len(name):]; strings.HasPrefix(rest, "=") || strings.HasPrefix(rest, "+=") {
 		return name
 	}
 	return ""
-}
-
-// exitsWithout reports whether the test that has just ended leads to an exit when ref is empty.
-func (s *shell) exitsWithout(ref shellRef) bool {
-	before := strings.TrimRight(s.src[max(0, ref.offset-12):ref.offset], ` "`)
-	empty := strings.HasSuffix(before, "-z") || strings.HasSuffix(before, "!") || strings.HasSuffix(before, "! -n")
-	compared := strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(s.src[ref.offset:s.at], "${"), ref.name), `:-}" `)
-	empty = empty || strings.HasPrefix(compared, `= ""`) || strings.HasPrefix(compared, `== ""`)
-	after := strings.TrimLeft(s.src[s.at:min(s.end, s.at+600)], " ")
-	line, _, _ := strings.Cut(after, "\n")
-	opensBlock := strings.Contains(line, "then") || strings.HasSuffix(strings.TrimSpace(line), "{") || line == ""
-	if or := strings.HasPrefix(line, "||"); or && !strings.Contains(line, "then") {
-		empty = !empty && (strings.HasSuffix(before, "-n") || strings.HasSuffix(before, "["))
-	}
-	if !empty || strings.HasPrefix(line, "&&") && strings.Contains(line, "then") {
-		return false
-	}
-	if !opensBlock {
-		after = line
-	}
-	previous := ""
-	for word := range strings.FieldsFuncSeq(after, func(r rune) bool { return r <= ' ' || r == ';' }) {
-		switch {
-		case among(previous, "exit return") && isDigit(word[0]):
-			return word != "0"
-		case among(word, "die fail fatal abort") && among(previous, "then && || {"):
-			return true
-		case among(word, "fi else elif }") || assignedName(word) == ref.name:
-			return previous == "exit"
-		}
-		previous = word
-	}
-	return previous == "exit"
 }

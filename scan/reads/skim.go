@@ -12,6 +12,9 @@ import (
 // maxMentions bounds what is kept of a file that was only skimmed.
 const maxMentions = 64
 
+// maxImports is how far into a file its imports are looked for.
+const maxImports = 2500
+
 // skimming is what a byte search says of a file of code.
 type skimming struct {
 	worthIt  bool     // it may hold a read
@@ -24,6 +27,9 @@ type skimming struct {
 func skim(data []byte, l *language, spots []int) skimming {
 	l.compile()
 	s := skimming{spots: spots[:0]}
+	if l.imports != "" && bytes.Contains(data[:min(len(data), maxImports)], []byte(l.imports)) {
+		return skimming{worthIt: true, whole: true}
+	}
 	for start, end := range envWordsIn(data) {
 		word := data[start:end]
 		if l.envWords[string(word)] {

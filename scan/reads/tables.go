@@ -58,7 +58,7 @@ func (c *code) namesIn(i int, values bool) (names []Read) {
 	t := c.t
 	add := func(name string, at int) {
 		if isUpperName(name) {
-			names = append(names, c.read(name, c.offset(at), false))
+			names = append(names, c.read(name, c.offset(at), Optional))
 		}
 	}
 	for word := range strings.FieldsSeq(t.literal(i)) {
@@ -100,7 +100,7 @@ func optionRows(c *code) {
 		for _, item := range items {
 			// A single word beside a default may be the name of a stage.
 			if name := t.literal(item); isUpperName(name) && (described || defaulted && strings.Contains(name, "_")) {
-				c.add(name, c.offset(item), false)
+				c.add(name, c.offset(item), Optional)
 			}
 		}
 	}
@@ -134,9 +134,9 @@ func (c *code) members(body, end int, byName bool) {
 			continue
 		}
 		if byName && isUpperName(t.word(i)) {
-			c.add(t.word(i), c.offset(i), false)
+			c.add(t.word(i), c.offset(i), Optional)
 		} else if !byName && t.is(i+1, "= (") && isUpperName(t.literal(i+2)) {
-			c.add(t.literal(i+2), c.offset(i), false)
+			c.add(t.literal(i+2), c.offset(i), Optional)
 		}
 	}
 }
@@ -170,14 +170,14 @@ func environMaps(c *code) {
 	for i := range t {
 		switch {
 		case t[i].Text == "Environ" && (t.code(i-3) == "range" || t.code(i-3) == "(" && t.code(i-4) != "append"):
-			c.named = append(c.named, namedRead{Name: folder})
+			c.bind(binding{label: folder})
 		case t[i].Text == "map" && t.code(i+2) == "string":
 			keys := c.namesIn(i, false)
 			if len(slices.DeleteFunc(slices.Clone(keys), func(key Read) bool { return !strings.Contains(key.Name, "_") })) < minOptions {
 				continue
 			}
 			for _, key := range keys {
-				c.tables = append(c.tables, labelledRead{key, folder})
+				c.label(folder, key)
 			}
 		}
 	}

@@ -9,25 +9,15 @@ import (
 	"sync"
 )
 
-// maxPrefixes bounds the names that one field may have through nested structures.
-const maxPrefixes = 16
-
-// nesting is a field that puts a prefix before the names in its type. A type
-// is spelled folder/Name, or package.Name from outside; a folder alone stands
-// for the prefix that its package gives to the parser.
-type nesting struct{ inner, outer, prefix string }
-
-// structTags notes Go's `env:"FOO"` tags, and the prefixes that enclosing fields add.
+// structTags notes Go's `env:"FOO"` tags, and the prefixes that enclosing fields add. A type's label is
+// folder/Name, or package.Name from outside. A package's own label stands for the prefix that its package gives to the parser.
 func structTags(c *code) {
 	t := c.t
 	folder := path.Dir(c.file) + "/"
 	derived := sync.OnceValue(c.derivedPrefix)
 	for i := range t {
-		if t[i].Text == "Prefix" && t.code(t.up(i)-1) == "Options" && mentionsEnv(t.code(t.up(i)-3)) {
-			c.nestings = append(c.nestings, nesting{inner: folder, prefix: strings.Clone(t.literal(i + 2))})
-		}
-		if t[i].Text == "PrefixLookuper" {
-			c.nestings = append(c.nestings, nesting{inner: folder, prefix: strings.Clone(t.literal(i + 2))})
+		if t[i].Text == "Prefix" && t.code(t.up(i)-1) == "Options" && mentionsEnv(t.code(t.up(i)-3)) || t[i].Text == "PrefixLookuper" {
+			c.bind(binding{label: "package " + folder, prefix: cmp.Or(t.literal(i+2), c.texts[t.word(i+2)])})
 		}
 		if t.literal(i) == "" || t.code(t.up(i)-1) != "struct" {
 			continue
@@ -40,11 +30,11 @@ func structTags(c *code) {
 			} else if t.code(i-2) == "." {
 				inner = t.word(i-3) + "." + t.word(i-1)
 			}
-			c.nestings = append(c.nestings, nesting{inner, c.structName(t.up(i)), strings.Clone(prefix)})
+			c.bind(binding{label: inner, outer: c.structName(t.up(i)), prefix: prefix})
 		}
 		name, options, _ := strings.Cut(cmp.Or(tag.Get("env"), tag.Get("envconfig")), ",")
-		if key := tag.Get("mapstructure"); name == "" && isUpperName(key) && c.has("AutomaticEnv") { // viper's
-			name = key
+		if key := tag.Get("mapstructure"); name == "" && isUpperName(key) {
+			c.label(viperAutomatic, c.read(key, c.offset(i), Optional))
 		}
 		if name == "" && tag.Get("split_words") == "true" { // envconfig's
 			name = strings.ToUpper(derived() + strings.Join(wordsOf(t.word(t.lineStart(i))), "_"))
@@ -55,9 +45,11 @@ func structTags(c *code) {
 		required := strings.Contains(options, "required") || strings.Contains(options, "notEmpty") || tag.Get("required") == "true"
 		demanded, given := tag.Lookup("env-required")
 		defaulted := strings.Contains(options, "default=") || strings.Contains(t[i].Text, `efault:"`)
-		read := c.read(name, c.offset(i), (required || given && demanded != "false") && !defaulted)
-		read.Bare = !read.Required && !defaulted
-		c.tags = append(c.tags, labelledRead{read, c.structName(t.up(i))})
+		need := Optional
+		if !defaulted {
+			need = max(NoDefault, requiredIf(required || given && demanded != "false"))
+		}
+		c.labelled = append(c.labelled, labelledRead{c.read(name, c.offset(i), need), c.structName(t.up(i)), true})
 	}
 }
 
@@ -86,26 +78,4 @@ func tagPrefix(tag reflect.StructTag) string {
 	_, option, _ := strings.Cut(tag.Get("env"), "prefix=")
 	option, _, _ = strings.Cut(option, ",")
 	return cmp.Or(tag.Get("envPrefix"), tag.Get("env-prefix"), tag.Get("envprefix"), option)
-}
-
-// prefixes returns what is put before the names in a type.
-func (t tree) prefixes(structure string, depth int) (all []string) {
-	folder, name := path.Split(structure)
-	for _, key := range [...]string{structure, path.Base(folder) + "." + name} {
-		for _, field := range t.nestings[key] {
-			if depth == 0 || len(all) >= maxPrefixes || field.outer == "" {
-				break
-			}
-			for _, outer := range t.prefixes(field.outer, depth-1) {
-				all = append(all, outer+field.prefix)
-			}
-		}
-	}
-	if all != nil {
-		return all
-	}
-	if global := t.nestings[cmp.Or(folder, "./")]; global != nil {
-		return []string{global[0].prefix}
-	}
-	return []string{""}
 }

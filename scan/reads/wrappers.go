@@ -13,12 +13,13 @@ const maxWrappers = 64
 // indirect handles a read whose name is in a constant, a parameter or a loop's variable at [name, last].
 func (c *code) indirect(s site, name, last int) {
 	word := c.t.word(last)
-	if name == last {
+	c.work++
+	if name == last && c.work < maxWork {
 		if c.loop(s, name) {
 			return
 		}
 		if function, param := c.parameter(name); function >= 0 {
-			c.addWrapper(function, param, wrapper{required: c.wrapperRequires(function, param, s), bare: c.isBare(s)})
+			c.addWrapper(function, param, wrapper{need: c.wrapperNeed(function, param, s)})
 			return
 		}
 	}
@@ -27,7 +28,7 @@ func (c *code) indirect(s site, name, last int) {
 			c.reads = append(c.reads, c.judged(value, name, s))
 		}
 	} else if isUpper(word[0]) || mentionsEnv(word) {
-		c.named = append(c.named, namedRead(c.judged(word, name, s)))
+		c.named = append(c.named, c.judged(word, name, s))
 	}
 }
 
@@ -39,39 +40,49 @@ func (c *code) loop(s site, name int) bool {
 	if list < 0 && names == nil {
 		return false
 	}
-	required := s.strict && !s.defaulted || c.fails(s.end, s.end+near)
+	need := requiredIf((s.strict && !s.defaulted || c.fails(s.end, s.end+near)) && c.atLoad(c.loopStart(name)))
 	if elsewhere := t.word(list); elsewhere != "" {
-		c.named = append(c.named, namedRead(c.read(elsewhere, c.offset(name), required)))
+		c.named = append(c.named, c.read(elsewhere, c.offset(name), need))
 	}
 	for _, item := range c.items(list) {
-		c.add(t.literal(item), c.offset(item), required)
+		c.add(t.literal(item), c.offset(item), need)
 	}
 	for _, read := range names {
-		read.Required = required
+		read.Need = need
 		c.reads = append(c.reads, read)
 	}
 	return true
 }
 
-// wrapperRequires reports whether a function fails when the variable that it is asked for is unset.
-func (c *code) wrapperRequires(function, param int, s site) bool {
+// loopStart returns the first token of the statement that declares the loop's variable at use.
+func (c *code) loopStart(use int) int {
+	return c.t.lineStart(min(use, c.t.find(use-near, use+1, c.t.word(use))))
+}
+
+// wrapperNeed judges what a function does when the variable that it is asked for is unset.
+func (c *code) wrapperNeed(function, param int, s site) Need {
 	t := c.t
 	if c.language.results { // the signature says it: a Result, of something that cannot be empty
 		signature := t.after(t.up(param))
 		returns := t.find(signature, signature+near, "{")
 		if t.find(signature, returns, "Option Vec bool") >= 0 {
-			return false
+			return Optional
 		} else if t.find(signature, returns, "Result") >= 0 {
-			return true
+			return Required
 		}
 	}
-	return c.requires(t.word(function)+"("+t.word(param), s) || c.endsInFailure(function, s.end)
+	need, _ := c.need(s)
+	return max(need, requiredIf(c.endsInFailure(function, s.end)))
 }
 
 // computed notes a function that builds a name from its parameter: its callers name no variable.
 func (c *code) computed(from int) {
 	t := c.t
 	c.claimed[from] = true
+	c.work++
+	if prefix := leadingName(strings.TrimLeft(c.src[min(c.offset(from), len(c.src)):], "f$\"'`")); t.word(from) == "" && isPrefix(prefix) || t.word(from) == "f" && isPrefix(prefix) {
+		c.addPrefix(prefix, c.offset(from))
+	}
 	if t.at(from).Kind == lex.Word && t.code(from+1) == "." && t.is(from+2, "upper toUpperCase to_s upcase as_ref as_str") {
 		if function, param := c.parameter(from); function >= 0 {
 			c.addWrapper(function, param, wrapper{})
@@ -101,8 +112,9 @@ func (c *code) addWrapper(function, param int, w wrapper) {
 	}
 	same := func(old wrapper) bool { return old.function == w.function && old.arg == w.arg }
 	if i := slices.IndexFunc(c.wrappers, same); i >= 0 {
-		old := &c.wrappers[i]
-		old.required, old.bare, old.computed = old.required || w.required, old.bare && w.bare, old.computed && w.computed
+		if c.wrappers[i].computed { // otherwise its first read decides
+			c.wrappers[i].computed, c.wrappers[i].need = w.computed, w.need
+		}
 	} else if len(c.wrappers) < maxWrappers {
 		w.owner = strings.Clone(c.owner(function))
 		c.wrappers = append(c.wrappers, w)
@@ -128,7 +140,7 @@ func (c *code) owner(function int) string {
 func (c *code) parameter(use int) (function, param int) {
 	t := c.t
 	word := t.word(use)
-	for i := use - 1; word != "" && i >= max(0, use-far); i-- {
+	for i := use - 1; word != "" && i >= max(0, use-far) && c.work < maxWork; i-- {
 		if t[i].Text != word || t[i].Kind != lex.Word {
 			continue
 		}
@@ -222,108 +234,4 @@ func (c *code) loopList(use int) int {
 		}
 	}
 	return -1
-}
-
-// noteCall keeps the call that the literal or constant at [first, i] is an argument of.
-func (c *code) noteCall(first, i int, name string, constant bool) {
-	t := c.t
-	paren := t.up(i)
-	if t.is(first-1, "= :") && t.is(first-2, "key name var variable env_var") {
-		first -= 2
-	}
-	if c.language.syntax.Suffixes && t.word(i-1) != "" && t.literal(i) != "" && !t.at(i).First { // with no parentheses
-		c.addCall(name, i, 0, site{start: i - 1, end: i + 1, defaulted: t.code(i+1) == ","}, false)
-		return
-	}
-	if t.code(paren) != "(" || !t.is(first-1, "( ,") || !t.is(i+1, ", )") || i-paren > near {
-		return
-	}
-	function := t.callee(paren)
-	if t.word(function) == "" || t.is(t.pathStart(function)-1, "new def function") {
-		return
-	}
-	c.addCall(name, i, t.position(i), site{start: function, end: t.after(paren), defaulted: c.hasDefault(i)}, constant)
-}
-
-// addCall keeps a call of the function at s.start, whose argument number arg is the name at token i.
-func (c *code) addCall(name string, i, arg int, s site, constant bool) {
-	t, function := c.t, s.start
-	demanded := t.find(i, s.end, "required") >= 0 && t.find(i, s.end, "true True") >= 0
-	read := c.judged(name, i, s)
-	read.Required = demanded || read.Required && !c.language.results
-	c.calls = append(c.calls, call{
-		Read:     read,
-		receiver: strings.Clone(c.receiver(function)), function: strings.Clone(t.word(function)),
-		arg: arg, defaulted: s.defaulted, constant: constant,
-	})
-}
-
-// isTableName reports whether a field or list is named as one that holds the names of variables.
-func isTableName(word string) bool { return len(word) > len("env") && mentionsEnv(word) }
-
-// noteTable keeps the literal at i if it is in `keyEnv: "FOO"` or `envNames = ["FOO"]`.
-// It is a read if some code looks up the variable that the field or list names.
-func (c *code) noteTable(i int) {
-	t := c.t
-	value := i
-	if t.is(i-1, "[ ( { ,") {
-		if value = t.up(i); t.code(value-1) == "string" { // []string{
-			value -= 3
-		}
-	}
-	label := t.assigned(value)
-	if t.code(value-1) == ":" {
-		label = value - 2
-	}
-	if word := t.word(label); isTableName(word) && t.is(i+1, ", ) ] }") {
-		// Only a loop over a whole list can demand its items; a row of a table may never be used.
-		c.tables = append(c.tables, labelledRead{c.read(t.literal(i), c.offset(i), value != i && t.up(value) < 0), strings.Clone(word)})
-	}
-}
-
-// receiver returns what a function is called on: "" for nothing or the current object, "?" for an expression.
-func (c *code) receiver(function int) string {
-	switch t := c.t; {
-	case t.code(function-1) != "." || t.is(function-2, "this self $this cls static"):
-		return ""
-	case t.word(function-2) == "":
-		return "?"
-	default:
-		return t.word(function - 2)
-	}
-}
-
-// forwardingWrappers follows parameters and constants into the wrappers that are known by now.
-func (c *code) forwardingWrappers() {
-	t := c.t
-	done := map[int]bool{}
-	for round, known := 0, -1; round < 3 && known < len(c.wrappers); round++ {
-		known = len(c.wrappers)
-		for paren := 1; paren < len(t); paren++ {
-			if t[paren].Text != "(" || t.word(paren+1) == "" {
-				continue
-			}
-			function := t.callee(paren)
-			word := t.word(function)
-			local := slices.IndexFunc(c.wrappers, func(w wrapper) bool { return w.function == word })
-			if local < 0 && (round > 0 || !mentionsEnv(word) || !soundsLikeRead(c.receiver(function), word)) {
-				continue
-			}
-			w := wrapper{required: insists(word)}
-			if local >= 0 {
-				w = c.wrappers[local]
-			}
-			if done[paren] || w.computed || c.defined(paren) >= 0 || local >= 0 && c.receiver(function) != "" {
-				continue
-			}
-			done[paren] = true
-			name := paren + 1
-			for range w.arg {
-				name = t.itemEnd(name) + 1
-			}
-			if t.word(name) != "" && t.up(name) == paren {
-				c.argument(&idiom{upper: true}, function, name, t.after(paren), w.required)
-			}
-		}
-	}
 }

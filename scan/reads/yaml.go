@@ -93,26 +93,20 @@ func withoutComment(line string) string {
 func readCompose(file *text) {
 	for e := range yamlEntries(file.src) {
 		for ref := range dollars(e.value) {
-			switch {
-			case !ref.braced && !isUpperName(ref.name):
-			case ref.rest == "" && !ref.nested:
-				file.addBare(ref.name, e.offset+ref.offset)
-			default:
-				file.add(ref.name, e.offset+ref.offset, !ref.nested && strings.HasPrefix(strings.TrimPrefix(ref.rest, ":"), "?"))
+			if ref.braced || isUpperName(ref.name) {
+				file.add(ref.name, e.offset+ref.offset, max(ref.need(), requiredIf(!ref.nested && strings.HasPrefix(strings.TrimPrefix(ref.rest, ":"), "?"))))
 			}
 		}
 		value := strings.Trim(e.value, `"'`)
 		anchored := len(e.parents) == 1 && strings.HasPrefix(e.parent(1), "x-") && mentionsEnv(e.parent(1))
 		switch passes := anchored || among(e.parent(1), "environment args"); {
 		case passes && e.key == "" && isUpperName(value), e.key == "environment" && e.parent(2) == "secrets":
-			file.add(value, e.offset, false)
+			file.add(value, e.offset, Optional)
 		case passes && isUpperName(e.key) && among("'"+e.value, "' 'null '~"):
-			file.add(e.key, e.offset, false)
-		case passes && !strings.Contains(value, "$"):
-			file.supplies = append(file.supplies, strings.Clone(e.key+assignedName(value)))
+			file.add(e.key, e.offset, Optional)
 		case e.key == "environment" && strings.HasPrefix(value, "["):
 			for item := range strings.SplitSeq(strings.Trim(value, "[]"), ",") {
-				file.add(strings.Trim(item, ` "'`), e.offset, false)
+				file.add(strings.Trim(item, ` "'`), e.offset, Optional)
 			}
 		}
 	}
@@ -121,12 +115,10 @@ func readCompose(file *text) {
 // readPipeline reads a CI service's file: its secrets, and what its commands use that it does not set.
 func readPipeline(file *text) {
 	file.ci = true
-	s := newShell(file, true)
+	s := newShell(file)
 	for e := range yamlEntries(file.src) {
 		if among(e.parent(1), "env variables environment") {
-			name := e.key + assignedName(strings.Trim(e.value, `"'`))
-			s.define(name)
-			file.supplies = append(file.supplies, strings.Clone(name))
+			s.define(e.key + assignedName(strings.Trim(e.value, `"'`)))
 		}
 		if among(e.key, "env variables environment") && strings.HasPrefix(e.value, "{") {
 			for item := range strings.SplitSeq(e.value[1:], ",") {
@@ -143,22 +135,18 @@ func readPipeline(file *text) {
 		}
 	}
 	const commands = "run script before_script after_script command commands"
-	declared := 0 // where the last secret of a reusable workflow is named
 	for e := range yamlEntries(file.src) {
 		expressions(file, e)
 		switch {
 		case e.parent(1) == "secrets" && e.parent(2) == "workflow_call":
-			declared = e.offset
-			file.add(e.key, declared, strings.Contains(e.value, "required: true"))
-		case e.parent(2) == "secrets" && e.parent(3) == "workflow_call" && e.key == "required" && e.value == "true":
-			file.add(e.parent(1), declared, true)
+			file.add(e.key, e.offset, Optional)
 		case e.parent(1) == "with":
 		case among(e.key, commands) || e.key == "" && among(e.parent(1), commands) || e.parent(1) == "variables":
 			from, to := e.offset, e.offset+len(e.value)
 			if !e.block && len(e.value) > 1 && e.value[0] == '\'' {
 				from, to = from+1, to-1
 			}
-			s.run(from, to)
+			s.run(file.src[from:to], from)
 		}
 	}
 }
@@ -177,11 +165,7 @@ func expressions(file *text, e entry) {
 			if context := leadingName(rest); among(context, "secrets vars") {
 				name := strings.TrimPrefix(strings.TrimPrefix(rest[len(context):], "."), "['")
 				if !strings.HasPrefix(name[len(leadingName(name)):], "-") && len(name) < len(rest)-len(context) {
-					if after := strings.TrimLeft(name[len(leadingName(name)):], "'] "); e.key != "if" && strings.HasPrefix(after, "}}") {
-						file.addBare(leadingName(name), e.offset+at)
-					} else {
-						file.add(leadingName(name), e.offset+at, false)
-					}
+					file.add(leadingName(name), e.offset+at, Optional)
 				}
 			}
 		}

@@ -13,12 +13,10 @@ import (
 type Dir struct {
 	Path         string // from the root, with a final slash; "" is the root
 	Name         string
-	InRepository bool // a folder above it is a git repository; known only with GitIgnore
+	InRepository bool // a folder above it is a git repository; known only with GitIgnore, during Enter
 	abs          string
 	entries      []fs.DirEntry
-	ignore       *ruleSet
-	ignored      bool // it is listed only for its tracked files
-	tracked      *tracked
+	repository   *repository // nil where no ignore rule can apply
 }
 
 // Has reports whether the folder holds an entry. It answers during Enter and Want.
@@ -32,8 +30,8 @@ func (d *Dir) Has(name string) bool {
 // Abs returns the absolute path of an entry.
 func (d *Dir) Abs(name string) string { return d.abs + name }
 
-// HasIgnoreRules reports whether any .gitignore governs the folder.
-func (d *Dir) HasIgnoreRules() bool { return d.ignore != nil }
+// HasIgnoreRules reports whether git's ignore rules govern the folder.
+func (d *Dir) HasIgnoreRules() bool { return d.repository != nil }
 
 func withSlash(dir string) string { return strings.TrimSuffix(dir, "/") + "/" }
 
@@ -51,44 +49,59 @@ func (w *walker) list(d *Dir) (err error) {
 	if w.Enter != nil && !w.Enter(d) {
 		return nil
 	}
-	repository := w.GitIgnore && d.Has(".git")
-	if repository {
-		d.ignore, d.tracked = loadRules(nil, d.abs, ".git/info/exclude"), newTracked(w.ctx, d.abs)
+	switch {
+	case !w.GitIgnore:
+	case d.Has(".git"):
+		d.InRepository, d.repository = true, newRepository(w.ctx, d.abs)
+	case d.repository == nil && d.Has(".gitignore"):
+		d.repository = w.plainTree
 	}
-	if w.GitIgnore && d.Has(".gitignore") {
-		d.ignore = loadRules(d.ignore, d.abs, ".gitignore")
-	}
-	var dirs []*Dir
-	files := make([]queuedFile, 0, len(d.entries))
-	for _, entry := range d.entries {
-		name := entry.Name()
-		if w.Want != nil && !w.Want(d, entry) {
-			continue
-		}
-		ignored := d.ignored || d.ignore.ignores(d.abs, name, entry.IsDir())
-		if ignored && !d.tracked.holds(d.abs+name, entry.IsDir()) {
-			continue
-		}
-		switch kind := entry.Type(); {
-		case kind.IsRegular():
-			files = append(files, queuedFile{d, name})
-		case kind.IsDir():
-			dirs = append(dirs, &Dir{
-				Path: d.Path + name + "/", Name: name, InRepository: d.InRepository || repository,
-				abs: d.abs + name + "/", ignore: d.ignore, ignored: ignored, tracked: d.tracked,
-			})
+	var ready, untracked []entry
+	for _, listed := range d.entries {
+		switch e, kind := (entry{d, listed}), listed.Type(); {
+		case w.Want != nil && !w.Want(d, listed):
 		case kind&fs.ModeSymlink != 0 && w.ListLinks:
 			// A link within the tree hides nothing, and a broken one or a loop holds nothing.
-			if target, err := filepath.EvalSymlinks(d.abs + name); err == nil && !Inside(w.root, target) {
-				w.note(d.Path+name, errLinkLeaves)
+			if target, err := filepath.EvalSymlinks(d.abs + e.Name()); err == nil && !Inside(w.root, target) {
+				w.note(d.Path+e.Name(), errLinkLeaves)
 			}
+		case !kind.IsRegular() && !kind.IsDir():
+		case d.repository != nil && !d.repository.tracks(e):
+			untracked = append(untracked, e)
+		default:
+			ready = append(ready, e)
 		}
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.entries += len(d.entries)
-	w.dirs = append(w.dirs, dirs...)
-	w.files = append(w.files, files...)
-	w.wake.Broadcast()
+	w.queue(ready)
+	w.queueUntracked(d.repository, untracked)
 	return nil
+}
+
+// queue needs the lock held.
+func (w *walker) queue(entries []entry) {
+	for _, e := range entries {
+		if d, name := e.dir, e.Name(); e.IsDir() {
+			w.dirs = append(w.dirs, &Dir{Path: d.Path + name + "/", Name: name, InRepository: d.InRepository, abs: d.abs + name + "/", repository: d.repository})
+		} else {
+			w.files = append(w.files, queuedFile{d, name})
+		}
+	}
+	w.wake.Broadcast()
+}
+
+// queueUntracked queues the entries that git does not ignore, or keeps them until it has been asked. It needs the lock held.
+func (w *walker) queueUntracked(r *repository, entries []entry) {
+	switch {
+	case len(entries) == 0:
+	case r.ignored != nil:
+		w.queue(slices.DeleteFunc(entries, func(e entry) bool { return r.ignored[r.path(e)] }))
+	default:
+		if r.untracked == nil {
+			w.unasked = append(w.unasked, r)
+		}
+		r.untracked = append(r.untracked, entries...)
+	}
 }

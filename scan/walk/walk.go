@@ -122,11 +122,14 @@ type walker struct {
 	Options
 	root string
 	ctx  context.Context
+	// plainTree answers for the .gitignore files that are in no repository.
+	plainTree *repository
 
 	mu      sync.Mutex
 	wake    sync.Cond
 	dirs    []*Dir
 	files   []queuedFile
+	unasked []*repository // with untracked entries
 	busy    int
 	entries int
 	unread  []Unread
@@ -149,11 +152,9 @@ func (w *walker) start() error {
 		return nil
 	}
 	top := &Dir{abs: withSlash(w.root)}
-	if w.GitIgnore {
-		top.ignore, top.InRepository = inheritedRules(w.root)
-	}
-	if top.InRepository {
-		top.tracked = newTracked(w.ctx, top.abs)
+	w.plainTree = &repository{dir: top.abs, tracked: func() []string { return nil }}
+	if w.GitIgnore && inRepository(w.root) {
+		top.InRepository, top.repository = true, newRepository(w.ctx, top.abs)
 	}
 	if err := w.list(top); err != nil {
 		return cannotScan(w.root, err)
@@ -188,6 +189,13 @@ func (w *walker) work(visit Visitor) {
 					w.note(next.Path, err)
 				}
 			})
+		case w.busy == 0 && len(w.unasked) > 0:
+			r := w.unasked[0]
+			w.unasked = w.unasked[1:]
+			var ignored map[string]bool
+			w.unlocked(func() { ignored = r.listIgnored(w.ctx, r.untracked) })
+			r.ignored = ignored
+			w.queueUntracked(r, r.untracked)
 		case w.busy == 0:
 			return
 		default:

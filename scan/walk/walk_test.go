@@ -68,7 +68,10 @@ func TestIgnoresWhatGitIgnores(t *testing.T) {
 		return string(out)
 	}
 	git("init", "-q")
-	for range 60 {
+	for round := range 40 {
+		if round == 10 {
+			git("add", "-f", "--", "*ax")
+		}
 		rules := map[string]string{}
 		for _, file := range []string{".gitignore", "a/.gitignore", "a/b/.gitignore", ".git/info/exclude"} {
 			for range random.IntN(4) {
@@ -80,7 +83,7 @@ func TestIgnoresWhatGitIgnores(t *testing.T) {
 			}
 			must(t, os.WriteFile(filepath.Join(root, file), []byte(rules[file]), 0o644))
 		}
-		want := strings.FieldsFunc(git("ls-files", "-z", "--others", "--exclude-standard"), func(r rune) bool { return r == 0 })
+		want := strings.FieldsFunc(git("ls-files", "-z", "--cached", "--others", "--exclude-standard"), func(r rune) bool { return r == 0 })
 		slices.Sort(want)
 		if got, _ := visited(t, root, Options{GitIgnore: true}); !slices.Equal(got, want) {
 			t.Fatalf("rules %q\n got %q\nwant %q", rules, got, want)
@@ -90,9 +93,10 @@ func TestIgnoresWhatGitIgnores(t *testing.T) {
 
 func TestRulesFromAbove(t *testing.T) {
 	root := tree(t, map[string]string{
-		".git/HEAD": "", ".gitignore": "*.log\n/app/out\nworktrees/\n",
-		"app/a.js": "", "app/a.log": "", "app/out/b.js": "", "worktrees/w/a.js": "",
+		".gitignore": "*.log\n/app/out\nworktrees/\n",
+		"app/a.js":   "", "app/a.log": "", "app/out/b.js": "", "worktrees/w/a.js": "",
 	})
+	must(t, exec.Command("git", "init", "-q", root).Run())
 	for dir, want := range map[string][]string{"app": {"a.js"}, "worktrees/w": {"a.js"}} {
 		if got, _ := visited(t, filepath.Join(root, dir), Options{GitIgnore: true}); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q", dir, got)
@@ -183,9 +187,26 @@ func TestTrackedFilesAreNotIgnored(t *testing.T) {
 	}
 }
 
-func TestAnIgnoreFileTooLargeIsNotApplied(t *testing.T) {
-	root := tree(t, map[string]string{".gitignore": "a.js\n" + strings.Repeat("#", maxIgnoreFile), "a.js": ""})
-	if got, _ := visited(t, root, Options{GitIgnore: true}); !slices.Contains(got, "a.js") {
+func TestRulesFromOutsideTheTree(t *testing.T) {
+	home := tree(t, map[string]string{
+		".gitconfig": "[core]\nexcludesFile = ~/ignore\nignoreCase = true\n", "ignore": "global.js\n", "main/.gitignore": "CASE.js\nv[[:digit:]].js\n",
+	})
+	t.Setenv("HOME", home)
+	for _, args := range [][]string{{"init", "-q"}, {"add", "."}, {"-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-qm", "a"}, {"worktree", "add", "-q", "../tree"}} {
+		must(t, exec.Command("git", append([]string{"-C", home + "/main"}, args...)...).Run())
+	}
+	must(t, os.MkdirAll(home+"/main/.git/info", 0o755))
+	for _, name := range []string{"main/.git/info/exclude", "tree/global.js", "tree/case.js", "tree/v1.js", "tree/excluded.js", "tree/kept.js"} {
+		must(t, os.WriteFile(filepath.Join(home, name), []byte("excluded.js\n"), 0o644))
+	}
+	if got, _ := visited(t, home+"/tree", Options{GitIgnore: true}); fmt.Sprint(got) != "[.git .gitignore kept.js]" {
+		t.Errorf("visited %q", got)
+	}
+}
+
+func TestIgnoreFilesApplyWithNoRepository(t *testing.T) {
+	root := tree(t, map[string]string{"a/.gitignore": "made/\n*.log", "a/made/a.js": "", "a/b/a.log": "", "a/b/a.js": "", "a.log": ""})
+	if got, _ := visited(t, root, Options{GitIgnore: true}); fmt.Sprint(got) != "[a.log a/.gitignore a/b/a.js]" {
 		t.Errorf("visited %q", got)
 	}
 }

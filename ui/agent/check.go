@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"hush/scan"
 	"hush/sets"
@@ -14,6 +15,9 @@ import (
 
 // maxMissing is how many variables a check lists, so that it is never cut in the middle.
 const maxMissing = 80
+
+// maxOthers is how many of the variables that matter least it names.
+const maxOthers = 20
 
 func (c *call) checkRepo() (r reply, err error) {
 	project, err := c.project(false)
@@ -50,13 +54,14 @@ func (c *call) checkRepo() (r reply, err error) {
 }
 
 func (r *reply) findings(report scan.Report, folder, cwd string) {
-	missing := slices.DeleteFunc(slices.Clone(report.Variables), func(variable scan.Variable) bool { return !variable.Missing })
+	missing := report.Missing()
+	listed := slices.Concat(missing.Required, missing.Example, missing.Credentials)
 	r.status = fmt.Sprintf("%d variable(s) missing, %d of them required · the code reads %d · %d file(s) scanned",
-		len(missing), report.MissingRequired(), len(report.Variables), report.Files)
-	for _, variable := range missing[:min(len(missing), maxMissing)] {
+		len(listed)+len(missing.Others), len(missing.Required), len(report.Variables), report.Files)
+	for i, variable := range listed[:min(len(listed), maxMissing)] {
 		need, more := variable.Need(), ""
-		if variable.CIOnly {
-			need += ", in CI only"
+		if i >= len(missing.Required) && i < len(missing.Required)+len(missing.Example) {
+			need = "in the example"
 		}
 		if others := len(variable.Places) - 1; others > 0 {
 			more = fmt.Sprintf(" and %d more", others)
@@ -64,11 +69,20 @@ func (r *reply) findings(report scan.Report, folder, cwd string) {
 		place := variable.Places[0]
 		r.row("%s (%s) %s:%d%s", variable.Name, need, filepath.Join(folder, place.File), place.Line, more)
 	}
-	if len(missing) > maxMissing {
-		r.tell(fmt.Sprintf("%d more are not listed; pass path to check one folder", len(missing)-maxMissing))
+	if len(listed) > maxMissing {
+		r.tell(fmt.Sprintf("%d more are not listed; pass path to check one folder", len(listed)-maxMissing))
 	}
-	if slices.ContainsFunc(missing, func(variable scan.Variable) bool { return variable.Credential && variable.NoDefault }) {
-		r.tell("no default means that the read itself gives an empty value; a missing credential usually fails later, where it is used")
+	if slices.ContainsFunc(missing.Credentials, func(variable scan.Variable) bool { return variable.NoDefault }) {
+		r.tell("no default means that the program starts without it; a missing credential usually fails later, where it is used")
+	}
+	if len(missing.Others) > 0 {
+		var names []string
+		for _, variable := range missing.Others {
+			if !variable.CIOnly && len(names) < maxOthers {
+				names = append(names, variable.Name)
+			}
+		}
+		r.tell(strings.TrimSuffix(fmt.Sprintf("%d other(s) are settings, or only for tests, tools or CI, such as %s", len(missing.Others), strings.Join(names, ", ")), ", such as "))
 	}
 	if report.Partial != "" {
 		r.tell("the scan is partial: " + report.Partial)
@@ -80,7 +94,7 @@ func (r *reply) findings(report scan.Report, folder, cwd string) {
 		}
 		r.tell("not read: " + vault.Some(files))
 	}
-	if len(missing) > 0 {
-		r.next("for each one that the task needs, ask the person, as in %s", suggest("hush_add_secret", arguments{Key: missing[0].Name, Cwd: cwd}))
+	if len(listed) > 0 {
+		r.next("for each one that the task needs, ask the person, as in %s", suggest("hush_add_secret", arguments{Key: listed[0].Name, Cwd: cwd}))
 	}
 }

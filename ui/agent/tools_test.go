@@ -200,7 +200,7 @@ func TestSuggestedCallsWork(t *testing.T) {
 	succeeds(t, c.Call("hush_provision", args{"tool": "curl", "service": "stripe", "cwd": w.Dir}), "ready", "next: use hush_request")
 	succeeds(t, c.Call("hush_provision", args{"tool": "frobnicate", "cwd": w.Dir}), "not in the catalogue", "stripe")
 
-	checked := succeeds(t, c.Call("hush_check_repo", args{"cwd": w.Dir}), "2 variable(s) missing, 1 of them required", "\nSMTP_PASSWORD (required) app.py:3\nMAYBE (optional) app.py:2\n")
+	checked := succeeds(t, c.Call("hush_check_repo", args{"cwd": w.Dir}), "2 variable(s) missing, 1 of them required", "\nSMTP_PASSWORD (required) app.py:3\n", "such as MAYBE")
 	succeeds(t, window.follow(c, checked, 0, "SMTP_PASSWORD", "FAKE-smtp-1234"), "saved")
 	unset := succeeds(t, c.Call("hush_describe_secret", args{"key": "MAYBE", "cwd": w.Dir}), "MAYBE is not set")
 	succeeds(t, window.follow(c, unset, 0, "MAYBE", "FAKE-maybe-1234"), "saved")

@@ -50,13 +50,18 @@ func (p *Pane) fill() {
 			states = append(states, stateRow(c))
 		}
 	}
-	for _, variable := range p.code.needs.Variables {
-		switch {
-		case variable.Missing && variable.Required:
-			urgent = append(urgent, p.missingRow(variable))
-		case variable.Missing:
-			minor = append(minor, p.missingRow(variable))
-		}
+	missing := p.code.needs.Missing()
+	for _, variable := range missing.Required {
+		urgent = append(urgent, p.missingRow(variable, kit.Bad, "missing", "The code does not start without it."))
+	}
+	for _, variable := range missing.Example {
+		minor = append(minor, p.missingRow(variable, kit.Waiting, "in the example", "An example file lists it."))
+	}
+	for _, variable := range missing.Credentials {
+		minor = append(minor, p.missingRow(variable, kit.Waiting, variable.Need(), "The code starts without it, but what uses it may fail."))
+	}
+	if len(missing.Others) > 0 {
+		minor = append(minor, othersRow(missing.Others))
 	}
 	for _, name := range p.code.needs.Unused {
 		minor = append(minor, unusedRow(name))
@@ -70,7 +75,7 @@ func (p *Pane) fill() {
 func (p *Pane) findings() secrets.Findings {
 	findings := secrets.Findings{Missing: map[string][]string{}, Leaks: map[string][]string{}}
 	for _, variable := range p.code.needs.Variables {
-		if variable.Missing && variable.Required && !variable.CIOnly {
+		if variable.Missing && variable.Required {
 			for _, place := range variable.Places {
 				findings.Missing[variable.Name] = append(findings.Missing[variable.Name], place.String())
 			}
@@ -120,27 +125,28 @@ func leakRow(c *check, leak leaks.Leak) row {
 	}}
 }
 
-func (p *Pane) missingRow(variable scan.Variable) row {
-	r := row{id: variable.Name, tone: kit.Dim, glyph: "?", left: variable.Name, right: variable.Need(), missing: variable.Name}
-	need := "This project's sets lack it. The code can do without it."
-	switch {
-	case variable.Required:
-		r.tone, r.glyph, r.right, need = kit.Bad, "!", "missing", "This project's sets lack it, and the code needs it."
-	case variable.NoDefault:
-		r.tone, need = kit.Waiting, "This project's sets lack it. The code reads it with no default and no check, so it may fail later."
-	}
-	if variable.CIOnly {
-		r.right += ", CI"
+func othersRow(others []scan.Variable) row {
+	return row{id: "other variables", tone: kit.Dim, glyph: "·", left: fmt.Sprint(len(others), " more"), right: "not stored", describe: func(sheet *kit.Sheet) (title, badge string) {
+		sheet.Text(kit.Plain, "These are settings, or only tests, tools and CI read them. The code starts without them.")
+		list(sheet, "READ", others, func(variable scan.Variable) string { return variable.Name + "  " + variable.Places[0].String() })
+		return "Other variables", kit.Dim.Of("not stored")
+	}}
+}
+
+func (p *Pane) missingRow(variable scan.Variable, tone kit.Tone, state, why string) row {
+	r := row{id: variable.Name, tone: tone, glyph: "?", left: variable.Name, right: state, missing: variable.Name}
+	if variable.Required {
+		r.glyph = "!"
 	}
 	r.describe = func(sheet *kit.Sheet) (title, badge string) {
-		sheet.Text(kit.Plain, need+" Press n to add it.")
+		sheet.Text(kit.Plain, "This project's sets lack it. "+why+" Press n to add it.")
 		var packages []string
 		for _, pkg := range p.code.needs.Packages {
 			if slices.Contains(pkg.Variables, variable.Name) {
 				packages = append(packages, pkg.Path)
 			}
 		}
-		list(sheet, "READ AT", variable.Places, scan.Place.String)
+		list(sheet, "WHERE", variable.Places, scan.Place.String)
 		list(sheet, "PACKAGES", packages, strings.Clone)
 		return variable.Name, r.tone.Of(r.glyph + " " + r.right)
 	}
@@ -157,6 +163,8 @@ func unusedRow(name string) row {
 func stateRow(c *check) row {
 	r := row{id: c.name, tone: kit.Dim, glyph: "○", left: c.name, right: "press " + c.key}
 	files, partial := c.needs.Files+c.leaks.Files, cmp.Or(c.needs.Partial, c.leaks.Partial)
+	missing := c.needs.Missing()
+	wanted := len(missing.Example) + len(missing.Credentials)
 	switch {
 	case c.cancel != nil && c.asked:
 		r.tone, r.glyph, r.right = kit.Accent, "▶", phrase.Count(c.progress, "file")+"…"
@@ -169,8 +177,12 @@ func stateRow(c *check) row {
 		r.tone, r.glyph, r.right = kit.Waiting, "!", "partly checked"
 	case len(c.leaks.Leaks) > 0:
 		r.glyph, r.right = "·", phrase.Count(len(c.leaks.Leaks)+c.leaks.Omitted, "leak")
-	case c.needs.MissingRequired() > 0:
-		r.glyph, r.right = "·", fmt.Sprint(c.needs.MissingRequired(), " missing")
+	case len(missing.Required) > 0:
+		r.glyph, r.right = "·", fmt.Sprint(len(missing.Required), " missing")
+	case wanted > 0:
+		r.tone, r.glyph, r.right = kit.Waiting, "?", fmt.Sprint("may need ", wanted, " more")
+	case slices.ContainsFunc(missing.Others, func(variable scan.Variable) bool { return variable.NoDefault && !variable.CIOnly }):
+		r.glyph, r.right = "·", "has what is required"
 	case c.scope == "":
 		r.tone, r.glyph, r.right = kit.Good, "✓", "has what it needs"
 	default:

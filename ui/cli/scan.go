@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"hush/scan"
 	"hush/sets"
@@ -13,7 +14,7 @@ import (
 
 type scanCmd struct {
 	Path string `arg:"" default:"." help:"The folder to read; this one by default."`
-	All  bool   `help:"List every variable that the code reads, not only the missing ones."`
+	All  bool   `help:"List every variable, not only the missing ones that are required or in an example file."`
 	setsFlag
 	stageFlag
 	jsonFlag
@@ -68,19 +69,23 @@ func (c *scanCmd) print(s *session, report scan.Report) {
 		}
 	}
 	var rows [][]string
-	missing := 0
-	for _, variable := range report.Variables {
-		if variable.Missing {
-			missing++
-		} else if !c.All {
-			continue
+	add := func(variables []scan.Variable, need func(scan.Variable) string) {
+		for _, variable := range variables {
+			place := variable.Places[0].String()
+			if more := len(variable.Places) - 1; more > 0 {
+				place += fmt.Sprintf(" (+%d)", more)
+			}
+			state := pick(variable.Missing, "missing", pick(variable.Ambient, "system", "stored"))
+			rows = append(rows, []string{variable.Name, state, need(variable) + pick(variable.CIOnly, ", in CI", ""), place, vault.Some(packages[variable.Name])})
 		}
-		place := variable.Places[0].String()
-		if more := len(variable.Places) - 1; more > 0 {
-			place += fmt.Sprintf(" (+%d)", more)
-		}
-		state := pick(variable.Missing, "missing", pick(variable.Ambient, "system", "stored"))
-		rows = append(rows, []string{variable.Name, state, variable.Need() + pick(variable.CIOnly, ", in CI", ""), place, vault.Some(packages[variable.Name])})
+	}
+	missing := report.Missing()
+	rest := slices.Concat(missing.Credentials, missing.Others)
+	add(missing.Required, scan.Variable.Need)
+	add(missing.Example, func(scan.Variable) string { return "in the example" })
+	if c.All {
+		add(rest, scan.Variable.Need)
+		add(slices.DeleteFunc(slices.Clone(report.Variables), func(variable scan.Variable) bool { return variable.Missing }), scan.Variable.Need)
 	}
 	s.table(rows)
 	printGaps(s, report.Unread, report.Partial)
@@ -90,6 +95,10 @@ func (c *scanCmd) print(s *session, report scan.Report) {
 	if len(report.Unused) > 0 {
 		s.say("stored, but not read by this code: %s", vault.Some(report.Unused))
 	}
-	s.say("%s read in %s: %d missing, %d of them required%s", phrase.Count(len(report.Variables), "variable"), phrase.Count(report.Files, "file"),
-		missing, report.MissingRequired(), pick(missing > 0, "; `hush add NAME` stores one", ""))
+	if len(rest) > 0 && !c.All {
+		s.say("%d more %s read but not stored%s; --all lists them", len(rest), pick(len(rest) == 1, "is", "are"),
+			pick(len(missing.Credentials) > 0, " ("+phrase.Count(len(missing.Credentials), "credential")+")", ""))
+	}
+	s.say("%s read in %s: %d required and missing%s", phrase.Count(len(report.Variables), "variable"), phrase.Count(report.Files, "file"),
+		len(missing.Required), pick(len(missing.Required)+len(missing.Example) > 0, "; `hush add NAME` stores one", ""))
 }

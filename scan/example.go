@@ -1,0 +1,40 @@
+package scan
+
+import (
+	"bufio"
+	"io"
+	"slices"
+	"strings"
+
+	"hush/vault/varname"
+)
+
+// maxExample is how much of an example file is read.
+const maxExample = 1 << 20
+
+// isExample reports whether a file is named like .env.example, sample.env or .dev.vars.example.
+func isExample(name string) bool {
+	if !strings.Contains(name, "env") && !strings.Contains(name, ".vars") {
+		return false
+	}
+	words := varname.Words(name)
+	isMark := func(word string) bool {
+		return slices.Contains([]string{"EXAMPLE", "SAMPLE", "TEMPLATE", "DIST"}, word)
+	}
+	dotenv := slices.Contains(words, "ENV") || slices.Contains(words, "VARS")
+	return dotenv && slices.ContainsFunc(words, isMark) && (isMark(words[len(words)-1]) || strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env"))
+}
+
+// exampleNames returns the names that an example file sets. Its values need not be well formed.
+func exampleNames(file string, content io.Reader) (names []Variable, err error) {
+	lines := bufio.NewScanner(io.LimitReader(content, maxExample))
+	lines.Buffer(nil, maxExample+1)
+	for number := 1; lines.Scan(); number++ {
+		name, _, assigned := strings.Cut(strings.TrimPrefix(strings.TrimLeft(lines.Text(), " \t\ufeff"), "export "), "=")
+		// The last line of a key in base64 also ends in =, but is not in capitals.
+		if name = strings.TrimSpace(name); assigned && varname.Valid(name) && (name == strings.ToUpper(name) || strings.Contains(name, "_")) {
+			names = append(names, Variable{Name: name, Places: []Place{{file, number}}})
+		}
+	}
+	return names, lines.Err()
+}

@@ -1,0 +1,128 @@
+package reads
+
+import (
+	"slices"
+	"strings"
+)
+
+// maxCalls is how many calls may lie between a file's top level and a function that runs at load.
+const maxCalls = 3
+
+// atLoad reports whether token i runs whenever the program starts: nothing around
+// it is a condition, and each function around it is one that start-up calls.
+func (c *code) atLoad(i int) bool {
+	t := c.t
+	own := c.condition(i)
+	if t.code(own) == "case" || t.code(i) == "case" && t.code(t.up(i)-1) == "switch" {
+		own = t.up(i) - 1
+	}
+	for j := t.after(i); !t.at(j).First && j < i+near && !t.is(j, "; { :"); j = t.after(j) {
+		if t.is(j, "if unless") { // a modifier, or Python's conditional expression
+			return false
+		}
+	}
+	unnamed := false // inside a function whose name has not been met
+	for j, steps := i, 0; steps < far; steps++ {
+		if unnamed && (t.at(j).First && !t.continues(j) || t.up(j) == j-1) {
+			return false
+		}
+		if j = c.outward(j); j < 0 {
+			return true
+		}
+		switch {
+		case t.before(j) < j:
+			j = t.before(j)
+			if function := c.defined(j); function >= 0 && t.code(j) == "(" {
+				return c.runsAtLoad(function)
+			}
+		case t.code(j-1) == ".", j == own, t.code(j) == "if" && t.code(j+1) == "__name__":
+		case t.is(j, "def defp"):
+			return c.runsAtLoad(c.bareDefinition(j))
+		case t.code(j) == "=>" && !strings.HasSuffix(c.file, ".php"), t.code(j) == "->",
+			t.code(j) == "do" && !t.is(j-1, "configure setup") && t.code(t.lineStart(j)) != "defmodule":
+			unnamed = true
+		case t.is(j, "lambda function func fn if elif elsif else unless case when match switch catch except rescue while"),
+			t.is(j, "? ?: ?? && || | and or") && c.src[max(0, c.offset(j)-1)] <= ' ':
+			return false
+		}
+	}
+	return false
+}
+
+// outward returns the token before j in its statement or list item, or else the last one of the line that it is indented under, or -1.
+func (c *code) outward(j int) int {
+	t := c.t
+	if t.code(j-1) == "," && t.up(j) >= 0 && (t.code(t.up(j)) != "{" || t.is(j+1, ": =>") && t.at(t.up(j)+1).First == t.at(j).First) {
+		return t.up(j)
+	}
+	if !t.at(j).First || t.continues(j) {
+		return j - 1
+	}
+	if c.headers == nil {
+		c.headers = t.headers()
+	}
+	return int(c.headers[j])
+}
+
+// headers returns, for the first token of each line, the last token of the line that it is indented under, or -1.
+func (t tokens) headers() []int32 {
+	type line struct {
+		indent uint8
+		last   int32
+	}
+	headers := make([]int32, len(t))
+	var open []line
+	for i, token := range t {
+		if token.First {
+			open = slices.DeleteFunc(open, func(l line) bool { return l.indent >= token.Indent })
+			headers[i] = -1
+			if len(open) > 0 {
+				headers[i] = open[len(open)-1].last
+			}
+			open = append(open, line{indent: token.Indent})
+		}
+		if len(open) > 0 {
+			open[len(open)-1].last = int32(i)
+		}
+	}
+	return headers
+}
+
+// runsAtLoad reports whether the function named at i is a program's start, loads its configuration, or is called at load in its file.
+func (c *code) runsAtLoad(i int) bool {
+	t := c.t
+	name := t.word(i)
+	if runs, known := c.loaders[name]; known || c.depth == maxCalls {
+		return runs
+	}
+	runs := c.startsProgram(name)
+	c.loaders[name] = runs
+	c.locals = append(c.locals, name)
+	c.depth++
+	for j, calls := 0, 0; j < len(t) && !runs && calls < maxLocals; j++ {
+		if t[j].Text == name && j != i && t.code(j+1) == "(" {
+			calls++
+			runs = c.atLoad(t.pathStart(j))
+		}
+	}
+	c.depth--
+	c.loaders[name] = runs
+	return runs
+}
+
+// startsProgram judges by name alone: main, LoadConfig, create_app, or Load in a file of configuration.
+func (c *code) startsProgram(function string) bool {
+	subject := c.inConfiguration()
+	for _, word := range wordsOf(function) {
+		if among(word, "main bootstrap app application config configuration settings env environment") {
+			subject = true
+		} else if !among(word, "load read parse get new init create build from must validate check setup required vars variables") {
+			return false
+		}
+	}
+	return subject || function == "init" && c.language.tuples
+}
+
+func (c *code) inConfiguration() bool {
+	return slices.ContainsFunc(wordsOf(c.file), func(word string) bool { return among(word, "config configuration settings env") })
+}
