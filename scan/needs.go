@@ -49,6 +49,7 @@ func Needs(ctx context.Context, root string, opts Options) (Report, error) {
 	meter := walk.NewMeter(opts.Progress)
 	result, err := walk.Walk(ctx, root, walk.Options{
 		GitIgnore:  true,
+		QuickEnd:   true,
 		Enter:      s.enter,
 		Want:       wanted,
 		MaxEntries: cmp.Or(opts.MaxEntries, defaultMaxEntries),

@@ -17,7 +17,7 @@ var sideWords = []string{
 	// One stage's files.
 	"DEV", "DEVELOPMENT", "PROD", "PRODUCTION", "STAGING",
 	// The configuration of tools.
-	"PLAYWRIGHT", "CYPRESS", "JEST", "VITEST", "DRIZZLE", "ESLINT", "DOCKERFILE", "MAKEFILE", "RAKEFILE", "FASTFILE", "JUSTFILE", "GRADLE",
+	"PLAYWRIGHT", "CYPRESS", "JEST", "VITEST", "ESLINT", "DOCKERFILE", "MAKEFILE", "RAKEFILE", "FASTFILE", "JUSTFILE", "GRADLE",
 }
 
 // sideFolders are like sideWords, for the whole name of a folder.
@@ -29,7 +29,7 @@ func isSideFile(file string) bool {
 		slices.ContainsFunc(folders, func(folder string) bool {
 			return slices.Contains(sideFolders, folder) || len(folder) > 1 && folder[0] == '.'
 		}) ||
-		strings.Contains(file, "src/bin/") || isVariant(path.Base(file))
+		strings.Contains(file, "src/bin/") || strings.Contains(file, "drizzle.config.") || isVariant(path.Base(file))
 }
 
 // isVariant reports whether a file is one that a flag or a profile picks, such as compose.s3.yml.

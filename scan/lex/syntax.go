@@ -3,8 +3,6 @@
 package lex
 
 import (
-	"bytes"
-	"strings"
 	"sync"
 )
 
@@ -59,36 +57,6 @@ func (s *Syntax) index() {
 	for _, span := range s.Spans {
 		s.starts[span.Open[0]] = append(s.starts[span.Open[0]], span)
 	}
-}
-
-// Divisible reports whether Balanced can be trusted with the parts of a text.
-func (s *Syntax) Divisible(text []byte) bool {
-	return s.Island.Open == "" && (s.Heredoc.Open == "" || !bytes.Contains(text, []byte(s.Heredoc.Open)))
-}
-
-// Balanced reports whether whole lines seem to close every comment and string
-// that they open, so that what follows reads the same without them.
-func (s *Syntax) Balanced(lines []byte) bool {
-	for _, span := range s.Spans {
-		if span.OneLine || span.Close == "\n" {
-			continue
-		}
-		opener, closer := []byte(span.Open), []byte(span.Close)
-		if strings.HasSuffix(span.Open, span.Close) {
-			if bytes.Count(lines, closer)%2 != 0 {
-				return false
-			}
-			continue
-		}
-		for rest := lines; len(rest) > 0; {
-			before, inside, opened := bytes.Cut(rest, opener)
-			var closed bool
-			if _, rest, closed = bytes.Cut(inside, closer); opened != closed || bytes.Contains(before, closer) {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 // IsWordByte reports whether c can be part of a name.

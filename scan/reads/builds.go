@@ -74,7 +74,10 @@ func instructionEnd(src string, start int) int {
 }
 
 // makeOwn are variables that make defines, and the customary flags of its built-in rules.
-const makeOwn = "MAKE* MFLAGS CURDIR SHELL CC CXX CPP AR AS LD RM YACC LEX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS LDLIBS ARFLAGS DESTDIR OS NF"
+var makeOwn = []string{
+	"MAKE*", "MFLAGS", "CURDIR", "SHELL", "CC", "CXX", "CPP", "AR", "AS", "LD", "RM", "YACC", "LEX", "CFLAGS", "CXXFLAGS", "CPPFLAGS",
+	"LDFLAGS", "LDLIBS", "ARFLAGS", "DESTDIR", "OS", "NF",
+}
 
 // readMakefile reads the variables that a makefile uses and never assigns.
 func readMakefile(file *text) {
@@ -84,19 +87,19 @@ func readMakefile(file *text) {
 		start := offset
 		offset += len(line)
 		line, _, _ = strings.Cut(line, "#")
-		if keyword, name, _ := strings.Cut(strings.TrimSpace(line), " "); among(keyword, "ifdef ifndef") && isUpperName(name) && !matchesAny(name, makeOwn) {
+		if keyword, name, _ := strings.Cut(strings.TrimSpace(line), " "); oneOf(keyword, "ifdef", "ifndef") && isUpperName(name) && !matchesAny(name, makeOwn...) {
 			file.add(name, start, Optional)
 		}
 		previous := ""
 		for word := range strings.FieldsSeq(line) {
 			name := leadingName(strings.TrimLeft(word, "@("))
 			switch {
-			case among(word, "= := ::= ?= += !="):
+			case oneOf(word, "=", ":=", "::=", "?=", "+=", "!="):
 				defined[previous] = true
-			case among(previous, "define for read foreach") || strings.Contains(word, name+"=") || strings.HasPrefix(word[len(name):], ":=") ||
+			case oneOf(previous, "define", "for", "read", "foreach") || strings.Contains(word, name+"=") || strings.HasPrefix(word[len(name):], ":=") ||
 				strings.HasPrefix(word[len(name):], "?=") || strings.HasPrefix(word[len(name):], "+="):
 				defined[name] = true
-			case among(previous, "include -include"):
+			case oneOf(previous, "include", "-include"):
 				file.sources = append(file.sources, strings.Clone(word[strings.LastIndexByte(word, '/')+1:]))
 			}
 			previous = strings.TrimPrefix(word, "$(")
@@ -105,13 +108,13 @@ func readMakefile(file *text) {
 			if line[at] != '$' || strings.IndexByte("({$", line[at+1]) < 0 {
 				continue
 			}
-			if name := leadingName(line[at+2:]); isUpperName(name) && !matchesAny(name, makeOwn) && !matchesAny(name, shellOwn) &&
+			if name := leadingName(line[at+2:]); isUpperName(name) && !matchesAny(name, makeOwn...) && !matchesAny(name, shellOwn...) &&
 				!strings.HasPrefix(line[at+2+len(name):], "$") {
 				file.add(name, start+at, NoDefault)
 			}
 		}
 	}
-	file.script, file.defines = true, defined
+	file.defines = defined
 	file.reads = slices.DeleteFunc(file.reads, func(r Read) bool { return defined[r.Name] })
 }
 
@@ -133,25 +136,3 @@ func readPackageScripts(file *text) {
 }
 
 func readProcfile(file *text) { newShell(file).run(file.src, 0) }
-
-// readJustfile reads the env functions, and what recipes use that the file does not export.
-func readJustfile(file *text) {
-	readConfig(file)
-	s := newShell(file)
-	for line := range strings.Lines(file.src) {
-		if name, exported := strings.CutPrefix(line, "export "); exported {
-			s.define(leadingName(name))
-		}
-	}
-	offset := 0
-	for line := range strings.Lines(file.src) {
-		if command := strings.TrimLeft(line, " \t@-"); line[0] == ' ' || line[0] == '\t' {
-			s.run(command, offset+len(line)-len(command))
-		} else if !strings.Contains(line, ":=") && line[0] != '#' {
-			for parameter := range dollars(line) {
-				s.define(parameter.name)
-			}
-		}
-		offset += len(line)
-	}
-}

@@ -9,18 +9,18 @@ import (
 func (c *code) noteCall(first, i int, name string, constant bool) {
 	t := c.t
 	paren := t.up(i)
-	if t.is(first-1, "= :") && t.is(first-2, "key name var variable env_var") {
+	if t.is(first-1, "=", ":") && t.is(first-2, "key", "name", "var", "variable", "env_var") {
 		first -= 2
 	}
 	if c.language.syntax.Suffixes && t.word(i-1) != "" && t.literal(i) != "" && !t.at(i).First { // with no parentheses
 		c.addCall(name, i, 0, site{start: i - 1, end: i + 1, defaulted: t.code(i+1) == ","}, false)
 		return
 	}
-	if t.code(paren) != "(" || !t.is(first-1, "( ,") || !t.is(i+1, ", )") || i-paren > near {
+	if t.code(paren) != "(" || !t.is(first-1, "(", ",") || !t.is(i+1, ",", ")") || i-paren > near {
 		return
 	}
 	function := t.callee(paren)
-	if t.word(function) == "" || t.is(t.pathStart(function)-1, "new def function") {
+	if t.word(function) == "" || t.is(t.pathStart(function)-1, "new", "def", "function") {
 		return
 	}
 	c.addCall(name, i, t.position(i), site{start: function, end: t.after(paren), defaulted: c.hasDefault(i)}, constant)
@@ -29,16 +29,22 @@ func (c *code) noteCall(first, i int, name string, constant bool) {
 // addCall keeps a call of the function at s.start, whose argument number arg is the name at token i.
 func (c *code) addCall(name string, i, arg int, s site, constant bool) {
 	t, function := c.t, s.start
-	demanded := t.find(i, s.end, "required") >= 0 && t.find(i, s.end, "true True") >= 0
+	demanded := t.find(i, s.end, "required") >= 0 && t.find(i, s.end, "true", "True") >= 0
 	need, decisive := c.need(s)
 	if need == Required && c.language.results {
 		need = NoDefault
 	}
 	read := c.read(name, c.offset(i), max(need, requiredIf(demanded)))
+	c.callsLeft = 0 // most calls are of no wrapper, so following their callers is not worth its time
+	if soundsLikeRead("", t.word(function)) || len(c.wrappers) > 0 {
+		c.callsLeft = maxCalls
+	}
+	atLoad := c.work < maxWork && c.atLoad(decisive)
+	c.callsLeft = maxCalls
 	c.calls = append(c.calls, call{
 		Read:     read,
 		receiver: strings.Clone(c.receiver(function)), function: strings.Clone(t.word(function)),
-		arg: arg, defaulted: s.defaulted, atLoad: c.work < maxWork && c.atLoad(decisive), constant: constant,
+		arg: arg, defaulted: s.defaulted, atLoad: atLoad, constant: constant,
 	})
 }
 
@@ -50,7 +56,7 @@ func isTableName(word string) bool { return len(word) > len("env") && mentionsEn
 func (c *code) noteTable(i int) {
 	t := c.t
 	value := i
-	if t.is(i-1, "[ ( { ,") {
+	if t.is(i-1, "[", "(", "{", ",") {
 		if value = t.up(i); t.code(value-1) == "string" { // []string{
 			value -= 3
 		}
@@ -59,7 +65,7 @@ func (c *code) noteTable(i int) {
 	if t.code(value-1) == ":" {
 		label = value - 2
 	}
-	if word := t.word(label); isTableName(word) && t.is(i+1, ", ) ] }") {
+	if word := t.word(label); isTableName(word) && t.is(i+1, ",", ")", "]", "}") {
 		// Only a loop over a whole list can demand its items; a row of a table may never be used.
 		c.label(word, c.read(t.literal(i), c.offset(i), requiredIf(value != i && t.up(value) < 0)))
 	}
@@ -68,7 +74,7 @@ func (c *code) noteTable(i int) {
 // receiver returns what a function is called on: "" for nothing or the current object, "?" for an expression.
 func (c *code) receiver(function int) string {
 	switch t := c.t; {
-	case t.code(function-1) != "." || t.is(function-2, "this self $this cls static"):
+	case t.code(function-1) != "." || t.is(function-2, "this", "self", "$this", "cls", "static"):
 		return ""
 	case t.word(function-2) == "":
 		return "?"

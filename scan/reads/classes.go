@@ -16,14 +16,14 @@ func validatedClasses(c *code) {
 		for j := i + 3; j < t.after(i+2); j = t.after(j) {
 			switch {
 			case t.code(j-1) == "@":
-				decorated, optional = true, optional || t.is(j, "IsOptional ValidateIf")
-			case t.word(j) != "" && t.is(j+1, ": ! ? ?: ="):
+				decorated, optional = true, optional || t.is(j, "IsOptional", "ValidateIf")
+			case t.word(j) != "" && t.is(j+1, ":", "!", "?", "?:", "="):
 				end := j + 1
 				for end < j+near && !t.at(end).First {
 					end++
 				}
 				if decorated && isUpperName(t.word(j)) {
-					c.add(t.word(j), c.offset(j), requiredIf(!optional && t.find(j, end, "= ? ?:") < 0))
+					c.add(t.word(j), c.offset(j), requiredIf(!optional && t.find(j, end, "=", "?", "?:") < 0))
 				}
 				decorated, optional = false, false
 			}
@@ -37,7 +37,7 @@ func envyStructs(c *code) {
 	t := c.t
 	call, structs := -1, []int{}
 	for i := range t {
-		if t.code(i) == "envy" && t.is(i+2, "from_env prefixed") {
+		if t.code(i) == "envy" && t.is(i+2, "from_env", "prefixed") {
 			call = i
 		} else if t.code(i) == "struct" && t.code(i+2) == "{" {
 			structs = append(structs, i+1)
@@ -56,7 +56,7 @@ func envyStructs(c *code) {
 		start := t.lineStart(field)
 		attribute := t.before(start - 1)
 		required := t.code(field+2) != "Option" && t.find(attribute, start, "default") < 0
-		if t.find(attribute, start, "flatten skip rename") < 0 {
+		if t.find(attribute, start, "flatten", "skip", "rename") < 0 {
 			c.add(t.literal(call+4)+strings.ToUpper(t.word(field)), c.offset(field), requiredIf(required))
 		}
 	}

@@ -1,16 +1,11 @@
 package reads
 
 import (
-	"bytes"
 	"cmp"
-	"slices"
 	"strings"
 
 	"hush/scan/lex"
 )
-
-// maxLocals is how many names are searched for in the rest of a file before it is cheaper to read it all.
-const maxLocals = 8
 
 // maxWork is how many reads and calls of one file are judged or followed. Any more count as optional.
 const maxWork = 2000
@@ -18,34 +13,31 @@ const maxWork = 2000
 // code is a file in a programming language, being read.
 type code struct {
 	*text
-	t        tokens
-	holds    map[string]bool   // answers to idioms' when
-	aliases  map[string]*idiom // local names for the environment
-	renamed  map[string]string // local names for the words of idioms
-	services map[string]bool   // names that hold NestJS's ConfigService
-	values   map[string]string // constants that hold a name
-	texts    map[string]string // constants that hold any text
-	lists    map[string]int    // names given a list, and where it opens
-	provided map[string]bool   // variables that an earlier read has tested, or given a default
-	loaders  map[string]bool   // answers of runsAtLoad
-	headers  []int32           // see tokens.headers
-	depth    int               // of runsAtLoad
-	work     int               // see maxWork
-	claimed  map[int]bool      // literals that an idiom has read
-	locals   []string          // names whose uses in the rest of the file matter
-	declared map[string]int    // see declaration
-	ownReads []int             // where an enumeration may look up its own name or value
-	looped   bool              // a read runs through a list, which may be declared and tested anywhere
-	schema   bool              // a schema lists its variables
-	listsEnv bool              // the environment's names are listed, so a literal such as "APP_" picks some
-	wholeEnv bool              // the environment is passed somewhere whole
+	t         tokens
+	holds     map[string]bool   // answers to idioms' when
+	aliases   map[string]*idiom // local names for the environment
+	renamed   map[string]string // local names for the words of idioms
+	services  map[string]bool   // names that hold NestJS's ConfigService
+	values    map[string]string // constants that hold a name
+	texts     map[string]string // constants that hold any text
+	lists     map[string]int    // names given a list, and where it opens
+	provided  map[string]bool   // variables that an earlier read has tested, or given a default
+	loaders   map[string]bool   // answers of runsAtLoad
+	headers   []int32           // see tokens.headers
+	callsLeft int               // how many more callers runsAtLoad may follow
+	work      int               // see maxWork
+	claimed   map[int]bool      // literals that an idiom has read
+	declared  map[string]int    // see declaration
+	schema    bool              // a schema lists its variables
+	listsEnv  bool              // the environment's names are listed, so a literal such as "APP_" picks some
+	wholeEnv  bool              // the environment is passed somewhere whole
 }
 
 func readCode(file *text, l *language, buffer []lex.Token) *code {
 	l.compile()
 	file.language = l
 	c := &code{
-		text: file, t: l.syntax.Tokens(file.src, buffer),
+		text: file, callsLeft: maxCalls, t: l.syntax.Tokens(file.src, buffer),
 		holds: map[string]bool{}, aliases: map[string]*idiom{}, values: map[string]string{},
 		renamed: map[string]string{}, services: map[string]bool{},
 		lists: map[string]int{}, texts: map[string]string{}, provided: map[string]bool{}, loaders: map[string]bool{}, claimed: map[int]bool{},
@@ -60,7 +52,7 @@ func readCode(file *text, l *language, buffer []lex.Token) *code {
 			}
 			c.atWord(i, token.Text)
 		case lex.String:
-			if isUpperName(token.Text) && !c.claimed[i] {
+			if !c.claimed[i] && (isUpperName(token.Text) || l.anyCase && isName(token.Text)) {
 				c.noteCall(i, i, token.Text, false)
 				c.noteTable(i)
 			}
@@ -72,25 +64,12 @@ func readCode(file *text, l *language, buffer []lex.Token) *code {
 		}
 	}
 	c.forwardingWrappers()
-	c.enumMembers()
 	for _, extra := range l.extras {
 		extra(c)
 	}
 	// A module that names its variables one by one has told all there is.
 	c.exportsEnv = c.wholeEnv && !c.schema && len(c.reads) < 5
 	return c
-}
-
-// reachesFurther reports whether an excerpt has given a name to something that the rest of the file may use.
-func (c *code) reachesFurther() bool {
-	uses := func(name string) bool { return bytes.Count(c.whole, []byte(name)) > strings.Count(c.src, name) }
-	for alias := range c.aliases {
-		if !c.language.envWords[alias] { // skimming has found every use of the others
-			return true
-		}
-	}
-	return c.wholeEnv || c.looped || len(c.renamed) > 0 || len(c.wrappers) > 0 || len(c.named) > 0 || len(c.locals) > maxLocals ||
-		slices.ContainsFunc(c.locals, uses)
 }
 
 // declarations notes the constants, lists and imports that reads may refer to.
@@ -108,7 +87,7 @@ func (c *code) declarations() {
 			c.imported(i, i-2)
 		case t.code(i-2) == "require" && t.code(i-3) == "=":
 			c.imported(i, i-4)
-		case isUpperName(text) && t.is(i-1, "[ { (") && t.is(i+1, ", ] }"):
+		case isUpperName(text) && t.is(i-1, "[", "{", "(") && t.is(i+1, ",", "]", "}"):
 			opener := i - 1
 			if t.code(i-2) == "string" { // []string{
 				opener -= 3
@@ -116,14 +95,13 @@ func (c *code) declarations() {
 			if name := t.assigned(opener); name >= 0 {
 				c.lists[t.word(name)] = i - 1
 			}
-		case !isUpperName(text) || !t.at(i+1).First && !t.is(i+1, "; , ) as"):
+		case !isUpperName(text) || !t.at(i+1).First && !t.is(i+1, ";", ",", ")", "as"):
 		case t.assigned(i) >= 0 && (t.code(t.up(i)) != "(" || t.code(t.up(i)-1) == "const"):
 			name := t.word(t.assigned(i))
 			if old, seen := c.values[name]; seen && old != text {
 				text = "" // a variable, after all
 			}
 			c.values[name] = text
-			c.locals = append(c.locals, name)
 			c.constants = append(c.constants, constant{strings.Clone(name), strings.Clone(text)})
 		}
 	}
@@ -136,12 +114,12 @@ func (c *code) atWord(i int, word string) {
 		for _, idiom := range idioms {
 			c.try(idiom, i-idiom.anchor)
 		}
-		if idioms != nil && !c.t.is(i+1, "( . [") {
+		if idioms != nil && !c.t.is(i+1, "(", ".", "[") {
 			c.importedWord(i)
 		}
 	}
 	if len(c.aliases) > 0 {
-		if idiom := c.aliases[word]; idiom != nil && (c.t.code(i-1) != "." || c.t.is(i-2, "this self")) {
+		if idiom := c.aliases[word]; idiom != nil && (c.t.code(i-1) != "." || c.t.is(i-2, "this", "self")) {
 			c.object(idiom, i, i+1)
 		}
 	}
@@ -177,7 +155,7 @@ func (c *code) try(idiom *idiom, start int) {
 	case idiom.prefix && name < 0:
 		c.listsEnv = true
 	case idiom.prefix:
-		if prefix := cmp.Or(t.literal(name), c.texts[t.word(name)]); prefix != "" {
+		if prefix := cmp.Or(t.literal(name), c.texts[t.word(name)]); prefix != "" && (!idiom.upper || isPrefix(prefix)) {
 			c.addPrefix(strings.ToUpper(strings.TrimSuffix(prefix, "_"))+"_", c.offset(name))
 		}
 	case name < 0 && t.code(at-1) == "(":
@@ -200,7 +178,7 @@ func (c *code) try(idiom *idiom, start int) {
 func (c *code) has(text string) bool {
 	holds, known := c.holds[text]
 	if !known {
-		holds = bytes.Contains(c.whole, []byte(text))
+		holds = strings.Contains(c.src, text)
 		c.holds[text] = holds
 	}
 	return holds
@@ -217,16 +195,16 @@ func (c *code) lookAlike(idiom *idiom, start int) bool {
 	case "*.GetValue(_":
 		return !strings.Contains(strings.ToLower(t.word(start)), "config")
 	case "env.*(_":
-		return t.is(start+2, "get pop setdefault update prefixed read_env append add set unset remove")
+		return t.is(start+2, "get", "pop", "setdefault", "update", "prefixed", "read_env", "append", "add", "set", "unset", "remove")
 	case "Config.*(_":
-		return !t.is(start+2, "string nonEmptyString redacted secret number integer boolean port url duration logLevel")
+		return !t.is(start+2, "string", "nonEmptyString", "redacted", "secret", "number", "integer", "boolean", "port", "url", "duration", "logLevel")
 	case "env(_", "config(_", "var(_", "environ", "ENV":
-		if method && !among(receiver, "env dotenv dotenvy decouple") && receiver != "" {
+		if method && !oneOf(receiver, "env", "dotenv", "dotenvy", "decouple") && receiver != "" {
 			return true
 		}
 	}
 	// After a pipe, the first argument in view is the second.
-	return t.is(start-1, "def function fn func |>") || c.language.members && c.inProse(start)
+	return t.is(start-1, "def", "function", "fn", "func", "|>") || c.language.members && c.inProse(start)
 }
 
 // isConfigService reports whether the method at i is that of NestJS's ConfigService.
@@ -240,27 +218,30 @@ func (c *code) isConfigService(i int) bool {
 	if strings.Contains(receiver, "conf") && (t.code(i) == "getOrThrow" || t.code(i+1) == "<") {
 		return true
 	}
-	return (strings.Contains(receiver, "conf") || among(receiver, "cfg cs env")) && c.has("ConfigService")
+	return (strings.Contains(receiver, "conf") || oneOf(receiver, "cfg", "cs", "env")) && c.has("ConfigService")
 }
 
 // inProse reports whether token i is in the text of JSX or a template, which has no quotes to mark it.
 func (c *code) inProse(i int) bool {
 	t := c.t
-	const keywords = "return await typeof in of case delete void yield new throw else default instanceof as extends do " +
-		"if unless and or not print println exists defined local each key when is"
+	var keywords = []string{
+		"return", "await", "typeof", "in", "of", "case", "delete", "void", "yield", "new", "throw", "else", "default", "instanceof", "as",
+		"extends", "do", "if", "unless", "and", "or", "not", "print", "println", "exists", "defined", "local", "each", "key", "when",
+		"is",
+	}
 	if t.code(i-1) == ">" && t.word(i-2) != "" && t.code(i-3) == "<" {
 		return true
 	}
-	return t.word(i-1) != "" && !t.at(i).First && !t.is(i-1, keywords)
+	return t.word(i-1) != "" && !t.at(i).First && !t.is(i-1, keywords...)
 }
 
 // argument handles the name at index name, in a read that spans [start, end).
 func (c *code) argument(idiom *idiom, start, name, end int, strict bool) {
 	t := c.t
-	if t.word(name) != "" && t.is(name+1, "= :") && t.is(name, "key name var variable varname") {
+	if t.word(name) != "" && t.is(name+1, "=", ":") && t.is(name, "key", "name", "var", "variable", "varname") {
 		name += 2
 	}
-	if t.is(name, "& *") {
+	if t.is(name, "&", "*") {
 		name++
 	}
 	last := name
@@ -271,8 +252,7 @@ func (c *code) argument(idiom *idiom, start, name, end int, strict bool) {
 		c.claimed[name] = true
 		return
 	}
-	c.noteOwnRead(name, last)
-	if !t.is(last+1, ", ) ] } ; in not |> as") && !t.at(last+1).First && !t.is(last+2, "to_string into freeze") {
+	if !t.is(last+1, ",", ")", "]", "}", ";", "in", "not", "|>", "as") && !t.at(last+1).First && !t.is(last+2, "to_string", "into", "freeze") {
 		c.computed(name)
 		return
 	}
@@ -305,7 +285,7 @@ func (c *code) record(idiom *idiom, variable string, at int, site site) {
 func (c *code) offset(i int) int { return int(c.t.at(i).Offset) }
 
 func (c *code) isWrite(start, end int) bool {
-	return c.t.is(end, "= +=") && c.t.code(end-1) != ")" || c.t.is(start-1, "delete del") || c.t.code(start-2) == "unset"
+	return c.t.is(end, "=", "+=") && c.t.code(end-1) != ")" || c.t.is(start-1, "delete", "del") || c.t.code(start-2) == "unset"
 }
 
 // hasDefault reports whether an argument that could be a default follows the name that ends at i.
@@ -318,11 +298,11 @@ func (c *code) hasDefault(i int) bool {
 		item := i + 2
 		i = t.itemEnd(item) - 1
 		switch {
-		case t.is(item+1, "= :") && t.word(item) != "":
-			if t.is(item, "default fallback defaultValue default_value") {
+		case t.is(item+1, "=", ":") && t.word(item) != "":
+			if t.is(item, "default", "fallback", "defaultValue", "default_value") {
 				return true
 			}
-		case i == item && t.is(item, "int float bool str list dict"): // django-environ's cast
+		case i == item && t.is(item, "int", "float", "bool", "str", "list", "dict"): // django-environ's cast
 		case t.code(item) == "{":
 			return t.find(item, i, "infer") < 0
 		default:

@@ -67,10 +67,6 @@ type placeholder struct {
 
 const justfiles = "*ustfile *.just"
 
-// loggingOwn are the properties that Logback and Spring Boot give to a logging configuration.
-const loggingOwn = "PID HOSTNAME CONTEXT_NAME LOG_FILE LOG_PATH LOG_TEMP LOG_EXCEPTION_* LOG_LEVEL_PATTERN LOG_DATEFORMAT_PATTERN " +
-	"LOG_CORRELATION_PATTERN CONSOLE_LOG_* FILE_LOG_* LOGBACK_ROLLINGPOLICY_* APPLICATION_NAME"
-
 var placeholders = []placeholder{
 	{"*.yml *.yaml *.json *.toml *.properties", "${env:"}, // Serverless, OpenTelemetry, Log4j
 	{"*.yml *.yaml", ".Env."},                             // GoReleaser
@@ -91,6 +87,7 @@ var placeholders = []placeholder{
 	{"Caddyfile", "{$"},
 	{"Caddyfile", "{env."},
 	{"*.ps1", "$env:"},
+	{"*.blade.php", "env('"}, {"*.blade.php", `env("`},
 	{justfiles, `env("`}, {justfiles, `env_var("`}, {justfiles, `env_var_or_default("`},
 	{justfiles, "env('"}, {justfiles, "env_var('"}, {justfiles, "env_var_or_default('"},
 }
@@ -108,13 +105,8 @@ func named(file, patterns string) bool {
 func readConfig(file *text) {
 	base := path.Base(file.file)
 	spring := named(base, "application*.yml application*.yaml application*.properties bootstrap*.yml bootstrap*.yaml bootstrap*.properties")
-	values, logback := named(base, "*.yml *.yaml *.toml"), named(base, "logback*.xml")
-	first, _, _ := strings.Cut(file.src, "\n---") // the documents after it are for profiles
-	profiles := len(first)
-	properties := map[string]bool{}
-	for _, rest, found := strings.Cut(file.src, ` name="`); found && logback; _, rest, found = strings.Cut(rest, ` name="`) {
-		properties[leadingName(rest)] = true
-	}
+	values := named(base, "*.yml *.yaml *.toml")
+	unprofiled, _, _ := strings.Cut(file.src, "\n---") // the documents after it are for profiles
 	var kinds []placeholder
 	for _, p := range placeholders {
 		if strings.Contains(file.src, p.open) && named(base, p.files) {
@@ -133,13 +125,10 @@ func readConfig(file *text) {
 		if before, name, ok := strings.Cut(line, "env("); ok && (strings.Trim(before, ` '"`) == "" || strings.HasSuffix(before, `key="`)) {
 			file.add(leadingName(name), offset, Optional) // Symfony's default for it
 		}
-		counts := spring || logback || values && isPlainValue(line)
+		counts := spring || values && isPlainValue(line)
 		for ref := range dollars(line) {
-			switch {
-			case !ref.braced || !isUpperName(ref.name) || !counts:
-			case logback && (properties[ref.name] || matchesAny(ref.name, loggingOwn)):
-			default:
-				file.add(ref.name, offset, max(ref.need(), requiredIf(spring && ref.bare() && offset < profiles)))
+			if counts && ref.braced && isUpperName(ref.name) {
+				file.add(ref.name, offset, max(ref.need(), requiredIf(spring && ref.bare() && offset < len(unprofiled))))
 			}
 		}
 	}

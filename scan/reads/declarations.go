@@ -7,7 +7,7 @@ func schemeDefaults(c *code) {
 	t := c.t
 	defaulted := map[string]bool{}
 	for i := range t {
-		if t.code(i+1) == "=" && t.code(i+2) == "(" && t.is(t.up(i)-1, "Env FileAwareEnv") && isUpperName(t.word(i)) {
+		if t.code(i+1) == "=" && t.code(i+2) == "(" && t.is(t.up(i)-1, "Env", "FileAwareEnv") && isUpperName(t.word(i)) {
 			defaulted[t.word(i)] = true
 			c.add(t.word(i), c.offset(i), Optional)
 		}
@@ -44,7 +44,7 @@ func annotationPlaceholders(c *code) {
 			continue
 		}
 		paren := t.up(i)
-		if t.is(paren, "[ {") {
+		if t.is(paren, "[", "{") {
 			paren = t.up(paren)
 		}
 		if name := t.pathStart(paren - 1); t.code(paren) != "(" || t.code(name-1) != "@" && t.code(name-3) != "@" { // or @field:Value
@@ -72,7 +72,7 @@ func attributeFields(c *code) {
 	t := c.t
 	for i := range t {
 		list := t.up(i)
-		if word := t.word(i); word != "env" && word != "from" || t.code(list-3) != "#" || !t.is(list-1, "arg clap structopt envconfig config") {
+		if word := t.word(i); word != "env" && word != "from" || t.code(list-3) != "#" || !t.is(list-1, "arg", "clap", "structopt", "envconfig", "config") {
 			continue
 		}
 		field := t.find(t.after(list-2), i+near, ":")
@@ -80,11 +80,11 @@ func attributeFields(c *code) {
 			field = t.find(field+1, i+near, ":")
 		}
 		name, at := strings.ToUpper(t.word(field-1)), field
-		if t.is(i+1, "= (") {
+		if t.is(i+1, "=", "(") {
 			name, at = t.literal(i+2)+c.values[t.word(i+2)], i
 		}
-		defaulted := t.find(list, field, "default default_value default_value_t default_values_t default_value_os_t") >= 0
-		c.add(name, c.offset(at), requiredIf(!defaulted && !t.is(field+1, "Option bool Vec") && !c.has("Subcommand")))
+		defaulted := t.find(list, field, "default", "default_value", "default_value_t", "default_values_t", "default_value_os_t") >= 0
+		c.add(name, c.offset(at), requiredIf(!defaulted && !t.is(field+1, "Option", "bool", "Vec") && !c.has("Subcommand")))
 	}
 }
 
@@ -111,7 +111,7 @@ func symfonyStrings(c *code) {
 	t := c.t
 	for i := range t {
 		switch text := t.literal(i); {
-		case strings.Contains(text, "%env("):
+		case len(text) > len("%env(") && strings.Contains(text, "%env("):
 			c.symfonyText(text, c.offset(i))
 		case t.code(i-2) == "env" && t.code(t.up(i)-1) == "Autowire":
 			c.symfonyText("%env("+text+")%", c.offset(i))

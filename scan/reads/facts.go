@@ -54,9 +54,8 @@ type Facts struct {
 	built    []string // what a build script sets
 
 	// Scripts, which share variables with those that they source.
-	script  bool
 	defines map[string]bool
-	sources []string
+	sources []string // by base name
 }
 
 // call passes an upper-case literal to a function that may be a wrapper.
@@ -72,7 +71,6 @@ type call struct {
 // wrapper is a function that reads the variable which its argument names.
 type wrapper struct {
 	function string
-	owner    string // its class or object
 	arg      int
 	need     Need
 	computed bool // it changes the name first, so its calls name no variable
@@ -120,14 +118,13 @@ func (c *lineCounter) lineAt(offset int) int {
 type text struct {
 	*Facts
 	lineCounter
-	whole []byte // of which src may be an excerpt
-	ci    bool
+	ci bool
 }
 
-func newText(file, src string, whole []byte) *text {
+func newText(file, src string) *text {
 	ci := strings.HasPrefix(file, ".circleci/") || strings.HasPrefix(file, ".woodpecker/") ||
 		strings.HasPrefix(file, ".github/") || strings.Contains(file, "/.github/")
-	return &text{Facts: &Facts{file: file}, lineCounter: lineCounter{src: src}, whole: whole, ci: ci}
+	return &text{Facts: &Facts{file: file}, lineCounter: lineCounter{src: src}, ci: ci}
 }
 
 // read describes a read at an offset. Its name is copied, so that the file's text can go.

@@ -15,13 +15,13 @@ func (c *code) condition(i int) int {
 	}
 	for j := i - 1; j >= start; j-- {
 		switch {
-		case t.is(j, "if unless elif elsif elseif guard assert"), t.code(j) == "require" && t.code(j+1) == "(",
+		case t.is(j, "if", "unless", "elif", "elsif", "elseif", "guard", "assert"), t.code(j) == "require" && t.code(j+1) == "(",
 			t.code(j) == "case" && t.is(t.up(j)-1, "switch"): // Go's switch with no subject
-			if t.code(j+1) == "(" && t.after(j+1) <= i && !t.is(t.after(j+1), "&& || and or") {
+			if t.code(j+1) == "(" && t.after(j+1) <= i && !t.is(t.after(j+1), "&&", "||", "and", "or") {
 				return -1
 			}
 			return j
-		case t.is(j, "{ then do else =>"), t.code(j) == ":" && t.up(j) < start:
+		case t.is(j, "{", "then", "do", "else", "=>"), t.code(j) == ":" && t.up(j) < start:
 			return -1
 		}
 	}
@@ -32,16 +32,13 @@ func (c *code) condition(i int) int {
 func (c *code) guards(keyword, start, end int) bool {
 	t := c.t
 	missing := c.asksIfMissing(start, end)
-	if c.oneOfAll(start, end) && t.is(keyword, "if elif") {
+	if c.oneOfAll(start, end) && t.is(keyword, "if", "elif") {
 		return c.fails(keyword, t.nearBlockEnd(keyword))
 	}
-	if t.is(keyword, "unless guard assert require") {
-		missing = !missing && !t.is(end, "== != in is") || t.code(end) == "!=" || t.code(end) == "is" && t.code(end+1) == "not"
+	if t.is(keyword, "unless", "guard", "assert", "require") {
+		missing = !missing && !t.is(end, "==", "!=", "in", "is") || t.code(end) == "!=" || t.code(end) == "is" && t.code(end+1) == "not"
 	}
-	if !missing && t.code(keyword) == "if" && t.is(end, ") { :") { // if present ... else fail
-		return c.elseFails(keyword)
-	}
-	if !missing || t.is(keyword, "if elif") && (t.is(start-1, "&& and") || t.is(start-2, "&& and") || t.is(end, "&& and") || t.is(end+2, "&& and")) {
+	if !missing || t.is(keyword, "if", "elif") && (t.is(start-1, "&&", "and") || t.is(start-2, "&&", "and") || t.is(end, "&&", "and") || t.is(end+2, "&&", "and")) {
 		return false
 	}
 	stop := t.nearBlockEnd(keyword)
@@ -49,47 +46,36 @@ func (c *code) guards(keyword, start, end int) bool {
 		stop = other
 	}
 	// A failure under a later condition of its own is about something else.
-	if inner := t.find(end, stop, "if try"); inner > 0 && t[inner].First && !t.is(inner-1, "{ :") {
+	if inner := t.find(end, stop, "if", "try"); inner > 0 && t[inner].First && !t.is(inner-1, "{", ":") {
 		stop = inner
 	}
-	return t.is(keyword, "assert require") || c.fails(t.lineStart(keyword), stop)
+	return t.is(keyword, "assert", "require") || c.fails(t.lineStart(keyword), stop)
 }
 
 // oneOfAll reports whether the value at [start, end) is in `!(a && b)` or `not all([a, b])`.
 func (c *code) oneOfAll(start, end int) bool {
 	t := c.t
 	group := t.up(start)
-	if !t.is(start-1, "( [ , && and") || !t.is(end, ") ] , && and") || t.find(group, t.after(group), "|| or") >= 0 {
+	if !t.is(start-1, "(", "[", ",", "&&", "and") || !t.is(end, ")", "]", ",", "&&", "and") || t.find(group, t.after(group), "||", "or") >= 0 {
 		return false
 	}
 	if t.code(group-2) == "all" {
 		return t.code(group-3) == "not"
 	}
-	return t.code(group) == "(" && t.is(group-1, "! not") && !t.is(group-2, "&& and") && !t.is(t.after(group), "&& and") &&
+	return t.code(group) == "(" && t.is(group-1, "!", "not") && !t.is(group-2, "&&", "and") && !t.is(t.after(group), "&&", "and") &&
 		(t.code(start-1) != "(" || t.code(end) != ")")
-}
-
-// elseFails reports whether the plain else of the if at keyword starts with a failure.
-func (c *code) elseFails(keyword int) bool {
-	t := c.t
-	for i := keyword + 1; i < min(len(t), keyword+near) && t[i].Indent >= t[keyword].Indent; i++ {
-		if t[i].Indent == t[keyword].Indent && t.is(i, "if else") {
-			return t.code(i) == "else" && t.is(i+1, "{ :") && c.fails(i, i+5)
-		}
-	}
-	return false
 }
 
 func (c *code) asksIfMissing(start, end int) bool {
 	t := c.t
-	if t.code(start-1) == "(" && t.is(start-2, absent) {
+	if t.code(start-1) == "(" && t.is(start-2, absent...) {
 		return t.code(t.pathStart(start-2)-1) != "!"
 	}
-	negated := t.is(start-1, "! not") || t.code(start-1) == "(" && t.is(start-2, "! not") || t.code(start+1) == "not"
-	empty := t.is(end+1, nothing) || t.at(end+1).Kind == lex.String && among("'"+t.literal(end+1), "' 'undefined")
-	reversed := t.code(start-1) == "==" && (t.is(start-2, nothing) || t.at(start-2).Kind == lex.String && t.literal(start-2) == "")
-	short := t.code(end) == "<" && (t.is(start, "len strlen") || t.is(end-1, "length Length"))
-	return negated != (t.is(end, "== is") && empty || t.code(end) == "." && t.is(end+1, absent) || reversed || short ||
+	negated := t.is(start-1, "!", "not") || t.code(start-1) == "(" && t.is(start-2, "!", "not") || t.code(start+1) == "not"
+	empty := t.is(end+1, nothing...) || t.at(end+1).Kind == lex.String && (t.literal(end+1) == "" || t.literal(end+1) == "undefined")
+	reversed := t.code(start-1) == "==" && (t.is(start-2, nothing...) || t.at(start-2).Kind == lex.String && t.literal(start-2) == "")
+	short := t.code(end) == "<" && (t.is(start, "len", "strlen") || t.is(end-1, "length", "Length"))
+	return negated != (t.is(end, "==", "is") && empty || t.code(end) == "." && t.is(end+1, absent...) || reversed || short ||
 		t.code(start-1) == "typeof" && t.code(end) == "!=")
 }
 
@@ -110,20 +96,20 @@ func (c *code) fails(from, to int) bool {
 				return true
 			}
 		case "errors", "fmt", "xerrors", "status":
-			if t.is(i+2, "New Newf Errorf") {
+			if t.is(i+2, "New", "Newf", "Errorf") {
 				return true
 			}
 		case "missing", "missingVars", "missing_vars": // gathered, to be reported together
-			if t.is(i+2, "append push add Add") || t.code(i+1) == "(" {
+			if t.is(i+2, "append", "push", "add", "Add") || t.code(i+1) == "(" {
 				return true
 			}
 		default: // Rust's Err(...), and Go's ErrMissing
 			word := t.word(i)
-			if t.code(i+1) == "(" && word != "" && t.code(i-1) != "." && matchesAny(word, "throw* raise_* die_* fatal* panic_*") {
+			if t.code(i+1) == "(" && word != "" && t.code(i-1) != "." && matchesAny(word, "throw*", "raise_*", "die_*", "fatal*", "panic_*") {
 				return true
 			}
 			isError := strings.HasPrefix(word, "Err") || len(word) > 3 && word[:3] == "err" && isUpper(word[3])
-			if isError && (t.is(i-1, "return =>") || t.code(i-1) == "," && t.code(t.lineStart(i)) == "return") {
+			if isError && (t.is(i-1, "return", "=>") || t.code(i-1) == "," && t.code(t.lineStart(i)) == "return") {
 				return true
 			}
 		}

@@ -20,13 +20,13 @@ func (c *code) imported(i, last int) {
 				c.add(t.word(key), c.offset(key), requiredIf(module[0] == '$'))
 			}
 		}
-	case strings.HasPrefix(module, "$env/dynamic/") || among(module, "process node:process bun std-env"):
+	case strings.HasPrefix(module, "$env/dynamic/") || oneOf(module, "process", "node:process", "bun", "std-env"):
 		c.takesEnv(last)
 	default:
 		if t.code(last) == "}" {
 			last--
 		}
-		if t.is(last, "env environment ENV Env") && mentionsEnv(path.Base(module)) && strings.Contains(module, "/") {
+		if t.is(last, "env", "environment", "ENV", "Env") && mentionsEnv(path.Base(module)) && strings.Contains(module, "/") {
 			c.aliases[t.word(last)] = &idiom{upper: true, module: strings.Clone(module)}
 		}
 	}
@@ -52,13 +52,11 @@ func (c *code) takesEnv(last int) {
 // importedWord handles an idiom's word in `use std::env::var` or `from os import getenv as get`.
 func (c *code) importedWord(i int) {
 	t := c.t
-	if !t.is(t.lineStart(i), "import from use") {
+	if !t.is(t.lineStart(i), "import", "from", "use") {
 		return
 	}
 	if t.code(i+1) == "as" && t.word(i+2) != "" && c.aliases[t.word(i+2)] == nil {
 		c.renamed[t.word(i+2)] = t.word(i)
-	} else if !mentionsEnv(t.word(i)) { // skimming has found the uses of the others
-		c.locals = append(c.locals, t.word(i))
 	}
 }
 

@@ -13,18 +13,20 @@ type language struct {
 	suffixes string
 	syntax   *lex.Syntax
 	idioms   []idiom
-	members  bool // object.FOO reads FOO
-	results  bool // a call's ? or unwrap is about errors, and says nothing of a wrapper's variable
-	forces   bool // value! fails on nothing
-	tuples   bool // a, b = x, y assigns both
+	members  bool                // object.FOO reads FOO
+	results  bool                // a call's ? or unwrap is about errors, and says nothing of a wrapper's variable
+	anyCase  bool                // names need not be in capitals
+	plain    func([]byte) []byte // rewrites the source, line for line
+	forces   bool                // value! fails on nothing
+	tuples   bool                // a, b = x, y assigns both
 	home     home
-	imports  string        // text near the top that calls for a close reading
+	imports  []string      // text near the top that calls for a close reading
 	clues    []string      // text that calls for a close reading, though it is in no idiom
 	extras   []func(*code) // declarations that no idiom can describe
 
 	once       sync.Once
 	anchors    map[string][]*idiom // by first word
-	envWords   map[string]bool     // the words of idioms that have "env" in them
+	envWords   map[string]bool     // the clues and the words of idioms that have "env" in them
 	plainClues [][]byte            // the clues that a search for "env" does not find
 	initials   [256]bool           // of the anchors
 }
@@ -67,15 +69,15 @@ type idiom struct {
 	// code is a run of tokens. In it _ stands for the variable's name and * for
 	// any token. With no _ it is an object that holds the whole environment.
 	code     string
-	required bool   // fails when unset, unless a default follows; of an object, when indexed
-	upper    bool   // may mean something else, so counts only with an upper-case name
-	when     string // counts only in a file that holds this text
-	expands  bool   // _ is a text with $NAME in it
-	list     bool   // _ is the first of several names, any of which will do
-	options  bool   // a further argument is an option, not a default
-	prefix   bool   // _ starts the names that are read; with no _, it lists the environment
-	sections bool   // A:B is the variable A__B
-	except   string // names that are not variables here; a final * matches any ending
+	required bool     // fails when unset, unless a default follows; of an object, when indexed
+	upper    bool     // may mean something else, so counts only with an upper-case name
+	when     string   // counts only in a file that holds this text
+	expands  bool     // _ is a text with $NAME in it
+	list     bool     // _ is the first of several names, any of which will do
+	options  bool     // a further argument is an option, not a default
+	prefix   bool     // _ starts the names that are read; with no _, it lists the environment
+	sections bool     // A:B is the variable A__B
+	except   []string // names that are not variables here; a final * matches any ending
 
 	tokens []lex.Token
 	anchor int
@@ -100,8 +102,10 @@ func oneLine(s lex.Span) lex.Span { s.OneLine = true; return s }
 func raw(s lex.Span) lex.Span     { s.Raw = true; return s }
 
 // Keys of $_SERVER that describe the request.
-const requestKeys = "HTTP_* REQUEST_* SERVER_* REMOTE_* SCRIPT_* PHP_* CONTENT_* DOCUMENT_* CONTEXT_* REDIRECT_* ORIG_* PATH_* SSL_* " +
-	"QUERY_STRING HTTPS AUTH_TYPE GATEWAY_INTERFACE UNENCODED_URL"
+var requestKeys = []string{
+	"HTTP_*", "REQUEST_*", "SERVER_*", "REMOTE_*", "SCRIPT_*", "PHP_*", "CONTENT_*", "DOCUMENT_*", "CONTEXT_*", "REDIRECT_*", "ORIG_*",
+	"PATH_*", "SSL_*", "QUERY_STRING", "HTTPS", "AUTH_TYPE", "GATEWAY_INTERFACE", "UNENCODED_URL",
+}
 
 var languages = sync.OnceValue(func() []*language {
 	rubySpans := []lex.Span{
@@ -127,7 +131,7 @@ var languages = sync.OnceValue(func() []*language {
 			home:    home{"conf env", "ject({", "export const "}, // object( and strictObject(, by their rarest letter
 			idioms: []idiom{
 				{code: "process.env"}, {code: "process!.env"}, {code: "Bun.env"}, {code: "Deno.env.toObject()"}, {code: "Deno.env"}, {code: "Netlify.env"},
-				{code: "import.meta.env", except: "MODE DEV PROD SSR BASE_URL"},
+				{code: "import.meta.env", except: []string{"MODE", "DEV", "PROD", "SSR", "BASE_URL"}},
 				{code: "loadEnv(", upper: true},
 				{code: "get(_", upper: true}, {code: "getOrThrow(_", upper: true, required: true},
 				{code: "env.get(_", upper: true, when: "env-var"}, {code: "env.get(_", upper: true, when: "#start/env"},
@@ -153,7 +157,8 @@ var languages = sync.OnceValue(func() []*language {
 				{code: "os.environ.copy()", required: true}, {code: "os.environ", required: true}, {code: "_os.environ", required: true},
 				{code: "environ", required: true, when: "from os import"}, {code: "getenv(_"},
 				{code: "from_prefixed_env(_", prefix: true}, {code: "envvar_prefix=_", prefix: true},
-				{code: "get_from_dict_or_env(*, *, _"}, {code: "get_from_env(*, _"}, {code: "envvar=_"}, {code: "envvar=[_", list: true}, {code: "expandvars(_", expands: true},
+				{code: "get_from_dict_or_env(*, *, _"}, {code: "get_from_env(*, _"},
+				{code: "envvar=_"}, {code: "envvar=[_", list: true}, {code: "expandvars(_", expands: true},
 				{code: "env(_", upper: true, required: true}, {code: "env.*(_", upper: true, required: true},
 				{code: "config(_", upper: true, required: true, when: "decouple"},
 				{code: "config(_", upper: true, required: true, when: "starlette.config"},
@@ -167,13 +172,12 @@ var languages = sync.OnceValue(func() []*language {
 				{code: "os.Getenv(_"}, {code: "os.LookupEnv(_"}, {code: "syscall.Getenv(_"}, {code: "os.ExpandEnv(_", expands: true},
 				{code: "BindEnv(*, _", list: true}, {code: "MustBindEnv(*, _", list: true},
 				{code: "EnvVars: []string{_", list: true}, {code: "EnvVars(_", list: true}, {code: "EnvVar: _"}, {code: "Envar(_"},
-				{code: "Environ(", prefix: true}, {code: "env.Provider(_", prefix: true}, {code: "env.ProviderWithValue(_", prefix: true},
+				{code: "Environ(", prefix: true}, {code: "Provider(_", prefix: true, upper: true, when: "/providers/env"}, {code: "ProviderWithValue(_", prefix: true},
 			},
 			tuples:  true,
 			clues:   []string{"AutomaticEnv", "SetEnvPrefix", "envconfig"},
-			imports: `/viper"`,
-			home:    home{paths: "config"},
-			extras:  []func(*code){structTags, viperKeys, optionRows, environMaps},
+			imports: []string{`/viper"`, "/providers/env"},
+			extras:  []func(*code){structTags, viperKeys, optionRows},
 		},
 		{
 			suffixes: ".rb .rake .ru .gemspec .jbuilder Gemfile Rakefile Fastfile Appfile Vagrantfile Podfile Capfile ruby .cr",
@@ -253,9 +257,11 @@ var languages = sync.OnceValue(func() []*language {
 				{code: "config[_", sections: true, when: "IConfiguration"}, {code: "_config[_", sections: true, when: "IConfiguration"},
 				{code: "*.GetValue(_", sections: true, when: "onfiguration"}, {code: "AddEnvironmentVariables(_", prefix: true},
 			},
-			clues:  []string{"onfiguration", "GetSection("},
-			home:   home{text: "class ", link: "class "},
-			extras: []func(*code){optionClasses},
+			clues:   []string{"onfiguration", "GetSection("},
+			home:    home{text: "class ", link: "class "},
+			extras:  []func(*code){optionClasses},
+			anyCase: true,
+			plain:   withoutNameof,
 		},
 		{
 			suffixes: ".ex .exs",
@@ -333,7 +339,9 @@ func (l *language) compile() {
 		l.anchors = map[string][]*idiom{}
 		l.envWords = map[string]bool{}
 		for _, clue := range l.clues {
-			if !mentionsEnv(clue) {
+			if mentionsEnv(clue) {
+				l.envWords[clue] = true
+			} else {
 				l.plainClues = append(l.plainClues, []byte(clue))
 			}
 		}
@@ -352,11 +360,11 @@ func (l *language) compile() {
 	})
 }
 
-func (i *idiom) excepts(name string) bool { return matchesAny(name, i.except) }
+func (i *idiom) excepts(name string) bool { return matchesAny(name, i.except...) }
 
 // matchesAny reports whether name is in a list whose words may end in *.
-func matchesAny(name, list string) bool {
-	for word := range strings.FieldsSeq(list) {
+func matchesAny(name string, list ...string) bool {
+	for _, word := range list {
 		if prefix, open := strings.CutSuffix(word, "*"); name == word || open && strings.HasPrefix(name, prefix) {
 			return true
 		}

@@ -2,6 +2,7 @@ package reads
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -15,8 +16,8 @@ type tree struct {
 	wrappers  map[string][]definedWrapper
 	constants map[string]string   // "" where files disagree
 	modules   map[string][]string // that export the environment, by base name
-	scripts   map[string][]*Facts // by base name
-	sourcedBy map[string][]*Facts
+	sourced   map[string]bool     // scripts, by base name
+	assigned  map[string]bool     // by scripts that source or are sourced
 	classes   map[string][]*settingsClass
 	bindings  map[string][]binding // by label
 	built     map[string]bool
@@ -31,11 +32,16 @@ func newTree(all []*Facts) tree {
 	slices.SortStableFunc(all, func(a, b *Facts) int { return strings.Compare(a.file, b.file) }) // so that ties fall the same way each time
 	t := tree{
 		wrappers: map[string][]definedWrapper{}, constants: map[string]string{}, modules: map[string][]string{},
-		scripts: map[string][]*Facts{}, sourcedBy: map[string][]*Facts{},
+		sourced: map[string]bool{}, assigned: map[string]bool{},
 		classes: map[string][]*settingsClass{}, bindings: map[string][]binding{}, built: map[string]bool{},
 	}
 	for _, facts := range all {
 		t.learn(facts)
+	}
+	for _, facts := range all {
+		if len(facts.sources) > 0 || t.sourced[path.Base(facts.file)] {
+			maps.Copy(t.assigned, facts.defines)
+		}
 	}
 	return t
 }
@@ -83,7 +89,13 @@ func Unsettled(all []*Facts) (files []string) {
 func Link(all []*Facts) (reads []Read) {
 	t := newTree(all)
 	for _, facts := range all {
-		reads = append(reads, t.ownReads(facts)...)
+		// A script that sources another, or is sourced, may get what any such script assigns.
+		shares := len(facts.sources) > 0 || t.sourced[path.Base(facts.file)]
+		for _, read := range facts.reads {
+			if !shares || !t.assigned[read.Name] || facts.defines[read.Name] {
+				reads = append(reads, read)
+			}
+		}
 		for i := range facts.classes {
 			reads = append(reads, t.settingsReads(&facts.classes[i])...)
 		}
@@ -136,7 +148,7 @@ func (t tree) bound(label string, always bool, depth int) (all []binding) {
 	return []binding{{}}
 }
 
-// maxNamesakes bounds the wrappers or scripts of one name that are told apart.
+// maxNamesakes bounds the wrappers or classes of one name that are told apart.
 const maxNamesakes = 64
 
 func appendFew[T any](lists map[string][]T, name string, item T) {
@@ -170,11 +182,8 @@ func (t tree) learn(facts *Facts) {
 	if facts.exportsEnv {
 		appendFew(t.modules, path.Base(moduleOf(facts.file)), moduleOf(facts.file))
 	}
-	if facts.script {
-		appendFew(t.scripts, path.Base(facts.file), facts)
-		for _, source := range facts.sources {
-			appendFew(t.sourcedBy, source, facts)
-		}
+	for _, script := range facts.sources {
+		t.sourced[script] = true
 	}
 }
 
@@ -196,16 +205,10 @@ func (t tree) exportsEnv(from, imported string) bool {
 
 // resolve returns the read that a call makes, which has no name if it makes none.
 func (t tree) resolve(from *Facts, c call) Read {
-	var best *wrapper
-	bestDistance := 0
-	for _, w := range t.wrappers[c.function] {
-		if distance, reaches := w.reachedBy(from, c); reaches && (best == nil || distance < bestDistance) {
-			best, bestDistance = &w.wrapper, distance
-		}
-	}
-	for _, w := range from.wrappers {
-		if w.function == c.function && w.arg == c.arg && c.receiver == "" {
-			best = &w
+	var best *definedWrapper
+	for i, w := range t.wrappers[c.function] {
+		if w.reachedBy(from, c) && (best == nil || sharedLength(from.file, w.in.file) > sharedLength(from.file, best.in.file)) {
+			best = &t.wrappers[c.function][i]
 		}
 	}
 	if best == nil && (c.arg > 0 || !soundsLikeRead(c.receiver, c.function)) || best != nil && best.computed {
@@ -226,20 +229,12 @@ func (t tree) resolve(from *Facts, c call) Read {
 	return c.Read
 }
 
-// reachedBy reports whether a call can mean this wrapper, and how many folders lie between them.
-func (w definedWrapper) reachedBy(from *Facts, c call) (distance int, ok bool) {
-	if w.in.language != from.language || w.arg != c.arg {
-		return 0, false
-	}
-	// A one-word name such as get must be called on its own module, or on nothing.
-	if c.receiver != "" && c.receiver != w.owner && len(wordsOf(c.function)) < 2 && !mentionsEnv(c.receiver) {
-		home := strings.ToLower(strings.ReplaceAll(path.Base(path.Dir(w.in.file))+"/"+path.Base(w.in.file), "_", ""))
-		if receiver := strings.ToLower(strings.Trim(c.receiver, "$_")); len(receiver) < 3 || !strings.Contains(home, receiver) {
-			return 0, false
-		}
-	}
-	shared := sharedLength(from.file, w.in.file)
-	return strings.Count(from.file[shared:], "/") + strings.Count(w.in.file[shared:], "/"), true
+// reachedBy reports whether a call can mean this wrapper. A one-word name such as get must be called on nothing, or on its own module or class.
+func (w definedWrapper) reachedBy(from *Facts, c call) bool {
+	receiver := strings.ToLower(strings.Trim(c.receiver, "$_"))
+	own := len(receiver) > 2 && strings.Contains(strings.ToLower(strings.ReplaceAll(w.in.file, "_", "")), receiver) ||
+		w.in == from
+	return w.in.language == from.language && w.arg == c.arg && (own || receiver == "" || len(wordsOf(c.function)) > 1 || mentionsEnv(receiver))
 }
 
 func sharedLength(a, b string) (n int) {
@@ -247,25 +242,4 @@ func sharedLength(a, b string) (n int) {
 		n++
 	}
 	return n
-}
-
-// ownReads returns a file's plain reads, less what a script gets from those that it sources or that source it.
-func (t tree) ownReads(facts *Facts) []Read {
-	if !facts.script || len(facts.reads) == 0 {
-		return facts.reads
-	}
-	family := append([]*Facts{facts}, t.sourcedBy[path.Base(facts.file)]...)
-	for i := 0; i < min(len(family), maxNamesakes); i++ {
-		for _, source := range family[i].sources {
-			for _, sourced := range t.scripts[source] {
-				if !slices.Contains(family, sourced) {
-					family = append(family, sourced)
-				}
-			}
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(facts.reads), func(read Read) bool {
-		// ${FOO:-x} beside FOO=... is still a way in from outside.
-		return !facts.defines[read.Name] && slices.ContainsFunc(family, func(relative *Facts) bool { return relative.defines[read.Name] })
-	})
 }

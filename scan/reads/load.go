@@ -8,6 +8,9 @@ import (
 // maxCalls is how many calls may lie between a file's top level and a function that runs at load.
 const maxCalls = 3
 
+// maxCallers is how many calls of one function are looked at.
+const maxCallers = 8
+
 // atLoad reports whether token i runs whenever the program starts: nothing around
 // it is a condition, and each function around it is one that start-up calls.
 func (c *code) atLoad(i int) bool {
@@ -16,8 +19,8 @@ func (c *code) atLoad(i int) bool {
 	if t.code(own) == "case" || t.code(i) == "case" && t.code(t.up(i)-1) == "switch" {
 		own = t.up(i) - 1
 	}
-	for j := t.after(i); !t.at(j).First && j < i+near && !t.is(j, "; { :"); j = t.after(j) {
-		if t.is(j, "if unless") { // a modifier, or Python's conditional expression
+	for j := t.after(i); !t.at(j).First && j < i+near && !t.is(j, ";", "{", ":"); j = t.after(j) {
+		if t.is(j, "if", "unless") { // a modifier, or Python's conditional expression
 			return false
 		}
 	}
@@ -36,13 +39,13 @@ func (c *code) atLoad(i int) bool {
 				return c.runsAtLoad(function)
 			}
 		case t.code(j-1) == ".", j == own, t.code(j) == "if" && t.code(j+1) == "__name__":
-		case t.is(j, "def defp"):
+		case t.is(j, "def", "defp"):
 			return c.runsAtLoad(c.bareDefinition(j))
 		case t.code(j) == "=>" && !strings.HasSuffix(c.file, ".php"), t.code(j) == "->",
-			t.code(j) == "do" && !t.is(j-1, "configure setup") && t.code(t.lineStart(j)) != "defmodule":
+			t.code(j) == "do" && !t.is(j-1, "configure", "setup") && t.code(t.lineStart(j)) != "defmodule":
 			unnamed = true
-		case t.is(j, "lambda function func fn if elif elsif else unless case when match switch catch except rescue while"),
-			t.is(j, "? ?: ?? && || | and or") && c.src[max(0, c.offset(j)-1)] <= ' ':
+		case t.is(j, "lambda", "function", "func", "fn", "if", "elif", "elsif", "else", "unless", "case", "when", "match", "switch", "catch", "except", "rescue", "while"),
+			t.is(j, "?", "?:", "??", "&&", "||", "|", "and", "or") && c.src[max(0, c.offset(j)-1)] <= ' ':
 			return false
 		}
 	}
@@ -52,7 +55,7 @@ func (c *code) atLoad(i int) bool {
 // outward returns the token before j in its statement or list item, or else the last one of the line that it is indented under, or -1.
 func (c *code) outward(j int) int {
 	t := c.t
-	if t.code(j-1) == "," && t.up(j) >= 0 && (t.code(t.up(j)) != "{" || t.is(j+1, ": =>") && t.at(t.up(j)+1).First == t.at(j).First) {
+	if t.code(j-1) == "," && t.up(j) >= 0 && (t.code(t.up(j)) != "{" || t.is(j+1, ":", "=>") && t.at(t.up(j)+1).First == t.at(j).First) {
 		return t.up(j)
 	}
 	if !t.at(j).First || t.continues(j) {
@@ -92,37 +95,36 @@ func (t tokens) headers() []int32 {
 func (c *code) runsAtLoad(i int) bool {
 	t := c.t
 	name := t.word(i)
-	if runs, known := c.loaders[name]; known || c.depth == maxCalls {
+	if runs, known := c.loaders[name]; known {
 		return runs
 	}
 	runs := c.startsProgram(name)
+	if runs || c.callsLeft == 0 {
+		return runs
+	}
 	c.loaders[name] = runs
-	c.locals = append(c.locals, name)
-	c.depth++
-	for j, calls := 0, 0; j < len(t) && !runs && calls < maxLocals; j++ {
+	c.callsLeft--
+	for j, calls := 0, 0; j < len(t) && !runs && calls < maxCallers; j++ {
 		if t[j].Text == name && j != i && t.code(j+1) == "(" {
 			calls++
 			runs = c.atLoad(t.pathStart(j))
 		}
 	}
-	c.depth--
+	c.callsLeft++
 	c.loaders[name] = runs
 	return runs
 }
 
 // startsProgram judges by name alone: main, LoadConfig, create_app, or Load in a file of configuration.
 func (c *code) startsProgram(function string) bool {
-	subject := c.inConfiguration()
+	subject := false
 	for _, word := range wordsOf(function) {
-		if among(word, "main bootstrap app application config configuration settings env environment") {
+		if oneOf(word, "main", "bootstrap", "app", "application", "config", "configuration", "settings", "env", "environment") {
 			subject = true
-		} else if !among(word, "load read parse get new init create build from must validate check setup required vars variables") {
+		} else if !oneOf(word, "load", "read", "parse", "get", "new", "init", "create", "build",
+			"from", "must", "validate", "check", "setup", "required", "vars", "variables") {
 			return false
 		}
 	}
-	return subject || function == "init" && c.language.tuples
-}
-
-func (c *code) inConfiguration() bool {
-	return slices.ContainsFunc(wordsOf(c.file), func(word string) bool { return among(word, "config configuration settings env") })
+	return subject || function == "init" && c.language.tuples || strings.Contains(c.file, "onfig") || strings.Contains(c.file, "ettings") || mentionsEnv(c.file)
 }

@@ -41,18 +41,8 @@ func leadingName(s string) string {
 	return s[:end]
 }
 
-// among reports whether word is one of the space-separated words of list.
-func among(word, list string) bool {
-	if word == "" {
-		return false
-	}
-	for at, end := 0, len(word); end <= len(list); at, end = at+1, end+1 {
-		if list[at] == word[0] && (at == 0 || list[at-1] == ' ') && (end == len(list) || list[end] == ' ') && list[at:end] == word {
-			return true
-		}
-	}
-	return false
-}
+// oneOf reports whether word is in list.
+func oneOf(word string, list ...string) bool { return slices.Contains(list, word) }
 
 // wordsOf splits getEnvVar, GetENV and get_env_var into lower-case words.
 func wordsOf(name string) (words []string) {
@@ -82,12 +72,15 @@ func mentionsEnv(name string) bool {
 	return false
 }
 
-const (
-	envWords       = "env getenv environ environment envvar envvars dotenv envs"
-	insistingWords = "must require required mandatory ensure assert expect throw fail die panic fatal raise exit"
-	gettingWords   = "get read fetch lookup parse check try maybe optional opt safe or else with as from default fallback is " +
-		"var vars variable value val key secret setting config string str int integer uint number num float bool boolean flag " +
-		"list array slice duration url json port enabled true truthy server public runtime os system has"
+var (
+	envWords       = []string{"env", "getenv", "environ", "environment", "envvar", "envvars", "dotenv", "envs"}
+	insistingWords = []string{"must", "require", "required", "mandatory", "ensure", "assert", "expect", "throw", "fail", "die", "panic", "fatal", "raise", "exit"}
+	gettingWords   = []string{
+		"get", "read", "fetch", "lookup", "parse", "check", "try", "maybe", "optional", "opt", "safe", "or", "else", "with", "as", "from",
+		"default", "fallback", "is", "var", "vars", "variable", "value", "val", "key", "secret", "setting", "config", "string", "str",
+		"int", "integer", "uint", "number", "num", "float", "bool", "boolean", "flag", "list", "array", "slice", "duration", "url", "json",
+		"port", "enabled", "true", "truthy", "server", "public", "runtime", "os", "system", "has",
+	}
 )
 
 // soundsLikeRead reports whether a function's name alone says that it reads
@@ -96,25 +89,25 @@ func soundsLikeRead(receiver, function string) bool {
 	words := wordsOf(function)
 	if !mentionsEnv(function) {
 		// Any dictionary may be called env, so its methods prove nothing.
-		if !mentionsEnv(receiver) || !isUpper(receiver[0]) && among(function, "get has fetch key? value") {
+		if !mentionsEnv(receiver) || !isUpper(receiver[0]) && oneOf(function, "get", "has", "fetch", "key?", "value") {
 			return false
 		}
 		words = append(wordsOf(strings.TrimSuffix(strings.TrimSuffix(receiver, "s"), "Util")), words...)
-	} else if len(words) == 1 && receiver != "" && words[0] != "getenv" || among(words[0], "with is") {
+	} else if len(words) == 1 && receiver != "" && words[0] != "getenv" || oneOf(words[0], "with", "is") {
 		return false // command.env(name, value) writes
 	}
 	env := false
 	for _, word := range words {
-		if among(word, envWords) {
+		if slices.Contains(envWords, word) {
 			env = true
-		} else if !among(word, gettingWords) && !among(word, insistingWords) {
+		} else if !slices.Contains(gettingWords, word) && !slices.Contains(insistingWords, word) {
 			return false
 		}
 	}
-	return env && !among(function, "Environment environment")
+	return env && !oneOf(function, "Environment", "environment")
 }
 
 // insists reports whether a function's name says that it fails without a value.
 func insists(function string) bool {
-	return slices.ContainsFunc(wordsOf(function), func(word string) bool { return among(word, insistingWords) })
+	return slices.ContainsFunc(wordsOf(function), func(word string) bool { return slices.Contains(insistingWords, word) })
 }

@@ -15,15 +15,19 @@ type site struct {
 }
 
 // Calls that fail on a missing value, that supply one, and that ask whether there is one.
-const (
-	demanding = "unwrap expect orElseThrow required ok_or ok_or_else"
-	yielding  = "unwrap_or unwrap_or_else unwrap_or_default ok or or_else map_or map_or_else is_ok is_ok_and is_some is_some_and " +
-		"orElse orElseGet getOrElse orNull getOrNull isPresent default Or"
-	asserting = "requireNonNull checkNotNull requireNotNull assert invariant ThrowIfNull ThrowIfNullOrEmpty ThrowIfNullOrWhiteSpace"
-	absent    = "nil? blank? empty? isEmpty isBlank is_empty is_err is_none isNullOrEmpty isNullOrBlank IsNullOrEmpty IsNullOrWhiteSpace " +
-		"is_nil is_null isNull empty"
-	membershipTests = "in has key? has_key? include? containsKey hasOwnProperty isset"
-	nothing         = "null nil None undefined NULL nullptr false 0"
+var (
+	demanding = []string{"unwrap", "expect", "orElseThrow", "required", "ok_or", "ok_or_else"}
+	yielding  = []string{
+		"unwrap_or", "unwrap_or_else", "unwrap_or_default", "ok", "or", "or_else", "map_or", "map_or_else", "is_ok", "is_ok_and", "is_some",
+		"is_some_and", "orElse", "orElseGet", "getOrElse", "orNull", "getOrNull", "isPresent", "default", "Or",
+	}
+	asserting = []string{"requireNonNull", "checkNotNull", "requireNotNull", "assert", "invariant", "ThrowIfNull", "ThrowIfNullOrEmpty", "ThrowIfNullOrWhiteSpace"}
+	absent    = []string{
+		"nil?", "blank?", "empty?", "isEmpty", "isBlank", "is_empty", "is_err", "is_none", "isNullOrEmpty", "isNullOrBlank", "IsNullOrEmpty",
+		"IsNullOrWhiteSpace", "is_nil", "is_null", "isNull", "empty",
+	}
+	membershipTests = []string{"in", "has", "key?", "has_key?", "include?", "containsKey", "hasOwnProperty", "isset"}
+	nothing         = []string{"null", "nil", "None", "undefined", "NULL", "nullptr", "false", "0"}
 )
 
 // judged describes the read of a variable whose name is at token at.
@@ -44,10 +48,10 @@ func (c *code) need(s site) (need Need, decisive int) {
 	switch {
 	case c.work > maxWork:
 		return Optional, start
-	case s.strict && t.word(start) == "ENV" && t.is(s.end, "{ do") && c.condition(start) < 0: // fetch's block
+	case s.strict && t.word(start) == "ENV" && t.is(s.end, "{", "do") && c.condition(start) < 0: // fetch's block
 		return requiredIf(c.fails(s.end, t.nearBlockEnd(s.end))), start
 	case s.strict && !s.defaulted:
-		piped := t.code(s.end+1) == "pipe" && t.find(s.end, t.after(s.end+2), "withDefault option orElse") >= 0 // Effect
+		piped := t.code(s.end+1) == "pipe" && t.find(s.end, t.after(s.end+2), "withDefault", "option", "orElse") >= 0 // Effect
 		return requiredIf(!piped && !c.caught(start)), start
 	case s.defaulted && !c.emptyDefault(s.end) && !c.mayBeOmitted(s.end-2):
 		return Optional, start
@@ -67,18 +71,20 @@ func (c *code) use(start, end int) (need Need, decisive int) {
 	t := c.t
 	start, end, need = c.unwrap(start, end)
 	switch keyword := c.condition(start); {
-	case need != NoDefault, t.code(end) == ";" && t.is(start-1, ":= ="): // Go's `if v := read; v == ""` is a later use
+	case need != NoDefault, t.code(end) == ";" && t.is(start-1, ":=", "="): // Go's `if v := read; v == ""` is a later use
 		return need, start
 	case t.code(end) == "else" && t.code(end+1) == "{": // let ... else, guard let ... else
 		return requiredIf(c.fails(end, t.after(end+1))), start
 	case keyword >= 0:
 		return requiredIf(c.guards(keyword, start, end)), keyword
-	case t.is(end, "|| ?? ?: or ||= ??=") && !c.mayBeOmitted(end+1):
+	case t.is(end, "||", "??", "?:", "or", "||=", "??=") && !c.mayBeOmitted(end+1):
 		return requiredIf(c.fallbackFails(end)), start
-	case t.is(start-1, "match case"):
-		return requiredIf(t.find(start, t.nearBlockEnd(start), "if") < 0 && c.fails(end, t.nearBlockEnd(start))), start - 1
-	case t.is(end, "? && and == != in is"), t.is(start-1, "|| ?? ?: or && and == != ! !! not switch"), t.find(start, end, membershipTests) >= 0,
-		t.code(start-1) == "(" && t.is(t.after(start-1), "|| ?? or"): // Number(read) || 1
+	case t.is(start-1, "match", "case"):
+		arm := t.find(end, t.nearBlockEnd(start), "nil", "None", "Err", "error")
+		return requiredIf(arm >= 0 && c.fails(arm+1, arm+7)), start - 1
+	case t.is(end, "?", "&&", "and", "==", "!=", "in", "is"), t.is(start-1, "||", "??", "?:", "or", "&&", "and", "==", "!=", "!", "!!", "not", "switch"),
+		t.find(start, end, membershipTests...) >= 0,
+		t.code(start-1) == "(" && t.is(t.after(start-1), "||", "??", "or"): // Number(read) || 1
 		return Optional, start
 	}
 	return NoDefault, start
@@ -87,15 +93,12 @@ func (c *code) use(start, end int) (need Need, decisive int) {
 // laterUse judges the first use of a local name after from that says anything of a missing value.
 func (c *code) laterUse(from int, names ...string) (need Need, decisive int) {
 	t := c.t
-	scope, inFunction := t.functionEnd(from - 1)
-	if !inFunction {
-		c.locals = append(c.locals, names...)
-	}
+	scope := t.functionEnd(from - 1)
 	for i, uses := from, 0; i < min(scope, from+far) && uses < 6; i++ {
 		if t[i].Kind != lex.Word || t[i].Text == "_" || !slices.Contains(names, t[i].Text) {
 			continue
 		}
-		if t.is(i+1, "= :=") && t.at(t.pathStart(i)).First {
+		if t.is(i+1, "=", ":=") && t.at(t.pathStart(i)).First {
 			break
 		}
 		uses++
@@ -110,34 +113,34 @@ func (c *code) laterUse(from int, names ...string) (need Need, decisive int) {
 func (c *code) unwrap(start, end int) (_, _ int, need Need) {
 	t := c.t
 	for range 12 {
-		switch method, forced := t.word(end+1), t.is(end, "! !!") && !t.at(end).First; {
+		switch method, forced := t.word(end+1), t.is(end, "!", "!!") && !t.at(end).First; {
 		case forced && c.language.forces, c.tried(end):
 			return start, end, Required
 		case forced: // only a word to the type checker
 			end++
-		case t.code(end) == "." && among(method, absent):
+		case t.code(end) == "." && slices.Contains(absent, method):
 			return start, end, NoDefault
-		case t.code(end) == "." && among(method, demanding), t.code(end) == "." && method == "get" && t.code(end+3) == ")":
+		case t.code(end) == "." && slices.Contains(demanding, method), t.code(end) == "." && method == "get" && t.code(end+3) == ")":
 			return start, end, Required
-		case t.code(end) == "." && method == "ok" && (t.is(end+5, "filter context with_context") || t.is(end+5, demanding)):
+		case t.code(end) == "." && method == "ok" && (t.is(end+5, "filter", "context", "with_context") || t.is(end+5, demanding...)):
 			end += 4
-		case t.code(end) == "." && among(method, yielding):
-			return start, end, requiredIf(t.code(end+2) == "(" && c.fails(end+2, t.after(end+2)))
+		case t.code(end) == "." && slices.Contains(yielding, method):
+			return start, end, requiredIf(t.code(end+2) == "(" && c.fails(end+2, min(end+8, t.after(end+2))))
 		case t.code(end) == "." && method != "":
 			if end += 2; t.code(end) == "(" {
 				end = t.after(end)
 			}
 		case t.code(end) == "as" && method != "":
 			end += 2
-		case t.is(start-1, ":= =") && t.code(start-3) == "(" && t.code(end) == ")" && t.is(start-4, "if elif not ! ("): // (name := read)
+		case t.is(start-1, ":=", "=") && t.code(start-3) == "(" && t.code(end) == ")" && t.is(start-4, "if", "elif", "not", "!", "("): // (name := read)
 			start, end = start-3, end+1
-		case t.code(start-1) != "(" || !t.is(end, ") ,"):
+		case t.code(start-1) != "(" || !t.is(end, ")", ","):
 			return start, end, NoDefault
-		case t.is(start-2, asserting), t.code(start-2) == "ok" && t.code(start-4) == "assert":
+		case t.is(start-2, asserting...), t.code(start-2) == "ok" && t.code(start-4) == "assert":
 			return start, end, Required
-		case t.is(start-2, yielding):
+		case t.is(start-2, yielding...):
 			return start, end, Optional
-		case t.is(start-2, "TrimSpace trim strip len String isset defined ofNullable Option Boolean") && t.code(end) == ")":
+		case t.is(start-2, "TrimSpace", "trim", "strip", "len", "String", "isset", "defined", "ofNullable", "Option", "Boolean") && t.code(end) == ")":
 			start, end = t.pathStart(start-2), end+1
 		default:
 			return start, end, NoDefault
@@ -154,13 +157,13 @@ func (c *code) tried(i int) bool {
 // fallbackFails reports whether the last of the alternatives from i on is a failure.
 func (c *code) fallbackFails(i int) bool {
 	t := c.t
-	for limit := i + near; i < limit && !t.is(i, ", ; ) ] }"); i = t.after(i) {
+	for limit := i + near; i < limit && !t.is(i, ",", ";", ")", "]", "}"); i = t.after(i) {
 		if t.at(i).First && !t.continues(i) {
 			break
 		}
-		if t.is(i, "|| ?? ?: or") {
+		if t.is(i, "||", "??", "?:", "or") {
 			next := i + 1
-			if t.is(next, "( {") { // (() => { throw })()
+			if t.is(next, "(", "{") { // (() => { throw })()
 				return c.fails(next, t.after(next))
 			}
 			if c.fails(next, next+3) {
@@ -173,7 +176,7 @@ func (c *code) fallbackFails(i int) bool {
 
 func (c *code) emptyDefault(end int) bool {
 	last := c.t.at(end - 2)
-	return last.Kind == lex.String && last.Text == "" || c.t.is(end-2, "None nil null")
+	return last.Kind == lex.String && last.Text == "" || c.t.is(end-2, "None", "nil", "null")
 }
 
 // mayBeOmitted reports whether token i is a wrapper's fallback, which is nothing unless the caller gives one.
@@ -181,7 +184,7 @@ func (c *code) mayBeOmitted(i int) bool {
 	t := c.t
 	function, param := c.parameter(i)
 	given := t.find(param, t.itemEnd(param), "=")
-	return function >= 0 && (given < 0 || t.is(given+1, "None nil null undefined"))
+	return function >= 0 && (given < 0 || t.is(given+1, "None", "nil", "null", "undefined"))
 }
 
 // caught reports whether a strict read sits inside a try whose handler carries on.
@@ -203,9 +206,9 @@ func (c *code) caught(i int) bool {
 func (c *code) receivers(i int) []string {
 	t := c.t
 	name := t.assigned(i)
-	if values := t.find(t.lineStart(i), i, ":= ="); values > 0 && t.code(values-2) == "," && c.language.tuples {
+	if values := t.find(t.lineStart(i), i, ":=", "="); values > 0 && t.code(values-2) == "," && c.language.tuples {
 		names, place := t.lineStart(i), 0
-		if t.is(names, "if var") {
+		if t.is(names, "if", "var") {
 			names++
 		}
 		for j := values + 1; j < i; j = t.after(j) {
@@ -213,7 +216,7 @@ func (c *code) receivers(i int) []string {
 				place++
 			}
 		}
-		if place == 0 && t.is(i+2, "LookupEnv lookupEnv") {
+		if place == 0 && t.is(i+2, "LookupEnv", "lookupEnv") {
 			return []string{t.word(names), t.word(names + 2)}
 		}
 		return []string{t.word(names + 2*place)}

@@ -1,9 +1,14 @@
 package reads
 
+import "slices"
+
 // Methods that read a key of the environment, and those among them that fail without it.
-const (
-	getters       = "get has fetch key? has_key? include? member? setdefault pop getOrDefault getOrElse containsKey contains hasOwnProperty dig"
-	strictGetters = "fetch pop getValue"
+var (
+	getters = []string{
+		"get", "has", "fetch", "key?", "has_key?", "include?", "member?", "setdefault", "pop", "getOrDefault", "getOrElse", "containsKey",
+		"contains", "hasOwnProperty", "dig",
+	}
+	strictGetters = []string{"fetch", "pop", "getValue"}
 )
 
 // aliasIdiom is how a second name for the environment is read. The name may be
@@ -18,11 +23,11 @@ func (c *code) object(idiom *idiom, start, end int) {
 	start = t.pathStart(start)
 	// (process.env as Env).FOO, and process.env!.FOO
 	switch {
-	case t.code(start-1) == "(" && t.code(end) == "as" && t.is(t.after(start-1), ". ["):
+	case t.code(start-1) == "(" && t.code(end) == "as" && t.is(t.after(start-1), ".", "["):
 		start, end = start-1, t.after(start-1)
-	case t.code(end) == "!" && t.is(end+1, ". ["):
+	case t.code(end) == "!" && t.is(end+1, ".", "["):
 		end++
-	case t.is(end+1, "keys to_h") && t.code(end+2) == ".":
+	case t.is(end+1, "keys", "to_h") && t.code(end+2) == ".":
 		end += 2
 	}
 	switch member := t.word(end + 1); {
@@ -33,18 +38,18 @@ func (c *code) object(idiom *idiom, start, end int) {
 			c.record(idiom, t.at(end+1).Text, end+1, site{start: start, end: stop})
 		}
 	case t.code(end) == "." && t.code(end+2) == "(":
-		if strict := among(member, strictGetters); strict || among(member, getters) {
+		if strict := slices.Contains(strictGetters, member); strict || slices.Contains(getters, member) {
 			c.argument(idiom, start, end+3, t.after(end+2), strict)
-		} else if among(member, "values_at slice fetch_values") {
+		} else if oneOf(member, "values_at", "slice", "fetch_values") {
 			for _, item := range c.items(end + 2) {
 				c.add(t.literal(item), c.offset(item), requiredIf(member == "fetch_values" && c.atLoad(start)))
 			}
 		} else {
 			c.listsEnv = true
 		}
-	case t.code(end) == "." && t.literal(end+2) != "" && among(member, getters): // Ruby, with no parentheses
+	case t.code(end) == "." && t.literal(end+2) != "" && slices.Contains(getters, member): // Ruby, with no parentheses
 		c.record(idiom, t.literal(end+2), end+2, site{start: start, end: end + 3, strict: member == "fetch", defaulted: t.code(end+3) == ","})
-	case t.code(end) == "." && c.language.syntax.Suffixes && t.word(end+2) != "" && !t.at(end+2).First && among(member, getters):
+	case t.code(end) == "." && c.language.syntax.Suffixes && t.word(end+2) != "" && !t.at(end+2).First && slices.Contains(getters, member):
 		c.indirect(site{start: start, end: end + 3, strict: member == "fetch", defaulted: t.code(end+3) == ","}, end+2, end+2)
 	case t.code(end) == ".":
 		c.listsEnv = c.listsEnv || !c.language.members
@@ -56,7 +61,7 @@ func (c *code) object(idiom *idiom, start, end int) {
 	case t.code(start-1) == "in":
 		c.membership(idiom, start-2, end)
 	case idiom.module != "":
-	case t.is(start-1, "= :=") && (t.at(end).First || t.is(end, "; , ) as || ?? if")):
+	case t.is(start-1, "=", ":=") && (t.at(end).First || t.is(end, ";", ",", ")", "as", "||", "??", "if")):
 		c.bound(idiom, start)
 	default:
 		c.wholeEnv = true
@@ -73,7 +78,7 @@ func (c *code) operand(idiom *idiom, start int) {
 		value = opener
 	case t.code(start-2) == "dict":
 		value = start - 2
-	case t.is(start-1, "?? || or else") && t.word(start-2) != "":
+	case t.is(start-1, "??", "||", "or", "else") && t.word(start-2) != "":
 		value = t.find(t.lineStart(start), start, "=") + 1
 	}
 	if name := t.assigned(value); name >= 0 {
@@ -84,7 +89,7 @@ func (c *code) operand(idiom *idiom, start int) {
 func (c *code) membership(idiom *idiom, name, end int) {
 	if c.t.code(name-1) == "for" || c.t.code(name-3) == "for" {
 		c.listsEnv = true
-	} else if !c.t.is(name-1, "+ %") {
+	} else if !c.t.is(name-1, "+", "%") {
 		c.argument(idiom, name, name, end, false)
 	}
 }

@@ -34,7 +34,7 @@ func settingsClasses(c *code) {
 		class := settingsClass{name: strings.Clone(t.word(i + 1)), file: c.file, config: map[string]string{}}
 		body, end := t.after(i+2)+1, t.blockEnd(i)
 		for j := i + 3; j < min(body, i+near); j++ {
-			if t.word(j) != "" && t.is(j+1, ", )") && t.code(j-1) != "=" {
+			if t.word(j) != "" && t.is(j+1, ",", ")") && t.code(j-1) != "=" {
 				class.bases = append(class.bases, strings.Clone(t.word(j)))
 			}
 		}
@@ -55,7 +55,7 @@ func settingsClasses(c *code) {
 func (c *code) settingsFields(i int) (fields []settingsField) {
 	t := c.t
 	name := t.word(i)
-	if name == "" || name[0] == '_' || among(name, "model_config else try") || t.code(i+2) == "ClassVar" {
+	if name == "" || name[0] == '_' || oneOf(name, "model_config", "else", "try") || t.code(i+2) == "ClassVar" {
 		return nil
 	}
 	end := t.nearBlockEnd(i)
@@ -63,10 +63,10 @@ func (c *code) settingsFields(i int) (fields []settingsField) {
 	for j := i + 2; j < end; j = t.after(j) {
 		if t.code(j) == "=" {
 			call := t.find(j+1, j+4, "Field")
-			required = call >= 0 && (t.is(call+2, ". )") || t.code(call+3) == "=")
+			required = call >= 0 && (t.is(call+2, ".", ")") || t.code(call+3) == "=")
 		}
 	}
-	if given := t.find(i+2, end, "default default_factory"); given >= 0 && t.code(given+2) != "." {
+	if given := t.find(i+2, end, "default", "default_factory"); given >= 0 && t.code(given+2) != "." {
 		required = false
 	}
 	field := func(name string, aliased bool) settingsField {
@@ -74,7 +74,7 @@ func (c *code) settingsFields(i int) (fields []settingsField) {
 	}
 	alias := t.find(i+2, end, "validation_alias")
 	if alias < 0 {
-		alias = t.find(i+2, end, "alias env")
+		alias = t.find(i+2, end, "alias", "env")
 	}
 	if alias < 0 || t.code(alias+1) != "=" {
 		return append(fields, field(name, false))

@@ -45,8 +45,7 @@ var formats = sync.OnceValue(func() map[string]format {
 	add("Procfile", format{read: readProcfile})
 	add("package.json", format{read: readPackageScripts})
 	add(".yml .yaml", format{read: readYAML})
-	add(".ps1 .ini .properties .xml .conf .toml .npmrc .mcp.json devcontainer.json .devcontainer.json Caddyfile", format{read: readConfig})
-	add("justfile Justfile .justfile .just", format{read: readJustfile})
+	add(".ps1 .ini .properties .xml .conf .toml .just justfile Justfile .justfile .npmrc .mcp.json devcontainer.json .devcontainer.json Caddyfile", format{read: readConfig})
 	add("custom-environment-variables.json", format{read: readVariableMap, always: true})
 	return all
 })
@@ -56,15 +55,18 @@ func formatOf(name string) (format, bool) {
 	if f, ok := all[name]; ok && !isLower(name[0]) || ok && strings.ContainsAny(name, ".f") {
 		return f, true
 	}
+	if strings.HasSuffix(name, ".blade.php") {
+		return all[".conf"], true
+	}
 	if f, ok := all[path.Ext(strings.TrimSuffix(name, ".eex"))]; ok {
-		return f, !strings.Contains(name, ".min.") && !among(name, "pnpm-lock.yaml .pnp.cjs .pnp.js .pnp.loader.mjs")
+		return f, !strings.Contains(name, ".min.") && !oneOf(name, "pnpm-lock.yaml", ".pnp.cjs", ".pnp.js", ".pnp.loader.mjs")
 	}
 	if stem, suffix, _ := strings.Cut(name, "."); len(stem) >= len("Procfile") {
 		if end := strings.IndexAny(stem, "-_"); end >= 0 {
 			stem = stem[:end]
 		}
-		if among(stem, "Dockerfile dockerfile Containerfile Procfile") {
-			return all[stem], !among(suffix, "md txt json dockerignore")
+		if oneOf(stem, "Dockerfile", "dockerfile", "Containerfile", "Procfile") {
+			return all[stem], !oneOf(suffix, "md", "txt", "json", "dockerignore")
 		}
 	}
 	return format{}, false
@@ -80,7 +82,6 @@ func Wants(name string) bool {
 type Reader struct {
 	data   []byte
 	tokens []lex.Token
-	spots  []int
 }
 
 // Read returns the facts of the file at a slash-separated path, or nil if it
@@ -106,39 +107,28 @@ func (r *Reader) Read(file string, content io.Reader, closely bool) (*Facts, err
 	if isGenerated(data) {
 		return nil, nil
 	}
-	t := newText(file, string(data), data)
+	t := newText(file, string(data))
 	f.read(t)
 	return t.Facts, nil
 }
 
-// code reads as little of a file as gives the same facts as all of it.
+// code reads a file closely if skimming finds a clue, and otherwise keeps what it mentions.
 func (r *Reader) code(file string, data []byte, l *language, closely bool) *Facts {
-	s := skimming{worthIt: true, whole: true}
-	if !closely && !l.home.holds(file, data) {
-		s = skim(data, l, r.spots)
-	}
-	if s.spots != nil {
-		r.spots = s.spots
-	}
-	var links []string
-	if !s.whole {
-		links = l.home.links(data)
-	}
-	switch {
-	case !s.worthIt && len(s.mentions)+len(links) > 0:
-		return &Facts{file: file, language: l, mentions: append(s.mentions, links...)}
-	case !s.worthIt || isGenerated(data):
-		return nil
-	case strings.HasSuffix(file, ".blade.php"):
-		data = bladeAsPHP(data)
-	case !s.whole && l.syntax.Divisible(data):
-		c := readCode(newText(file, excerpt(data, s.spots, l.syntax), data), l, r.tokens)
-		if r.tokens = c.t; !c.reachesFurther() {
-			c.mentions = links
-			return c.Facts
+	if !closely && !l.home.holds(file, data) && !l.hasClue(data) {
+		if mentions, clue := l.mentions(data); !clue {
+			if mentions = append(mentions, l.home.links(data)...); len(mentions) == 0 {
+				return nil
+			}
+			return &Facts{file: file, language: l, mentions: mentions}
 		}
 	}
-	c := readCode(newText(file, string(data), data), l, r.tokens)
+	if isGenerated(data) {
+		return nil
+	}
+	if l.plain != nil {
+		data = l.plain(data)
+	}
+	c := readCode(newText(file, string(data)), l, r.tokens)
 	r.tokens = c.t
 	return c.Facts
 }

@@ -101,7 +101,7 @@ func TestIdioms(t *testing.T) {
 	}
 }
 
-// Skimming and excerpts are only short cuts.
+// Skimming is only a short cut.
 func TestShortCutsChangeNothing(t *testing.T) {
 	for name, files := range archives(t) {
 		var reader Reader

@@ -9,10 +9,10 @@ import (
 	"hush/scan/lex"
 )
 
-const (
-	schemaBuilders = "object strictObject looseObject extend keys Object"
-	schemaParsers  = "parse safeParse parseAsync safeParseAsync validate validateSync validateAsync"
-	schemaTakers   = "cleanEnv envsafe parseEnv"
+var (
+	schemaBuilders = []string{"object", "strictObject", "looseObject", "extend", "keys", "Object"}
+	schemaParsers  = []string{"parse", "safeParse", "parseAsync", "safeParseAsync", "validate", "validateSync", "validateAsync"}
+	schemaTakers   = []string{"cleanEnv", "envsafe", "parseEnv"}
 )
 
 // schemaKeys reads the keys of JavaScript schemas: t3-env, zod, valibot, Joi, envalid and their like.
@@ -22,7 +22,7 @@ func schemaKeys(c *code) {
 	imported := maps.Clone(applied)
 	var keys []Read
 	for key := range t {
-		if !isUpperName(t[key].Text) || t.code(key+1) != ":" || !t.is(key-1, "{ ,") || t.code(t.up(key)) != "{" {
+		if !isUpperName(t[key].Text) || t.code(key+1) != ":" || !t.is(key-1, "{", ",") || t.code(t.up(key)) != "{" {
 			continue
 		}
 		name, exported := c.schemaName(t.up(key))
@@ -68,20 +68,20 @@ func (c *code) appliedSchemas() map[string]bool {
 	for i := range t {
 		switch word := t.word(i); {
 		case len(word) < len("parse"):
-		case word == "validationSchema" && t.is(i+1, ", }"):
+		case word == "validationSchema" && t.is(i+1, ",", "}"):
 			note(i, c.has("ConfigModule"))
-		case word == "validationSchema" && t.code(i+1) == ":" && t.is(i+3, ", }"):
+		case word == "validationSchema" && t.code(i+1) == ":" && t.is(i+3, ",", "}"):
 			note(i+2, c.has("ConfigModule"))
-		case t.code(i+1) == ":" && t.is(i+3, ", }") && c.isCreateEnvSection(i):
+		case t.code(i+1) == ":" && t.is(i+3, ",", "}") && c.isCreateEnvSection(i):
 			note(i+2, true)
 		case t.code(i+1) != "(":
-		case among(word, schemaTakers):
-			if name := t.itemEnd(i+2) + 1; t.is(name+1, ", )") {
+		case slices.Contains(schemaTakers, word):
+			if name := t.itemEnd(i+2) + 1; t.is(name+1, ",", ")") {
 				note(name, true)
 			}
-		case among(word, schemaParsers) && t.code(i+3) == "," && c.isEnvironment(i+4): // valibot's parse(schema, process.env)
+		case slices.Contains(schemaParsers, word) && t.code(i+3) == "," && c.isEnvironment(i+4): // valibot's parse(schema, process.env)
 			note(i+2, true)
-		case among(word, schemaParsers) && t.code(i-1) == ".":
+		case slices.Contains(schemaParsers, word) && t.code(i-1) == ".":
 			note(i-2, c.isEnvironment(i+2))
 		}
 	}
@@ -98,14 +98,14 @@ func (c *code) isEnvironment(i int) bool {
 }
 
 func (c *code) isCreateEnvSection(key int) bool {
-	return c.t.is(key, "server client shared") && c.t.code(c.t.up(c.t.up(key))-1) == "createEnv"
+	return c.t.is(key, "server", "client", "shared") && c.t.code(c.t.up(c.t.up(key))-1) == "createEnv"
 }
 
 // schemaName returns the name given to the object that opens at brace, or to the schema built from it.
 func (c *code) schemaName(brace int) (name string, exported bool) {
 	t := c.t
 	value := brace
-	if function := t.callee(brace - 1); t.code(brace-1) == "(" && t.is(function, schemaBuilders) {
+	if function := t.callee(brace - 1); t.code(brace-1) == "(" && t.is(function, schemaBuilders...) {
 		for value = t.pathStart(function); t.code(value-1) == "." && t.code(value-2) == ")" && function-value < near; { // Joi.object().keys(
 			value = t.pathStart(t.before(value-2) - 1)
 		}
@@ -123,9 +123,9 @@ func (c *code) isEnvSchema(brace int, usedOnOtherData bool) bool {
 		return true
 	case t.code(t.up(brace)) != "(":
 		return false
-	case t.is(function, schemaTakers), t.code(function) == "create" && t.code(function-2) == "Env":
+	case t.is(function, schemaTakers...), t.code(function) == "create" && t.code(function-2) == "Env":
 		return true
-	case !t.is(function, schemaBuilders):
+	case !t.is(function, schemaBuilders...):
 		return false
 	}
 	named := slices.ContainsFunc(t[max(0, function-8):function], func(token lex.Token) bool {
@@ -140,10 +140,10 @@ func (c *code) schemaKey(key int) Read {
 	required := !c.allowsAbsence(value, end)
 	if helper := c.declaration(t.word(value)); helper >= 0 && t.code(helper+2) != "require" {
 		required = required && !c.allowsAbsence(helper, t.nearBlockEnd(helper))
-	} else if t.code(value+1) == "(" && t.is(value+2, "true false") { // an imported helper, given its default
+	} else if t.code(value+1) == "(" && t.is(value+2, "true", "false") { // an imported helper, given its default
 		required = false
 	}
-	if t.is(value, "Joi joi yup Yup") { // optional until told otherwise
+	if t.is(value, "Joi", "joi", "yup", "Yup") { // optional until told otherwise
 		required = required && t.find(value, end, "required") >= 0 && t.find(value, end, "when") < 0
 	}
 	return c.read(t[key].Text, c.offset(key), requiredIf(required))
@@ -152,6 +152,6 @@ func (c *code) schemaKey(key int) Read {
 // allowsAbsence reports whether the schema at [from, to) is optional or has a default.
 func (c *code) allowsAbsence(from, to int) bool {
 	return slices.ContainsFunc(c.t[min(from, to):to], func(token lex.Token) bool {
-		return token.Kind == lex.Word && (among(token.Text, "default prefault nullish catch fallback Optional") || strings.HasPrefix(token.Text, "optional"))
+		return token.Kind == lex.Word && (oneOf(token.Text, "default", "prefault", "nullish", "catch", "fallback", "Optional") || strings.HasPrefix(token.Text, "optional"))
 	})
 }

@@ -14,12 +14,18 @@ import (
 const maxScript = 128 << 10
 
 // shellOwn are variables that a shell sets for itself.
-const shellOwn = "BASH* ZSH_* COMP_* IFS OPTARG OPTIND OPTERR REPLY RANDOM SRANDOM SECONDS LINENO FUNCNAME PIPESTATUS PPID UID EUID " +
-	"OSTYPE HOSTTYPE MACHTYPE OLDPWD PS1 PS2 PS3 PS4 SHLVL SHELLOPTS GROUPS EPOCHSECONDS EPOCHREALTIME MAPFILE COMPREPLY DIRSTACK KSH_VERSION PROMPT_COMMAND " +
-	"BUFFER LBUFFER RBUFFER CURSOR KEYMAP WIDGET RPROMPT RPS1 READLINE_*"
+var shellOwn = []string{
+	"BASH*", "ZSH_*", "COMP_*", "IFS", "OPTARG", "OPTIND", "OPTERR", "REPLY", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "FUNCNAME",
+	"PIPESTATUS", "PPID", "UID", "EUID", "OSTYPE", "HOSTTYPE", "MACHTYPE", "OLDPWD", "PS1", "PS2", "PS3", "PS4", "SHLVL", "SHELLOPTS",
+	"GROUPS", "EPOCHSECONDS", "EPOCHREALTIME", "MAPFILE", "COMPREPLY", "DIRSTACK", "KSH_VERSION", "PROMPT_COMMAND", "BUFFER", "LBUFFER",
+	"RBUFFER", "CURSOR", "KEYMAP", "WIDGET", "RPROMPT", "RPS1", "READLINE_*",
+}
 
 // osRelease are the variables that sourcing /etc/os-release defines.
-const osRelease = "ID ID_LIKE NAME PRETTY_NAME VERSION VERSION_ID VERSION_CODENAME UBUNTU_CODENAME DISTRIB_ID DISTRIB_RELEASE DISTRIB_CODENAME"
+var osRelease = []string{
+	"ID", "ID_LIKE", "NAME", "PRETTY_NAME", "VERSION", "VERSION_ID", "VERSION_CODENAME", "UBUNTU_CODENAME", "DISTRIB_ID", "DISTRIB_RELEASE",
+	"DISTRIB_CODENAME",
+}
 
 // template matches what a CI service or just replaces before a shell sees the text.
 var template = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?\{\{.*?\}\}`) })
@@ -42,7 +48,7 @@ func newShell(file *text) *shell {
 
 func readScript(file *text) {
 	s := newShell(file)
-	s.most, file.script, file.defines = Required, true, s.defined
+	s.most, file.defines = Required, s.defined
 	s.run(file.src, 0)
 }
 
@@ -79,7 +85,7 @@ func (s *shell) unparsed() {
 }
 
 func (s *shell) isInput(name string) bool {
-	return !s.defined[name] && (isUpperName(name) || strings.HasPrefix(name, "TF_VAR_")) && !matchesAny(name, shellOwn)
+	return !s.defined[name] && (isUpperName(name) || strings.HasPrefix(name, "TF_VAR_")) && !matchesAny(name, shellOwn...)
 }
 
 func (s *shell) define(name string) {
@@ -133,7 +139,7 @@ func (s *shell) leave(node syntax.Node) {
 		}
 		body := node.Hdoc.Lit()
 		command, _, _ := strings.Cut(s.textOf(s.path[len(s.path)-2]), "\n")
-		if strings.HasSuffix(interpreter(body), "sh") && strings.HasPrefix(body, "#!") || strings.Contains(command, ".sh") || among(leadingName(command), "sh bash") {
+		if strings.HasSuffix(interpreter(body), "sh") && strings.HasPrefix(body, "#!") || strings.Contains(command, ".sh") || oneOf(leadingName(command), "sh", "bash") {
 			newShell(s.text).run(body, s.base+int(node.Hdoc.Pos().Offset()))
 		}
 	}
@@ -159,7 +165,7 @@ func (s *shell) call(call *syntax.CallExpr) {
 				s.sources = append(s.sources, strings.Clone(path.Base(word)))
 			}
 			if strings.HasSuffix(word, "-release") {
-				for name := range strings.FieldsSeq(osRelease) {
+				for _, name := range osRelease {
 					s.define(name)
 				}
 			}
@@ -208,7 +214,7 @@ func (s *shell) need(operator string) (Need, []syntax.Node) {
 			if test := s.textOf(node); strings.HasPrefix(test, "[") || strings.HasPrefix(test, "test ") {
 				return s.tested(path[:i+1])
 			}
-			if among(operator, "- = +") {
+			if oneOf(operator, "-", "=", "+") {
 				return Optional, nil
 			}
 			return NoDefault, nil
@@ -250,7 +256,7 @@ func (s *shell) exits(statements ...*syntax.Stmt) bool {
 			return s.exits(block.Stmts...)
 		}
 		command := s.textOf(statement)
-		return among(leadingName(command), "exit die fail fatal abort") && !strings.HasPrefix(command, "exit 0")
+		return oneOf(leadingName(command), "exit", "die", "fail", "fatal", "abort") && !strings.HasPrefix(command, "exit 0")
 	})
 }
 

@@ -2,7 +2,9 @@ package reads
 
 import (
 	"bytes"
+	"encoding/binary"
 	"iter"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -15,48 +17,48 @@ const maxMentions = 64
 // maxImports is how far into a file its imports are looked for.
 const maxImports = 2500
 
-// skimming is what a byte search says of a file of code.
-type skimming struct {
-	worthIt  bool     // it may hold a read
-	whole    bool     // and more than the statements around the spots may matter
-	spots    []int    // the offsets of words with "env" in them, and of upper-case literals
-	mentions []string // the words before those literals: one may turn out to be a wrapper or a constant
-}
-
-// skim decides at the speed of a byte search how much of a file is worth cutting into tokens.
-func skim(data []byte, l *language, spots []int) skimming {
+// hasClue reports, at the speed of a byte search, whether a word in a file may be part of a read.
+func (l *language) hasClue(data []byte) bool {
 	l.compile()
-	s := skimming{spots: spots[:0]}
-	if l.imports != "" && bytes.Contains(data[:min(len(data), maxImports)], []byte(l.imports)) {
-		return skimming{worthIt: true, whole: true}
-	}
 	for start, end := range envWordsIn(data) {
-		word := data[start:end]
-		if l.envWords[string(word)] {
-			s.worthIt, s.spots = true, append(s.spots, start)
-		} else if slices.Contains(l.clues, string(word)) || mayRead(word, data[end:]) {
-			return skimming{worthIt: true, whole: true}
+		if word := data[start:end]; l.envWords[string(word)] && !isProse(data[end:]) || mayRead(word, data[end:]) {
+			return true
 		}
 	}
-	for _, clue := range l.plainClues {
-		if bytes.Contains(data, clue) {
-			return skimming{worthIt: true, whole: true}
-		}
-	}
-	s.literals(data, l, '"')
-	if !l.syntax.Chars {
-		s.literals(data, l, '\'')
-	}
-	return s
+	return slices.ContainsFunc(l.plainClues, func(clue []byte) bool { return bytes.Contains(data, clue) }) ||
+		slices.ContainsFunc(l.imports, func(module string) bool { return bytes.Contains(data[:min(len(data), maxImports)], []byte(module)) })
 }
 
-func (s *skimming) literals(data []byte, l *language, quote byte) {
-	for at := 0; ; {
-		i := bytes.IndexByte(data[at:], quote)
-		if i < 0 {
-			return
+// isProse reports whether the text after a word ends a string, or goes on as a sentence does.
+func isProse(rest []byte) bool {
+	return len(rest) > 3 && (rest[0] == '\'' || rest[0] == '"' || rest[0] == ' ' && isLower(rest[1]) && isLower(rest[2]) && isLower(rest[3]))
+}
+
+// nextCapitals returns the offset of the next quote from at on that may start a name in capitals, or -1.
+// It tests eight places at once, since most of a scan's own time goes here.
+func nextCapitals(data []byte, at int) int {
+	const ones = 0x0101010101010101
+	for ; at+10 <= len(data); at += 8 {
+		window := data[at : at+10]
+		first, second, third := binary.LittleEndian.Uint64(window), binary.LittleEndian.Uint64(window[1:]), binary.LittleEndian.Uint64(window[2:])
+		// A byte of this is zero for one of "#&', then one of @ to _, then no small letter.
+		misfit := (first | 0x05*ones ^ 0x27*ones) | (second&(0xe0*ones) ^ 0x40*ones) | third&(third<<1)&(0x40*ones)
+		if zeros := (misfit - ones) &^ misfit & (0x80 * ones); zeros != 0 {
+			return at + bits.TrailingZeros64(zeros)/8
 		}
-		at += i + 1
+	}
+	if i := bytes.IndexAny(data[at:], `"'`); i >= 0 {
+		return at + i
+	}
+	return -1
+}
+
+// mentions returns the words before a file's upper-case literals, one of which may turn out to be
+// a wrapper or a constant. It stops at a clue, a word that starts an idiom.
+func (l *language) mentions(data []byte) (words []string, clue bool) {
+	for at := nextCapitals(data, 0); at >= 0; at = nextCapitals(data, at) {
+		quote := data[at]
+		at++
 		end := at
 		for end < len(data) && (isUpper(data[end]) || end > at && (data[end] == '_' || isDigit(data[end]))) {
 			end++
@@ -64,18 +66,17 @@ func (s *skimming) literals(data []byte, l *language, quote byte) {
 		if end-at < 2 || end == len(data) || data[end] != quote {
 			continue
 		}
-		s.spots = append(s.spots, at)
 		switch word := wordBefore(data[max(0, at-100):at-1], l.syntax.Suffixes); {
-		case s.worthIt || len(word) == 0:
-		case l.anchors[string(word)] != nil && (string(word) != "get" || bytes.Contains(data[max(0, at-40):at], []byte("onfig"))):
-			s.worthIt = true
-		case l.anchors["Config"] != nil && bytes.Contains(data[max(0, at-24):at], []byte(" Config.")):
-			s.worthIt = true
-		case len(s.mentions) < maxMentions && !slices.Contains(s.mentions, string(word)):
-			s.mentions = append(s.mentions, string(word))
+		case len(word) == 0:
+		case l.anchors[string(word)] != nil && (string(word) != "get" || bytes.Contains(data[max(0, at-40):at], []byte("onfig"))),
+			l.anchors["Config"] != nil && bytes.Contains(data[max(0, at-24):at], []byte(" Config.")):
+			return nil, true
+		case len(words) < maxMentions && !slices.Contains(words, string(word)):
+			words = append(words, string(word))
 		}
 		at = end + 1
 	}
+	return words, false
 }
 
 // envWordsIn yields the start and end of each word with "env" in it, which it finds by the rarest letter.

@@ -1,12 +1,11 @@
 package reads
 
 import (
-	"path"
 	"slices"
 	"strings"
 )
 
-const loops = "for foreach forEach each each_key each_pair each_value map filter reduce select reject"
+var loops = []string{"for", "foreach", "forEach", "each", "each_key", "each_pair", "each_value", "map", "filter", "reduce", "select", "reject"}
 
 // declaration returns the index of the first name in the file that is given a value or a body, or -1.
 func (c *code) declaration(name string) int {
@@ -38,14 +37,14 @@ func (c *code) loopNames(use int) (names []Read) {
 		for to < min(use, i+near) && !t.at(to).First {
 			to++
 		}
-		if t.find(from, to, loops) < 0 {
+		if t.find(from, to, loops...) < 0 {
 			continue
 		}
-		values := t.is(i-1, ", =>") || t.code(t.find(from, to, "values each_value")-1) == "."
+		values := t.is(i-1, ",", "=>") || t.code(t.find(from, to, "values", "each_value")-1) == "."
 		for j := from; j < to && names == nil; j++ {
 			if at := c.declaration(t.word(j)); at >= 0 && at < from {
-				names = c.namesIn(t.find(at, at+near, "= :=")+1, values)
-			} else if t.is(j+2, loops) {
+				names = c.namesIn(t.find(at, at+near, "=", ":=")+1, values)
+			} else if t.is(j+2, loops...) {
 				names = c.namesIn(j, values)
 			}
 		}
@@ -69,9 +68,9 @@ func (c *code) namesIn(i int, values bool) (names []Read) {
 	if t.code(i) == "map" { // map[string]T{
 		i = t.find(i, i+12, "{")
 	}
-	for key := i + 1; t.is(i, "{ [") && key < t.after(i)-1 && len(names) < far; key = t.itemEnd(key) + 1 {
+	for key := i + 1; t.is(i, "{", "[") && key < t.after(i)-1 && len(names) < far; key = t.itemEnd(key) + 1 {
 		switch {
-		case !t.is(key+1, ": =>"):
+		case !t.is(key+1, ":", "=>"):
 		case values:
 			add(t.literal(key+2), key+2)
 		default:
@@ -85,13 +84,13 @@ func (c *code) namesIn(i int, values bool) (names []Read) {
 func optionRows(c *code) {
 	t := c.t
 	for i := range len(t) - 1 {
-		if t[i+1].Text != ":" || !mentionsEnv(t[i].Text) || !t.is(i, "env Env envVar EnvVar envKey EnvKey envName EnvName") || t.code(t.up(i)) != "{" {
+		if t[i+1].Text != ":" || !mentionsEnv(t[i].Text) || !t.is(i, "env", "Env", "envVar", "EnvVar", "envKey", "EnvKey", "envName", "EnvName") || t.code(t.up(i)) != "{" {
 			continue
 		}
 		described, defaulted := false, false
 		for key := t.up(i) + 1; key < min(t.after(t.up(i)), t.up(i)+far); key = t.itemEnd(key) + 1 {
-			described = described || t.is(key, "doc schema format Usage")
-			defaulted = defaulted || t.is(key, "default defaultValue required Default DefaultValue Required")
+			described = described || t.is(key, "doc", "schema", "format", "Usage")
+			defaulted = defaulted || t.is(key, "default", "defaultValue", "required", "Default", "DefaultValue", "Required")
 		}
 		items := []int{i + 2}
 		if t.code(i+2) == "[" {
@@ -101,83 +100,6 @@ func optionRows(c *code) {
 			// A single word beside a default may be the name of a stage.
 			if name := t.literal(item); isUpperName(name) && (described || defaulted && strings.Contains(name, "_")) {
 				c.add(name, c.offset(item), Optional)
-			}
-		}
-	}
-}
-
-// enumMembers reads the members of each enumeration that looks up its own name or value.
-func (c *code) enumMembers() {
-	t := c.t
-	for i := 0; i < len(t) && len(c.ownReads) > 0; i++ {
-		body := 0
-		if word := t.word(i); word == "enum" {
-			body = t.find(i, i+near, "{") + 1
-		} else if word == "class" && t.code(i+2) == "(" && t.find(i+2, t.after(i+2), "Enum StrEnum") >= 0 {
-			body = t.after(i+2) + 1
-		}
-		if body == 0 {
-			continue
-		}
-		end := t.blockEnd(i)
-		if read := slices.IndexFunc(c.ownReads, func(at int) bool { return at > i && at < end }); read >= 0 {
-			c.members(body, end, t.code(c.ownReads[read]) == "name")
-		}
-		i = end - 1
-	}
-}
-
-func (c *code) members(body, end int, byName bool) {
-	t := c.t
-	for i := body; i < end; i++ {
-		if t.word(i) == "" || t.up(i) != t.up(body) || t[i].Indent != t.at(body).Indent || !t[i].First && !t.is(i-1, "{ , case") {
-			continue
-		}
-		if byName && isUpperName(t.word(i)) {
-			c.add(t.word(i), c.offset(i), Optional)
-		} else if !byName && t.is(i+1, "= (") && isUpperName(t.literal(i+2)) {
-			c.add(t.literal(i+2), c.offset(i), Optional)
-		}
-	}
-}
-
-// noteOwnRead keeps a read whose name, at [name, last], may be that of the enumeration's member that it is in.
-func (c *code) noteOwnRead(name, last int) {
-	t := c.t
-	if t.code(last+1) == "." && t.code(last+2) == "name" { // this.name()
-		last += 2
-	}
-	own := t.is(name, "self this $this") && last == name+2 || name == last && t.word(name) != ""
-	if !own || !t.is(last+1, ", ) ]") && (t.code(last) != "name" || t.code(last+1) != "(") || len(c.ownReads) == maxWrappers {
-		return
-	}
-	if function, _ := c.parameter(last); function < 0 {
-		c.ownReads = append(c.ownReads, last)
-	}
-}
-
-// minOptions is how many keys with an underscore make a map one of variables.
-const minOptions = 3
-
-// environMaps notes the keys of Go's maps in a configuration package, and
-// whether the package parses the whole environment, which makes them reads.
-func environMaps(c *code) {
-	t := c.t
-	folder := path.Dir(c.file) + "/"
-	if !strings.Contains(c.file, "config") {
-		return
-	}
-	for i := range t {
-		switch {
-		case t[i].Text == "Environ" && (t.code(i-3) == "range" || t.code(i-3) == "(" && t.code(i-4) != "append"):
-			c.bind(binding{label: folder})
-		case t[i].Text == "map" && t.code(i+2) == "string":
-			keys := c.namesIn(i, false)
-			if len(slices.DeleteFunc(slices.Clone(keys), func(key Read) bool { return !strings.Contains(key.Name, "_") })) < minOptions {
-				continue
-			}
-			for _, key := range keys {
-				c.label(folder, key)
 			}
 		}
 	}

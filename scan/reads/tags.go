@@ -56,7 +56,7 @@ func structTags(c *code) {
 // derivedPrefix returns what envconfig.Process puts before a name that it derives. One in a tag works without it.
 func (c *code) derivedPrefix() string {
 	for i := range c.t {
-		if c.t[i].Text == "envconfig" && c.t.is(i+2, "Process MustProcess") && c.t.literal(i+4) != "" {
+		if c.t[i].Text == "envconfig" && c.t.is(i+2, "Process", "MustProcess") && c.t.literal(i+4) != "" {
 			return c.t.literal(i+4) + "_"
 		}
 	}

@@ -1,6 +1,10 @@
 package reads
 
-import "hush/scan/lex"
+import (
+	"slices"
+
+	"hush/scan/lex"
+)
 
 // How far, in tokens, a judgement looks. The bound keeps the work linear.
 const (
@@ -45,8 +49,8 @@ func (t tokens) literal(i int) string {
 	return ""
 }
 
-// is reports whether token i is one of the space-separated words and marks.
-func (t tokens) is(i int, list string) bool { return among(t.code(i), list) }
+// is reports whether token i is one of these words and marks.
+func (t tokens) is(i int, list ...string) bool { return slices.Contains(list, t.code(i)) }
 
 func (t tokens) up(i int) int { return int(t.at(i).Up) }
 
@@ -57,9 +61,9 @@ func (t tokens) after(i int) int { return max(i, int(t.at(i).Pair)) + 1 }
 func (t tokens) before(i int) int { return min(i, int(t.at(i).Pair)) }
 
 // find returns the first index in [from, to) that is in list, or -1.
-func (t tokens) find(from, to int, list string) int {
+func (t tokens) find(from, to int, list ...string) int {
 	for i := max(from, 0); i < min(to, len(t), from+far); i++ {
-		if t.is(i, list) {
+		if t.is(i, list...) {
 			return i
 		}
 	}
@@ -78,14 +82,15 @@ func (t tokens) lineStart(i int) int {
 
 // continues reports whether the line that starts at i carries on the one before.
 func (t tokens) continues(i int) bool {
-	return t.is(i, ". || && ?? ?: ) { or and") || t.is(i-1, `|| && ?? ?: = \ or and`) || t.code(t.up(i)) == "(" && t.up(i) > i-near
+	return t.is(i, ".", "||", "&&", "??", "?:", ")", "{", "or", "and") || t.is(i-1, "||", "&&", "??", "?:", "=", `\`, "or", "and") ||
+		t.code(t.up(i)) == "(" && t.up(i) > i-near
 }
 
 // blockEnd returns the index past the statement that holds token i and all that is indented under it.
 func (t tokens) blockEnd(i int) int {
 	indent := t.at(t.lineStart(i)).Indent
 	for i++; i < len(t); i++ {
-		if t[i].First && t[i].Indent <= indent && !t.is(i, ") { . || && ?? ?:") {
+		if t[i].First && t[i].Indent <= indent && !t.is(i, ")", "{", ".", "||", "&&", "??", "?:") {
 			break
 		}
 	}
@@ -96,19 +101,19 @@ func (t tokens) blockEnd(i int) int {
 func (t tokens) nearBlockEnd(i int) int { return t[:min(len(t), i+far)].blockEnd(i) }
 
 // functionEnd returns where the braces close of the top-level function that holds token i, or else the end of the file.
-func (t tokens) functionEnd(i int) (end int, inFunction bool) {
+func (t tokens) functionEnd(i int) int {
 	for depth := 0; t.up(i) >= 0 && depth < near; depth++ {
 		i = t.up(i)
 	}
-	if start := t.lineStart(i); t.code(i) == "{" && t.after(i) > i+1 && t.find(start, min(i, start+4), "func fn function") >= 0 {
-		return t.after(i), true
+	if start := t.lineStart(i); t.code(i) == "{" && t.after(i) > i+1 && t.find(start, min(i, start+4), "func", "fn", "function") >= 0 {
+		return t.after(i)
 	}
-	return len(t), false
+	return len(t)
 }
 
 // itemEnd returns the index past the argument or list item that starts at i.
 func (t tokens) itemEnd(i int) int {
-	for limit := i + far; i < min(len(t), limit) && !t.is(i, ", ) ] } ;"); {
+	for limit := i + far; i < min(len(t), limit) && !t.is(i, ",", ")", "]", "}", ";"); {
 		i = t.after(i)
 	}
 	return i
@@ -161,11 +166,11 @@ func (t tokens) callee(i int) int {
 
 // assigned returns the index of the name that the value at i is given to, or -1.
 func (t tokens) assigned(i int) int {
-	if !t.is(i-1, "= :=") {
+	if !t.is(i-1, "=", ":=") {
 		return -1
 	}
 	// name: Type = value, and Go's name string = value
-	for j := i - 3; j > i-12 && !t.at(j+1).First && !t.is(j, "; , { ("); j-- {
+	for j := i - 3; j > i-12 && !t.at(j+1).First && !t.is(j, ";", ",", "{", "("); j-- {
 		if t.code(j) == ":" && t.word(j-1) != "" {
 			return j - 1
 		}

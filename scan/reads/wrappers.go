@@ -35,7 +35,6 @@ func (c *code) indirect(s site, name, last int) {
 // loop handles a read whose name is a loop's variable, and reports whether it is one.
 func (c *code) loop(s site, name int) bool {
 	t := c.t
-	c.looped = c.looped || t.find(name-near, name+12, loops) >= 0
 	list, names := c.loopList(name), c.loopNames(name)
 	if list < 0 && names == nil {
 		return false
@@ -65,7 +64,7 @@ func (c *code) wrapperNeed(function, param int, s site) Need {
 	if c.language.results { // the signature says it: a Result, of something that cannot be empty
 		signature := t.after(t.up(param))
 		returns := t.find(signature, signature+near, "{")
-		if t.find(signature, returns, "Option Vec bool") >= 0 {
+		if t.find(signature, returns, "Option", "Vec", "bool") >= 0 {
 			return Optional
 		} else if t.find(signature, returns, "Result") >= 0 {
 			return Required
@@ -80,10 +79,11 @@ func (c *code) computed(from int) {
 	t := c.t
 	c.claimed[from] = true
 	c.work++
-	if prefix := leadingName(strings.TrimLeft(c.src[min(c.offset(from), len(c.src)):], "f$\"'`")); t.word(from) == "" && isPrefix(prefix) || t.word(from) == "f" && isPrefix(prefix) {
+	prefix := leadingName(strings.TrimLeft(c.src[c.offset(from):], "f$\"'`"))
+	if t.word(from) == "" && isPrefix(prefix) {
 		c.addPrefix(prefix, c.offset(from))
 	}
-	if t.at(from).Kind == lex.Word && t.code(from+1) == "." && t.is(from+2, "upper toUpperCase to_s upcase as_ref as_str") {
+	if t.at(from).Kind == lex.Word && t.code(from+1) == "." && t.is(from+2, "upper", "toUpperCase", "to_s", "upcase", "as_ref", "as_str") {
 		if function, param := c.parameter(from); function >= 0 {
 			c.addWrapper(function, param, wrapper{})
 		}
@@ -100,7 +100,7 @@ func (c *code) addWrapper(function, param int, w wrapper) {
 	t := c.t
 	w.function = strings.Clone(t.word(function))
 	if t.up(param) > function {
-		if w.arg = t.position(param); t.is(t.up(param)+1, "self cls &") {
+		if w.arg = t.position(param); t.is(t.up(param)+1, "self", "cls", "&") {
 			w.arg--
 		}
 	} else if t.code(t.lineStart(param)) == "def" {
@@ -116,24 +116,8 @@ func (c *code) addWrapper(function, param int, w wrapper) {
 			c.wrappers[i].computed, c.wrappers[i].need = w.computed, w.need
 		}
 	} else if len(c.wrappers) < maxWrappers {
-		w.owner = strings.Clone(c.owner(function))
 		c.wrappers = append(c.wrappers, w)
 	}
-}
-
-// owner returns the name of the class, module or object that a function is in.
-func (c *code) owner(function int) string {
-	t := c.t
-	header := t.up(function)
-	if header < 0 {
-		for header = function; header > 0 && t[header].Indent >= t[function].Indent; {
-			header--
-		}
-	}
-	if keyword := t.find(t.lineStart(header), header, "class module object const impl"); keyword >= 0 {
-		return t.word(keyword + 1)
-	}
-	return ""
 }
 
 // parameter returns where the word at use is declared as a parameter, and its function's name.
@@ -148,9 +132,9 @@ func (c *code) parameter(use int) (function, param int) {
 		switch {
 		case t.code(i+1) == "=>":
 			function = t.assigned(i)
-		case t.is(i-1, "lambda |"):
+		case t.is(i-1, "lambda", "|"):
 			function = t.assigned(i - 1)
-		case t.code(t.lineStart(i)) == "def" && t.up(i) == t.up(t.lineStart(i)) && t.is(i-1, ", "+t.word(c.bareDefinition(i))):
+		case t.code(t.lineStart(i)) == "def" && t.up(i) == t.up(t.lineStart(i)) && (t.code(i-1) == "," || i-1 == c.bareDefinition(i)):
 			function = c.bareDefinition(i)
 		case t.code(t.up(i)) == "(" && t.after(t.up(i)) <= use:
 			function = c.defined(t.up(i))
@@ -175,21 +159,21 @@ func (c *code) bareDefinition(i int) int {
 func (c *code) defined(paren int) int {
 	t := c.t
 	name, next := t.callee(paren), t.after(paren)
-	if t.is(name, "function func fn async") && t.assigned(name) >= 0 {
+	if t.is(name, "function", "func", "fn", "async") && t.assigned(name) >= 0 {
 		return t.assigned(name)
 	}
-	if t.is(name, "= :") && t.find(next, next+12, "=>") >= 0 {
+	if t.is(name, "=", ":") && t.find(next, next+12, "=>") >= 0 {
 		if name = t.assigned(name + 1); name < 0 {
 			name = paren - 2
 		}
 		return name
 	}
-	if t.word(name) == "" || t.is(name, "if for while switch catch foreach elif unless return match with func function") {
+	if t.word(name) == "" || t.is(name, "if", "for", "while", "switch", "catch", "foreach", "elif", "unless", "return", "match", "with", "func", "function") {
 		return -1
 	}
-	keyword := t.is(t.pathStart(name)-1, "def defp func function fn fun sub") || t.code(name-1) == ")" && t.code(t.lineStart(name)) == "func"
-	typed := t.at(name).First || t.is(name-1, "{ ,") && t.code(t.up(name)) == "{" || t.word(name-1) != "" || t.is(name-1, "* > ? ]")
-	if keyword || typed && t.is(next, "{ => : throws") && c.condition(name) < 0 {
+	keyword := t.is(t.pathStart(name)-1, "def", "defp", "func", "function", "fn", "fun", "sub") || t.code(name-1) == ")" && t.code(t.lineStart(name)) == "func"
+	typed := t.at(name).First || t.is(name-1, "{", ",") && t.code(t.up(name)) == "{" || t.word(name-1) != "" || t.is(name-1, "*", ">", "?", "]")
+	if keyword || typed && t.is(next, "{", "=>", ":", "throws") && c.condition(name) < 0 {
 		return name
 	}
 	return -1
@@ -214,7 +198,7 @@ func (c *code) loopList(use int) int {
 		}
 		list := -1
 		switch {
-		case t.is(i+1, "in of :") && t.find(i-4, i, "for") >= 0:
+		case t.is(i+1, "in", "of", ":") && t.find(i-4, i, "for") >= 0:
 			list = i + 2
 		case t.code(i+2) == "range":
 			if list = i + 3; t.code(list+2) == "string" {
@@ -223,13 +207,13 @@ func (c *code) loopList(use int) int {
 		case t.code(i-1) == "as":
 			list = t.before(i - 2)
 		default:
-			if method := t.find(i-4, i, "forEach filter map every some find each select reject"); method >= 0 {
+			if method := t.find(i-4, i, "forEach", "filter", "map", "every", "some", "find", "each", "select", "reject"); method >= 0 {
 				list = t.before(method - 2)
 			}
 		}
 		if opener, named := c.lists[t.word(list)]; named {
 			return opener
-		} else if t.is(list, "[ ( {") || isTableName(t.word(list)) && !t.is(list+1, "( [") {
+		} else if t.is(list, "[", "(", "{") || isTableName(t.word(list)) && !t.is(list+1, "(", "[") {
 			return list
 		}
 	}

@@ -2,7 +2,10 @@ package reads
 
 import (
 	"iter"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 )
 
 // entry is one line of YAML, or one block scalar.
@@ -48,7 +51,7 @@ func yamlEntries(src string) iter.Seq[entry] {
 				e.key, e.value = strings.Trim(key, `"'`), strings.TrimSpace(value)
 			}
 			e.offset = start + len(line) - len(e.value)
-			if e.block = among(e.value, "| |- |+ > >- >+"); e.block {
+			if e.block = oneOf(e.value, "|", "|-", "|+", ">", ">-", ">+"); e.block {
 				if e.key == "" {
 					indent -= 2 // the block hangs from the dash
 				}
@@ -99,10 +102,10 @@ func readCompose(file *text) {
 		}
 		value := strings.Trim(e.value, `"'`)
 		anchored := len(e.parents) == 1 && strings.HasPrefix(e.parent(1), "x-") && mentionsEnv(e.parent(1))
-		switch passes := anchored || among(e.parent(1), "environment args"); {
+		switch passes := anchored || oneOf(e.parent(1), "environment", "args"); {
 		case passes && e.key == "" && isUpperName(value), e.key == "environment" && e.parent(2) == "secrets":
 			file.add(value, e.offset, Optional)
-		case passes && isUpperName(e.key) && among("'"+e.value, "' 'null '~"):
+		case passes && isUpperName(e.key) && (e.value == "" || e.value == "null" || e.value == "~"):
 			file.add(e.key, e.offset, Optional)
 		case e.key == "environment" && strings.HasPrefix(value, "["):
 			for item := range strings.SplitSeq(strings.Trim(value, "[]"), ",") {
@@ -117,10 +120,10 @@ func readPipeline(file *text) {
 	file.ci = true
 	s := newShell(file)
 	for e := range yamlEntries(file.src) {
-		if among(e.parent(1), "env variables environment") {
+		if oneOf(e.parent(1), "env", "variables", "environment") {
 			s.define(e.key + assignedName(strings.Trim(e.value, `"'`)))
 		}
-		if among(e.key, "env variables environment") && strings.HasPrefix(e.value, "{") {
+		if oneOf(e.key, "env", "variables", "environment") && strings.HasPrefix(e.value, "{") {
 			for item := range strings.SplitSeq(e.value[1:], ",") {
 				s.define(leadingName(strings.TrimLeft(item, ` "'`)))
 			}
@@ -134,14 +137,14 @@ func readPipeline(file *text) {
 			}
 		}
 	}
-	const commands = "run script before_script after_script command commands"
+	var commands = []string{"run", "script", "before_script", "after_script", "command", "commands"}
 	for e := range yamlEntries(file.src) {
 		expressions(file, e)
 		switch {
 		case e.parent(1) == "secrets" && e.parent(2) == "workflow_call":
 			file.add(e.key, e.offset, Optional)
 		case e.parent(1) == "with":
-		case among(e.key, commands) || e.key == "" && among(e.parent(1), commands) || e.parent(1) == "variables":
+		case slices.Contains(commands, e.key) || e.key == "" && oneOf(e.parent(1), commands...) || e.parent(1) == "variables":
 			from, to := e.offset, e.offset+len(e.value)
 			if !e.block && len(e.value) > 1 && e.value[0] == '\'' {
 				from, to = from+1, to-1
@@ -151,23 +154,18 @@ func readPipeline(file *text) {
 	}
 }
 
+var contextName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[^\w.])(?:secrets|vars)(?:\.|\[')(\w+)(?:$|[^\w-])`)
+})
+
 // expressions reads secrets.FOO and vars.FOO in GitHub's ${{ }} and if:.
 func expressions(file *text, e entry) {
-	inside := e.key == "if"
-	for at := 0; at < len(e.value); at++ {
-		rest := e.value[at:]
-		switch {
-		case strings.HasPrefix(rest, "${{"):
-			inside = true
-		case strings.HasPrefix(rest, "}}"):
-			inside = e.key == "if"
-		case inside && (at == 0 || strings.IndexByte(" {(!,|&=\n", e.value[at-1]) >= 0):
-			if context := leadingName(rest); among(context, "secrets vars") {
-				name := strings.TrimPrefix(strings.TrimPrefix(rest[len(context):], "."), "['")
-				if !strings.HasPrefix(name[len(leadingName(name)):], "-") && len(name) < len(rest)-len(context) {
-					file.add(leadingName(name), e.offset+at, Optional)
-				}
-			}
+	if !strings.Contains(e.value, "secrets") && !strings.Contains(e.value, "vars") {
+		return
+	}
+	for _, match := range contextName().FindAllStringSubmatchIndex(e.value, -1) {
+		if before := e.value[max(0, match[2]-far):match[2]]; e.key == "if" || strings.LastIndex(before, "${{") > strings.LastIndex(before, "}}") {
+			file.add(e.value[match[2]:match[3]], e.offset+match[2], Optional)
 		}
 	}
 }

@@ -15,7 +15,9 @@ type File struct {
 	name string
 	dir  *Dir
 	fd   int
-	ctx  context.Context
+
+	quickEnd, atEnd bool
+	ctx             context.Context
 }
 
 // Path is the file's path from the root.
@@ -26,7 +28,13 @@ func (f *File) Read(p []byte) (int, error) {
 	if len(p) == 0 {
 		return 0, nil
 	}
-	return f.read(func() (int, error) { return unix.Read(f.fd, p) })
+	if f.atEnd {
+		return 0, io.EOF
+	}
+	n, err := f.read(func() (int, error) { return unix.Read(f.fd, p) })
+	// A disk's file system may stop early after a whole block, but inside one only at the end.
+	f.atEnd = f.quickEnd && n < len(p) && n%512 != 0
+	return n, err
 }
 
 func (f *File) read(call func() (int, error)) (int, error) {
@@ -67,7 +75,7 @@ func (f *File) Size() int64 {
 }
 
 func (f *File) visit(dir *Dir, name string, visit Visitor) (err error) {
-	f.dir, f.name = dir, name
+	f.dir, f.name, f.atEnd = dir, name, false
 	// The flags matter if a link or a pipe took the file's place after the listing.
 	const flags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NOFOLLOW | unix.O_NONBLOCK
 	for err = unix.EINTR; errors.Is(err, unix.EINTR); {

@@ -25,6 +25,7 @@ type Options struct {
 	Enter      func(*Dir) bool                  // asked for each folder once it is listed; nil enters all
 	Want       func(d *Dir, e fs.DirEntry) bool // asked for each file, folder and link; nil wants all
 	ListLinks  bool                             // list links that lead out of the tree as unread
+	QuickEnd   bool                             // take a short read for a file's end, which saves a system call but may not hold for files of the kernel
 	MaxEntries int                              // 0 is no limit
 	MaxTime    time.Duration                    // 0 is no limit
 	Meter      *Meter                           // counts the files that were opened
@@ -163,7 +164,7 @@ func (w *walker) start() error {
 }
 
 func (w *walker) work(visit Visitor) {
-	file := File{ctx: w.ctx}
+	file := File{ctx: w.ctx, quickEnd: w.QuickEnd}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	defer w.wake.Broadcast()
