@@ -209,3 +209,12 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 }
+
+// Judging every read of such a file took minutes.
+func TestALongChainIsReadToItsEnd(t *testing.T) {
+	chain := "const a = " + strings.Repeat("process.env.LINK ||\n", 150_000) + "process.env.LAST"
+	reads := readTree(t, []txtar.File{{Name: "a.js", Data: []byte(chain)}}, asIs)
+	if last := reads[len(reads)-1]; last.Name != "LAST" || last.Line != 150_001 {
+		t.Errorf("%+v", last)
+	}
+}

@@ -179,8 +179,8 @@ func (s *Snapshot) Relative(path string) string {
 	return phrase.Tilde(path)
 }
 
-// Names returns the names that this project gets, sorted.
-func (s *Snapshot) Names() []string { return sets.Layer(s.Bound(s.Project.Binding)).Names() }
+// Filled returns the names that this project gets a value for, sorted.
+func (s *Snapshot) Filled() []string { return sets.Layer(s.Bound(s.Project.Binding)).Filled() }
 
 // Count returns how many secrets there are in all the sets.
 func (s *Snapshot) Count() (n int) {
