@@ -138,7 +138,7 @@ func TestReviseKeepsWhatOthersChanged(t *testing.T) {
 func TestARevertedValueIsMarkedAgain(t *testing.T) {
 	w := newWorld(t)
 	set := w.add("shop", "", "A", "FAKE-known").Set
-	w.ok(second(w.Vault.AddCI(set, "ci")))
+	w.ok(second(w.Vault.AddCI("ci", set)))
 	w.ok(second(w.Vault.RemoveMember(set, "ci")))
 	w.add("shop", "", "A", "FAKE-rotated")
 	same(t, []string{w.secret("shop", "A").Rotate}, "")

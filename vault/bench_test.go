@@ -21,7 +21,7 @@ func crowded(b *testing.B, secrets, members int) *machine {
 	for i := 1; i < members; i++ {
 		id, err := identity.Generate()
 		m.ok(err)
-		m.ok(m.AddMember(m.set(), fmt.Sprint("member", i), string(id.Public())))
+		m.ok(m.AddMember(fmt.Sprint("member", i), string(id.Public()), m.set()))
 	}
 	return m
 }
@@ -51,7 +51,7 @@ func BenchmarkRemoveOneOf50MembersFrom1000Secrets(b *testing.B) {
 	key := newMachine(b).key()
 	for b.Loop() {
 		b.StopTimer()
-		m.ok(m.AddMember(m.set(), "leaver", key))
+		m.ok(m.AddMember("leaver", key, m.set()))
 		b.StartTimer()
 		m.expel("leaver")
 	}

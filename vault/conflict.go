@@ -62,11 +62,18 @@ func membersConflict(heads []*setfile.Header) Conflict {
 }
 
 // settle returns the one line that stands for a name, or records the conflict.
-func (s *Set) settle(lines []*setfile.Line) *setfile.Line {
+func (s *Set) settle(lines []*setfile.Line, trusted *setfile.Line) *setfile.Line {
 	live := s.header().KeyID
 	i := slices.IndexFunc(lines, func(line *setfile.Line) bool { return line.KeyID == live })
-	// Deletions on several branches agree.
-	if i >= 0 && (len(lines) == 1 || !slices.ContainsFunc(lines, func(line *setfile.Line) bool { return line.Kind != setfile.Deleted })) {
+	if i >= 0 && (len(lines) == 1 || s.agree(lines)) {
+		if trusted != nil && slices.ContainsFunc(lines, trusted.Equal) {
+			return lines[slices.IndexFunc(lines, trusted.Equal)]
+		}
+		for _, line := range lines {
+			if line.KeyID == live && line.At.After(lines[i].At) {
+				i = slices.Index(lines, line)
+			}
+		}
 		return lines[i]
 	}
 	if s.split() {
@@ -75,14 +82,33 @@ func (s *Set) settle(lines []*setfile.Line) *setfile.Line {
 	}
 	conflict := Conflict{Name: publicName(lines[0])}
 	for _, line := range lines {
-		choice := Choice{secretOf(line), line.Kind == setfile.Deleted, line.Kind == setfile.AlwaysAsk, line.KeyID != live}
-		if conflict.Choices = append(conflict.Choices, choice); choice.RetiredKey {
+		choice := Choice{secretOf(line), line.Kind == setfile.Deleted, line.Kind == setfile.AlwaysAsk, line.KeyID != live && !line.Absent()}
+		if line.Absent() {
+			choice.By, choice.At = "a revert or cherry-pick", lines[len(lines)-1].At
+		}
+		conflict.Choices = append(conflict.Choices, choice)
+		if choice.RetiredKey {
 			conflict.Kind = RetiredKey
 		}
 	}
 	s.Conflicts = append(s.Conflicts, conflict)
 	return nil
 }
+
+// agree reports whether several branches made the same change to a name.
+func (s *Set) agree(lines []*setfile.Line) bool {
+	if !slices.ContainsFunc(lines, func(line *setfile.Line) bool { return line.Kind != setfile.Deleted }) {
+		return true
+	}
+	first := lines[0]
+	differs := func(line *setfile.Line) bool {
+		return line.KeyID != first.KeyID || line.Kind != first.Kind || line.Length() != first.Length() ||
+			line.Note != first.Note || line.Rotate != first.Rotate || !slices.Equal(line.Hosts, first.Hosts)
+	}
+	return !slices.ContainsFunc(lines, differs) && s.assume(allEqual, lines...)
+}
+
+func allEqual(values []string) bool { return len(slices.Compact(values)) == 1 }
 
 // ChoiceValue returns the value of one version in a conflict.
 func (v *Vault) ChoiceValue(set *Set, choice Choice) (secret.Value, error) {
@@ -106,7 +132,7 @@ func (v *Vault) Pick(set *Set, conflict Conflict, keep *Choice) error {
 			return changedMeanwhile(set)
 		}
 		line, value := (&Draft{by: o.me.Name}).line(name)
-		if keep != nil {
+		if keep != nil && !keep.Deleted {
 			var err error
 			if value, err = o.value(keep.line); err != nil {
 				return err

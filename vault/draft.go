@@ -76,8 +76,8 @@ func (d *Draft) Put(entry Entry) (err error) {
 	if err := entry.check(); err != nil {
 		return err
 	}
-	if d.set.isHeld(entry.Name) {
-		return problem.New(fmt.Sprintf("a pulled change to %s waits for an answer", entry.Name), "{} can accept or reject it", problem.InWindow("fix"))
+	if d.set.held[entry.Name] {
+		return waitsForAnswer(fmt.Sprintf("a pulled change to %s waits for an answer", entry.Name))
 	}
 	switch {
 	case exists && old.Value.Equal(entry.Value):

@@ -53,8 +53,7 @@ func (v *Vault) change(set *Set, action string, do func(*opened) error) error {
 		case fresh.split() && action != joinAction:
 			return fresh.Usable()
 		case fresh.ReadOnly:
-			return problem.New(fmt.Sprintf("set %q has an older member list in this checkout than hush has seen, so hush writes nothing to it", fresh.Name),
-				"pull or merge the newer one; after a rollback, {} can write your own copy back", problem.InWindow("fix"))
+			return fresh.readOnly()
 		}
 		o, err := v.openAs(fresh, id)
 		if err != nil {
@@ -157,7 +156,7 @@ func (v *Vault) undoer(draft *Draft) func() error {
 					same = d.Description == description && d.AlwaysAsk == alwaysAsk
 					d.Description, d.AlwaysAsk = set.Description, set.AlwaysAsk
 				}
-				if !same || d.put(name, before[name]) != nil || d.set.isHeld(name) {
+				if !same || d.put(name, before[name]) != nil || d.set.held[name] {
 					return changedMeanwhile(set)
 				}
 			}
@@ -183,4 +182,9 @@ func (e *Entry) detached() *Entry {
 
 func changedMeanwhile(set *Set) error {
 	return problem.New(fmt.Sprintf("set %q has changed meanwhile, so nothing was done", set.Name), "look at it again")
+}
+
+func (s *Set) readOnly() error {
+	return problem.New(fmt.Sprintf("set %q has an older member list in this checkout than hush has seen, so hush writes nothing to it", s.Name),
+		"pull or merge the newer one; after a rollback, {} can write your own copy back", problem.InWindow("fix"))
 }

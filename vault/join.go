@@ -42,7 +42,7 @@ func (v *Vault) JoinMembers(set *Set, conflict Conflict) error {
 			lines = append(lines, carried...)
 		}
 		o.event.What = fmt.Sprintf("%d member lists", len(heads))
-		return o.save(setfile.New(header, lines).Standing(header))
+		return o.save(setfile.New(header, lines).In(o.set.file.Format).Standing(header))
 	})
 }
 

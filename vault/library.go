@@ -82,6 +82,8 @@ func (s *Set) damaged(cause error) error {
 	switch {
 	case errors.Is(cause, setfile.ErrNewer):
 		return Newer(s.Path)
+	case errors.Is(cause, ErrTwoSets) && s.Shared:
+		return s.twoSets()
 	case s.Shared:
 		next = problem.Next("see who changed it with `git log -p`, and put it back with `git checkout`")
 	}

@@ -99,6 +99,9 @@ func (v *Vault) Rename(set *Set, name string) error {
 	if err := CheckSetName(name); err != nil || name == set.Name {
 		return err
 	}
+	if errors.Is(set.Err, ErrTwoSets) && set.Shared {
+		return v.separate(set, name)
+	}
 	return v.administer(set, "rename set", name, func(o *opened) error {
 		old := o.set.Path
 		if err := checkFree(filepath.Dir(old), name, o.set.Name); err != nil {
@@ -140,9 +143,10 @@ func (v *Vault) Share(set *Set, repo Repo) error {
 		o.set.Shared, o.set.Repo, o.set.Path = true, repo, filepath.Join(repo.SetsDir(), set.Name+extension)
 		o.event.Project = repo.ID
 		// The trusted copy comes first and the library's goes last, so a crash loses nothing.
-		err := o.keepTrusted(o.set.standing)
+		file := o.set.standing.In(setfile.Format2)
+		err := o.keepTrusted(file)
 		if err == nil {
-			err = writeSet(repo, o.set.Path, o.set.standing.Bytes())
+			err = writeSet(repo, o.set.Path, file.Bytes())
 		}
 		if err != nil {
 			_ = v.pin(repo, "", set.ID)

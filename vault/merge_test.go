@@ -68,8 +68,8 @@ func TestNeighboursMergeAndNothingDeletedComesBack(t *testing.T) {
 	lead.notices()
 
 	lead.put("E", "FAKE-e")
-	if lines := strings.Count(lead.file(), "\n"); lines != 9 {
-		t.Errorf("the next write leaves %d lines, want one for each of 7 names, the header and the set", lines)
+	if lines := strings.Count(lead.file(), " sealed="); lines != 8 {
+		t.Errorf("the next write leaves %d lines, want one for each of 7 names, and the set", lines)
 	}
 }
 
@@ -134,9 +134,7 @@ func TestGitConflictMarkers(t *testing.T) {
 		mate.remove("B")
 		lead.commit()
 		mate.commit()
-		lead.ok(os.Remove(filepath.Join(lead.repo.Dir, ".hush", ".gitattributes")))
-		lead.commit()
-		_, _ = lead.tryGit("-c", "merge.conflictStyle="+style, "pull", "--no-rebase", mate.repo.Dir, "HEAD")
+		_, _ = lead.withoutDriver().tryGit("-c", "merge.conflictStyle="+style, "pull", "--no-rebase", mate.repo.Dir, "HEAD")
 		if !strings.Contains(lead.file(), "<<<<<<<") {
 			t.Fatal("git left no markers")
 		}
@@ -255,7 +253,7 @@ func TestRemovalsOnBothBranches(t *testing.T) {
 func TestTheSameRemovalOnBothBranchesAsksOnlyAboutWhatDiffers(t *testing.T) {
 	t.Parallel()
 	lead := team(t, values{"A": "FAKE-a", "B": "FAKE-b"})
-	lead.ok(second(lead.AddCI(lead.set(), "leaver")))
+	lead.ok(second(lead.AddCI("leaver", lead.set())))
 	deputy := lead.admin("deputy")
 	lead.expel("leaver")
 	deputy.put("A", "FAKE-between")
@@ -269,13 +267,13 @@ func TestTheSameRemovalOnBothBranchesAsksOnlyAboutWhatDiffers(t *testing.T) {
 func TestAJoinKeepsBothBranchesKeysAfterManyRemovals(t *testing.T) {
 	t.Parallel()
 	lead := team(t, nil)
-	lead.ok(second(lead.AddCI(lead.set(), "leaver")))
+	lead.ok(second(lead.AddCI("leaver", lead.set())))
 	deputy := lead.admin("deputy")
-	deputy.ok(second(deputy.AddCI(deputy.set(), "ci")))
+	deputy.ok(second(deputy.AddCI("ci", deputy.set())))
 	deputy.put("A", "FAKE-a")
 	for range 9 {
 		lead.expel("leaver")
-		lead.ok(second(lead.AddCI(lead.set(), "leaver")))
+		lead.ok(second(lead.AddCI("leaver", lead.set())))
 	}
 	lead.pull(deputy)
 	lead.join()
@@ -288,7 +286,7 @@ func TestAnOldRemovalDoesNotUndoAReturn(t *testing.T) {
 	returner := lead.invite("returner")
 	lead.expel("returner")
 	deputy := lead.admin("deputy")
-	lead.ok(lead.AddMember(lead.set(), "returner", returner.key()))
+	lead.ok(lead.AddMember("returner", returner.key(), lead.set()))
 	deputy.invite("newcomer")
 	lead.pull(deputy)
 	lead.join()

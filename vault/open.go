@@ -94,7 +94,52 @@ func (v *Vault) openAs(set *Set, id *identity.Identity) (*opened, error) {
 			}
 		}
 	}
-	return o, cmp.Or(o.checkVersions(), o.checkAddresses())
+	return o, cmp.Or(o.checkVersions(), o.confirm())
+}
+
+// peeker returns a function that opens set's lines if that needs no prompt.
+func (v *Vault) peeker(set *Set) func(*setfile.Line) (string, bool) {
+	var o *opened
+	return func(line *setfile.Line) (string, bool) {
+		if o == nil {
+			o = &opened{vault: v, set: set}
+			if v.Keys.Unprompted() {
+				if id, err := v.Keys.Identity(); err == nil {
+					o.id = id
+					_ = o.unwrap() // without a key no line opens, and the set's next use says why
+				}
+			}
+		}
+		return o.peek(line)
+	}
+}
+
+func (o *opened) peek(line *setfile.Line) (string, bool) {
+	value, err := o.value(line)
+	return value, err == nil
+}
+
+// blank returns the set as yet unread, to be read with the key at hand.
+func (o *opened) blank() *Set {
+	return &Set{Name: o.set.Name, Shared: o.set.Shared, trusted: o.set.trusted, peek: o.peek, earlier: o.set.earlier}
+}
+
+// confirm refuses a snapshot that was read without the key, on an assumption that is wrong.
+func (o *opened) confirm() error {
+	if !o.set.assumed {
+		return nil
+	}
+	sure := o.blank()
+	sure.read(o.set.file, o.set.standing.Headers...)
+	if len(sure.Conflicts) > len(o.set.Conflicts) {
+		return sure.Usable()
+	}
+	for _, held := range sure.Held {
+		if !o.set.held[held.line.Name] {
+			return waitsForAnswer(fmt.Sprintf("a pulled change to set %q %s", sure.Name, held.Change))
+		}
+	}
+	return nil
 }
 
 // checkVersions refuses a new value under a version that has been seen with
@@ -158,7 +203,7 @@ func (o *opened) entries() ([]Entry, error) {
 	entries := make([]Entry, len(o.set.Secrets))
 	for i, stored := range o.set.Secrets {
 		// A line of the trusted copy, shown in place of a held one, has yet to be checked.
-		if o.set.isHeld(stored.Name) {
+		if o.set.held[stored.Name] {
 			if _, err := o.value(stored.line); err != nil {
 				return nil, err
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hush/vault/hosts"
+	"hush/vault/problem"
 	"hush/vault/secret"
 	"hush/vault/setfile"
 	"hush/vault/varname"
@@ -36,8 +37,8 @@ func (s *Set) seenLines() map[string]*setfile.Line {
 	return seen
 }
 
-func (s *Set) isHeld(name string) bool {
-	return slices.ContainsFunc(s.Held, func(h Held) bool { return h.line.Name == name })
+func waitsForAnswer(what string) error {
+	return problem.New(what, "{} can accept or reject it", problem.InWindow("fix"))
 }
 
 func (s *Set) pulled() bool { return s.trusted != nil && s.trusted != s.file }
@@ -50,9 +51,13 @@ func (s *Set) weigh(line, before *setfile.Line) {
 	}
 	if before != nil && older(line, before) {
 		s.newer, trust = append(s.newer, before), before
+		if change == "" {
+			s.reverted = append(s.reverted, line)
+		}
 	}
 	if change != "" {
 		s.Held, trust = append(s.Held, Held{Name: publicName(line), By: line.By, Change: change, line: line}), before
+		s.held[line.Name] = true
 	}
 	switch {
 	case change == "":
@@ -75,14 +80,14 @@ func older(line, other *setfile.Line) bool {
 
 // lowers says how line gives less protection than before, if it does.
 func (s *Set) lowers(line, before *setfile.Line) string {
-	changed := before == nil || before.Version != line.Version
+	changed := (before == nil || before.Version != line.Version) && varname.Steers(line.Name) && !s.trustedEarlier(line) && !s.sameValue(line, before)
 	switch {
 	case line.Kind == setfile.Deleted:
 		return ""
 	case changed && varname.LoadsCode(line.Name):
 		return "sets " + line.Name + ", which can load code"
 	case changed && s.redirects(line):
-		return redirectChange(line.Name)
+		return "sets " + line.Name + ", which can send other secrets elsewhere"
 	case before == nil || before.Kind == setfile.Deleted:
 		return ""
 	case before.Kind == setfile.AlwaysAsk && line.Kind != setfile.AlwaysAsk:
@@ -98,6 +103,10 @@ func (s *Set) lowers(line, before *setfile.Line) string {
 	return strings.Join(changes, " and ")
 }
 
+func (s *Set) sameValue(line, before *setfile.Line) bool {
+	return before != nil && before.Valued() && before.Length() == line.Length() && s.assume(allEqual, line, before)
+}
+
 // notePulled keeps the trusted lines that the file lacks, and tells what is behind or held.
 func (s *Set) notePulled(absent map[string]*setfile.Line) {
 	for _, line := range absent {
@@ -110,7 +119,7 @@ func (s *Set) notePulled(absent map[string]*setfile.Line) {
 		s.Behind = append(s.Behind, cmp.Or(publicName(line), ownLine))
 	}
 	if slices.Sort(s.Behind); len(s.Behind) > 0 {
-		s.Notices = append(s.Notices, fmt.Sprintf("set %q is older in this checkout than hush has seen, for %s; pull, or write the newer values back from the window's Sets pane",
+		s.Notices = append(s.Notices, fmt.Sprintf("set %q is older in this checkout than hush has seen, for %s; after a revert, accept it in the window's Sets pane; on an old branch, pull",
 			s.Name, Some(s.Behind)))
 	}
 	var changes []string
@@ -130,7 +139,7 @@ func (v *Vault) HeldValue(set *Set, held Held) (secret.Value, error) {
 // AcceptHeld lets a held change apply on this machine.
 func (v *Vault) AcceptHeld(set *Set, held Held) error {
 	return v.answerHeld(set, held, "accept", func(o *opened, held Held) error {
-		return o.keepTrusted(setfile.New(o.set.header(), o.set.trustable).With(held.line))
+		return o.keepTrusted(o.set.nextTrusted().With(held.line))
 	})
 }
 
@@ -155,6 +164,20 @@ func (v *Vault) answerHeld(set *Set, shown Held, action string, do func(*opened,
 		}
 		o.event.What = shown.Change
 		return do(o, o.set.Held[i])
+	})
+}
+
+// AcceptRevert takes what the file has for the names in Behind as the latest.
+// The values that it replaces go to the history.
+func (v *Vault) AcceptRevert(set *Set) error {
+	return v.change(set, "accept revert", func(o *opened) error {
+		if !slices.Equal(o.set.Behind, set.Behind) {
+			return changedMeanwhile(set)
+		}
+		next := o.set.nextTrusted().With(o.set.reverted...)
+		next.Lines = slices.DeleteFunc(next.Lines, func(line *setfile.Line) bool { return len(o.set.standing.Named(line.Name)) == 0 })
+		o.event.Names = o.set.Behind
+		return o.keepTrusted(next)
 	})
 }
 

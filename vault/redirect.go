@@ -1,68 +1,21 @@
 package vault
 
 import (
-	"fmt"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"hush/vault/problem"
+	"hush/vault/safefile"
 	"hush/vault/setfile"
 	"hush/vault/varname"
 )
 
 // redirects reports whether a pulled line could send another secret to a new
-// place. An address that carries its own credential cannot, but only its value
-// shows that. Where the key cannot be had unasked, the line passes for now and
-// [opened.checkAddresses] has the last word.
+// place. An address that carries its own credential cannot.
 func (s *Set) redirects(line *setfile.Line) bool {
-	if !varname.Redirects(line.Name) {
-		return false
-	}
-	if line.Kind != setfile.Secret || !namesConnectionString(line.Name) {
-		return true
-	}
-	if value, ok := s.peek(line); ok {
-		return !carriesCredential(line.Name, value)
-	}
-	s.unchecked = append(s.unchecked, line)
-	return false
-}
-
-// peeker returns a function that opens set's lines if that needs no prompt.
-func (v *Vault) peeker(set *Set) func(*setfile.Line) (string, bool) {
-	var o *opened
-	return func(line *setfile.Line) (string, bool) {
-		if o == nil {
-			o = &opened{vault: v, set: set}
-			if v.Keys.Unprompted() {
-				if id, err := v.Keys.Identity(); err == nil {
-					o.id = id
-					_ = o.unwrap() // without a key no line opens, and the set's next use says why
-				}
-			}
-		}
-		return o.peek(line)
-	}
-}
-
-func (o *opened) peek(line *setfile.Line) (string, bool) {
-	value, err := o.value(line)
-	return value, err == nil
-}
-
-func (o *opened) checkAddresses() error {
-	for _, line := range o.set.unchecked {
-		if value, _ := o.peek(line); !carriesCredential(line.Name, value) {
-			return problem.New(fmt.Sprintf("a pulled change to set %q %s", o.set.Name, redirectChange(line.Name)),
-				"{} can accept or reject it", problem.InWindow("fix"))
-		}
-	}
-	return nil
-}
-
-func redirectChange(name string) string {
-	return "sets " + name + ", which can send other secrets elsewhere"
+	return varname.Redirects(line.Name) && (line.Kind != setfile.Secret || !namesConnectionString(line.Name) ||
+		!s.assume(func(values []string) bool { return carriesCredential(line.Name, values[0]) }, line))
 }
 
 func namesConnectionString(name string) bool {
@@ -88,4 +41,41 @@ func carriesCredential(name, value string) bool {
 		return strings.HasSuffix(name, "WEBHOOK_URL") || strings.HasSuffix(name, "SENTRY_DSN")
 	}
 	return false
+}
+
+// maxEarlier bounds the digests that are kept for one set.
+const maxEarlier = 1000
+
+// earlierPath returns the file that holds the digests of the lines that load
+// code or redirect, and that the set's trusted copy once had.
+func (v *Vault) earlierPath(id string) string { return filepath.Join(v.TrustedDir(), id+".earlier") }
+
+func readDigests(path string) []string {
+	data, _ := safefile.Read(path, 1<<20) // without it, hush only asks once more
+	return strings.Fields(string(data))
+}
+
+// trustedEarlier reports a line that this home has used before, so that a
+// revert or a change of branch brings it back with no second yes.
+func (s *Set) trustedEarlier(line *setfile.Line) bool {
+	return s.earlier != nil && slices.Contains(s.earlier(), line.Digest())
+}
+
+// noteEarlier keeps the digests of such lines as they leave the trusted copy for next.
+func (o *opened) noteEarlier(next *setfile.File) error {
+	if o.set.trusted == nil {
+		return nil
+	}
+	var leaving []string
+	for _, line := range o.set.trusted.Lines {
+		if !slices.ContainsFunc(next.Named(line.Name), line.Equal) && line.Valued() && varname.Steers(line.Name) {
+			leaving = append(leaving, line.Digest())
+		}
+	}
+	if leaving == nil {
+		return nil
+	}
+	path := o.vault.earlierPath(o.set.ID)
+	digests := append(leaving, readDigests(path)...)
+	return safefile.Write(path, []byte(strings.Join(digests[:min(len(digests), maxEarlier)], "\n")+"\n"))
 }

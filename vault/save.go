@@ -6,14 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"hush/vault/problem"
 	"hush/vault/safefile"
 	"hush/vault/setfile"
 )
-
-const mergeRule = "sets/*.hush merge=union text eol=lf"
 
 // saveOwn writes lines that the person has made or chosen.
 func (o *opened) saveOwn(lines ...*setfile.Line) error {
@@ -23,6 +20,9 @@ func (o *opened) saveOwn(lines ...*setfile.Line) error {
 // save replaces the set with file. own are the lines in it that need no yes;
 // one that was only sealed anew still does.
 func (o *opened) save(file *setfile.File, own ...*setfile.Line) error {
+	if o.set.Shared {
+		file = file.In(setfile.Format2)
+	}
 	data := file.Bytes()
 	if len(data) > setfile.MaxFile {
 		return problem.New(fmt.Sprintf("set %q would pass the limit of %d MiB", o.set.Name, setfile.MaxFile>>20), "split it into several sets")
@@ -32,7 +32,7 @@ func (o *opened) save(file *setfile.File, own ...*setfile.Line) error {
 	if err != nil || !o.set.Shared {
 		return err
 	}
-	saved := &Set{Shared: true, peek: o.peek}
+	saved := o.blank()
 	if o.set.trusted != nil {
 		saved.trusted = o.set.trusted.With(own...)
 	}
@@ -41,7 +41,7 @@ func (o *opened) save(file *setfile.File, own ...*setfile.Line) error {
 	return nil
 }
 
-// writeSet writes into the library or, beside the rule that merges it, into a repository.
+// writeSet writes into the library or, beside the rules by which git handles it, into a repository.
 func writeSet(repo Repo, path string, data []byte) error {
 	if repo == (Repo{}) {
 		return safefile.Write(path, data)
@@ -49,17 +49,10 @@ func writeSet(repo Repo, path string, data []byte) error {
 	if err := repo.check(); err != nil {
 		return err
 	}
-	attributes := filepath.Join(repo.Dir, ".hush", ".gitattributes")
-	rules, err := safefile.Read(attributes, 1<<20)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := ensureRule(filepath.Join(repo.Dir, ".hush", ".gitattributes"), textRule); err != nil {
 		return err
 	}
-	if !strings.Contains(string(rules), mergeRule) {
-		text := strings.TrimLeft(strings.TrimRight(string(rules), "\n")+"\n"+mergeRule+"\n", "\n")
-		if err := safefile.WriteMode(attributes, []byte(text), 0o644); err != nil {
-			return err
-		}
-	}
+	repo.registerDriver()
 	return safefile.WriteMode(path, data, 0o644)
 }
 

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"hush/vault/problem"
 	"hush/vault/safefile"
@@ -112,7 +113,7 @@ func (v *Vault) readAbsent(repo Repo, name, id string) *Set {
 		err = v.parseTrusted(set, data)
 	}
 	if set.Err = err; err == nil {
-		set.useOwnCopy("is not in this checkout, so hush uses its own copy; sharing the set again writes it back")
+		set.useOwnCopy("is not in this checkout, so hush uses its own copy; `hush sets share " + name + "` writes it back")
 		set.Path = filepath.Join(repo.SetsDir(), set.Name+extension)
 	}
 	return set
@@ -125,7 +126,12 @@ func (v *Vault) judge(set *Set, data []byte) error {
 		return err
 	}
 	heads := file.Heads()
+	if set.ID != "" && set.ID != heads[0].SetID && v.renamedAway(set) {
+		set.ID, set.named = "", false
+	}
 	set.ID = cmp.Or(set.ID, heads[0].SetID)
+	set.peek = v.peeker(set)
+	set.earlier = sync.OnceValue(func() []string { return readDigests(v.earlierPath(set.ID)) })
 	kept, err := v.readTrusted(set.ID)
 	switch {
 	case err != nil:
@@ -133,8 +139,6 @@ func (v *Vault) judge(set *Set, data []byte) error {
 	case bytes.Equal(kept, data):
 		set.Pinned, set.trusted, set.current = true, file, set.named
 	case kept != nil:
-		set.peek = v.peeker(set)
-		defer func() { set.peek = nil }() // a snapshot holds no key
 		if err := v.parseTrusted(set, kept); err != nil {
 			return err
 		}

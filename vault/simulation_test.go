@@ -39,8 +39,8 @@ func TestRandomTeamChangesNeverLetARemovedMemberIn(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		lead, deputy, leaver := library(t, values{"K0": "FAKE", "K1": "FAKE", "KEPT": "FAKE"}), newMachine(t), newMachine(t)
 		lead.ok(lead.Share(lead.set(), lead.repo))
-		lead.ok(lead.AddMember(lead.set(), "deputy", deputy.key()))
-		lead.ok(lead.AddMember(lead.set(), "leaver", leaver.key()))
+		lead.ok(lead.AddMember("deputy", deputy.key(), lead.set()))
+		lead.ok(lead.AddMember("leaver", leaver.key(), lead.set()))
 		lead.ok(lead.MakeAdmin(lead.set(), "deputy"))
 		for _, m := range []*machine{deputy, leaver} {
 			m.ok(os.CopyFS(m.repo.Dir, os.DirFS(lead.repo.Dir)))
@@ -64,7 +64,7 @@ func TestRandomTeamChangesNeverLetARemovedMemberIn(t *testing.T) {
 			case choice == 0 && exists:
 				m.remove(name)
 			case choice == 1:
-				m.ok(second(m.AddCI(m.set(), fmt.Sprint("ci", step))))
+				m.ok(second(m.AddCI(fmt.Sprint("ci", step), m.set())))
 			case choice <= 3 && len(guests) > 0:
 				m.expel(guests[random.IntN(len(guests))])
 			case choice == 4:
@@ -79,7 +79,7 @@ func TestRandomTeamChangesNeverLetARemovedMemberIn(t *testing.T) {
 		}
 		removed := gone(lead) || gone(deputy)
 		merge(lead, deputy)
-		merge(deputy, lead)
+		deputy.write(lead.file())
 		want, err := lead.read(lead.set())
 		lead.ok(err)
 		deputy.has(want)

@@ -91,17 +91,17 @@ func readByHand(t *testing.T, keyFile, file, parent string) values {
 
 func TestFormatDocSufficesToReadAFrozenFile(t *testing.T) {
 	t.Parallel()
-	parent, _, _ := strings.Cut(vector(t, "files/three-members.hush"), "\n")
-	got := readByHand(t, vector(t, "key.txt"), vector(t, "files/re-keyed-by-a-new-admin.hush"), parent)
+	parent, _, _ := strings.Cut(vector(t, "v1/files/three-members.hush"), "\n")
+	got := readByHand(t, vector(t, "v1/key.txt"), vector(t, "v1/files/re-keyed-by-a-new-admin.hush"), parent)
 	same(t, []string{got["API_KEY"], got["PORT"]}, "FAKE-rotated", "4000")
 }
 
 func TestFormatDocSufficesToReadWhatIsWrittenToday(t *testing.T) {
 	t.Parallel()
 	m := library(t, values{"A": "FAKE-a"})
-	ci, err := m.AddCI(m.set(), "ci")
+	ci, err := m.AddCI("ci", m.set())
 	m.ok(err)
-	m.ok(second(m.AddCI(m.set(), "leaver")))
+	m.ok(second(m.AddCI("leaver", m.set())))
 	m.ok(m.MakeAdmin(m.set(), "leaver"))
 	parent := m.line("@hush")
 	m.expel("leaver")

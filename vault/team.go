@@ -10,8 +10,9 @@ import (
 	"hush/vault/setfile"
 )
 
-// AddMember gives the set's key to the owner of a public key.
-func (v *Vault) AddMember(set *Set, name, publicKey string) error {
+// AddMember gives the key of each set to the owner of a public key. If one set
+// refuses, none is changed. A set that has the key already is left as it is.
+func (v *Vault) AddMember(name, publicKey string, sets ...*Set) error {
 	key, err := identity.ParsePublic(publicKey)
 	if err != nil {
 		return err
@@ -19,28 +20,52 @@ func (v *Vault) AddMember(set *Set, name, publicKey string) error {
 	if !setfile.ValidMemberName(name) {
 		return problem.New("that is not a valid name for a member", "use up to 64 letters, digits and . _ - @ +")
 	}
-	return v.administer(set, "team add", name, func(o *opened) error {
-		for _, member := range o.set.Members {
-			if strings.EqualFold(member.Name, name) {
-				return problem.New(fmt.Sprintf("set %q already has a member named %q", set.Name, member.Name), "pick another name, or remove that member first")
-			}
-			if member.Key.Recipient() == key.Recipient() {
-				return problem.New(fmt.Sprintf("that key is already a member of set %q, as %q", set.Name, member.Name), "nothing needs doing")
-			}
-		}
-		if len(o.set.Members) == setfile.MaxMembers {
-			return problem.New(fmt.Sprintf("a set can have at most %d members", setfile.MaxMembers), "remove one, or split the set")
-		}
-		return o.saveHeader(o.set.Name, append(slices.Clone(o.set.Members), Member{Name: name, Key: key}))
+	lacking := slices.DeleteFunc(slices.Clone(sets), func(set *Set) bool {
+		_, member := set.Member(key)
+		return member
 	})
+	if len(lacking) == 0 {
+		lacking = sets // for the error
+	}
+	for _, set := range lacking {
+		// With no action, nothing is logged.
+		if err := v.administer(set, "", "", func(o *opened) error { return o.set.hasRoomFor(name, key) }); err != nil {
+			return err
+		}
+	}
+	for _, set := range lacking {
+		err := v.administer(set, "team add", name, func(o *opened) error {
+			if err := o.set.hasRoomFor(name, key); err != nil {
+				return err
+			}
+			return o.saveHeader(o.set.Name, append(slices.Clone(o.set.Members), Member{Name: name, Key: key}))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// AddCI adds a member with a new key, and returns that private key for
-// HUSH_IDENTITY. hush keeps no copy of it.
-func (v *Vault) AddCI(set *Set, name string) (string, error) {
+func (s *Set) hasRoomFor(name string, key identity.PublicKey) error {
+	if member, ok := s.Member(key); ok {
+		return problem.New(fmt.Sprintf("that key is already a member of set %q, as %q", s.Name, member.Name), "nothing needs doing")
+	}
+	if i, err := s.memberNamed(name); err == nil {
+		return problem.New(fmt.Sprintf("set %q already has a member named %q", s.Name, s.Members[i].Name), "pick another name, or remove that member first")
+	}
+	if len(s.Members) == setfile.MaxMembers {
+		return problem.New(fmt.Sprintf("a set can have at most %d members", setfile.MaxMembers), "remove one, or split the set")
+	}
+	return nil
+}
+
+// AddCI adds a member with one new key to the sets, and returns that private
+// key for HUSH_IDENTITY. hush keeps no copy of it.
+func (v *Vault) AddCI(name string, sets ...*Set) (string, error) {
 	id, err := identity.Generate()
 	if err == nil {
-		err = v.AddMember(set, name, string(id.Public()))
+		err = v.AddMember(name, string(id.Public()), sets...)
 	}
 	if err != nil {
 		return "", err

@@ -28,10 +28,10 @@ func TestRemovalReKeysAndMarksWhatToRotate(t *testing.T) {
 	same(t, []string{lead.secret("A").Rotate}, "leaver")
 
 	// With their old header back, the later lines still do not open.
-	header := leaver.line("@hush")
+	header := leaver.line("@hush 1")
 	leaver.pull(lead)
 	leaver.refuses("not a member")
-	leaver.replace(leaver.line("@hush"), header)
+	leaver.replace(leaver.line("@hush 1"), header)
 	for _, conflict := range leaver.amnesia().set().Conflicts {
 		leaver.fails(second(leaver.ChoiceValue(leaver.set(), conflict.Choices[0])), "does not have")
 	}
@@ -59,10 +59,10 @@ func TestMembershipRules(t *testing.T) {
 	lead.ok(err)
 	before := lead.file()
 	for why, err := range map[string]error{
-		"already has a member":  lead.AddMember(lead.set(), "LEAD", stranger),
-		"already a member":      lead.AddMember(lead.set(), "again", mate.key()),
-		"not a valid name":      lead.AddMember(lead.set(), "a,admin", stranger),
-		"not a hush public key": lead.AddMember(lead.set(), "private", id.Secret()),
+		"already has a member":  lead.AddMember("LEAD", stranger, lead.set()),
+		"already a member":      lead.AddMember("again", mate.key(), lead.set()),
+		"not a valid name":      lead.AddMember("a,admin", stranger, lead.set()),
+		"not a hush public key": lead.AddMember("private", id.Secret(), lead.set()),
 		"last admin":            second(lead.RemoveMember(lead.set(), "lead")),
 		"no member named":       lead.MakeAdmin(lead.set(), "nobody"),
 		"only an admin":         second(mate.RemoveMember(mate.set(), "lead")),
@@ -79,10 +79,10 @@ func TestAdminWithAMistypedKeySignsNothing(t *testing.T) {
 	lead := team(t, nil)
 	mate := lead.clone()
 	half := strings.LastIndex(mate.key(), "_")
-	lead.ok(lead.AddMember(lead.set(), "teammate", mate.key()[:half]+lead.key()[half:]))
+	lead.ok(lead.AddMember("teammate", mate.key()[:half]+lead.key()[half:], lead.set()))
 	lead.ok(lead.MakeAdmin(lead.set(), "teammate"))
 	mate.pull(lead)
-	mate.fails(second(mate.AddCI(mate.set(), "ci")), "mistake")
+	mate.fails(second(mate.AddCI("ci", mate.set())), "mistake")
 }
 
 func TestShareRefusesWhatWouldOverwrite(t *testing.T) {

@@ -27,7 +27,7 @@ func TestFirstUsePinsAndSaysSoOnce(t *testing.T) {
 	lead := team(t, values{"A": "FAKE-a", "NODE_OPTIONS": "--no-warnings"})
 	mate := lead.clone()
 	mate.fails(second(mate.Trust(mate.set())), "hush team add")
-	lead.ok(lead.AddMember(lead.set(), "teammate", mate.key()))
+	lead.ok(lead.AddMember("teammate", mate.key(), lead.set()))
 	mate.pull(lead)
 	stale := mate.set()
 	notices, err := mate.Trust(stale)
@@ -45,7 +45,7 @@ func TestAFirstUseThatChangesTheTeamSaysThatItPinned(t *testing.T) {
 	var said []string
 	lead.Notify = func(line string) { said = append(said, line[:len("first use")]) }
 	lead.ok(lead.Share(lead.set(), lead.repo))
-	lead.ok(second(lead.amnesia().AddCI(lead.set(), "ci")))
+	lead.ok(second(lead.amnesia().AddCI("ci", lead.set())))
 	lead.expel("ci")
 	same(t, said, "first use")
 }
@@ -62,7 +62,7 @@ func TestRollbackUsesTheOwnCopyAndWritesNothing(t *testing.T) {
 	lead.has(values{"A": "FAKE-new"})
 	lead.notices("older member list")
 	lead.fails(second(lead.Edit(lead.set(), put(values{"B": "FAKE-b"}))), "writes nothing")
-	lead.fails(lead.AddMember(lead.set(), "leaver", leaver.key()), "writes nothing")
+	lead.fails(lead.AddMember("leaver", leaver.key(), lead.set()), "writes nothing")
 	same(t, []string{lead.file()}, leaver.file())
 
 	stale := lead.set()
@@ -133,7 +133,7 @@ func TestAnotherSetUnderAPinnedName(t *testing.T) {
 	outsider := library(t, values{"A": "FAKE-planted"})
 	lead.write(outsider.file())
 	lead.fails(second(lead.Repin(lead.set())), "not a member")
-	outsider.ok(outsider.AddMember(outsider.set(), "victim", lead.key()))
+	outsider.ok(outsider.AddMember("victim", lead.key(), outsider.set()))
 	lead.write(outsider.file())
 	if lead.refuses("not signed by an admin"); !errors.Is(lead.set().Err, vault.ErrUntrusted) {
 		t.Fatal(lead.set().Err)
@@ -193,7 +193,7 @@ func TestAMemberCannotMakeThemselvesAdmin(t *testing.T) {
 func TestARepositoryCannotTakeALibrarySetsID(t *testing.T) {
 	t.Parallel()
 	victim, forger := library(t, values{"A": "FAKE-a"}), newMachine(t)
-	victim.ok(victim.AddMember(victim.set(), "forger", forger.key()))
+	victim.ok(victim.AddMember("forger", forger.key(), victim.set()))
 	forger.ok(os.CopyFS(forger.LibraryDir(), os.DirFS(victim.LibraryDir())))
 	victim.ok(os.MkdirAll(victim.repo.SetsDir(), 0o700))
 	victim.ok(os.WriteFile(filepath.Join(victim.repo.SetsDir(), "shop.hush"), []byte(forger.resign()), 0o600))
@@ -209,7 +209,7 @@ func TestRemovedAdminIsNoLongerBelieved(t *testing.T) {
 	good := lead.file()
 	// The deputy outruns the generation, and still carries the appointment.
 	for _, name := range []string{"one", "two", "three"} {
-		deputy.ok(second(deputy.AddCI(deputy.set(), name)))
+		deputy.ok(second(deputy.AddCI(name, deputy.set())))
 	}
 	for _, text := range []string{deputy.file(), good + deputy.file()} {
 		lead.write(text)
@@ -226,7 +226,7 @@ func TestReaderWhoMissedGenerationsBelievesNewAdmins(t *testing.T) {
 	successor.expel("lead")
 	successor.expel("deputy")
 	for range 9 {
-		successor.ok(second(successor.AddCI(successor.set(), "ci")))
+		successor.ok(second(successor.AddCI("ci", successor.set())))
 		successor.expel("ci")
 	}
 	successor.put("A", "FAKE-new")
@@ -252,7 +252,7 @@ func TestGitCleanLosesNothing(t *testing.T) {
 	lead.ok(lead.Share(lead.set(), lead.repo))
 	lead.notices()
 	lead.fails(lead.Share(lead.set(), lead.repo), "already shared")
-	if rule := lead.git("check-attr", "merge", lead.set().Path); !strings.Contains(rule, "union") {
+	if rule := lead.git("check-attr", "merge", lead.set().Path); !strings.Contains(rule, "merge: hush") {
 		t.Errorf("the merge rule is %q", rule)
 	}
 }
@@ -292,7 +292,7 @@ func TestPulledChangesThatLowerProtectionWait(t *testing.T) {
 			other.pull(mate)
 			// Neither a use, nor a re-key, nor a change beside it is a yes.
 			same(t, []string{state(lead)}, before)
-			lead.ok(second(lead.AddCI(lead.set(), "ci")))
+			lead.ok(second(lead.AddCI("ci", lead.set())))
 			lead.expel("ci")
 			lead.put("B", "FAKE-b")
 			lead.remove("B")
@@ -383,7 +383,7 @@ func TestCRLFCheckout(t *testing.T) {
 	lead.ok(os.Remove(filepath.Join(lead.repo.Dir, ".hush", ".gitattributes")))
 	lead.commit()
 	windows := lead.clone("-c", "core.autocrlf=true")
-	lead.ok(lead.AddMember(lead.set(), "windows", windows.key()))
+	lead.ok(lead.AddMember("windows", windows.key(), lead.set()))
 	lead.ok(os.Remove(filepath.Join(lead.repo.Dir, ".hush", ".gitattributes")))
 	windows.pull(lead)
 	if !strings.Contains(windows.file(), "\r\n") {

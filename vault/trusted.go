@@ -48,7 +48,11 @@ func (v *Vault) parseTrusted(set *Set, data []byte) error {
 // Trust pins the admins of a shared set at its first use, and returns what to
 // tell the person.
 func (v *Vault) Trust(set *Set) (notices []string, err error) {
-	if !set.Shared || set.Pinned {
+	if !set.Shared {
+		return nil, nil
+	}
+	set.Repo.registerDriver()
+	if set.Pinned {
 		v.catchUp(set)
 		return nil, nil
 	}
@@ -95,6 +99,7 @@ func (v *Vault) Repin(set *Set) (notices []string, err error) {
 		if err = cmp.Or(set.Repo.check(), err); err != nil {
 			return err
 		}
+		fresh.peek = v.peeker(fresh)
 		if err := fresh.load(data); err != nil {
 			return err
 		}
@@ -149,7 +154,7 @@ func (v *Vault) restoreOwnCopy(set *Set) error {
 		if own.Err != nil {
 			return own.Err
 		}
-		if err := writeSet(set.Repo, own.Path, own.file.Bytes()); err != nil {
+		if err := writeSet(set.Repo, own.Path, own.file.In(setfile.Format2).Bytes()); err != nil {
 			return err
 		}
 		v.Record(audit.Event{Action: "write back", Set: own.Name, Project: set.Repo.ID})
@@ -190,14 +195,21 @@ func (v *Vault) refresh(set *Set) (fresh *Set, err error) {
 	return fresh, err
 }
 
-func (s *Set) nextTrusted() *setfile.File { return setfile.New(s.header(), s.trustable) }
+// nextTrusted is in the file's own format, so that a use finds the two equal at a glance.
+func (s *Set) nextTrusted() *setfile.File {
+	return setfile.New(s.header(), s.trustable).In(s.file.Format)
+}
 
 // keepTrusted makes file the trusted copy, under the current key.
 func (o *opened) keepTrusted(file *setfile.File) error {
 	header := file.Headers[0]
 	lines, err := o.reseal(file.Lines...)
-	if file = setfile.New(header, lines); err != nil || len(file.Named(setfile.About)) == 0 {
+	file = setfile.New(header, lines).In(file.Format)
+	if err != nil || len(file.Named(setfile.About)) == 0 {
 		// A first use during a conflict over the set's own line has nothing whole to keep.
+		return err
+	}
+	if err := o.noteEarlier(file); err != nil {
 		return err
 	}
 	err = o.keeping(cmp.Or(o.set.trusted, file), file, func() error { return safefile.Write(o.vault.trustedPath(header.SetID), file.Bytes()) })

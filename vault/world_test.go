@@ -2,6 +2,7 @@ package vault_test
 
 import (
 	"io/fs"
+	"log"
 	"maps"
 	"os"
 	"os/exec"
@@ -15,6 +16,14 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	// git runs this binary as its merge driver.
+	vault.Program = os.Executable
+	if len(os.Args) == 5 && os.Args[1] == vault.MergeCommand {
+		if err := vault.MergeFiles(os.Args[2], os.Args[3], os.Args[4]); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	for name, value := range map[string]string{
 		"HUSH_KEYRING": "off", "HUSH_IDENTITY": "", "USER": "lead", "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.DevNull,
 		"GIT_AUTHOR_NAME": "test", "GIT_AUTHOR_EMAIL": "test@example.com", "GIT_COMMITTER_NAME": "test", "GIT_COMMITTER_EMAIL": "test@example.com",
@@ -73,7 +82,7 @@ func (m *machine) clone(options ...string) *machine {
 func (m *machine) invite(name string) *machine {
 	m.t.Helper()
 	other := m.clone()
-	m.ok(m.AddMember(m.set(), name, other.key()))
+	m.ok(m.AddMember(name, other.key(), m.set()))
 	other.pull(m)
 	_, err := other.Trust(other.set())
 	m.ok(err)

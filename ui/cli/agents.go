@@ -21,6 +21,8 @@ func openToAgents(command kong.HelpProvider) bool {
 		return true // these go through the gate
 	case *windowCmd, *demoCmd:
 		return true // there the window is read-only
+	case *mergeDriverCmd:
+		return true // git runs it, and it opens no value
 	case *leaksCmd:
 		return !c.InstallHook
 	case *setupCmd:

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"os"
 	"runtime/debug"
 	"strings"
 
 	"hush/runner"
 	"hush/runner/proc"
+	"hush/vault"
 	"hush/vault/crash"
 )
 
@@ -42,6 +44,7 @@ func (code exitCode) Error() string { return fmt.Sprintf("exit %d", int(code)) }
 // Main runs the command that args name, and returns the process's exit code.
 func Main(args []string) (code int) {
 	log.SetOutput(io.Discard) // net/http would quote a server's stray bytes there
+	vault.Program = os.Executable
 	s := &session{}
 	failure, usage := exitFailure, exitUsage
 	switch {

@@ -1,6 +1,10 @@
 package cli
 
-import "github.com/alecthomas/kong"
+import (
+	"github.com/alecthomas/kong"
+
+	"hush/vault"
+)
 
 // command is one row of the table. One with no group is left out of the help.
 type command struct {
@@ -41,6 +45,7 @@ func commands() []command {
 		{"key", keys, "Show your public key, or change where the private one is kept.", &keyCmd{}},
 		{"team", keys, "List or change the members of a set.", &teamCmd{}},
 		{"restore", keys, "Bring back a backup.", &restoreCmd{}},
+		{vault.MergeCommand, "", "Merge three versions of a set file, for git.", &mergeDriverCmd{}},
 		{"complete", "", "Print completions for a command line.", &completeCmd{}},
 		{"completion", "Shell:", "Print a completion script for bash, zsh or fish.", &completionCmd{}},
 	}

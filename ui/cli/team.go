@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -11,7 +12,7 @@ import (
 )
 
 type teamCmd struct {
-	Set string `predictor:"set" placeholder:"SET" help:"The set whose members these are. A change needs it; a listing takes the only shared set by default."`
+	Set []string `predictor:"set" placeholder:"SET" help:"The set whose members these are. A change needs it, and takes several; a listing takes the only shared set by default."`
 
 	List  teamListCmd  `cmd:"" default:"withargs" help:"List the members."`
 	Add   teamAddCmd   `cmd:"" help:"Add a member by their public key."`
@@ -27,16 +28,19 @@ func (*teamCmd) Help() string {
 
 // Validate makes a change name its set.
 func (team *teamCmd) Validate(ctx *kong.Context) error {
-	if team.Set == "" && commandPath(ctx.Selected()) != "hush team" {
+	switch listing := commandPath(ctx.Selected()) == "hush team"; {
+	case !listing && len(team.Set) == 0:
 		return errors.New("missing flags: --set=SET")
+	case listing && len(team.Set) > 1:
+		return errors.New("a listing takes one --set")
 	}
 	return nil
 }
 
 // listed returns the named set, or else the project's only shared one.
 func (team *teamCmd) listed(s *session) (*vault.Set, error) {
-	if team.Set != "" {
-		layers, err := s.layers(sets.Choice{Sets: []string{team.Set}})
+	if len(team.Set) > 0 {
+		layers, err := s.layers(sets.Choice{Sets: team.Set})
 		if err != nil {
 			return nil, err
 		}
@@ -53,21 +57,43 @@ func (team *teamCmd) listed(s *session) (*vault.Set, error) {
 	return set, nil
 }
 
-// change runs do on the team's set, and says what has to follow.
-func (team *teamCmd) change(s *session, do func(*vault.Set) error) error {
-	set, err := s.openSet(team.Set)
+// change runs do on the team's sets, and says what has to follow.
+func (team *teamCmd) change(s *session, do func([]*vault.Set) error) error {
+	if err := s.open(); err != nil {
+		return err
+	}
+	all, err := s.vault.FindAll(s.project, team.Set)
+	if err == nil {
+		err = do(all)
+	}
 	if err != nil {
 		return err
 	}
-	if err := do(set); err != nil {
-		return err
-	}
-	if set.Shared {
-		s.say("commit %s to pass this on", set.Path)
-	} else {
-		s.say("the set is still in your library: `hush sets share %s` puts it in the repository", set.Name)
+	for _, set := range all {
+		if set.Shared {
+			s.say("commit %s to pass this on", set.Path)
+		} else {
+			s.say("set %s is still in your library: `hush sets share %[1]s` puts it in the repository", set.Name)
+		}
 	}
 	return nil
+}
+
+// changeEach is change for one set after another.
+func (team *teamCmd) changeEach(s *session, do func(*vault.Set) error) error {
+	return team.change(s, func(all []*vault.Set) error {
+		for _, set := range all {
+			if err := do(set); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// named reads like "set shop" or "sets shop, shop-test".
+func (team *teamCmd) named() string {
+	return pick(len(team.Set) > 1, "sets ", "set ") + strings.Join(team.Set, ", ")
 }
 
 type teamListCmd struct {
@@ -104,10 +130,10 @@ func (*teamAddCmd) Help() string {
 }
 
 func (c *teamAddCmd) Run(s *session, team *teamCmd) error {
-	return team.change(s, func(set *vault.Set) error {
-		err := s.vault.Vault.AddMember(set, c.Name, c.Pubkey)
+	return team.change(s, func(all []*vault.Set) error {
+		err := s.vault.Vault.AddMember(c.Name, c.Pubkey, all...)
 		if err == nil {
-			s.say("added %s to set %s; after pulling, they run `hush use %[2]s`", c.Name, set.Name)
+			s.say("added %s to %s; after pulling, they run `hush use %s`", c.Name, team.named(), strings.Join(team.Set, " "))
 		}
 		return err
 	})
@@ -118,15 +144,16 @@ type teamAddCICmd struct {
 }
 
 func (*teamAddCICmd) Help() string {
-	return example("Store the key as HUSH_IDENTITY in the CI system. hush keeps no copy.", "hush team add-ci ci --set shop | gh secret set HUSH_IDENTITY")
+	return example("Store the key as HUSH_IDENTITY in the CI system. hush keeps no copy.", "hush team add-ci ci --set shop --set shop-test | gh secret set HUSH_IDENTITY")
 }
 
 func (c *teamAddCICmd) Run(s *session, team *teamCmd) error {
-	return team.change(s, func(set *vault.Set) error {
-		key, err := s.vault.Vault.AddCI(set, c.Name)
+	return team.change(s, func(all []*vault.Set) error {
+		key, err := s.vault.Vault.AddCI(c.Name, all...)
 		if err == nil {
 			s.print("%s", key)
-			s.say("added %s to set %s; its key is shown only once: store it as %s, and use `hush run --set %[2]s -- CMD`", c.Name, set.Name, keystore.Variable)
+			s.say("added %s to %s; its key is shown only once: store it as %s, and use `hush run --set %s -- CMD`",
+				c.Name, team.named(), keystore.Variable, strings.Join(team.Set, " --set "))
 		}
 		return err
 	})
@@ -139,7 +166,7 @@ type teamAdminCmd struct {
 func (*teamAdminCmd) Help() string { return example("", "hush team admin teammate --set shop") }
 
 func (c *teamAdminCmd) Run(s *session, team *teamCmd) error {
-	return team.change(s, func(set *vault.Set) error {
+	return team.changeEach(s, func(set *vault.Set) error {
 		err := s.vault.Vault.MakeAdmin(set, c.Name)
 		if err == nil {
 			s.say("%s is an admin of set %s", c.Name, set.Name)
@@ -157,7 +184,7 @@ func (*teamRmCmd) Help() string {
 }
 
 func (c *teamRmCmd) Run(s *session, team *teamCmd) error {
-	return team.change(s, func(set *vault.Set) error {
+	return team.changeEach(s, func(set *vault.Set) error {
 		rotate, err := s.vault.Vault.RemoveMember(set, c.Name)
 		if err != nil {
 			return err

@@ -22,6 +22,8 @@ func (d *Dialogs) Fixes(set *vault.Set) (fixes []kit.Choice) {
 	}
 	fixes = d.Questions(set, func(string) bool { return true })
 	switch {
+	case set.Shared && errors.Is(set.Err, vault.ErrTwoSets):
+		add("Give your set another name", func() { d.separate(set) })
 	case set.Shared && set.Err != nil || set.ReadOnly:
 		add("Write your trusted copy over the repository's file", func() {
 			d.writeBack(set, "What only the repository's file has is then left only in git's history.")
@@ -29,17 +31,17 @@ func (d *Dialogs) Fixes(set *vault.Set) (fixes []kit.Choice) {
 	case set.OwnCopy:
 		add("Write your trusted copy back: the file is not in this checkout", func() { d.writeBack(set, "") })
 	case len(set.Behind) > 0:
-		add("Write back the newer "+vault.Some(set.Behind), func() { d.writeBack(set, "This checkout has older values than hush has seen.") })
-		if len(set.Held) == 0 {
-			add("Forget them: their branch was abandoned", func() {
-				d.repin(set, "Forget the newer values?", "hush takes this checkout's "+set.Name+" as the latest. Its own copy can be restored for 30 days.", "forget them")
+		names := vault.Some(set.Behind)
+		add("Accept the revert of "+names, func() {
+			d.shell.Confirm("Accept the revert", "Take what this checkout has for "+names+" as the latest? The later values can be restored for 30 days.", "accept it", func() {
+				d.settle(set, "Accepted the revert.", func() error { return d.app.Sets.Vault.AcceptRevert(set) })
 			})
-		}
+		})
+		add("Undo it: write the later "+names+" back", func() { d.writeBack(set, "This undoes the revert for the whole team.") })
 	}
 	if errors.Is(set.Err, vault.ErrUntrusted) || set.ReadOnly {
 		add("Trust the repository's file and its admins instead", func() {
-			d.repin(set, "Trust other admins?", "Whoever wrote "+phrase.Tilde(set.Path)+" will decide which values your commands get, and can read what you add. "+
-				"Go on only if `git log` and your team confirm the change.", "trust them")
+			d.repin(set)
 		})
 	}
 	return fixes
@@ -79,7 +81,7 @@ func whyBehind(set *vault.Set) string {
 	case set.ReadOnly:
 		return "This checkout has an older member list than hush has seen, so hush uses its own copy. On an old branch, pull or merge: nothing more is needed."
 	case len(set.Behind) > 0:
-		return "This checkout has older values than hush has seen. On an old branch, pull or merge: nothing more is needed."
+		return "This checkout has older values than hush has seen, and commands get them. On an old branch, pull or merge: nothing more is needed."
 	}
 	return ""
 }
@@ -118,14 +120,27 @@ func (d *Dialogs) showHeld(set *vault.Set, held vault.Held) {
 	})
 }
 
+func (d *Dialogs) separate(set *vault.Set) {
+	var taken []string
+	for _, other := range d.app.Now.All {
+		taken = append(taken, other.Name)
+	}
+	name := d.app.Sets.Vault.FreeName(set.Name, taken...)
+	d.shell.Confirm("Two sets of one name", "Two branches each shared a set named "+set.Name+". Rename yours to "+name+"? Your projects keep it, and the other keeps the name.", "rename it", func() {
+		d.settle(set, "Your set is now "+name+"."+app.Commit, func() error { return d.app.Sets.Rename(set, name) })
+	})
+}
+
 func (d *Dialogs) writeBack(set *vault.Set, why string) {
 	d.shell.Confirm("Write back", "Write hush's trusted copy of "+set.Name+" to "+phrase.Tilde(set.Path)+"? "+why, "write it", func() {
 		d.settle(set, "Wrote "+set.Name+" back."+app.Commit, func() error { return d.app.Sets.Vault.WriteBack(set) })
 	})
 }
 
-func (d *Dialogs) repin(set *vault.Set, title, question, yes string) {
-	d.shell.Confirm(title, question, yes, func() {
+func (d *Dialogs) repin(set *vault.Set) {
+	question := "Whoever wrote " + phrase.Tilde(set.Path) + " will decide which values your commands get, and can read what you add. " +
+		"Go on only if `git log` and your team confirm the change."
+	d.shell.Confirm("Trust other admins?", question, "trust them", func() {
 		d.app.Change(func() (app.Outcome, error) {
 			notices, err := d.app.Sets.Vault.Repin(set)
 			return app.Outcome{Text: "Now trusting the repository's " + set.Name + ".", Notices: notices}, err

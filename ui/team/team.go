@@ -91,14 +91,14 @@ func (d *Dialogs) addMember(set *vault.Set) {
 	d.app.Ask(form, func() (app.Outcome, error) {
 		// A key that was selected in another window comes in several lines, with its borders.
 		public := strings.NewReplacer(" ", "", "│", "").Replace(key.Value())
-		return app.Outcome{Text: "Added " + name.Trimmed() + "." + app.Commit}, d.app.Sets.Vault.AddMember(set, name.Trimmed(), public)
+		return app.Outcome{Text: "Added " + name.Trimmed() + "." + app.Commit}, d.app.Sets.Vault.AddMember(name.Trimmed(), public, set)
 	})
 }
 
 func (d *Dialogs) addCI(set *vault.Set) {
 	name := kit.TextField("Name", "ci", "hush makes a key for it, and shows that key once.").Require()
 	d.app.Ask(&kit.Form{Title: "Add a key for CI to " + set.Name, Verb: "add", Fields: []*kit.Field{name}}, func() (app.Outcome, error) {
-		key, err := d.app.Sets.Vault.AddCI(set, name.Trimmed())
+		key, err := d.app.Sets.Vault.AddCI(name.Trimmed(), set)
 		return app.Outcome{Text: "Added " + name.Trimmed() + "." + app.Commit, Then: func() { d.showCIKey(set, key) }}, err
 	})
 }

@@ -1,4 +1,4 @@
-// Package setfile reads and writes version 1 of the set file, as
+// Package setfile reads and writes the set file, as
 // docs/format.md specifies it. It holds no rule about whom to trust.
 package setfile
 
@@ -13,6 +13,7 @@ import (
 	"unsafe"
 
 	"hush/vault/dotenv"
+	"hush/vault/varname"
 )
 
 // Limits of the format.
@@ -25,12 +26,29 @@ const (
 	maxPerName = 256
 )
 
-// ErrNewer is returned for a file that a later release wrote.
-var ErrNewer = errors.New("it was written by a newer hush")
+// The formats differ in their layout, and in what two lines for one name mean.
+const (
+	// Format1 is for a file that git does not merge, and was once for all.
+	Format1 = 1
+	// Format2 keeps the names apart, so that git merges each on its own.
+	Format2 = 2
+
+	format2Tag = headerTag + " 2"
+	comment    = "# "
+	endTag     = comment + "end of the set"
+)
+
+var (
+	// ErrNewer is returned for a file that a later release wrote.
+	ErrNewer = errors.New("it was written by a newer hush")
+	// ErrTwoSets comes with the file, which [File.Sets] takes apart.
+	ErrTwoSets = errors.New("it holds two different sets")
+)
 
 // File is every distinct line of a set file. After a merge it can hold several
 // headers, and several lines for one name.
 type File struct {
+	Format  int
 	Headers []*Header
 	Lines   []*Line // sorted
 }
@@ -43,36 +61,56 @@ func Parse(data []byte) (*File, error) {
 		return nil, errors.New("it was saved as UTF-16")
 	}
 	text := strings.TrimPrefix(unsafe.String(unsafe.SliceData(data), len(data)), "\ufeff")
-	lines := make([]Line, 0, min(strings.Count(text, "\n")+1, len(text)/minLine))
-	var file File
-	number := 0
+	file := &File{Format: Format1}
+	rows := strings.Count(text, "\n") + 1
+	if strings.HasPrefix(text, format2Tag) {
+		rows /= 3
+	}
+	lines := make([]Line, 0, min(rows, len(text)/minLine))
+	var conflict hunk
+	number, ended := 0, false
 	for row := range strings.Lines(text) {
 		number++
+		row = strings.TrimRight(row, "\r\n")
 		var err error
-		switch row = strings.TrimRight(row, "\r\n"); {
-		case row == "" || conflictMarker(row):
+		switch {
+		case row == "" || strings.HasPrefix(row, comment):
+			ended = ended || row == endTag
+		case row == format2Tag:
+			file.Format = Format2
+		case isMarker(row):
+			for _, name := range conflict.mark(row) {
+				if file.Format == Format2 {
+					lines = append(lines, *absent(name))
+				}
+			}
+		case conflict.inBase() && file.Format == Format2:
+			conflict.add(row[:varname.Length(row)])
 		case strings.HasPrefix(row, headerTag+" "):
 			err = file.addHeader(row)
 		default:
 			lines = append(lines, Line{})
-			err = lines[len(lines)-1].parse(row)
+			line := &lines[len(lines)-1]
+			err = line.parse(row)
+			conflict.add(line.Name)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", number, err)
 		}
+	}
+	if file.Format == Format2 && !ended {
+		return nil, errors.New("it was cut short")
 	}
 	file.Lines = make([]*Line, len(lines))
 	for i := range lines {
 		file.Lines[i] = &lines[i]
 	}
 	file.Lines = sorted(file.Lines)
-	return &file, file.check()
+	return file, file.check()
 }
 
-// conflictMarker reports a line of git's text merge. Without these lines the
-// file is what the union merge would have made.
-func conflictMarker(row string) bool {
-	return len(row) >= 7 && strings.ContainsRune("<=>|", rune(row[0])) && strings.Count(row[:7], row[:1]) == 7
+func (f *File) hasHeader(id string) bool {
+	return slices.ContainsFunc(f.Headers, func(h *Header) bool { return h.ID == id })
 }
 
 func (f *File) addHeader(row string) error {
@@ -83,7 +121,7 @@ func (f *File) addHeader(row string) error {
 		return errors.New("too many headers")
 	}
 	header, err := parseHeader(row)
-	if err == nil && !slices.ContainsFunc(f.Headers, func(h *Header) bool { return h.ID == header.ID }) {
+	if err == nil && !f.hasHeader(header.ID) {
 		f.Headers = append(f.Headers, header)
 	}
 	return err
@@ -93,9 +131,6 @@ func (f *File) check() error {
 	if len(f.Headers) == 0 {
 		return errors.New("it has no header")
 	}
-	if slices.ContainsFunc(f.Headers, func(h *Header) bool { return h.SetID != f.Headers[0].SetID }) {
-		return errors.New("it holds the headers of two different sets")
-	}
 	if len(f.Named(About)) == 0 {
 		return errors.New("its " + About + " line is missing")
 	}
@@ -103,6 +138,9 @@ func (f *File) check() error {
 		if f.Lines[i].Name == f.Lines[i-maxPerName].Name {
 			return errors.New("it has too many lines for one name")
 		}
+	}
+	if slices.ContainsFunc(f.Headers, func(h *Header) bool { return h.SetID != f.Headers[0].SetID }) {
+		return ErrTwoSets
 	}
 	return nil
 }
@@ -112,10 +150,13 @@ func sorted(lines []*Line) []*Line {
 	return slices.CompactFunc(lines, (*Line).Equal)
 }
 
-// New returns a file of one header and these lines.
+// New returns a file in [Format1], of one header and these lines.
 func New(header *Header, lines []*Line) *File {
-	return &File{[]*Header{header}, sorted(slices.Clone(lines))}
+	return &File{Format1, []*Header{header}, sorted(slices.Clone(lines))}
 }
+
+// In returns the file in another format.
+func (f *File) In(format int) *File { return &File{format, f.Headers, f.Lines} }
 
 // With returns the file with lines in place of its own for the same names.
 func (f *File) With(lines ...*Line) *File {
@@ -124,7 +165,7 @@ func (f *File) With(lines ...*Line) *File {
 		names[line.Name] = true
 	}
 	others := slices.DeleteFunc(slices.Clone(f.Lines), func(line *Line) bool { return names[line.Name] })
-	return &File{f.Headers, sorted(append(others, lines...))}
+	return &File{f.Format, f.Headers, sorted(append(others, lines...))}
 }
 
 // Named returns the lines for one name.
@@ -153,21 +194,37 @@ func leading(lines []*Line, name string) []*Line {
 	return lines[:size:size]
 }
 
-// Bytes returns the file's text.
+// Bytes returns the file's text. In [Format2], lines that never change lie on
+// both sides of each name, since git takes changes that touch for one change.
 func (f *File) Bytes() []byte {
 	size := 0
 	for _, line := range f.Lines {
-		size += len(line.text) + 1
+		size += len(line.text) + len(line.Name) + len("\n# \n\n")
 	}
-	var out []byte
+	var out bytes.Buffer
+	write := func(row string) {
+		out.WriteString(row)
+		out.WriteByte('\n')
+	}
+	if f.Format == Format2 {
+		write(format2Tag)
+	}
 	for _, header := range f.Headers {
-		out = append(append(out, header.text...), '\n')
+		write(header.text)
 	}
-	out = slices.Grow(out, size)
-	for _, line := range f.Lines {
-		out = append(append(out, line.text...), '\n')
+	out.Grow(size)
+	for lines := range f.Groups() {
+		if f.Format == Format2 {
+			write("\n" + comment + lines[0].Name)
+		}
+		for _, line := range lines {
+			write(line.text)
+		}
 	}
-	return out
+	if f.Format == Format2 {
+		write("\n" + endTag)
+	}
+	return out.Bytes()
 }
 
 // Heads returns the headers that no other one follows, newest first.
@@ -181,9 +238,10 @@ func (f *File) Heads() []*Header {
 
 // Standing returns the file under heads, without the lines that others replace.
 // Only a line under a head's key can replace another, because a removed member
-// still holds the retired ones.
+// still holds the retired ones. In [Format2] no version replaces another: git
+// leaves two only where both sides changed the name, and one may be a revert.
 func (f *File) Standing(heads ...*Header) *File {
-	standing := &File{heads, make([]*Line, 0, len(f.Lines))}
+	standing := &File{f.Format, heads, make([]*Line, 0, len(f.Lines))}
 	for lines := range f.Groups() {
 		standing.Lines = append(standing.Lines, standing.survivors(lines)...)
 	}
@@ -204,7 +262,7 @@ func (f *File) survivors(lines []*Line) []*Line {
 		if f.Live(line) {
 			live[line.Version] = true
 			for _, version := range line.Replaces {
-				replaced[version] = true
+				replaced[version] = f.Format == Format1
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package setfile
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/url"
@@ -51,11 +52,22 @@ type Line struct {
 	sealed string // the end of text
 }
 
+const absentSuffix = " absent"
+
+// absent returns the line that says that one side of a merge lacked a name. It
+// reads as a deletion under no key, and so can only raise a question.
+func absent(name string) *Line { return &Line{Name: name, Kind: Deleted, text: name + absentSuffix} }
+
+// Absent reports a line that a merge wrote for a side that lacked the name.
+func (line *Line) Absent() bool { return line.KeyID == "" }
+
 // Succeed makes line a new version that replaces the earlier ones.
 func (line *Line) Succeed(earlier ...*Line) {
 	var direct, inherited []string
 	for _, old := range earlier {
-		direct, inherited = append(direct, old.Version), append(inherited, old.Replaces...)
+		if !old.Absent() {
+			direct, inherited = append(direct, old.Version), append(inherited, old.Replaces...)
+		}
 	}
 	line.Version, line.Replaces = randomID(shortID), newest(maxReplaces, append(direct, inherited...))
 }
@@ -70,6 +82,9 @@ func (line *Line) Valued() bool { return line.Kind == Secret || line.Kind == Pla
 
 // Equal reports whether two lines are the same text.
 func (line *Line) Equal(other *Line) bool { return line.text == other.text }
+
+// Digest returns the SHA-256 of the line's text, in hex.
+func (line *Line) Digest() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(line.text))) }
 
 // Length returns the size of the value in bytes.
 func (line *Line) Length() int {
@@ -98,6 +113,10 @@ func (line *Line) label() string {
 }
 
 func (line *Line) parse(row string) (err error) {
+	if name, ok := strings.CutSuffix(row, absentSuffix); ok && varname.Valid(name) {
+		*line = *absent(name)
+		return nil
+	}
 	f := fields{rest: row}
 	line.text, line.Name, line.Kind = row, f.word(), Kind(f.word())
 	if !line.named() {

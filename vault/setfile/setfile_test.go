@@ -255,7 +255,7 @@ func TestAKeyIsNeverFormatted(t *testing.T) {
 // Whatever parses is written back as something that parses to the same, and an
 // error quotes nothing.
 func FuzzParse(f *testing.F) {
-	for _, path := range must(filepath.Glob("../testdata/v1/*/*.hush")) {
+	for _, path := range must(filepath.Glob("../testdata/v*/*/*.hush")) {
 		f.Add(must(os.ReadFile(path)))
 	}
 	f.Add([]byte("PASSWORD=FAKE-quoted\n"))
@@ -278,7 +278,7 @@ func FuzzParse(f *testing.F) {
 		}
 		// A line that could not be sealed anew would block a member's removal.
 		for _, line := range file.Lines {
-			if _, err := key.Seal(*line, ""); err != nil {
+			if _, err := key.Seal(*line, ""); err != nil && !line.Absent() {
 				t.Fatal(err)
 			}
 		}

@@ -250,6 +250,32 @@ func TestCI(t *testing.T) {
 	oneNotice(string(said))
 }
 
+func TestOneCIKeyOpensSeveralSets(t *testing.T) {
+	t.Parallel()
+	lead := newTeam(t, "X_A=FAKE-alpha")
+	lead.Stdin("FAKE-beta").Must("add", "X_B", "--set", "extra")
+	lead.Must("sets", "share", "extra")
+	lead.Must("team", "add-ci", "taken", "--set", "extra")
+	before := lead.Read(setFile)
+	lead.fails(lead.Run("team", "add-ci", "taken", "--set", "shop", "--set", "extra"), "already has a member")
+	if lead.Read(setFile) != before {
+		t.Error("one set was changed, though the other refused")
+	}
+	key := lead.Must("team", "add-ci", "ci", "--set", "shop", "--set", "extra").Stdout
+	lead.clone().with("HUSH_IDENTITY="+key).gets("X_A=FAKE-alpha X_B=FAKE-beta", "--set", "shop", "--set", "extra")
+}
+
+func TestGitRevertsOneOfTwoNewNames(t *testing.T) {
+	t.Parallel()
+	lead := newTeam(t, "X_A=FAKE-alpha")
+	lead.add("X_B", "FAKE-bad")
+	lead.commit()
+	lead.add("X_C", "FAKE-gamma")
+	lead.commit()
+	lead.with("CLAUDECODE=1").git("revert", "--no-edit", "HEAD~")
+	lead.says(lead.gets("X_A=FAKE-alpha X_C=FAKE-gamma"), "after a revert, accept it")
+}
+
 func TestABackupGivesEveryValueBack(t *testing.T) {
 	t.Parallel()
 	old := newTeam(t, "X_A=FAKE-alpha")
