@@ -3,6 +3,7 @@ package mask
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -10,15 +11,16 @@ import (
 	"testing"
 )
 
-// benchSecrets are mostly tokens, with some URLs whose passwords are short.
+// benchSecrets have the shapes of those in .ci/bench.py.
 func benchSecrets(count int) []Secret {
 	rng := rand.New(rand.NewPCG(1, 2))
 	secrets := make([]Secret, count)
 	for i := range secrets {
-		value := "sk_FAKE_" + randomText(rng, alphanumeric, 32)
-		if i%10 == 9 {
-			value = "postgres://app:" + randomText(rng, alphanumeric, 12) + "@db.example.com/app"
-		}
+		value := []string{
+			"sk_test_FAKE" + randomText(rng, alphanumeric, 24), "ghp_FAKE" + randomText(rng, alphanumeric, 32),
+			hex.EncodeToString(randomBytes(rng, 20)), base64.StdEncoding.EncodeToString(randomBytes(rng, 32)),
+			"postgres://app:" + randomText(rng, alphanumeric, 20) + "@db.example.com/app", randomText(rng, alphanumeric, 12),
+		}[i%6]
 		secrets[i] = Secret{Name: fmt.Sprint("KEY_", i), Value: value}
 	}
 	return secrets
@@ -50,7 +52,7 @@ var benchInputs = []struct {
 		return fmt.Sprintf("\x1b[2m10:%02d\x1b[0m \x1b[32mINFO\x1b[0m compiled module \x1b[1m%s\x1b[0m in %dms with no warnings\n",
 			rng.IntN(60), randomText(rng, alphanumeric, 3+rng.IntN(20)), rng.IntN(900))
 	}},
-	{"near-misses", func(rng *rand.Rand, secret string) string { return secret[:8+rng.IntN(8)] + " " }},
+	{"near-misses", func(rng *rand.Rand, secret string) string { return secret[:11] + "~ " }},
 	{"secrets", func(rng *rand.Rand, secret string) string {
 		return fmt.Sprintf("request %d was signed with %s and accepted\n", rng.Uint32(), secret)
 	}},
@@ -96,6 +98,18 @@ func BenchmarkFindInSmallFile(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		_ = f.Find(bytes.NewReader(text), func(string, int) {})
+	}
+}
+
+func BenchmarkFullIndex(b *testing.B) {
+	for _, count := range []int{20, 1000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			secrets := benchSecrets(count)
+			b.ReportAllocs()
+			for b.Loop() {
+				New(secrets).full()
+			}
+		})
 	}
 }
 

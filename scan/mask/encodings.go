@@ -1,7 +1,6 @@
 package mask
 
 import (
-	"bytes"
 	"encoding/base32"
 	"encoding/base64"
 	"encoding/hex"
@@ -10,114 +9,166 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
-// An encoding turns groups of bytes into characters of so many bits, so a
-// secret has one spelling for each place in a group at which it can start.
+const (
+	// encodedPiece is how many letters of base64 or of binary data make a match.
+	encodedPiece = 18
+	// headSize is how much of a long credential is spelled before it is seen, if it only counts whole.
+	headSize = 96
+)
+
+// An encoding turns each group of bytes into so many characters, so a credential
+// has one spelling for each place in a group at which it can start. The view
+// ignores case and punctuation, so one spelling serves every alphabet and layout.
 type encoding struct {
-	encode      func(dst, src []byte) []byte
-	group, bits int
-	shifts      int // how many of those places are spelled
-	// step spaces the fragments so that the encoding of any anchorSize bytes
-	// of a secret holds one, and so that neighbours overlap.
-	step uint8
+	name         string
+	encode       func(dst, src []byte) []byte
+	group, chars int
+	piece        int  // how many letters of it make a match; 0 if it only counts whole
+	common       bool // it is spelled for every credential, not only for short text
+	lossy        bool // a byte at each end may be left out, so it is no whole value
 }
 
-// encodings starts with base64.
-func encodings() []encoding {
-	return []encoding{
-		{encode: base64.StdEncoding.AppendEncode, group: 3, bits: 6, shifts: 3, step: 5},
-		{encode: base32.StdEncoding.AppendEncode, group: 5, bits: 5, shifts: 5, step: 9},
-		{encode: base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567").AppendEncode, group: 5, bits: 5, shifts: 1, step: 9},
-		{encode: hex.AppendEncode, group: 1, bits: 4, shifts: 1, step: 14},
+var (
+	inBase64  = encoding{name: "base64", encode: appendBase64, group: 3, chars: 4, piece: encodedPiece, common: true}
+	encodings = []encoding{
+		inBase64,
+		{name: "hex", encode: hex.AppendEncode, group: 1, chars: 2, piece: 2 * pieceSize, common: true},
+		{encode: appendBase32, group: 5, chars: 8},
+		{encode: appendDecimal, group: 1},
+		{encode: appendPrefixedHex, group: 1, chars: 4},
+		{encode: appendSwappedHex, group: 2, chars: 4, piece: 2*pieceSize - 4, lossy: true},
+		{encode: appendDoubled, group: 1, chars: 2, piece: 2*pieceSize - 4, lossy: true},
+	}
+)
+
+func appendBase64(dst, src []byte) []byte { return base64.StdEncoding.AppendEncode(dst, src) }
+func appendBase32(dst, src []byte) []byte { return base32.StdEncoding.AppendEncode(dst, src) }
+
+// appendDecimal spells a byte array as most languages print it.
+func appendDecimal(dst, src []byte) []byte {
+	for _, b := range src {
+		dst = strconv.AppendUint(dst, uint64(b), 10)
+	}
+	return dst
+}
+
+// appendPrefixedHex spells a byte array as C does.
+func appendPrefixedHex(dst, src []byte) []byte {
+	for i := range src {
+		dst = hex.AppendEncode(append(dst, '0', 'x'), src[i:i+1])
+	}
+	return dst
+}
+
+// appendSwappedHex spells little-endian words, as hexdump does with no flag.
+func appendSwappedHex(dst, src []byte) []byte {
+	for ; len(src) >= 2; src = src[2:] {
+		dst = hex.AppendEncode(dst, []byte{src[1], src[0]})
+	}
+	return dst
+}
+
+func appendDoubled(dst, src []byte) []byte {
+	for _, b := range src {
+		dst = append(dst, b, b)
+	}
+	return dst
+}
+
+func (s *speller) addEncodings(c *credential) {
+	for _, e := range encodings {
+		pieces := c.rule == inPieces && len(c.text) >= pieceSize
+		if e.common || !c.binary && (!e.lossy || pieces && len(c.text) < longValue) {
+			s.addEncoded(c, e, c.text)
+		}
+	}
+	// A Docker config or a JWT's payload holds a credential escaped first, then encoded.
+	if !c.binary && len(c.text) < longValue && url.QueryEscape(c.text) != c.text {
+		forHTML, _ := json.Marshal(c.text) // a string cannot fail
+		escaped := []string{c.text, `"` + url.QueryEscape(c.text) + `"`, string(forHTML), strconv.Quote(c.text), strconv.QuoteToASCII(c.text)}
+		escaped[0] = `"` + c.text + `"`
+		for i, text := range escaped {
+			if i > 0 && slices.Index(escaped, text) == i {
+				s.addEncoded(c, inBase64, text[1:len(text)-1])
+			}
+		}
 	}
 }
 
-// minLongEncoded is the size of text from which every encoding has anchorSize characters.
-const minLongEncoded = 14
+func (s *speller) addEncoded(c *credential, e encoding, text string) {
+	for shift := range e.group {
+		if shift == 0 && c.storedAs != "" && c.storedAs == e.name && text == c.text {
+			continue
+		}
+		f := form{of: c, encoded: true}
+		if c.rule == inPieces && c.to-c.from >= pieceSize && e.piece > 0 && text == c.text {
+			f.piece, f.step = e.piece, e.piece-anchorSizes[0]+1
+			if len(text) > longValue {
+				f.step *= 4
+			}
+		}
+		if f.piece == 0 && len(text) > 2*headSize && c.from < headSize/2 {
+			f.spellAll = sync.OnceValue(func() []byte {
+				all, from, to := e.spell(nil, text, shift)
+				return appendLetters(nil, all[from:to])
+			})
+			head, from, to := e.spell(s.scratch[:0], text[:headSize], shift)
+			s.add(f, head[from:to], 0, to-from)
+			continue
+		}
+		all, from, to := e.spell(s.scratch[:0], text, shift)
+		s.scratch = all
+		// A last character that depends on what follows is masked if nothing does.
+		all, to = all[from:], to-from
+		secretFrom, secretTo := 0, to
+		if c.from > 0 || c.to < len(c.text) {
+			secretFrom, secretTo = len(e.encode(nil, []byte(text[:min(c.from, len(text))]))), to*c.to/len(c.text)
+			secretFrom = min(max(secretFrom-strings.Count(string(all[to:]), "="), 0), secretTo)
+		}
+		switch {
+		case to >= pieceSize+4:
+			s.add(f, all, secretFrom, secretTo)
+		case to >= minUnbounded || shift == 0 && to >= 5: // so few letters are no evidence unless their case is right
+			f.text, f.word, f.encoded = string(all), to < minUnbounded, false
+			s.add(f, all, 0, to)
+		}
+	}
+}
 
-func (s *speller) skipsEncodings(text string) bool { return !s.encoded && len(text) >= minLongEncoded }
+// spell encodes text behind shift other bytes. The characters in [from:to] do not depend on its neighbours.
+func (e encoding) spell(dst []byte, text string, shift int) (all []byte, from, to int) {
+	var room [2 * headSize]byte
+	all = e.encode(dst, append(room[:shift], text...))
+	switch {
+	case e.group == 1:
+		return all, 0, len(all)
+	case e.lossy:
+		return all, shift * e.chars, len(all)
+	}
+	return all, (shift*e.chars + e.group - 1) / e.group, (shift + len(text)) * e.chars / e.group
+}
 
-// mayHoldEncoding reports whether text has anchorSize characters of an encoding in a row.
+// mayHoldEncoding reports whether a brief text has enough hex digits or base64
+// in a row for an encoding of pieceSize bytes to begin, or is not ASCII.
 func mayHoldEncoding(text []byte) bool {
-	run := 0
-	for _, c := range text {
-		if run++; !isWordByte(c) && c != '+' && c != '/' && c != '-' && c != '=' {
-			run = 0
-		} else if run == anchorSize {
+	digits, unbroken := 0, 0
+	for _, c := range []byte(unescape(string(text))) {
+		switch {
+		case c >= 0x80:
+			return true
+		case c-'0' < 10 || c|0x20-'a' < 6 || c == 'x':
+			digits, unbroken = digits+1, unbroken+1
+		case isLetter(c):
+			digits, unbroken = 0, unbroken+1
+		case c == ' ':
+			unbroken = 0
+		}
+		if digits == pieceSize || unbroken == pieceSize+2 {
 			return true
 		}
 	}
 	return false
-}
-
-func (s *speller) addEncoded(e encoding, text string, fragments bool) {
-	if s.skipsEncodings(text) {
-		return
-	}
-	for shift := range e.shifts {
-		s.shifted = append(append(s.shifted[:0], "\x00\x00\x00\x00"[:shift]...), text...)
-		at := len(s.text)
-		s.text = e.encode(s.text, s.shifted)
-		end := len(s.text)
-
-		// The core is the characters that do not depend on the neighbours.
-		from, to := at+(shift*8+e.bits-1)/e.bits, at+len(s.shifted)*8/e.bits
-		var core form
-		// Unaligned base32 is too rare to be worth the cost of its fragments.
-		if fragments && (shift == 0 || e.group < 5) {
-			core.step = e.step
-		}
-		if to-from >= minUnbounded {
-			s.addInBothAlphabets(e, core, from, to)
-		}
-		if shift == 0 && (to < end || to-from < minUnbounded) && len(text) >= 3 {
-			s.addInBothAlphabets(e, form{word: end-at < minUnbounded}, at, end)
-		}
-	}
-	if len(text) >= 3 && len(text) < minUnbounded { // as `echo $PIN | base64` prints it
-		at := len(s.text)
-		s.text = e.encode(s.text, []byte(text+"\n"))
-		s.addInBothAlphabets(e, form{}, at, len(s.text))
-	}
-}
-
-// addInBothAlphabets adds text[from:to], and again in URL-safe base64 or
-// upper-case hex if that differs.
-func (s *speller) addInBothAlphabets(e encoding, f form, from, to int) {
-	s.add(f, from, to)
-	text, at := s.text[from:to], len(s.text)
-	switch {
-	case e.bits == 4:
-		s.text = append(s.text, text...)
-		for i, c := range text {
-			s.text[at+i] = c &^ (c >> 1 & 0x20)
-		}
-	case e.bits == 6 && bytes.IndexByte(text, '+') >= 0 || bytes.IndexByte(text, '/') >= 0:
-		s.text = append(s.text, bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("+"), []byte("-")), []byte("/"), []byte("_"))...)
-	}
-	if !bytes.Equal(text, s.text[at:]) {
-		s.add(f, at, len(s.text))
-	}
-}
-
-// addEscapedInBase64 adds text as it lies in a Docker config or a JWT's payload:
-// escaped first, then encoded.
-func (s *speller) addEscapedInBase64(text string) {
-	if s.skipsEncodings(text) {
-		return
-	}
-	escaped := []string{text, url.QueryEscape(text)}
-	if escaped[1] == text {
-		return
-	}
-	inner := func(quoted string) string { return quoted[1 : len(quoted)-1] }
-	forHTML, _ := json.Marshal(text) // a string cannot fail
-	// For printable text, Go's quoting is what the other JSON encoders write.
-	escaped = append(escaped, strings.ReplaceAll(escaped[1], "+", "%20"), inner(string(forHTML)), inner(strconv.Quote(text)), inner(strconv.QuoteToASCII(text)))
-	for i, e := range escaped {
-		if slices.Index(escaped, e) == i && i > 0 {
-			s.addEncoded(s.encodings[0], e, s.fragments)
-		}
-	}
 }

@@ -2,85 +2,73 @@ package mask
 
 import (
 	"html"
+	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"hush/vault/varname"
 )
 
 const (
 	esc = 0x1b
+	// escapeStarts are the bytes at which readEscape can find one.
+	escapeStarts = "%&\\\x1b"
 
-	// Every token is bounded, so no input makes the decoder wait for long.
+	// Every escape is bounded, so no input makes the view wait for long.
 	maxBackslashes = 16
 	maxEntity      = 12
 	maxSequence    = 64
-	maxIndent      = 128
-	maxZeros       = 256
 )
 
-// Sizes that the token readers return in place of a length.
+// Sizes that the readers of escapes return in place of a length.
 const (
-	noToken    = 0
+	noEscape   = 0
 	unfinished = -1 // more input is needed to tell
 )
 
-// readToken reads the escape, colour code or line break that starts s. It
-// writes what that stands for to dst, which is never more than it read.
-func readToken(dst, s []byte) (size, made int) {
+// readEscape reads the escape or colour code that starts s, and writes what it
+// stands for to dst. A byte that starts neither stands for itself. The size is
+// unfinished only if more may follow s.
+func readEscape(dst *[8]byte, s []byte, final bool) (size, made int) {
 	switch s[0] {
-	case '\n', '\r':
-		return lineBreakSize(s), 0
-	case 0:
-		return runOf(0, s, maxZeros), 0
 	case esc:
-		return sequenceSize(s), 0
+		size, made, dst[0] = sequenceSize(s), 1, 0
 	case '%':
-		size, made = readPercent(dst, s)
+		size, made = readPercent(dst[:], s)
 	case '&':
-		size, made = readEntity(dst, s)
+		size, made = readEntity(dst[:], s)
 	case '\\':
-		size, made = readBackslash(dst, s)
+		size, made = readBackslash(dst[:], s)
 	}
-	if made == 1 && (dst[0] == '\n' || dst[0] == '\r' || dst[0] == 0) {
-		made = 0
+	if size == unfinished && final {
+		// The end reads like any byte that no escape can hold.
+		return readEscape(dst, append(slices.Clip(s), 0xff), false)
+	}
+	if size == noEscape {
+		size, made, dst[0] = 1, 1, s[0]
 	}
 	return size, made
 }
 
-// startsEscape reports whether c can start a token that stands for text.
-func startsEscape(c byte) bool { return c == '%' || c == '&' || c == '\\' }
-
-func runOf(c byte, s []byte, limit int) int {
-	s = s[:min(len(s), limit)]
-	n, word := 0, uint64(c)*eachByte
-	for n+8 <= len(s) && load(s, n) == word {
-		n += 8
+// unescape returns text with its escapes undone, and a zero byte for each colour code.
+func unescape(text string) string {
+	raw, plain := []byte(text), make([]byte, 0, len(text))
+	var decoded [8]byte
+	for len(raw) > 0 {
+		size, made := readEscape(&decoded, raw, true)
+		raw, plain = raw[size:], append(plain, decoded[:made]...)
 	}
-	for n < len(s) && s[n] == c {
+	return string(plain)
+}
+
+func startsEscape(c byte) bool { return c == '%' || c == '&' || c == '\\' || c == esc }
+
+func countBackslashes(s []byte) (n int) {
+	for n < min(len(s), maxBackslashes) && s[n] == '\\' {
 		n++
 	}
 	return n
-}
-
-// lineBreakSize takes in further line breaks and the next line's
-// indentation. One space is not indentation: it may belong to a passphrase that
-// was folded there.
-func lineBreakSize(s []byte) int {
-	size, limit := 1, min(len(s), maxIndent)
-	for size < limit && (s[size] == '\n' || s[size] == '\r') {
-		size++
-	}
-	breaks := size
-	for size < limit && (s[size] == ' ' || s[size] == '\t') {
-		size++
-	}
-	switch {
-	case size == len(s):
-		return unfinished
-	case size == breaks+1 && s[breaks] == ' ':
-		return breaks
-	}
-	return size
 }
 
 // sequenceSize measures a CSI sequence, or the ESC ( B that terminfo puts in a
@@ -90,7 +78,7 @@ func sequenceSize(s []byte) int {
 		return unfinished
 	}
 	if s[1] != '[' && s[1] != '(' {
-		return noToken
+		return noEscape
 	}
 	for i := 2; i < maxSequence; i++ {
 		switch {
@@ -100,10 +88,10 @@ func sequenceSize(s []byte) int {
 		case s[i]-0x40 < 0x3f:
 			return i + 1
 		default:
-			return noToken
+			return noEscape
 		}
 	}
-	return noToken
+	return noEscape
 }
 
 // readNumber reads count digits at s[at:] and returns the offset after them.
@@ -117,7 +105,7 @@ func readNumber(s []byte, at, count int, base byte) (value rune, end int) {
 			digit = min(s[end]|0x20-'a', 6) + 10
 		}
 		if digit >= base {
-			return 0, noToken
+			return 0, noEscape
 		}
 		value = value*rune(base) + rune(digit)
 	}
@@ -127,7 +115,7 @@ func readNumber(s []byte, at, count int, base byte) (value rune, end int) {
 func readPercent(dst, s []byte) (size, made int) {
 	value, end := readNumber(s, 1, 2, 16)
 	if value == '%' { // perhaps encoded twice, as in a URL inside a URL
-		if inner, innerEnd := readNumber(s, end, 2, 16); innerEnd != noToken {
+		if inner, innerEnd := readNumber(s, end, 2, 16); innerEnd != noEscape {
 			value, end = inner, innerEnd
 		}
 	}
@@ -145,27 +133,27 @@ func readEntity(dst, s []byte) (size, made int) {
 			return unfinished, 0
 		case s[i] == ';':
 			text := html.UnescapeString(string(s[:i+1]))
-			if len(text) > i {
-				return noToken, 0
+			if len(text) > min(i, len(dst)) {
+				return noEscape, 0
 			}
 			return i + 1, copy(dst, text)
-		case s[i] != '#' && !isWordByte(s[i]):
-			return noToken, 0
+		case s[i] != '#' && !varname.IsWordByte(s[i]):
+			return noEscape, 0
 		}
 	}
-	return noToken, 0
+	return noEscape, 0
 }
 
 // readBackslash treats a run of backslashes as one, which undoes any depth of
 // JSON, shell or repr quoting. A secret's own backslashes are lost alike in the
 // index, so the two still agree.
 func readBackslash(dst, s []byte) (size, made int) {
-	at := runOf('\\', s, maxBackslashes)
+	at := countBackslashes(s)
 	if at == len(s) {
 		return unfinished, 0
 	}
 	c := s[at]
-	value, end := rune(0), noToken
+	value, end := rune(0), noEscape
 	switch c {
 	case 'u', 'U':
 		if value, end = readCodePoint(s, at); end > 0 {
@@ -181,8 +169,8 @@ func readBackslash(dst, s []byte) (size, made int) {
 	switch {
 	case end == unfinished:
 		return unfinished, 0
-	case end != noToken:
-	case c < ' ' || c >= utf8.RuneSelf || isWordByte(c) || startsEscape(c):
+	case end != noEscape:
+	case c < ' ' || c >= utf8.RuneSelf || varname.IsWordByte(c) || startsEscape(c):
 		return at, 0
 	default: // quoted punctuation
 		value, end = rune(c), at+1
@@ -200,15 +188,13 @@ func readCodePoint(s []byte, at int) (value rune, end int) {
 	if !utf16.IsSurrogate(value) {
 		return value, end
 	}
-	next := end + runOf('\\', s[end:], maxBackslashes)
+	next := end + countBackslashes(s[end:])
 	if next == len(s) {
 		return 0, unfinished
 	}
 	if next == end || s[next] != 'u' {
-		return 0, noToken
+		return 0, noEscape
 	}
 	low, end := readNumber(s, next+1, 4, 16)
 	return utf16.DecodeRune(value, low), end
 }
-
-func isWordByte(c byte) bool { return c|0x20-'a' < 26 || c-'0' < 10 || c == '_' }

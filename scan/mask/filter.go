@@ -3,109 +3,78 @@ package mask
 import (
 	"encoding/binary"
 	"math/bits"
+	"sync"
 )
 
-// A filter rules out nearly every position of a text while reading only some of
-// them. An anchor of n bytes holds n-q+1 grams of q bytes, so looking up one
-// gram in every n-q+1 positions cannot miss it. Only around a known gram are the
-// anchors themselves looked up.
+const (
+	hashFactor  = 0x9e3779b97f4a7c15
+	patternBits = 10
+)
+
+// load reads eight bytes, of which some may lie in the slack.
+func load(text []byte, at int) uint64 { return binary.LittleEndian.Uint64(text[at : at+8]) }
+
+// A filter is a Bloom filter of grams: runs of a fixed few letters. A lookup
+// reads one word, which has the bits of its grams cleared.
 type filter struct {
-	shortest, longest int // of the anchors that it is for
-	stride            int
-	grams             gramSet
-	pairs             *[1 << 16]uint8 // the grams again, if they have pairSize bytes
-	long              headSet         // the anchors of anchorSize bytes
-	short             headSet         // the others, cut to the shortest
+	gramMask uint64
+	words    []uint64
 }
 
-// pairSize is the size of gram that is small enough for a plain table.
-const pairSize = 2
+// bitPatterns are the sets of bits that a gram can clear in its word. They are
+// filled before any filter exists.
+var bitPatterns [1 << patternBits]uint64
 
-func newFilter(p plan) filter {
-	f := filter{
-		shortest: p.shortest, longest: p.longest, stride: p.stride(),
-		grams: newGramSet(p.gram, p.grams), long: newHeadSet(anchorSize, p.long), short: newHeadSet(p.shortest, p.short),
+var fillBitPatterns = sync.OnceFunc(func() {
+	state := uint64(1)
+	for i := range bitPatterns {
+		for bits.OnesCount64(bitPatterns[i]) < 4 {
+			state = state*hashFactor + 1
+			bitPatterns[i] |= 1 << (state >> 58)
+		}
 	}
-	if p.gram == pairSize {
-		f.pairs = new([1 << 16]uint8)
+})
+
+// newFilter has room for about so many grams of the given size.
+func newFilter(size, grams int) filter {
+	fillBitPatterns()
+	// Small filters can afford to be sparse; large ones should stay in cache.
+	words := make([]uint64, 1<<bits.Len(uint(max(grams/8, min(grams/2, 4095), 255))))
+	for i := range words {
+		words[i] = ^uint64(0)
 	}
-	return f
+	return filter{^uint64(0) >> (64 - 8*size), words}
 }
 
-// addGrams enters the grams that start at text[from:to].
-func (f *filter) addGrams(text []byte, from, to int) {
-	f.grams.add(text, from, to)
-	for at := from; f.pairs != nil && at < to; at++ {
-		f.pairs[pair(text[at], text[at+1])] = 1
-	}
+func (f filter) add(gram uint64) {
+	hash := (gram & f.gramMask) * hashFactor
+	f.words[int(hash>>32)&(len(f.words)-1)] &^= bitPatterns[hash>>(64-patternBits)]
 }
 
-// sample returns the first of at, at+stride, ... whose gram may be known, or
-// one that is not below limit. Most time is spent here, so the loop is unrolled
-// and shaped to need only one bounds check.
-func (f *filter) sample(text []byte, at, limit int) int {
-	set, stride := f.grams, f.stride&15
-	if len(set.words) == 0 {
+func (f filter) has(gram uint64) bool {
+	hash := (gram & f.gramMask) * hashFactor
+	return f.words[int(hash>>32)&(len(f.words)-1)]&bitPatterns[hash>>(64-patternBits)] == 0
+}
+
+// next returns the first of at, at+stride, ... whose gram may be known, or one
+// that is not below limit. It is unrolled, and shaped to need one bounds check.
+func (f filter) next(letters []byte, at, stride, limit int) int {
+	if len(f.words) == 0 {
 		return limit
 	}
-	text = text[:cap(text)]
-	if f.pairs != nil {
-		return f.samplePairs(text, at, limit)
-	}
+	letters, stride = letters[:cap(letters)], stride&15
 	for ; at < limit; at += 4 * stride {
-		block := (*[64]byte)(text[at : at+64])
+		block := (*[64]byte)(letters[at : at+64])
 		switch {
-		case set.holds(binary.LittleEndian.Uint64(block[:])):
+		case f.has(binary.LittleEndian.Uint64(block[:])):
 			return at
-		case set.holds(binary.LittleEndian.Uint64(block[stride:][:8])):
+		case f.has(binary.LittleEndian.Uint64(block[stride:][:8])):
 			return at + stride
-		case set.holds(binary.LittleEndian.Uint64(block[2*stride:][:8])):
+		case f.has(binary.LittleEndian.Uint64(block[2*stride:][:8])):
 			return at + 2*stride
-		case set.holds(binary.LittleEndian.Uint64(block[3*stride:][:8])):
+		case f.has(binary.LittleEndian.Uint64(block[3*stride:][:8])):
 			return at + 3*stride
 		}
 	}
 	return at
-}
-
-func (f *filter) samplePairs(text []byte, at, limit int) int {
-	pairs, stride := f.pairs, f.stride&15
-	for ; at < limit; at += 4 * stride {
-		block := (*[64]byte)(text[at : at+64])
-		first, second := pairs[pair(block[0], block[1])], pairs[pair(block[stride], block[stride+1])]
-		third, fourth := pairs[pair(block[2*stride], block[2*stride+1])], pairs[pair(block[3*stride], block[3*stride+1])]
-		if first|second|third|fourth != 0 {
-			return at + stride*bits.TrailingZeros8(first|second<<1|third<<2|fourth<<3)
-		}
-	}
-	return at
-}
-
-// next returns the first position in [from, limit) at which an anchor may
-// start, or limit.
-func (f *filter) next(text []byte, from, limit int) int {
-	grams, last := f.grams, f.stride-1
-	for from < limit && len(grams.words) > 0 {
-		sampled := f.sample(text, from+last, limit+last)
-		if sampled >= limit+last {
-			break
-		}
-		// Every gram of the stride positions from an anchor's start is known.
-		start := sampled
-		for start > sampled-last && grams.has(text, start-1) {
-			start--
-		}
-		// Trying the far end first rejects a near-miss soonest.
-		if !grams.has(text, start+last) {
-			from = start + last + 1
-			continue
-		}
-		for ; start <= sampled; start++ {
-			if f.longest == anchorSize && f.long.has(text, start) || f.shortest < anchorSize && f.short.has(text, start) {
-				return min(start, limit)
-			}
-		}
-		from = start
-	}
-	return limit
 }

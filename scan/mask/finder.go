@@ -4,20 +4,33 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 )
 
-// Finder reports whole credentials in any form. It never reports a fragment,
-// which would let a caller guess a value piece by piece. It is safe for
-// concurrent use.
+// Finder reports where secrets are. It treats each as [Secret.Whole], so a caller
+// cannot guess one by searching. It is safe for concurrent use.
 type Finder struct {
-	catalog  *catalog
+	matcher  *Matcher
 	scanners sync.Pool
 }
 
-// NewFinder returns at once and builds the index in the background.
-func NewFinder(secrets []Secret) *Finder {
-	return &Finder{catalog: newCatalog(secrets, false)}
+// NewFinder returns at once, and prepares the secrets when they are first needed.
+func NewFinder(secrets []Secret) *Finder { return &Finder{matcher: New(Whole(secrets))} }
+
+// Names returns the sorted names of the secrets that Find looks for. The others are too easy to guess.
+func (f *Finder) Names() (names []string) {
+	for _, c := range f.matcher.credentials() {
+		names = append(names, c.names...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Mask returns text with what Find would report masked.
+func (f *Finder) Mask(text string) string {
+	masked, _ := f.matcher.Mask([]byte(text))
+	return string(masked)
 }
 
 // Find reads r to its end and calls found, in order, once for each name and
@@ -29,34 +42,36 @@ func (f *Finder) Find(r io.Reader, found func(name string, line int)) error {
 		s = new(scanner)
 	}
 	defer f.scanners.Put(s)
-	s.reset()
-	s.index = f.catalog.index()
+	s.raw, s.earlier = s.raw[:0], false
 
 	line, counted := 1, 0
 	countTo := func(offset int) {
 		if offset > counted {
-			line += bytes.Count(s.raw.slice(counted, offset), []byte{'\n'})
+			line += bytes.Count(s.raw[counted:offset], []byte{'\n'})
 			counted = offset
 		}
 	}
 	var lastLine map[string]int
 	for {
 		// Reading as much again as is held keeps a huge value linear.
-		n, err := fill(r, s.raw.spare(max(chunkSize, len(s.raw.text))))
-		s.raw.extend(n)
-		ending := endOfChunk
-		if err != nil {
-			ending = endOfStream
-		}
-		hits, settled := s.scan(ending)
-		for _, h := range hits {
+		size := max(chunkSize, len(s.raw))
+		s.raw = slices.Grow(s.raw, size)
+		n, err := fill(r, s.raw[len(s.raw):len(s.raw)+size])
+		s.raw = s.raw[:len(s.raw)+n]
+		s.scan(f.matcher.indexFor(s.raw), err != nil)
+		for _, h := range s.hits {
+			if h.start < counted || h.start >= s.settled {
+				continue
+			}
 			countTo(h.start)
-			if name := s.index.names[h.secret]; lastLine[name] != line {
+			for _, name := range h.of.names {
 				if lastLine == nil {
 					lastLine = map[string]int{}
 				}
-				lastLine[name] = line
-				found(name, line)
+				if lastLine[name] != line {
+					lastLine[name] = line
+					found(name, line)
+				}
 			}
 		}
 		if errors.Is(err, io.EOF) {
@@ -65,8 +80,8 @@ func (f *Finder) Find(r io.Reader, found func(name string, line int)) error {
 		if err != nil {
 			return err
 		}
-		countTo(settled)
-		s.discardBefore(counted)
+		countTo(s.settled)
+		counted -= s.discard()
 	}
 }
 

@@ -1,7 +1,6 @@
 package mask
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"net/url"
@@ -11,178 +10,128 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
+
+	"hush/sets/catalog"
+	"hush/vault/varname"
 )
 
 const (
-	// anchorSize is the length of the shortest fragment that is masked.
-	anchorSize = 16
-	// minUnbounded is the length from which a secret is masked inside a word.
+	// pieceSize is how many consecutive characters of a credential are masked.
+	pieceSize = 12
+	// minUnbounded is the length from which a credential is masked inside a word.
 	minUnbounded = 8
+	// longValue is the size from which a credential gets fewer anchors, so that it stays cheap.
+	longValue = 4 << 10
 )
 
-// A form is one spelling of a secret or of one of its credentials.
+// A form is one spelling of a credential.
 type form struct {
-	at, size uint32 // in spellings.text
-	secret   uint32 // in spellings.names
-	step     uint8  // the distance between its fragments; 0 if it only counts whole
-	word     bool   // it counts only as a whole word
-	lines    bool   // its secret has line breaks
-}
+	of      *credential
+	number  int // in the list of forms
+	letters []byte
+	// text has the punctuation too. Without it, equal letters are a match.
+	text string
+	// spellAll, if set, returns all the letters, of which the form has only the first.
+	spellAll func() []byte
 
-// spellings are all forms of a list of secrets.
-type spellings struct {
-	names       []string
-	text        []byte
-	forms       []form
-	credentials []credential // see withLists
-	schemes     []string     // of the values that are URLs
-	traits      traits
-	foreign     bool // some form is not ASCII
-	fragments   bool // pieces of a credential count too
+	from, to int // the letters that are secret; a whole match has them all
+	piece    int // how many characters make a match; 0 if it only counts whole
+	step     int // the distance between the anchors of its pieces
+	encoded  bool
+	wordy    bool // its letters could occur in ordinary text
+	word     bool // it does not count inside a longer word
 }
-
-func (s *spellings) textOf(f form) []byte { return s.text[f.at : f.at+f.size] }
 
 type speller struct {
-	spellings
-	encodings []encoding
-	encoded   bool // see spell
-	lines     bool // the current secret has line breaks
-	shifted   []byte
-	raw       window
-	view      view
+	forms   []form
+	letters []byte // room for the next forms
+	scratch []byte
 }
 
-// spell leaves out, unless encoded is set, the forms that need mayHoldEncoding to be true.
-func spell(secrets []Secret, fragments, encoded bool) spellings {
-	s := speller{encodings: encodings(), encoded: encoded}
-	s.fragments, s.traits = fragments, *noTraits()
-	s.names = make([]string, 0, len(secrets))
-	textRoom, formRoom := 4, 5
-	if encoded { // This is room for the lists too. What is never written costs no memory.
-		textRoom, formRoom = 52, 32
+// spell returns the forms of the credentials. Unless all is set, it leaves out
+// those that can only be found where mayHoldEncoding is true.
+func spell(credentials []credential, all bool) []form {
+	perCredential := 2
+	if all {
+		perCredential = 12
 	}
-	s.text = make([]byte, 0, textRoom*totalSize(secrets)+2*slack)
-	s.forms = make([]form, 0, formRoom*len(secrets))
-	s.credentials = make([]credential, 0, len(secrets))
-	for _, secret := range secrets {
-		s.names = append(s.names, secret.Name)
-		s.fragments = fragments && !secret.Whole
-		if !secret.Plain && (!secret.Whole || len(secret.Value) >= minUnbounded) {
-			s.addSecret(secret.Value)
+	s := speller{forms: make([]form, 0, perCredential*len(credentials))}
+	for i := range credentials {
+		c := &credentials[i]
+		if all || !c.binary {
+			s.addLiteral(c)
+		}
+		if c.rule != inContext && c.rule != asWord && (all || len(c.text) < pieceSize) {
+			s.addEncodings(c)
 		}
 	}
-	s.fragments = fragments
-	s.text = slices.Grow(s.text, slack)
-	return s.spellings
+	return s.forms
 }
 
-func (s *speller) addSecret(value string) {
-	// Space around a value is rarely printed with it.
-	trimmed := strings.TrimSpace(value)
-	if trimmed == "" {
-		return
+// add keeps f, as a spelling of its credential that is secret in text[from:to].
+func (s *speller) add(f form, text []byte, from, to int) {
+	if cap(s.letters) < len(text)+slack {
+		s.letters = make([]byte, 0, max(len(text)+slack, min(64*len(s.forms), 64<<10)))
 	}
-	s.lines = strings.Contains(trimmed, "\n")
-	if spaced := strings.Trim(value, "\r\n"); spaced != trimmed {
-		s.addText(spaced, false)
-	}
-	if scheme, _, _ := strings.Cut(trimmed, "://"); isURL(trimmed) && !slices.Contains(s.schemes, scheme) {
-		s.schemes = append(s.schemes, scheme)
-	}
-	parts := credentials(trimmed)
-	if parts[0] != trimmed {
-		s.addText(trimmed, false)
-	}
-	for _, part := range parts {
-		if s.fragments || len(part) >= minUnbounded || part == trimmed {
-			s.addText(part, s.fragments)
-			if len(part) >= minListed {
-				s.credentials = append(s.credentials, credential{part, uint32(len(s.names) - 1)})
-			}
-			s.addEscapedInBase64(part)
-			s.addFolded(part)
-		}
-		if s.fragments {
-			for _, line := range shortLines(part) {
-				s.addLiteral([]byte(line), false, len(line) < minUnbounded)
-			}
-			for _, half := range passwordHalves(trimmed, part) {
-				s.addText(half, false)
-			}
-		}
-	}
+	letters := appendLetters(s.letters, text[:from])
+	f.from = len(letters)
+	letters = appendLetters(letters, text[from:to])
+	f.to = len(letters)
+	f.letters = appendLetters(letters, text[to:])
+	s.letters = f.letters[len(f.letters):]
+	f.number = len(s.forms)
+	s.forms = append(s.forms, f)
 }
 
-func (s *speller) addText(text string, fragments bool) {
-	word := utf8.RuneCountInString(text) < minUnbounded
-	first := len(s.forms)
-	if strings.ContainsAny(text, tokenStarts) { // else the view shows it as it is
-		s.addLiteral([]byte(text), fragments, word)
+func (s *speller) addLiteral(c *credential) {
+	secret := c.text[c.from:c.to]
+	size := utf8.RuneCountInString(secret)
+	f := form{
+		of: c, step: 1, encoded: c.binary,
+		wordy: !c.binary && len(secret) < longValue && catalog.IsWordy(secret),
+		word:  size < minUnbounded || c.rule == asWord || c.rule == inContext,
 	}
-	if fragments && strings.Contains(text, "\n") {
-		for line := range strings.SplitSeq(text, "\n") {
-			if len(line) >= anchorSize && strings.ContainsAny(line, lossyStarts) {
-				s.addLiteral([]byte(line), true, false)
-			}
+	switch {
+	case c.rule != inPieces || size < pieceSize:
+	case c.binary:
+		f.piece, f.step = encodedPiece, encodedPiece-anchorSizes[0]+1
+	case len(c.text) > longValue:
+		f.piece, f.step = pieceSize, pieceSize-anchorSizes[1]+1
+	default:
+		f.piece = pieceSize
+	}
+	for _, text := range variants(c) {
+		if f.text = text; f.encoded || f.piece > 0 && len(text) > longValue {
+			f.text = ""
 		}
-	}
-	for i, variant := range variants(text) {
-		seen := s.throughView(variant)
-		known := slices.ContainsFunc(s.forms[first:], func(f form) bool { return bytes.Equal(s.textOf(f), seen) })
-		// Of a value made mostly of escapes, little is left to recognise it by.
-		scant := len(seen) < minUnbounded-2 && !word
-		if !known && (i == 0 || !scant) {
-			s.addLiteral(seen, fragments, word || scant)
-		}
-	}
-	for _, e := range s.encodings {
-		s.addEncoded(e, text, fragments)
+		// A variant changes the length, but hardly ever of the public parts.
+		from := min(c.from, len(text))
+		s.scratch = append(s.scratch[:0], text...)
+		s.add(f, s.scratch, from, max(from, len(text)-(len(c.text)-c.to)))
 	}
 }
 
-// addFolded adds a passphrase as the view shows it once one of its spaces has
-// become a line break.
-func (s *speller) addFolded(text string) {
-	const longest = 256
-	if len(text) <= minUnbounded || len(text) > longest {
-		return
-	}
-	for at := range len(text) {
-		if text[at] == ' ' {
-			if seen := s.throughView(text[:at] + "\n" + text[at+1:]); len(seen) >= minUnbounded {
-				s.addLiteral(seen, false, false)
+// variants returns what the view makes of a credential. That differs from its
+// text if it holds something like an escape, or is printed in another charset.
+func variants(c *credential) []string {
+	text := c.text
+	all := []string{text}
+	if strings.ContainsAny(text, escapeStarts) {
+		all = append(all, unescape(text))
+		if len(text) < longValue && !c.binary {
+			all = append(all, unescape(url.PathEscape(text)), unescape(strings.ReplaceAll(text, "&", "&amp;")))
+			if strings.Contains(text, "\n") { // JSON
+				all = append(all, unescape(strings.ReplaceAll(text, "\n", `\n`)))
 			}
 		}
 	}
-}
-
-// variants returns text, then the quotings of it that the view does not turn
-// back into the same: those that it has no rule for, and those of a text that
-// already holds something like an escape.
-func variants(text string) []string {
-	if !strings.ContainsFunc(text, func(r rune) bool {
-		return r <= ' ' || r >= utf8.RuneSelf || r == '"' || r == '\'' || startsEscape(byte(r))
-	}) {
-		return []string{text}
-	}
-	formEncoded := url.QueryEscape(text)
-	all := []string{text, formEncoded, strings.ReplaceAll(formEncoded, "+", "%20")}
-	if strings.ContainsAny(text, lossyStarts) {
-		all = append(all, strings.Join(strings.Split(text, ""), "\x00")) // UTF-16
-	}
-	for _, quoting := range [][2]string{
-		{"&", "&amp;"}, {"\n", `\n`}, // HTML; JSON, where indentation stays
-		{"'", `'\''`}, {"'", `'"'"'`}, {"'", "''"}, {`"`, `""`}, // shells, SQL, YAML, CSV
-	} {
-		if strings.Contains(text, quoting[0]) {
-			all = append(all, strings.ReplaceAll(text, quoting[0], quoting[1]))
+	if !c.binary && len(text) < longValue && utf8.RuneCountInString(text) < len(text) {
+		for _, recoded := range inOtherCharsets(text) {
+			all = append(all, unescape(recoded))
 		}
 	}
-	if utf8.RuneCountInString(text) < len(text) {
-		all = append(all, inOtherCharsets(text)...)
-	}
-	return all
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // inOtherCharsets returns the ways in which a text that is not ASCII is recoded, or garbled.
@@ -193,7 +142,7 @@ func inOtherCharsets(text string) []string {
 		switch { // JavaScript's escape()
 		case unit > 0xff:
 			script = fmt.Appendf(script, "%%u%04X", unit)
-		case isWordByte(byte(unit)):
+		case varname.IsWordByte(byte(unit)):
 			script = append(script, byte(unit))
 		default:
 			script = fmt.Appendf(script, "%%%02X", unit)
@@ -210,38 +159,4 @@ func inOtherCharsets(text string) []string {
 	asLatin, _ := charmap.ISO8859_1.NewDecoder().String(text)
 	asWindows, _ := charmap.Windows1252.NewDecoder().String(text)
 	return []string{string(little), string(big), string(latin), string(script), asLatin, asWindows}
-}
-
-// throughView returns text as the scanner's view shows it, until the next call.
-func (s *speller) throughView(text string) []byte {
-	s.raw.text = s.raw.text[:0]
-	s.raw.extend(copy(s.raw.spare(len(text)), text))
-	s.view.reset()
-	s.view.decode(&s.raw, &s.traits, true)
-	return s.view.text
-}
-
-func (s *speller) addLiteral(text []byte, fragments, word bool) {
-	at := len(s.text)
-	s.text = append(s.text, bytes.TrimLeft(text, string(barrier))...)
-	s.foreign = s.foreign || slices.ContainsFunc(text, func(c byte) bool { return c >= utf8.RuneSelf })
-	for _, c := range []byte(lossyStarts) {
-		s.traits.fragile[c] = s.traits.fragile[c] || bytes.IndexByte(text, c) >= 0
-	}
-	s.traits.colourLike = s.traits.colourLike || startsLikeColour(text)
-	f := form{word: word}
-	// A fragment that ended in a line break would swallow it. Such a text has its
-	// fragments in its variants.
-	if fragments && bytes.IndexByte(text, '\n') < 0 {
-		f.step = 1
-	}
-	s.add(f, at, len(s.text))
-}
-
-func (s *speller) add(f form, from, to int) {
-	if from < to {
-		f.at, f.size, f.secret = uint32(from), uint32(to-from), uint32(len(s.names)-1)
-		f.lines = s.lines
-		s.forms = append(s.forms, f)
-	}
 }

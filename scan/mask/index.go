@@ -1,111 +1,217 @@
 package mask
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
-// An index finds the anchors in a text. An anchor has at most anchorSize bytes
-// and starts a match: it is the start of a form, a fragment of one, or both.
+// An anchor is a few letters of a form. Every match holds one, so the text is
+// searched only for anchors. Each size has a table, and takes a pass over the
+// text; with one for all, a single short secret would slow down the search for all others.
+var (
+	anchorSizes = [...]int{16, 10, 6, 4, 2, 1}
+	gramSizes   = [...]int{8, 6, 4, 3, 2, 1}
+)
+
+const (
+	// maxSharing is how many forms are listed under one anchor, where they have others.
+	maxSharing = 4
+	// maxAnchorOffset keeps the anchor of a whole form well within what a scanner holds back.
+	maxAnchorOffset = heldLetters / 2
+)
+
+// An index finds the anchors of a list of forms.
 type index struct {
-	spellings
-	filters []filter // the longest anchors first
+	forms  []form
+	tables [len(anchorSizes)]table
 
-	pieces shelf // the fragments, by their offset in spellings.text
-	long   shelf // the forms of anchorSize bytes or more
-	short  shelf // the others
-
-	shortest int // of all anchors
-	openings openings
+	short      []*form // whole-only forms of held credentials, that a pause must not cut
+	letterless []*form // these have no anchor, and are searched as they are
+	unheld     bool    // some credential is
 }
 
-func newIndex(s spellings) *index {
-	x := &index{spellings: s, shortest: anchorSize}
-	for _, plan := range planFilters(s.forms) {
-		x.filters, x.shortest = append(x.filters, newFilter(plan)), plan.shortest
+// A table holds the anchors of one size. An anchor of n letters holds n-q+1
+// grams of q letters, so looking up one gram in every n-q+1 cannot miss it.
+type table struct {
+	size, stride int
+	grams        filter
+	heads        []uint32 // by hash, the number of the last entry; they count from 1
+	entries      []entry
+}
+
+type entry struct{ hash, form, offset, next uint32 }
+
+func newIndex(forms []form) *index {
+	x := &index{forms: forms}
+	var anchors, grams [len(anchorSizes)]int
+	for i := range forms {
+		f := &forms[i]
+		f.anchors(func(table, _ int, _ bool) {
+			anchors[table]++
+			grams[table] += min(max(f.step, 1), anchorSizes[table]-gramSizes[table]+1)
+		})
 	}
-	if !s.foreign && x.shortest >= minASCIIRun {
-		x.traits.asciiRun = x.shortest
-	}
-	fragments := 0
-	for _, f := range s.forms {
-		if f.hasFragments() {
-			fragments += f.anchorCount()
+	for i, size := range anchorSizes {
+		if anchors[i] > 0 {
+			x.tables[i] = table{
+				size: size, stride: size - gramSizes[i] + 1, grams: newFilter(gramSizes[i], grams[i]+4*min(anchors[i], len(forms))),
+				heads: make([]uint32, 1<<bits.Len(uint(anchors[i]))), entries: make([]entry, 0, anchors[i]),
+			}
 		}
 	}
-	if len(x.filters) == 1 && x.filters[0].pairs == nil {
-		x.traits.openers = x.filters[0].grams // they have every first gram anyway
-	} else {
-		x.traits.openers = newGramSet(min(x.shortest, 8), fragments+len(s.forms))
+	for i := range forms {
+		f := &forms[i]
+		var filtered [len(anchorSizes)]int
+		f.anchors(func(table, offset int, forWhole bool) {
+			if forWhole {
+				x.tables[table].addForWhole(f, offset)
+			} else {
+				filtered[table] = x.tables[table].add(f, offset, filtered[table], false)
+			}
+		})
+		x.unheld = x.unheld || f.of.unheld
+		if f.to == f.from && f.text != "" {
+			x.letterless = append(x.letterless, f)
+		} else if f.piece == 0 && !f.of.unheld && f.of.rule != inContext && len(f.letters) < 2*pieceSize {
+			x.short = append(x.short, f)
+		}
 	}
-
-	pieces := make([]uint32, 0, fragments)
-	for _, f := range s.forms {
-		pieces = x.addAnchors(f, pieces)
-	}
-	text := s.text
-	x.pieces = newShelf(text, pieces, pieces, anchorSize, func(at uint32) []byte { return text[at : at+anchorSize] })
-	x.long = x.shelveForms(anchorSize, len(text))
-	x.short = x.shelveForms(x.shortest, anchorSize-1)
 	return x
 }
 
-func (f form) hasFragments() bool { return f.step > 0 && f.size >= anchorSize }
-
-func (f form) anchorCount() int {
-	if !f.hasFragments() {
-		return 1
-	}
-	return 1 + (int(f.size)-anchorSize+int(f.step)-1)/int(f.step)
+// tableFor returns the table of the longest anchors that fit in so many letters.
+func tableFor(letters int) int {
+	return slices.IndexFunc(anchorSizes[:], func(size int) bool { return size <= letters })
 }
 
-// addAnchors enters the anchors of f, and appends those that are fragments.
-func (x *index) addAnchors(f form, pieces []uint32) []uint32 {
-	size := min(int(f.size), anchorSize)
-	filter := &x.filters[slices.IndexFunc(x.filters, func(f filter) bool { return f.shortest <= size })]
-	filtered, heads := 0, &filter.long
-	if size < anchorSize {
-		heads = &filter.short
+// anchors calls add with the table and offset of each anchor that f needs.
+func (f *form) anchors(add func(table, offset int, forWhole bool)) {
+	size := f.to - f.from
+	if size == 0 {
+		return
 	}
-	for i := range f.anchorCount() {
-		at := int(f.at) + min(i*int(f.step), int(f.size)-size)
-		if x.text[at] == barrier {
-			continue
-		}
-		filter.addGrams(x.text, max(at, filtered), at+filter.stride)
-		filtered = at + filter.stride
-		heads.add(x.text, at)
-		x.openings.add(x.text[at : at+size])
-		x.traits.openers.add(x.text, at, at+1)
-		if f.hasFragments() {
-			pieces = append(pieces, uint32(at))
-		}
+	// A % or \ in front of a credential can make an escape of its first letters.
+	table := tableFor(size - min(size/3, 2))
+	if f.of.rule == inContext {
+		table = tableFor(size)
 	}
-	return pieces
+	add(table, f.from+min(size-anchorSizes[table], 3), true)
+	if f.piece == 0 {
+		return
+	}
+	// A piece of a literal form may be mostly punctuation, and then needs a shorter anchor.
+	longest := 0
+	if !f.encoded {
+		longest = 1
+		f.sparsePieces(func(offset, letters int) { add(tableFor(letters), offset, false) })
+	}
+	for offset := f.from; offset+anchorSizes[longest] <= f.to; offset += f.step {
+		add(longest, offset, false)
+	}
+	// Of a value in two parts, one is at least half a piece long, and starts or ends the value.
+	if ends := anchorSizes[longest+1]; size >= ends {
+		add(longest+1, f.from, false)
+		add(longest+1, f.to-ends, false)
+	}
 }
 
-func (x *index) shelveForms(shortest, longest int) shelf {
-	var offsets, numbers []uint32
-	if longest >= anchorSize { // as most are
-		offsets, numbers = make([]uint32, 0, len(x.forms)), make([]uint32, 0, len(x.forms))
+// sparsePieces calls found for each piece of f's text that has too few letters for the usual anchor.
+func (f *form) sparsePieces(found func(offset, letters int)) {
+	if len(f.text)-len(f.letters) <= pieceSize-anchorSizes[1] {
+		return
 	}
-	for i, f := range x.forms {
-		if shortest <= int(f.size) && int(f.size) <= longest {
-			offsets, numbers = append(offsets, f.at), append(numbers, uint32(i))
+	first, letters := 0, 0
+	for end := range len(f.text) {
+		if isLetter(f.text[end]) {
+			letters++
+		}
+		if end >= pieceSize && isLetter(f.text[end-pieceSize]) {
+			first, letters = first+1, letters-1
+		}
+		// A character that is not ASCII takes several bytes, so a piece is longer than this.
+		if end >= pieceSize-1 && f.text[end] < 0x80 && letters > 1 && letters < anchorSizes[1] && first >= f.from && first+letters <= f.to {
+			found(first, letters)
 		}
 	}
-	return newShelf(x.text, offsets, numbers, shortest, func(i uint32) []byte { return x.textOf(x.forms[i]) })
 }
 
-// fragmentOf returns the first secret that has piece as a fragment.
-func (x *index) fragmentOf(piece []byte) (secret uint32, ok bool) {
-	before, _ := x.pieces.split(piece)
-	if before = x.pieces.lastPrefix(before, piece, anchorSize); len(before) == 0 {
-		return 0, false
-	}
-	// A secret's forms lie together in the text, so any form next to the piece will do.
-	after, _ := slices.BinarySearchFunc(x.forms, before[len(before)-1], func(f form, at uint32) int {
-		if f.at <= at {
-			return -1
+func (t *table) hash(letters []byte, at int) uint32 {
+	low := load(letters, at) & (1<<(8*t.size) - 1)
+	high := load(letters, at+8) & (1<<(8*max(t.size-8, 0)) - 1)
+	return uint32((bits.RotateLeft64(low*hashFactor, 29) ^ high) * hashFactor >> 32)
+}
+
+// addForWhole adds the first anchor from offset on that tells f from other forms, or else the last.
+func (t *table) addForWhole(f *form, offset int) {
+	last := max(offset, min(f.to-t.size, f.from+maxAnchorOffset))
+	for ; offset <= last; offset++ {
+		if t.add(f, offset, 0, offset == last) > 0 {
+			return
 		}
-		return 1
-	})
-	return x.forms[after-1].secret, true
+	}
+}
+
+// add enters an anchor, unless it is too common to be of use. The form's grams
+// before filtered are known; it returns the next such offset.
+func (t *table) add(f *form, offset, filtered int, force bool) int {
+	hash := t.hash(f.letters, offset)
+	head := &t.heads[int(hash)&(len(t.heads)-1)]
+	if !force && (!isVaried(f.letters[offset:offset+t.size]) || t.isCrowded(hash, *head)) {
+		return filtered
+	}
+	t.entries = append(t.entries, entry{hash, uint32(f.number), uint32(offset), *head})
+	*head = uint32(len(t.entries))
+	if offset+t.stride < filtered {
+		filtered = 0
+	}
+	for at := max(offset, filtered); at < offset+t.stride; at++ {
+		t.grams.add(load(f.letters, at))
+	}
+	return offset + t.stride
+}
+
+func (t *table) isCrowded(hash, next uint32) bool {
+	sharing := 0
+	for ; next != 0 && sharing < maxSharing; next = t.entries[next-1].next {
+		if t.entries[next-1].hash == hash {
+			sharing++
+		}
+	}
+	return sharing == maxSharing
+}
+
+// isVaried rules out the likes of 0000000000, which is part of too much other text.
+func isVaried(anchor []byte) bool {
+	first, second := anchor[0], anchor[0]
+	for _, c := range anchor {
+		if c != first && second == first {
+			second = c
+		} else if c != first && c != second {
+			return true
+		}
+	}
+	return len(anchor) < anchorSizes[2]
+}
+
+// search calls found for each anchor in letters, and for a few places that hold none.
+func (t *table) search(letters []byte, found func(e entry, at int)) {
+	last, limit := t.stride-1, len(letters)-t.size+t.stride
+	for sample := last; len(t.entries) > 0; sample += t.stride {
+		if sample = t.grams.next(letters, sample, t.stride, limit); sample >= limit {
+			return
+		}
+		// All of an anchor's grams are known: those before the sample too, and its last.
+		at := sample
+		for at > sample-last && t.grams.has(load(letters, at-1)) {
+			at--
+		}
+		for ; at <= sample && at+t.size <= len(letters) && t.grams.has(load(letters, at+last)); at++ {
+			hash := t.hash(letters, at)
+			for next := t.heads[int(hash)&(len(t.heads)-1)]; next != 0; next = t.entries[next-1].next {
+				if e := t.entries[next-1]; e.hash == hash {
+					found(e, at)
+				}
+			}
+		}
+	}
 }

@@ -1,18 +1,20 @@
 // Package mask finds secrets in a stream of bytes, in every form that programs
 // commonly print them. A Matcher masks them and a Finder reports them.
 //
-// Each value is split into its credentials (parts.go) and spelled in each
-// encoding (forms.go). The spellings go into one index (index.go), which is run
-// over the stream (scanner.go) with its escapes, colour codes and line breaks
-// undone (decode.go, skim.go), and as it is wherever that could hide a secret (doubt.go).
+// Each value is split into its credentials (split.go) and spelled in each
+// encoding (forms.go). The stream is reduced to its letters and digits (view.go)
+// and searched for a few letters of each spelling (index.go). Around a find, the
+// raw text decides whether it is a match and how far it goes (match.go).
 package mask
 
 import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 
-	names "hush/sets/catalog"
+	"hush/sets/catalog"
 	"hush/vault"
 )
 
@@ -51,7 +53,7 @@ func Whole(secrets []Secret) []Secret {
 func Inherited(env []string) (secrets []Secret) {
 	for _, variable := range env {
 		name, value, _ := strings.Cut(variable, "=")
-		if names.LooksSecret(name, value) {
+		if catalog.LooksSecret(name, value) {
 			secrets = append(secrets, Secret{Name: name, Value: value})
 		}
 	}
@@ -73,19 +75,45 @@ func Marker(name string) string { return markerOpen + name + markerClose }
 
 const markerOpen, markerClose = "[redacted:", "]"
 
-// Matcher masks a fixed list of secrets. It is safe for concurrent use.
-type Matcher struct{ catalog *catalog }
+// briefSize is the length up to which a text is checked for whether it needs the encoded forms.
+const briefSize = 8 << 10
 
-// New returns at once and prepares the secrets in the background, so that the work
-// overlaps with starting a command.
+// Matcher masks a fixed list of secrets. It is safe for concurrent use.
+type Matcher struct {
+	credentials func() []credential
+	// The full index takes ten times as long to build, and most brief output does not need it.
+	literal, full func() *index
+	hasFull       atomic.Bool
+
+	empty bool
+	batch int // how much new text a Writer collects for one scan
+}
+
+// New returns at once, and prepares the secrets when there is something to mask.
 func New(secrets []Secret) *Matcher {
-	return &Matcher{catalog: newCatalog(secrets, true)}
+	secrets = slices.Clone(secrets)
+	m := &Matcher{empty: Count(secrets) == 0, batch: chunkSize / 4}
+	m.credentials = sync.OnceValue(func() []credential { return credentialsOf(secrets) })
+	m.literal = sync.OnceValue(func() *index { return newIndex(spell(m.credentials(), false)) })
+	m.full = sync.OnceValue(func() *index {
+		m.hasFull.Store(true)
+		return newIndex(spell(m.credentials(), true))
+	})
+	return m
+}
+
+func (m *Matcher) indexFor(text []byte) *index {
+	if m.hasFull.Load() || len(text) > briefSize || mayHoldEncoding(text) {
+		return m.full()
+	}
+	return m.literal()
 }
 
 // Mask returns a masked copy of text and the sorted names of what it masked.
 func (m *Matcher) Mask(text []byte) (masked []byte, names []string) {
 	out := bytes.NewBuffer(make([]byte, 0, len(text)))
-	w := m.newSteadyWriter(out)
+	w := m.NewWriter(out)
+	w.pauses = false
 	// Writing to a bytes.Buffer cannot fail.
 	_, _ = w.Write(text)
 	_ = w.Close()

@@ -1,9 +1,22 @@
 package mask
 
 import (
+	"crypto"
+	"crypto/ecdsa"
+	"crypto/ed25519"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/pem"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/crypto/ssh"
 )
 
 const (
@@ -21,7 +34,7 @@ var samples = []Secret{
 	{Name: "DB", Value: databaseURL},
 	{Name: "PEM", Value: pemKey},
 	{Name: "BLOB", Value: blob},
-	{Name: "PIN", Value: "4711"},
+	{Name: "PIN", Value: "471108"},
 	{Name: "MID", Value: "nFAKE-pw42"},
 	{Name: "M", Value: "mFAKE-pw9"},
 	{Name: "HOOK", Value: "https://hooks.example.com/services/T0001/B0002/FAKExoxb8Zq1LmN4pR7sT0uV"},
@@ -63,15 +76,15 @@ func TestMask(t *testing.T) {
 		{"indented with tabs", apiKey[:10] + "\n\t\t" + apiKey[10:], "[redacted:KEY]"},
 		{"after a backslash", `HOST\nFAKE-pw42`, `HOST\[redacted:MID]`},
 		{"after half a colour code", "\x1b[" + apiKey + " \x1b[3mFAKE-pw9", "\x1b[[redacted:KEY] \x1b[3[redacted:M]"},
-		{"after a percent sign", "9%4711.", "9%[redacted:PIN]."},
-		{"word", "pin=4711, \x1b[1m4711\x1b[0m x\\n4711", "pin=[redacted:PIN], \x1b[1m[redacted:PIN]\x1b[0m x\\n[redacted:PIN]"},
-		{"short in base64", "NDcxMQ== NDcxMQo=", "[redacted:PIN] [redacted:PIN]"},
+		{"after a percent sign", "9%471108.", "9%[redacted:PIN]."},
+		{"word", "pin=471108, \x1b[1m471108\x1b[0m x\\n471108", "pin=[redacted:PIN], \x1b[1m[redacted:PIN]\x1b[0m x\\n[redacted:PIN]"},
+		{"short in base64", "NDcxMTA4 NDcxMTA4Cg==", "[redacted:PIN] [redacted:PIN]Cg=="},
 		{"password", "FAKEpw9/x7Qz or FAKEpw9%2Fx7Qz", "[redacted:DB] or [redacted:DB]"},
 		{"password at another host", "postgres://app:FAKEpw9%2Fx7Qz@replica/x", "postgres://app:[redacted:DB]@replica/x"},
-		{"stock password in place", "pg://postgres:postgres@other", "pg://[redacted:STOCK]other"},
+		{"stock password in place", "pg://postgres:postgres@other", "pg://postgres:[redacted:STOCK]@other"},
 		{"key by line", "1: -----BEGIN PRIVATE KEY-----\n2: " + lines[1] + "\n3: " + lines[2], "1: -----BEGIN PRIVATE KEY-----\n2: [redacted:PEM]\n3: [redacted:PEM]"},
 		{"key on a terminal", strings.ReplaceAll(pemKey, "\n", "\r\n"), "[redacted:PEM]\r\n"},
-		{"fields of a blob", "FAKE-c5 FAKEblobAQEFAASCBKcwgg77 Qm9vbXkz", "[redacted:BLOB] [redacted:BLOB] [redacted:BLOB]"},
+		{"fields of a blob", "FAKE-c5 FAKEblobAQEFAASCBKcwgg77 or Qm9vbXkz", "[redacted:BLOB] [redacted:BLOB] or [redacted:BLOB]"},
 		{"webhook token", "FAKExoxb8Zq1LmN4pR7sT0uV", "[redacted:HOOK]"},
 		{"connection string", "bad password FAKE!ado77", "bad password [redacted:ADO]"},
 	} {
@@ -107,7 +120,7 @@ func TestOrdinaryOutputIsUnchanged(t *testing.T) {
 		"-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----\n",
 		`{"type":"service_account","project_id":"orders-production-42"} ci@orders-production.example.com https://oauth2.example.com/token`,
 		"POST https://hooks.example.com/services/", "Server=sql.internal.example.com;User Id=app", jwtHeader + ".other",
-		"147110 x4711 4711x", "4\n7\n1\n1\n", "100% \\ & &amp \x1b[ \x00\xff \\u12",
+		"14711080 x471108 471108x", "4\n7\n1\n1\n0\n8\n", "47 11 08", "100% \\ & &amp \x1b[ \x00\xff \\u12",
 	} {
 		if got := mask(m, text); got != text {
 			t.Errorf("got %q, want %q", got, text)
@@ -130,5 +143,115 @@ func TestValuesThatShareText(t *testing.T) {
 		if got := mask(m, in); got != want {
 			t.Errorf("%s: got %q, want %q", in, got, want)
 		}
+	}
+}
+
+func TestTheMarkerNamesTheVeryValue(t *testing.T) {
+	m := New([]Secret{{Name: "URL", Value: "postgres://app:FAKEpw9x7Qz1@db/app"}, {Name: "PASSWORD", Value: "FAKEpw9x7Qz1"}})
+	if got := mask(m, "FAKEpw9x7Qz1 postgres://app:FAKEpw9x7Qz1@db/app"); got != "[redacted:PASSWORD] [redacted:URL]" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestGuessableSecretsAreMaskedOnlyAsCredentials(t *testing.T) {
+	for _, value := range []string{"app", "sunshine", "4711", "0000000000000000", "shop_dev1", "your-api-key"} {
+		m := New([]Secret{{Name: "DB_LOGIN", Value: value}, {Name: "DB_NAME", Value: "shop_dev1", Plain: true}})
+		for _, text := range []string{
+			"DB_LOGIN=%s", "password: %s\n", `{"apiKey":"%s"}`, `{\"token\": \"%s\"}`, "mysql://root:%s@db", "%s", "a\n  %s\r\nb", "--password %s x", "\x1b[1mpwd\x1b[0m = %s;",
+		} {
+			if got := mask(m, fmt.Sprintf(text, value)); got != fmt.Sprintf(text, "[redacted:DB_LOGIN]") {
+				t.Errorf("%s is in %q", value, got)
+			}
+		}
+		for _, text := range []string{"src/%s/page.tsx", "the %s is up", "name: %s\n", "key=%s", "token = %s.get()", "password=%s1", "%s %[1]s\n", "no password %s"} {
+			if text = fmt.Sprintf(text, value); mask(m, text) != text {
+				t.Errorf("%q became %q", text, mask(m, text))
+			}
+		}
+	}
+}
+
+func TestWordsNeedTheirPunctuation(t *testing.T) {
+	m := New([]Secret{{Name: "JWT", Value: "development-secret-key-1"}, {Name: "ID", Value: "20240115"}, {Name: "ONE", Value: "00000000000000000000000000000001"}})
+	const text = "Starting development server, developmentSecretKey, 2024-01-15, 0000000000000000000000"
+	if got := mask(m, text+" development-secret"); got != text+" [redacted:JWT]" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestWhatAValueDecodesTo(t *testing.T) {
+	key := []byte("\xf0\x01FAKE\x9f\xee\xdd\xccbinary\xbb\xaa\xfe\xabkey\xe0\xe1\xe3")
+	secrets := []Secret{{Name: "DOC", Value: base64.StdEncoding.EncodeToString([]byte(blob))}, {Name: "HEX", Value: hex.EncodeToString(key)}}
+	for text, want := range map[string]string{
+		blob: "DOC", "FAKEblobAQEFAASCBKcwgg77\nQm9vbXkz": "DOC", string(key): "HEX", base64.StdEncoding.EncodeToString(key): "HEX", fmt.Sprintf("%+q", key): "HEX",
+	} {
+		if _, names := New(secrets).Mask([]byte(text)); !slices.Equal(names, []string{want}) || find(t, NewFinder(secrets), strings.NewReader(text)) != want+":1" {
+			t.Errorf("%q: masked %v", text, names)
+		}
+	}
+}
+
+func TestPublicKeysAreNotMasked(t *testing.T) {
+	_, edwards, _ := ed25519.GenerateKey(nil)
+	curve, _ := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	factors, _ := rsa.GenerateKey(rand.Reader, 1024)
+	for _, key := range []crypto.Signer{edwards, curve, factors} {
+		openSSH, _ := ssh.MarshalPrivateKey(key, "me@example.com")
+		pkcs8, _ := x509.MarshalPKCS8PrivateKey(key)
+		pkix, _ := x509.MarshalPKIXPublicKey(key.Public())
+		sshKey, _ := ssh.NewPublicKey(key.Public())
+		public := string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: pkix})) + string(ssh.MarshalAuthorizedKey(sshKey)) + hex.EncodeToString(pkix)
+		for _, block := range []*pem.Block{openSSH, {Type: "PRIVATE KEY", Bytes: pkcs8}} {
+			private := string(pem.EncodeToMemory(block))
+			m := New([]Secret{{Name: "KEY", Value: private}, {Name: "PUB", Value: string(ssh.MarshalAuthorizedKey(sshKey))}})
+			if got := mask(m, public); got != public {
+				t.Errorf("%T, %s: %s", key, block.Type, got)
+			}
+			for line := range strings.Lines(private) {
+				if got := mask(m, "> "+line); len(line) > minToken && line[0] != '-' && got != "> [redacted:KEY]\n" {
+					t.Errorf("%T, %s: a line became %q", key, block.Type, got)
+				}
+			}
+			if _, names := m.Mask([]byte(hex.EncodeToString(block.Bytes))); len(names) == 0 {
+				t.Errorf("%T, %s: not masked in hex", key, block.Type)
+			}
+		}
+	}
+}
+
+func TestADocumentKeepsItsKeywords(t *testing.T) {
+	const config = "apiVersion: v1\nclusters:\n- cluster:\n    server: https://k8s.example.com:6443\n  name: production-cluster\n" +
+		"current-context: production-cluster-admin\nkind: Config\nusers:\n- name: production-admin\n  user:\n    token: %s\n"
+	m := New([]Secret{{Name: "KUBECONFIG", Value: fmt.Sprintf(config, "FAKEq7mW2xKp9LtV4c")}})
+	if other := fmt.Sprintf(config, "other"); mask(m, other+"FAKEq7mW2xKp") != other+"[redacted:KUBECONFIG]" {
+		t.Errorf("got %q", mask(m, other+"FAKEq7mW2xKp"))
+	}
+}
+
+func TestASecretThatIsNotHeldCannotBeGuessed(t *testing.T) {
+	secrets := Whole([]Secret{
+		{Name: "KEY", Value: apiKey}, {Name: "PIN", Value: "47110815"}, {Name: "WORD", Value: "sunshine"}, {Name: "URL", Value: "redis://:471108@cache.example.com"},
+	})
+	m := New(append(secrets, Secret{Name: "HELD", Value: "FAKEq7mW2xKp9LtV4c"}))
+	guesses := apiKey[:len(apiKey)-1] + " " + apiKey[1:] + " " + strings.ToUpper(apiKey) + " pin=47110815 password=sunshine redis://:471108@cache.example.com "
+	if got := mask(m, guesses+apiKey+" FAKEq7mW2xKp"); got != guesses+"[redacted:KEY] [redacted:HELD]" {
+		t.Errorf("got %q", got)
+	}
+	if names := NewFinder(secrets).Names(); !slices.Equal(names, []string{"KEY"}) {
+		t.Errorf("a finder looks for %v", names)
+	}
+}
+
+func TestInherited(t *testing.T) {
+	var names []string
+	for _, secret := range Inherited([]string{
+		"OTHER_API_KEY=FAKEq7mW2xKp9LtV4c", "THING=ghp_FAKEq7mW2xKp9LtV4c", "DATABASE_URL=postgres://app:FAKEpw@db/app",
+		"PWD=/home/me/a1b2c3d4e5", "SSH_AUTH_SOCK=/tmp/ssh-XXq7mW2x/agent.12", "XDG_SESSION_ID=c2", "TERM_SESSION_ID=w0t0p0:FA4E-0000", "LS_COLORS=rs=0:di=01;34",
+		"GIT_ASKPASS=/opt/a1b2c3d4/askpass.sh", "GIT_CONFIG_KEY_0=credential.helper", "GPG_KEY=A035C8C19219BA821ECEA86B64E628F8D684696D", "DESKTOP_SESSION=ubuntu-wayland",
+	}) {
+		names = append(names, secret.Name)
+	}
+	if want := []string{"OTHER_API_KEY", "THING", "DATABASE_URL"}; !slices.Equal(names, want) {
+		t.Errorf("got %v, want %v", names, want)
 	}
 }

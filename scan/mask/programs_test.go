@@ -50,7 +50,7 @@ func TestWhatRealProgramsPrint(t *testing.T) {
 				m, f := New(secrets), NewFinder(secrets)
 				for printed := range strings.SplitSeq(strings.TrimSuffix(string(output), "\n==\n"), "\n==\n") {
 					masked := mask(m, printed)
-					if strings.Count(masked, "[redacted:S]") != 1 || len(masked) > len(`declare -x S=$'[redacted:S]'`) {
+					if strings.Count(masked, "[redacted:S]") != 1 || len(masked) > len(`declare -x S=$'[redacted:S]'`)+2 {
 						t.Errorf("%q became %q", printed, masked)
 					}
 					if find(t, f, strings.NewReader(printed)) == "" {

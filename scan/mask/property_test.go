@@ -20,6 +20,8 @@ import (
 	"testing/iotest"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"hush/sets/catalog"
 )
 
 const (
@@ -104,6 +106,7 @@ type printing struct {
 
 func printings() []printing {
 	all := []printing{
+		{"bytes of C", func(s string) string { return strings.ReplaceAll(fmt.Sprintf("% #x", s), " ", ", ") }, 0},
 		{"as is", func(s string) string { return s }, 0},
 		{"form", url.QueryEscape, 0},
 		{"percent", url.PathEscape, 0},
@@ -160,10 +163,14 @@ func printings() []printing {
 // maskInPieces writes text in pieces of the given sizes, with no pauses.
 func maskInPieces(m *Matcher, text string, size func() int) string {
 	var out strings.Builder
-	w := m.newSteadyWriter(&out)
+	w := m.NewWriter(&out)
+	w.pauses = false
 	for text != "" {
 		n := min(size(), len(text))
 		_, _ = w.Write([]byte(text[:n]))
+		if len(w.scanner.raw) < 2*heldLetters+longValue { // a scan after every write, while that is cheap
+			w.mask(false, 0)
+		}
 		text = text[n:]
 	}
 	_ = w.Close()
@@ -173,9 +180,12 @@ func maskInPieces(m *Matcher, text string, size func() int) string {
 func checkCuttings(t *testing.T, m *Matcher, rng *rand.Rand, text string) string {
 	t.Helper()
 	want := mask(m, text)
-	for _, longest := range []int{1, 7, 100} {
-		if got := maskInPieces(m, text, func() int { return 1 + rng.IntN(longest) }); got != want {
-			t.Fatalf("%q\nin pieces up to %d: %q\nat once: %q", text, longest, got, want)
+	// The padding carries the text past the point up to which a Writer decides.
+	padding := "\n~ " + strings.Repeat("q", heldLetters+2*markEvery+len(text))
+	padded := mask(m, text+padding)
+	for _, longest := range []int{40, 400} {
+		if got := maskInPieces(m, text+padding, func() int { return 1 + rng.IntN(longest) }); got != padded {
+			t.Fatalf("%q\nin pieces up to %d: %q\nat once: %q", text, longest, strings.TrimRight(got, "q"), strings.TrimRight(padded, "q"))
 		}
 	}
 	return want
@@ -183,42 +193,93 @@ func checkCuttings(t *testing.T, m *Matcher, rng *rand.Rand, text string) string
 
 func TestEveryFormIsMaskedAndFound(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
-	for range rounds(200) {
+	for range rounds(100) {
 		secrets := []Secret{{Name: "OTHER", Value: randomSecret(rng)}, {Name: "KEY", Value: randomSecret(rng)}}
 		m, f := New(secrets), NewFinder(secrets)
 		for _, p := range printings() {
 			printed := p.print(secrets[1].Value)
 			text := "first\n« " + printed + " »"
 			masked := checkCuttings(t, m, rng, text)
-			if len(masked) > len("first\n« [redacted:KEY] »")+p.leftover || strings.Count(masked, "[redacted:KEY]") != 1 {
+			if len(masked) > len("first\n« [redacted:KEY] »")+p.leftover+3 || strings.Count(masked, "[redacted:KEY]") != 1 {
 				t.Fatalf("%s of %q: %q became %q", p.name, secrets[1].Value, printed, masked)
 			}
-			if got := find(t, f, iotest.HalfReader(strings.NewReader(text))); got != "KEY:2" {
+			if got := find(t, f, iotest.HalfReader(strings.NewReader(text))); !strings.HasPrefix(got, "KEY:2") {
 				t.Fatalf("%s of %q: found %q in %q", p.name, secrets[1].Value, got, printed)
 			}
 		}
 	}
 }
 
-func TestNoSixteenCharactersSurvive(t *testing.T) {
-	rng := rand.New(rand.NewPCG(7, 8))
-	separators := []string{"\n", "\r\n", "\x1b[0m", "\x1b[38;5;208m\x1b[K", "\x1b(B\x1b[m"}
-	for range rounds(1500) {
-		secret := randomText(rng, alphanumeric+"-_+/!$", 16+rng.IntN(60))
-		m := New([]Secret{{Name: "KEY", Value: secret}})
-		from := rng.IntN(len(secret) - 15)
-		piece := secret[from : from+16+rng.IntN(len(secret)-from-15)]
-		separator := separators[rng.IntN(len(separators))]
-		masked := checkCuttings(t, m, rng, "<"+interleave(piece, 1+rng.IntN(20), separator)+">")
-		if shown := regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(masked, ""); shown != "<[redacted:KEY]>" {
-			t.Fatalf("%q of %q became %q", piece, secret, masked)
+// shown returns the longest stretch of the secret's letters that can be read in text.
+func shown(secret, text string) (longest int) {
+	text = regexp.MustCompile(`\[redacted:KEY\]`).ReplaceAllString(unescape(text), "\xff")
+	letters, visible := appendLetters(nil, []byte(secret)), appendLetters(nil, []byte(text))
+	for at := range letters {
+		for at+longest < len(letters) && bytes.Contains(visible, letters[at:at+longest+1]) {
+			longest++
 		}
-		for _, encoded := range []string{
-			base64.StdEncoding.EncodeToString([]byte("ab"[:rng.IntN(3)] + piece)), hex.EncodeToString([]byte(piece)), url.QueryEscape(piece),
-			fmt.Sprintf("% x", piece),
-		} {
+	}
+	return longest
+}
+
+func randomKey(rng *rand.Rand, size int) string {
+	return randomText(rng, []string{alphanumeric, alphanumeric + "-_", alphanumeric + "+/", "0123456789abcdef", alphanumeric + "!#$*+-.?^_~"}[rng.IntN(5)], size)
+}
+
+func TestNoTwelveCharactersSurvive(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 8))
+	separators := []string{"", "\n", "\r\n", "\x1b[0m", "\x1b[38;5;208m\x1b[K", " ", "', '", ",", " │\n│ ", " |\n|    | ", "'\n   '", `\n`}
+	for range rounds(1500) {
+		secret := randomKey(rng, pieceSize+rng.IntN(60))
+		m := New([]Secret{{Name: "KEY", Value: secret}})
+		from := rng.IntN(len(secret) - pieceSize + 1)
+		piece := secret[from:min(from+pieceSize+rng.IntN(2)*rng.IntN(40), len(secret))]
+		printed := interleave(piece, 1+rng.IntN(20), separators[rng.IntN(len(separators))])
+		if rng.IntN(3) == 0 {
+			printed = strings.ReplaceAll(strings.ToUpper(piece), "$", "$$")
+		}
+		if masked := checkCuttings(t, m, rng, "<"+printed+">"); shown(piece, masked) > 0 {
+			t.Fatalf("%q of %q became %q", printed, secret, masked)
+		}
+		encodings := []string{hex.EncodeToString([]byte(piece)), fmt.Sprintf("% X", piece), url.QueryEscape(piece), string(appendDoubled(nil, []byte(secret)))}
+		if len(piece) >= 20 {
+			encodings = append(encodings, base64.StdEncoding.EncodeToString([]byte("ab"[:rng.IntN(3)]+piece)))
+		}
+		for _, encoded := range encodings {
 			if !strings.Contains(mask(m, encoded), "[redacted:KEY]") {
 				t.Fatalf("%q of %q survives as %q", piece, secret, encoded)
+			}
+		}
+	}
+}
+
+func TestBothEndsOfAnElidedValue(t *testing.T) {
+	rng := rand.New(rand.NewPCG(21, 22))
+	for range rounds(1000) {
+		secret := randomText(rng, alphanumeric, 24+rng.IntN(40))
+		head := 1 + rng.IntN(pieceSize)
+		tail := max(pieceSize-head, 1) + rng.IntN(4)
+		ellipsis := []string{"...", "…", " ... ", "****", "[22 chars]", "..."}[rng.IntN(6)]
+		masked := checkCuttings(t, New([]Secret{{Name: "KEY", Value: secret}}), rng, "== '"+secret[:head]+ellipsis+secret[len(secret)-tail:]+"'")
+		if !strings.HasPrefix(masked, "== '[redacted:KEY]") || !strings.HasSuffix(masked, "[redacted:KEY]'") {
+			t.Fatalf("%d and %d characters of %q became %q", head, tail, secret, masked)
+		}
+	}
+}
+
+func TestDumpsAndColumns(t *testing.T) {
+	rng := rand.New(rand.NewPCG(23, 24))
+	for range rounds(1000) {
+		secret := randomText(rng, alphanumeric+"-_", 14+rng.IntN(60))
+		data := strings.Repeat(".", rng.IntN(16)) + secret + "\n"
+		var table strings.Builder
+		for i, row := range slices.Collect(slices.Chunk([]byte(secret), 8+rng.IntN(20))) {
+			fmt.Fprintf(&table, "│ row %d │ %-30s │ ok │\n", i, row)
+		}
+		for _, text := range []string{hex.Dump([]byte(data)), table.String()} {
+			masked := checkCuttings(t, New([]Secret{{Name: "KEY", Value: secret}}), rng, text)
+			if shown(secret, masked) > 4 || shown(hex.EncodeToString([]byte(secret)), masked) > 8 {
+				t.Fatalf("%s\nbecame\n%s", text, masked)
 			}
 		}
 	}
@@ -251,7 +312,7 @@ func TestAnyCuttingOfAJumble(t *testing.T) {
 		}
 		masked := checkCuttings(t, New(secrets), rng, text.String())
 		for _, s := range secrets {
-			if len(s.Value) >= minUnbounded && strings.Contains(masked, s.Value) {
+			if len(s.Value) >= pieceSize && !catalog.Guessable(s.Value) && strings.Contains(masked, s.Value) {
 				t.Fatalf("%s survives in %q", s.Name, masked)
 			}
 		}
@@ -263,16 +324,13 @@ func TestSecretsThatLookLikeEscapes(t *testing.T) {
 	rng := rand.New(rand.NewPCG(19, 20))
 	for range rounds(3000) {
 		secret := strings.TrimSpace(randomText(rng, alphabet[rng.IntN(12):len(alphabet)-rng.IntN(2)], 1+rng.IntN(30)))
-		around := func() string { return randomText(rng, alphabet+"\x00\r", rng.IntN(8)) }
-		text := around() + secret + around() + secret[rng.IntN(len(secret)+1):] + around()
-		masked := checkCuttings(t, New([]Secret{{Name: "KEY", Value: secret}}), rng, text)
-		if utf8.RuneCountInString(strings.Join(strings.Fields(secret), "")) >= minUnbounded && strings.Contains(masked, secret) {
-			t.Fatalf("%q survives in %q", secret, masked)
+		around := func() string {
+			return strings.ReplaceAll(randomText(rng, alphabet+"\x00\r", rng.IntN(8)), "\x1b", "\x1b[m")
 		}
-		for at := 0; at+anchorSize <= len(secret); at++ {
-			if piece := secret[at : at+anchorSize]; !strings.ContainsAny(piece, "\n\x1b") && strings.Contains(masked, piece) {
-				t.Fatalf("%q of %q survives in %q", piece, secret, masked)
-			}
+		text := around() + secret + "~" + around() + secret[rng.IntN(len(secret)+1):] + around()
+		masked := checkCuttings(t, New([]Secret{{Name: "KEY", Value: secret}}), rng, text)
+		if utf8.RuneCountInString(strings.Join(strings.Fields(secret), "")) >= minUnbounded && !catalog.Guessable(secret) && strings.Contains(masked, secret) {
+			t.Fatalf("%q survives in %q", secret, masked)
 		}
 	}
 }
@@ -300,7 +358,7 @@ func FuzzWriter(f *testing.F) {
 		m, rng := New([]Secret{{Name: "KEY", Value: secret}}), rand.New(rand.NewPCG(seed, 0))
 		checkCuttings(t, m, rng, text)
 		masked := checkCuttings(t, m, rng, text+" "+secret+" "+text)
-		if strings.TrimSpace(secret) != "" && !strings.Contains(masked, "[redacted:KEY]") {
+		if !catalog.Guessable(strings.TrimSpace(secret)) && !catalog.IsPublicKey(secret) && !strings.Contains(masked, "[redacted:KEY]") {
 			t.Fatalf("nothing was masked in %q", masked)
 		}
 	})

@@ -1,87 +1,179 @@
 package mask
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
-	"strings"
+	"sort"
 )
-
-// chunkSize is how much is searched at a time: little enough to stay in cache
-// from one pass to the next.
-const chunkSize = 64 << 10
-
-// An ending says what follows the bytes that a scanner has.
-type ending int
 
 const (
-	endOfChunk  ending = iota // more is at hand, so it costs nothing to hold a tail
-	endOfWrite                // more may come at any time: hold as little as possible
-	endOfStream               // nothing
+	// chunkSize is how much is searched at a time: little enough to stay in cache from one pass to the next.
+	chunkSize = 64 << 10
+	// heldLetters at the end of a stream are not settled until more follows, whatever the secrets are.
+	heldLetters = 512
+	// maxHeld bounds, in bytes, how far back those letters may lie.
+	maxHeld = 64 << 10
+	// reach is how many letters may lie between two parts of a value: a line of a dump or a table.
+	reach = 128
+	// cheapCompare is the longest run that may be compared again from each anchor inside it.
+	cheapCompare = 256
 )
 
-// A scanner turns a stream into hits in order of their start. It reads the
-// stream decoded, and near escapes also raw, because decoding can eat the edge
-// of a secret that happens to follow a % or a backslash.
+// A hit is a match, in offsets of scanner.raw.
+type hit struct {
+	start, end int
+	of         *credential
+	name       string
+	whole      bool
+	number     int // of its form
+}
+
+// A run is a stretch of the view that equals a stretch of a form's letters.
+type run struct {
+	form       *form
+	start, end int // in the view
+	offset     int // of start, in the form
+}
+
+func (r run) size() int { return r.end - r.start }
+
+// secretSize returns how many of the run's letters are not public.
+func (r run) secretSize() int {
+	return max(min(r.offset+r.size(), r.form.to)-max(r.offset, r.form.from), 0)
+}
+
+// A scanner finds the hits in the part of a stream that it has. It keeps no
+// state between scans but that text, so how the stream is cut makes no difference.
 type scanner struct {
-	index *index
-	raw   window
-	view  view
-	lanes [2]lane
-	hits  []hit
-	taken int // how many of hits the caller has had
+	raw  []byte
+	view view
+	hits []hit // in order of their start
+
+	settled   int   // no hit that starts before this offset can change, or appear
+	open      []run // the runs that reach the end of the view, and could go on
+	undecided []int // where guessable secrets start that the text ends with
+	earlier   bool  // raw is not the start of the stream
+
+	final     bool
+	horizon   int // a run that comes near this letter is not settled
+	unsettled int // the first letter of such a run
+	recent    []run
 }
 
-// reset starts a new stream, keeping the buffers.
-func (s *scanner) reset() {
-	s.raw, s.hits, s.taken = window{text: s.raw.text[:0]}, s.hits[:0], 0
-	s.view.reset()
-	s.lanes = [2]lane{{window: &s.raw, raw: &s.raw}, {window: &s.view.window, raw: &s.raw, view: &s.view}}
-}
-
-// scan searches what was added to raw. No later hit starts before settled, and
-// hits are the new ones that do; they are valid until the next call.
-func (s *scanner) scan(ending ending) (hits []hit, settled int) {
-	s.hits = slices.Delete(s.hits, 0, s.taken)
-	s.raw.spare(0)
-	s.view.decode(&s.raw, &s.index.traits, ending == endOfStream)
-	// Whether the inside of an unfinished token is in doubt is not known yet.
-	// A line break has no inside, and must not be held.
-	judgeable := s.raw.end()
-	if s.view.read < judgeable && strings.IndexByte(lossyStarts, s.raw.text[s.view.read-s.raw.base]) >= 0 {
-		judgeable = s.view.read
+func (s *scanner) scan(x *index, final bool) {
+	v := &s.view
+	v.build(s.raw, final)
+	s.hits, s.open, s.undecided, s.final = s.hits[:0], s.open[:0], s.undecided[:0], final
+	oldest := v.marks[max(sort.Search(len(v.marks), func(i int) bool { return v.marks[i].raw > len(s.raw)-maxHeld })-1, 0)]
+	s.horizon = max(len(v.letters)-heldLetters, oldest.letter)
+	s.unsettled = len(v.letters) + 1
+	for i := range x.tables {
+		s.recent = s.recent[:0]
+		x.tables[i].search(v.letters, func(e entry, at int) { s.tryAnchor(x, e, at) })
 	}
-	raw, decoded := &s.lanes[0], &s.lanes[1]
-	s.hits = raw.advance(s.index, s.view.doubts, judgeable, s.hits, ending)
-	s.hits = decoded.advance(s.index, []span{{s.view.base, s.view.end()}}, s.view.end(), s.hits, ending)
-	if settled = raw.cursor; decoded.cursor < decoded.end() {
-		start, _ := decoded.rawRange(decoded.cursor)
-		settled = min(settled, start)
+	for _, f := range x.letterless {
+		s.findLetterless(f)
 	}
 	slices.SortFunc(s.hits, compareHits)
-	s.taken, _ = slices.BinarySearchFunc(s.hits, settled, func(h hit, offset int) int { return cmp.Compare(h.start, offset) })
-	return s.hits[:s.taken], settled
+
+	s.settled = len(s.raw)
+	if !final {
+		s.settled = min(max(v.markBefore(s.horizon).raw, oldest.raw), v.markBefore(s.unsettled).raw)
+	}
 }
 
 // compareHits puts the hit that should name a marker first.
 func compareHits(a, b hit) int {
+	order := cmp.Or(a.start-b.start, b.end-a.end)
 	switch {
-	case a.start != b.start:
-		return a.start - b.start
-	case a.end != b.end:
-		return b.end - a.end
-	case a.whole == b.whole:
-		return int(a.secret) - int(b.secret)
+	case order != 0 || a.whole == b.whole:
+		return cmp.Or(order, a.number-b.number)
 	case a.whole:
 		return -1
 	}
 	return 1
 }
 
-// discardBefore frees what neither the caller, from offset on, nor a lane needs.
-// A lane looks back one byte, for the edge of a word.
-func (s *scanner) discardBefore(offset int) {
-	unjudged, _ := s.view.rawRange(s.lanes[1].cursor)
-	s.raw.discardBefore(min(offset, unjudged, s.lanes[0].cursor-1))
-	s.view.doubts = slices.DeleteFunc(s.view.doubts, func(d span) bool { return d.to <= s.lanes[0].cursor })
-	s.view.discardBefore(s.lanes[1].cursor - 1)
+// discard frees the text that no later scan needs, and returns its size.
+func (s *scanner) discard() int {
+	v := &s.view
+	settled := sort.Search(len(v.marks), func(i int) bool { return v.marks[i].raw >= s.settled })
+	first := min(settled, len(v.marks)-1)
+	for first > 0 && v.marks[first].letter > v.marks[settled-1].letter-2*reach && v.marks[first].raw > s.settled-longValue {
+		first--
+	}
+	size := v.marks[first].raw
+	s.raw, s.earlier = s.raw[:copy(s.raw, s.raw[size:])], s.earlier || size > 0
+	return size
+}
+
+func (s *scanner) tryAnchor(x *index, e entry, at int) {
+	f, offset := &x.forms[e.form], int(e.offset)
+	kept := s.recent[:0]
+	known := false
+	for _, r := range s.recent {
+		if r.end > at {
+			kept = append(kept, r)
+			known = known || r.form.number == f.number && (r.offset-r.start == offset-at || r.size() > cheapCompare && at+cheapCompare < r.end)
+		}
+	}
+	if s.recent = kept; known {
+		return
+	}
+	if f.spellAll != nil {
+		all := *f
+		all.letters = f.spellAll()
+		all.to = len(all.letters)
+		f = &all
+	}
+	r := s.runAt(f, at, offset)
+	if r.end == at { // only the hash was the same
+		return
+	}
+	s.recent = append(s.recent, r)
+	if r.end == len(s.view.letters) && r.offset+r.size() < f.to && !f.of.unheld && f.of.rule != inContext {
+		s.open = append(s.open, r)
+	}
+	s.hold(r)
+	s.judge(r)
+}
+
+// hold keeps a run in the text for the next scan, if what follows could add to it.
+func (s *scanner) hold(r run) {
+	if min(r.end+reach, len(s.view.letters)) > s.horizon && (!r.form.of.unheld || r.size() > heldLetters-reach) {
+		s.unsettled = min(s.unsettled, r.start)
+	}
+}
+
+// runAt returns the run in which the view's letter at is the form's letter at offset.
+func (s *scanner) runAt(f *form, at, offset int) run {
+	letters := s.view.letters
+	back := 0
+	for back < min(at, offset) && letters[at-back-1] == f.letters[offset-back-1] {
+		back++
+	}
+	return run{form: f, start: at - back, end: at + commonPrefix(letters[at:], f.letters[offset:]), offset: offset - back}
+}
+
+func commonPrefix(a, b []byte) int {
+	n, limit := 0, min(len(a), len(b))
+	for n+8 <= limit && load(a, n) == load(b, n) {
+		n += 8
+	}
+	for n < limit && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+func (s *scanner) findLetterless(f *form) {
+	for at := 0; ; at += len(f.text) {
+		next := bytes.Index(s.raw[at:], []byte(f.text))
+		if next < 0 {
+			return
+		}
+		at += next
+		s.addWhole(hit{start: at, end: at + len(f.text), of: f.of}, false)
+	}
 }

@@ -1,118 +1,159 @@
 package mask
 
 import (
-	"encoding/binary"
 	"slices"
+	"sort"
+	"sync"
 )
 
 const (
-	// slack is the spare capacity behind every searched buffer. It lets loops
-	// load whole words at the end of the data; what they find there is unused.
+	// slack is the spare capacity behind every run of letters. It lets loops load
+	// whole words at the end of the data; what they find there is unused.
 	slack = 96
-
-	// maxGap is how many bytes of colour codes, line breaks and zeros may lie
-	// between two characters of a secret. It bounds what a Writer holds.
-	maxGap = 255
-	// barrier stands for a longer gap. No indexed text starts with it.
-	barrier = '\n'
-
-	eachByte = 0x0101010101010101
+	// markEvery is about how many bytes lie between two marks.
+	markEvery = 64
 )
 
-func load(b []byte, at int) uint64 { return binary.LittleEndian.Uint64(b[at : at+8]) }
-
-// A window is the part of a stream that is still in memory.
-type window struct {
-	text []byte
-	base int // the stream offset of text[0]
+// isLetter reports whether the view keeps c: a letter, a digit, or a byte of
+// text that is not ASCII, but for those that table borders and ellipses are made of.
+func isLetter(c byte) bool {
+	return c|0x20-'a' < 26 || c-'0' < 10 || c > 0x95 && c != 0xe2 && c != 0xa2 && c != 0xa6
 }
 
-func (w *window) end() int                  { return w.base + len(w.text) }
-func (w *window) slice(from, to int) []byte { return w.text[from-w.base : to-w.base] }
+// fold puts a letter in lower case.
+func fold(c byte) byte { return c | 0x20 }
 
-// spare returns room for n more bytes.
-func (w *window) spare(n int) []byte {
-	w.text = slices.Grow(w.text, n+slack)
-	return w.text[len(w.text) : len(w.text)+n]
-}
+// escapeWeight outweighs eight letters, so that one sum says both how many of
+// eight bytes are letters and whether any may start an escape.
+const escapeWeight = 16
 
-func (w *window) extend(n int) { w.text = w.text[:len(w.text)+n] }
-
-func (w *window) discardBefore(offset int) {
-	if offset > w.base {
-		w.text = w.text[:copy(w.text, w.text[offset-w.base:])]
-		w.base = offset
+var weights = sync.OnceValue(func() *[256]uint8 {
+	var table [256]uint8
+	for c := range table {
+		if isLetter(byte(c)) {
+			table[c] = 1
+		} else if startsEscape(byte(c)) {
+			table[c] = escapeWeight
+		}
 	}
+	return &table
+})
+
+// appendLetters appends the letters of a text that has no escapes, and leaves slack behind them.
+func appendLetters(letters, text []byte) []byte {
+	n, weight := len(letters), weights()
+	letters = slices.Grow(letters, len(text)+slack)[:n+len(text)]
+	for _, c := range text {
+		letters[n] = fold(c)
+		n += int(weight[c] & 1)
+	}
+	return letters[:n]
 }
 
-// A view is a stream with its escapes decoded and its colour codes, line breaks
-// and zero bytes dropped. The last also turns ASCII in UTF-16 back into ASCII.
+// A view is a text with its escapes undone and only its letters kept, in one
+// case. Quoting, spacing, borders, colours and line breaks then make no difference.
 type view struct {
-	window
-	edits  []edit // in order; the first lies at or before base
-	recent int    // see editBefore
-	read   int    // the raw offset up to which the stream is decoded
-	gap    int    // raw bytes dropped since the last edit that made any
-
-	endsInGap bool // what follows the text is dropped, or is starting to be
-
-	// doubts are raw ranges around tokens, in order and apart. Only
-	// a secret that starts in one can be missing from the view.
-	doubts []span
+	raw     []byte
+	letters []byte
+	marks   []mark // in order; the first is at 0
+	read    int    // raw[read:] is an unfinished escape
+	chars   []char // see charsAround
 }
 
-type span struct{ from, to int }
+// A mark is a place in both texts, from which the view can be read again.
+type mark struct{ raw, letter int }
 
-// An edit is one token: where it ends in each stream, and how many bytes it
-// made. Between edits the streams are equal.
-type edit struct{ viewEnd, rawEnd, made int }
-
-// editBefore returns the index of the last edit that ends at or before offset.
-func (v *view) editBefore(offset int) int {
-	// Offsets are mostly asked for in order, so try near the last answer first.
-	low, high := 0, len(v.edits)
-	if v.recent < high && v.edits[v.recent].viewEnd <= offset {
-		low = v.recent
-		if near := low + 4; near < high && v.edits[near].viewEnd > offset {
-			high = near
+func (v *view) build(raw []byte, final bool) {
+	letters := slices.Grow(v.letters[:0], len(raw)+256+slack)[:len(raw)+256]
+	marks, weight := v.marks[:0], weights()
+	var decoded [8]byte
+	in, n := 0, 0
+build:
+	for in < len(raw) || len(marks) == 0 {
+		marks = append(marks, mark{in, n})
+		for stop := min(in+markEvery, len(raw)); in < stop; {
+			read, kept := keepLetters((*[256]byte)(letters[n:]), raw[in:min(stop+7, len(raw))], weight)
+			in, n = in+read, n+kept
+			for ; in < stop && weight[raw[in]] != escapeWeight; in++ {
+				letters[n] = fold(raw[in])
+				n += int(weight[raw[in]])
+			}
+			if in >= stop {
+				break
+			}
+			size, made := readEscape(&decoded, raw[in:], final)
+			if size == unfinished {
+				break build
+			}
+			for _, c := range decoded[:made] {
+				letters[n] = fold(c)
+				n += int(weight[c] & 1)
+			}
+			in += size
 		}
 	}
-	for high-low > 1 {
-		if middle := (low + high) / 2; v.edits[middle].viewEnd <= offset {
-			low = middle
-		} else {
-			high = middle
+	v.raw, v.letters, v.marks, v.read = raw, letters[:n], marks, in
+}
+
+// keepLetters copies letters, eight bytes at a time, until an escape may start.
+// Most time is spent here, so it has no bounds check and no branch on the data.
+func keepLetters(dst *[256]byte, src []byte, weight *[256]uint8) (read, kept int) {
+	var n uint8
+	_, _ = dst[0], weight[0]
+	for s := src; len(s) >= 8; s = s[8:] {
+		before := n
+		dst[n], n = fold(s[0]), n+weight[s[0]]
+		dst[n], n = fold(s[1]), n+weight[s[1]]
+		dst[n], n = fold(s[2]), n+weight[s[2]]
+		dst[n], n = fold(s[3]), n+weight[s[3]]
+		dst[n], n = fold(s[4]), n+weight[s[4]]
+		dst[n], n = fold(s[5]), n+weight[s[5]]
+		dst[n], n = fold(s[6]), n+weight[s[6]]
+		dst[n], n = fold(s[7]), n+weight[s[7]]
+		if n-before >= escapeWeight {
+			return read, int(before)
 		}
+		read += 8
 	}
-	v.recent = low
-	return low
+	return read, int(n)
 }
 
-// rawRange returns the raw bytes that the view's byte at offset came from.
-func (v *view) rawRange(offset int) (start, end int) {
-	i := v.editBefore(offset)
-	start = v.edits[i].rawEnd + offset - v.edits[i].viewEnd
-	if i+1 < len(v.edits) {
-		if next := v.edits[i+1]; next.viewEnd-next.made <= offset {
-			return start - (offset - (next.viewEnd - next.made)), next.rawEnd
+// markBefore returns the last mark that lies before the letter, and before the gap in front of it.
+func (v *view) markBefore(letter int) mark {
+	return v.marks[max(sort.Search(len(v.marks), func(i int) bool { return v.marks[i].letter >= letter })-1, 0)]
+}
+
+// A char is one byte of the text with its escapes undone, and the raw bytes that it came from.
+type char struct {
+	b          byte
+	start, end int32
+}
+
+// charsAround returns letters[from:to] as they were written, with the gaps
+// before, between and after them. The result is valid until the next call.
+func (v *view) charsAround(from, to int) []char {
+	m, chars := v.markBefore(from), v.chars[:0]
+	var decoded [8]byte
+read:
+	for in, letter := m.raw, m.letter; in < v.read; {
+		size, made := 1, 1
+		if decoded[0] = v.raw[in]; startsEscape(decoded[0]) {
+			size, made = readEscape(&decoded, v.raw[in:], true)
 		}
+		for _, b := range decoded[:made] {
+			if isLetter(b) {
+				if letter++; letter > to {
+					break read
+				} else if letter <= from {
+					continue
+				}
+			} else if letter < from {
+				continue
+			}
+			chars = append(chars, char{b, int32(in), int32(in + size)})
+		}
+		in += size
 	}
-	return start, start + 1
-}
-
-// gapAt reports whether something was dropped just before offset.
-func (v *view) gapAt(offset int) bool {
-	e := v.edits[v.editBefore(offset)]
-	return e.viewEnd == offset && e.made == 0
-}
-
-func (v *view) discardBefore(offset int) {
-	if offset > v.base {
-		v.edits = slices.Delete(v.edits, 0, v.editBefore(offset))
-		v.window.discardBefore(offset)
-	}
-}
-
-func (v *view) reset() {
-	*v = view{window: window{text: v.text[:0]}, edits: append(v.edits[:0], edit{}), doubts: v.doubts[:0]}
+	v.chars = chars
+	return chars
 }

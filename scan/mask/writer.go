@@ -12,37 +12,28 @@ import (
 	"hush/vault/crash"
 )
 
-const (
-	// idleDelay is the pause after which a short held tail is released: too
-	// brief to notice while typing.
-	idleDelay = 15 * time.Millisecond
-
-	// briefDelay is how long the first output waits to see if it is all there
-	// is, when the catalog has no index yet.
-	briefDelay = 4 * time.Millisecond
-
-	// longHold is the size from which a held tail is searched again only once it
-	// has grown by a quarter, so that a huge value in tiny writes stays linear.
-	longHold = 4 << 10
-)
+// pause is how long output waits for more before it is shown: too brief to notice while typing.
+const pause = 15 * time.Millisecond
 
 // Writer masks a stream. Its methods are safe for concurrent use.
 type Writer struct {
-	catalog *catalog
+	matcher *Matcher
 	dst     io.Writer
-	pauses  bool        // a pause releases a short tail
-	indexer *time.Timer // see catalog.indexSoon
+	pauses  bool // a pause shows what is held
 
 	mu      sync.Mutex
 	scanner scanner
 	out     []byte
-	last    hit // the masked range that ends last
-	sent    int // the raw offset up to which output is decided
-	rescan  int // see longHold
-	timer   *time.Timer
-	wroteAt time.Time
 	err     error
-	named   []bool // by secret, whether it is in names
+
+	// These are offsets in scanner.raw.
+	last    hit // the masked range that ends last
+	sent    int // output is decided up to here
+	scanned int // the last scan had this much
+	due     int // the timer is set for the text before this
+
+	timer   *time.Timer // nil while it is not set
+	wroteAt time.Time
 
 	namesMu sync.Mutex // apart from mu, which is held while dst blocks
 	names   map[string]struct{}
@@ -51,16 +42,7 @@ type Writer struct {
 // NewWriter returns a Writer that passes masked output to dst. It writes to dst
 // one call at a time, also from its own timer, until Close returns.
 func (m *Matcher) NewWriter(dst io.Writer) *Writer {
-	w := m.newSteadyWriter(dst)
-	w.pauses, w.indexer = true, m.catalog.indexSoon()
-	return w
-}
-
-// newSteadyWriter returns a Writer without timers.
-func (m *Matcher) newSteadyWriter(dst io.Writer) *Writer {
-	w := &Writer{catalog: m.catalog, dst: dst, names: map[string]struct{}{}}
-	w.scanner.reset()
-	return w
+	return &Writer{matcher: m, dst: dst, pauses: true, names: map[string]struct{}{}}
 }
 
 // Names returns the sorted names of the secrets masked so far.
@@ -70,34 +52,32 @@ func (w *Writer) Names() []string {
 	return slices.Sorted(maps.Keys(w.names))
 }
 
-// Write masks p and passes on all but a tail that could begin a match.
+// Write masks p. The end of the stream is passed on when more follows, at a pause, or by Close.
 func (w *Writer) Write(p []byte) (n int, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.err == nil && w.matcher.empty {
+		n, w.err = w.dst.Write(p)
+		return n, w.err
+	}
+	s := &w.scanner
 	for piece := range slices.Chunk(p, chunkSize) {
 		if w.err != nil {
 			break
 		}
-		raw := &w.scanner.raw
-		raw.extend(copy(raw.spare(len(piece)), piece))
-		switch {
-		case !w.catalog.indexed.Load() && raw.end() <= briefBytes:
-			// This may be all there is. If not, the timer will see to it.
-		case n+len(piece) < len(p):
-			w.mask(endOfChunk)
-		case raw.end() >= w.rescan:
-			w.mask(endOfWrite)
+		s.raw = append(s.raw, piece...)
+		// What is held is searched again each time, so it must stay a small share.
+		if len(s.raw) >= 2*w.scanned+w.matcher.batch {
+			w.mask(false, 0)
 		}
 		if w.err == nil {
 			n += len(piece)
 		}
 	}
-	if w.err == nil && w.pauses && w.sent < w.scanner.raw.end() {
+	if w.pauses && w.err == nil {
 		w.wroteAt = time.Now()
 		if w.timer == nil {
-			w.timer = time.AfterFunc(briefDelay, crash.Guard(w.releaseIdle))
-		} else if w.scanner.index != nil { // the first output waits only once
-			w.timer.Reset(idleDelay)
+			w.due, w.timer = len(s.raw), time.AfterFunc(pause, crash.Guard(w.showDue))
 		}
 	}
 	return n, w.err
@@ -115,13 +95,11 @@ func (w *Writer) Close() error {
 	if errors.Is(w.err, errClosed) {
 		return nil
 	}
-	for _, timer := range []*time.Timer{w.timer, w.indexer} {
-		if timer != nil {
-			timer.Stop()
-		}
+	if w.timer != nil {
+		w.timer.Stop()
 	}
-	if w.err == nil && w.scanner.raw.end() > 0 {
-		w.mask(endOfStream)
+	if w.err == nil && w.sent < len(w.scanner.raw) {
+		w.mask(true, 0)
 	}
 	err := w.err
 	w.err = errClosed
@@ -130,68 +108,69 @@ func (w *Writer) Close() error {
 
 var errClosed = errors.New("write after the masked stream was closed")
 
-func (w *Writer) releaseIdle() {
+// showDue shows the text that has waited for a whole pause, and sets the timer for any that came since.
+func (w *Writer) showDue() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.err != nil {
 		return
 	}
-	w.mask(endOfWrite)
-	if wait := idleDelay - time.Since(w.wroteAt); wait > 0 {
-		w.timer.Reset(wait) // a write came after the timer was set
-		return
+	later := w.due < len(w.scanner.raw)
+	if w.sent < w.due {
+		w.mask(false, w.due)
 	}
-	w.send(w.scanner.releasable(w.last.end))
+	if w.due = len(w.scanner.raw); later {
+		w.timer.Reset(pause - time.Since(w.wroteAt))
+	} else {
+		w.timer = nil
+	}
 }
 
-func (w *Writer) mask(ending ending) {
-	if w.scanner.index == nil {
-		if ending == endOfStream && !w.catalog.indexed.Load() {
-			w.scanner.index = w.catalog.indexFor(&w.scanner.raw)
-		} else {
-			w.scanner.index = w.catalog.index()
+// mask passes on the text that is settled, and what may be shown of the text before due.
+func (w *Writer) mask(final bool, due int) {
+	s := &w.scanner
+	x := w.matcher.indexFor(s.raw)
+	s.scan(x, final)
+	limit := s.settled
+	if due > limit {
+		limit = max(limit, min(due, s.showable(x)))
+	}
+	for _, h := range s.hits {
+		if h.start < limit {
+			w.cover(h)
 		}
-		w.named = make([]bool, len(w.scanner.index.names))
 	}
-	hits, settled := w.scanner.scan(ending)
-	for _, h := range hits {
-		w.cover(h)
-	}
-	w.send(settled)
-	w.scanner.discardBefore(w.sent)
-	w.rescan = 0
-	if held := w.scanner.raw.end() - settled; held > longHold {
-		w.rescan = w.scanner.raw.end() + held/4
+	w.send(limit)
+	if !final {
+		freed := s.discard()
+		w.last.start, w.last.end, w.sent, w.due = w.last.start-freed, w.last.end-freed, w.sent-freed, w.due-freed
+		w.scanned = len(s.raw)
 	}
 }
 
 // cover replaces a hit with a marker, or lets the last marker stand for it too.
 func (w *Writer) cover(h hit) {
-	if h.end <= w.last.end {
+	if h.end <= w.sent {
 		return
 	}
-	raw, names := &w.scanner.raw, w.scanner.index.names
+	raw := w.scanner.raw
+	// Pieces that several secrets share may carry any of their names.
+	joins := h.start < w.last.end && w.sent == w.last.end && (h.name == w.last.name || !h.whole && !w.last.whole)
 	if h.start > w.sent {
-		w.out = append(w.out, raw.slice(w.sent, h.start)...)
+		w.out = append(w.out, raw[w.sent:h.start]...)
 		w.sent = h.start
 	}
-	name := names[h.secret]
-	// Fragments that several secrets share may carry any of their names.
-	if h.start >= w.last.end || name != names[w.last.secret] && (h.whole || w.last.whole) {
-		w.out = append(append(append(w.out, markerOpen...), name...), markerClose...)
-		if !w.named[h.secret] {
-			w.named[h.secret] = true
+	if !joins {
+		w.out = append(append(append(w.out, markerOpen...), h.name...), markerClose...)
+		if h.name != w.last.name {
 			w.namesMu.Lock()
-			w.names[name] = struct{}{}
+			w.names[h.name] = struct{}{}
 			w.namesMu.Unlock()
 		}
 		w.last = h
 	}
-	w.last.end, w.last.whole = h.end, h.whole
-	if h.end > w.sent {
-		w.out = appendColours(w.out, raw.slice(w.sent, h.end))
-		w.sent = h.end
-	}
+	w.out = appendColours(w.out, raw[w.sent:h.end])
+	w.last.end, w.last.whole, w.sent = h.end, h.whole, h.end
 }
 
 // appendColours keeps the colour codes of masked text. Without the reset that
@@ -214,7 +193,7 @@ func appendColours(out, masked []byte) []byte {
 func (w *Writer) send(offset int) {
 	out := w.out
 	if offset > w.sent {
-		unmasked := w.scanner.raw.slice(w.sent, offset)
+		unmasked := w.scanner.raw[w.sent:offset]
 		if w.sent = offset; len(out) == 0 {
 			out = unmasked
 		} else {

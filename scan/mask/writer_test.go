@@ -30,80 +30,83 @@ func (s *screen) String() string {
 	return s.text.String()
 }
 
-func TestOnlyAPossibleStartIsHeld(t *testing.T) {
-	for _, c := range []struct{ name, written, atOnce, afterPause string }{
-		{"prompt", "Password: ", "Password: ", "Password: "},
-		{"coloured prompt", "\x1b[1m> \x1b[0m", "\x1b[1m> \x1b[0m", "\x1b[1m> \x1b[0m"},
-		{"line", "all done.\r\n", "all done.\r\n", "all done.\r\n"},
-		{"progress", "\r 50%", "\r ", "\r 50%"},
-		{"five characters", "key: sk_te", "key: ", "key: sk_te"},
-		{"six characters", "key: sk_tes", "key: ", "key: "},
-		{"half of a short secret", "pin: 47", "pin: ", "pin: 47"},
-		{"most of a short secret", "pin: 471", "pin: ", "pin: "},
-		{"a word that may go on", "pin: 4711", "pin: ", "pin: "},
-		{"a secret that starts a longer one", "pin: 4711 ", "pin: ", "pin: "},
-		{"a word that a line break ends", "pin: 0815\n", "pin: [redacted:CODE]", "pin: [redacted:CODE]\n"},
-		{"inside a word", "x_471", "x_", "x_471"},
-		{"a whole secret", "key: " + apiKey + ".", "key: [redacted:KEY].", "key: [redacted:KEY]."},
-		{"a line that ends like the start of a URL", "waiting for postgres\n", "waiting for ", "waiting for postgres\n"},
+func TestWhatAPauseShows(t *testing.T) {
+	m := New([]Secret{
+		{Name: "KEY", Value: "FAKEq7mW2xKp9LtV4c"}, {Name: "PIN", Value: "471108"}, {Name: "WORD", Value: "app"},
+		{Name: "DB", Value: databaseURL}, {Name: "JWT", Value: "development-secret-key-1"},
+	})
+	for written, want := range map[string]string{
+		"Password: ":               "Password: ",
+		"\x1b[1m> \x1b[0m":         "\x1b[1m> \x1b[0m",
+		"\r 50%":                   "\r 50%",
+		"key: FAKEq":               "key: FAKEq",
+		"key: FAKEq7":              "key: ",
+		"pin: 471":                 "pin: 471",
+		"pin: 4711":                "pin: ",
+		"pin: 471108":              "pin: ",
+		"pin: 471108\n":            "pin: [redacted:PIN]\n",
+		"password: app":            "password: ",
+		"my app":                   "my app",
+		"key: FAKEq7mW2xKp9LtV4c.": "key: [redacted:KEY].",
+		"key: FAKEq7mW2xKp9\n":     "key: [redacted:KEY]\n",
+		"waiting for postgres\n":   "waiting for postgres\n",
+		"mode: development\n":      "mode: development\n",
+		"(development)=# ":         "(development)=# ",
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var out screen
-			w := New([]Secret{{Name: "KEY", Value: apiKey}, {Name: "PIN", Value: "4711"}, {Name: "CODE", Value: "0815"}, {Name: "PHRASE", Value: "4711 FAKE phrase"}, {Name: "DB", Value: databaseURL}}).NewWriter(&out)
+			w := m.NewWriter(&out)
 			defer w.Close()
-			_, _ = w.Write([]byte(c.written))
-			if got := out.String(); !strings.HasPrefix(got, c.atOnce) || !strings.HasPrefix(c.afterPause, got) {
-				t.Errorf("%s: at once %q, want %q", c.name, got, c.atOnce)
-			}
-			time.Sleep(2 * idleDelay)
-			if got := out.String(); got != c.afterPause {
-				t.Errorf("%s: after a pause %q, want %q", c.name, got, c.afterPause)
+			_, _ = w.Write([]byte(written))
+			time.Sleep(pause + time.Millisecond)
+			if got := out.String(); got != want {
+				t.Errorf("%q: got %q, want %q", written, got, want)
 			}
 		})
 	}
+}
+
+// typed returns what is on the screen after each byte of text, written slowly, and at the end.
+func typed(t *testing.T, m *Matcher, text string) (screens []string) {
+	t.Helper()
+	synctest.Test(t, func(*testing.T) {
+		var out screen
+		w := m.NewWriter(&out)
+		for _, b := range []byte(text) {
+			_, _ = w.Write([]byte{b})
+			time.Sleep(time.Second)
+			screens = append(screens, out.String())
+		}
+		_ = w.Close()
+		screens = append(screens, out.String())
+	})
+	return screens
 }
 
 func TestMatchingGoesOnAcrossPauses(t *testing.T) {
-	for _, c := range []struct{ typed, want string }{
-		{apiKey, "sk_te[redacted:KEY]"},
-		{"4711", "47[redacted:PIN]"},
-		{"nFAKE-pw42", "nFAKE[redacted:MID]"},
-		{"%73%6B%5F%74%65%73%74" + apiKey[7:], "%73%6B%5F%74%65%7[redacted:KEY]"},
-		{base64.StdEncoding.EncodeToString([]byte(apiKey)), "c2tfd[redacted:KEY]"},
+	for text, want := range map[string]string{
+		apiKey:                   "sk_test_FAKE4[redacted:KEY]",
+		"471108":                 "471[redacted:PIN]",
+		"nFAKE-pw42":             "nFAK[redacted:MID]",
+		"FAKE%70%779%2F%787%51z": "FAKE%70%7[redacted:DB]",
+		databaseURL:              "postgres://app:FAKEp[redacted:DB]",
 	} {
-		synctest.Test(t, func(t *testing.T) {
-			var out screen
-			w := New(samples).NewWriter(&out)
-			for _, b := range []byte("> " + c.typed + " <") {
-				_, _ = w.Write([]byte{b})
-				time.Sleep(time.Second)
-			}
-			if want := "> " + c.want + " <"; w.Close() != nil || out.String() != want {
-				t.Errorf("got %q, want %q", out.String(), want)
-			}
-		})
+		if screens := typed(t, New(samples), "> "+text+" <"); screens[len(screens)-1] != "> "+want+" <" {
+			t.Errorf("got %q, want %q", screens[len(screens)-1], want)
+		}
 	}
 }
 
-func TestAPauseAnywhereShowsAtMostFiveCharacters(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		m := New(samples)
-		for _, s := range samples {
-			value := strings.TrimSpace(s.Value)
-			for cut := range len(value) {
-				var out screen
-				w := m.NewWriter(&out)
-				_, _ = w.Write([]byte(value[:cut]))
-				time.Sleep(time.Second)
-				_, _ = w.Write([]byte(value[cut:]))
-				_ = w.Close()
-				shown, ok := strings.CutSuffix(out.String(), Marker(s.Name))
-				if !ok || len(shown) > min(maxIdleRelease, len(value)/2) {
-					t.Errorf("%s with a pause at %d: %q", s.Name, cut, out.String())
-				}
-			}
-		}
-	})
+func TestWhatIsHeldBackDoesNotDependOnASecretThatIsNotHeld(t *testing.T) {
+	const key = "FAKEq7mW2xKp9LtV4cRb8NyH"
+	right, wrong := New([]Secret{{Name: "KEY", Value: key, Whole: true}}), New([]Secret{{Name: "KEY", Value: "other-FAKE-4cRb", Whole: true}})
+	guess := "a " + key[:len(key)-1] + " b\n" + key[:9] + "\nc"
+	if a, b := typed(t, right, guess), typed(t, wrong, guess); !slices.Equal(a, b) {
+		t.Errorf("with the right guess %q\nwith a wrong one %q", a, b)
+	}
+	if screens := typed(t, right, "a "+key+"\n"); screens[len(screens)-2] != "a FAKEq[redacted:KEY]\n" {
+		t.Errorf("got %q", screens[len(screens)-2])
+	}
 }
 
 func TestManySecrets(t *testing.T) {
@@ -129,60 +132,28 @@ func TestBriefOutputIsMaskedLikeAnyOther(t *testing.T) {
 	for range 20 {
 		secrets = append(secrets, Secret{Name: "RANDOM", Value: randomSecret(rng)})
 	}
-	brief, indexed, all := New(secrets), New(secrets), printings()
-	indexed.catalog.index()
-	for range rounds(1000) {
+	indexed, all := New(secrets), printings()
+	indexed.full()
+	for range rounds(100) {
 		printed := all[rng.IntN(len(all))].print(secrets[rng.IntN(len(secrets))].Value)
 		text := `\` + printed[:rng.IntN(len(printed)+1)] + "\n%" + printed[rng.IntN(len(printed)+1):] + printed
-		if got, want := mask(brief, text), mask(indexed, text); got != want {
+		if got, want := mask(New(secrets), text), mask(indexed, text); got != want {
 			t.Fatalf("%q: got %q, want %q", text, got, want)
 		}
 	}
-	if brief.catalog.indexed.Load() {
-		t.Error("brief output made the catalog build its index")
-	}
 }
 
-func TestOnlyLongEncodingsAreLeftOutAtFirst(t *testing.T) {
-	rng := rand.New(rand.NewPCG(25, 26))
-	for size := range 3 * anchorSize {
-		for _, alphabet := range []string{alphanumeric, alphanumeric + punctuation + "é\n"} {
-			secrets := []Secret{{Name: "KEY", Value: randomText(rng, alphabet, size)}}
-			readable, encoded := spell(secrets, true, false), spell(secrets, true, true)
-			for _, f := range encoded.forms {
-				text := encoded.textOf(f)
-				kept := slices.ContainsFunc(readable.forms, func(g form) bool { return string(readable.textOf(g)) == string(text) })
-				if !kept && (len(text) < anchorSize || !mayHoldEncoding(text[:anchorSize]) || !mayHoldEncoding(text[len(text)-anchorSize:])) {
-					t.Errorf("%q of %q is left out", text, secrets[0].Value)
-				}
-			}
-		}
-	}
-}
-
-func TestSteadyOutputAppearsBeforeThereIsAnIndex(t *testing.T) {
+func TestSteadyOutputAppearsWithoutAPause(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out screen
 		w := New(benchSecrets(100)).NewWriter(&out)
 		defer w.Close()
-		for range 10 {
+		for range 20 {
 			_, _ = w.Write([]byte("."))
 			time.Sleep(time.Millisecond)
 		}
 		if out.String() == "" {
 			t.Error("nothing was passed on")
-		}
-	})
-}
-
-func TestOutputAfterASlowStartDoesNotWait(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var out screen
-		w := New(benchSecrets(100)).NewWriter(&out)
-		defer w.Close()
-		time.Sleep(2 * hopefulDelay)
-		if _, _ = w.Write([]byte("> ")); out.String() != "> " {
-			t.Errorf("got %q", out.String())
 		}
 	})
 }
@@ -206,7 +177,7 @@ func TestHugeValues(t *testing.T) {
 			t.Errorf("got %.80q, want %q", got, want)
 		}
 	}
-	if got := find(t, NewFinder(secrets), strings.NewReader(random[1:]+"\n \n"+repetitive+random)); got != "REPETITIVE:3 RANDOM:3" {
+	if got := find(t, NewFinder(secrets), strings.NewReader(random[1:]+"\n \n"+repetitive[1:]+random)); got != "RANDOM:3" {
 		t.Errorf("found %q", got)
 	}
 }

@@ -37,7 +37,7 @@ func isPlainUser(address *url.URL, local bool) bool {
 	if password == "" && startsWithAny(address.Scheme, "http", "ws", "redis", "nats") {
 		return false
 	}
-	return isWords(address.User.Username(), "-_.", true) && (password == "" || local && oneOf(password, stockPasswords))
+	return isWords(address.User.Username(), "-_.", true) && (password == "" || local && isStockPassword(password))
 }
 
 // isPlainPath allows /oauth/token, but not /token/abc or /my-token-abc.

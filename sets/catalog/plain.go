@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"bytes"
+	"encoding/base64"
 	"encoding/pem"
 	"net/url"
 	"path"
@@ -17,12 +19,6 @@ const (
 	maxSegment = 24  // bytes between two slashes of a URL
 	maxWord    = 20
 	maxDigits  = 10
-
-	// stockPasswords are the defaults of local servers and sample files.
-	// Masking them would hide everyday words and protect nothing.
-	stockPasswords = "postgres postgresql mysql mariadb mongo mongodb redis rabbitmq elastic minio minioadmin neo4j root admin guest user " +
-		"password pass secret changeme changethis example test testing dev development local docker"
-	keywords = "true false yes no on off 0 1 null none nil undefined enabled disabled"
 )
 
 // IsPlain reports whether a variable is a setting that need not be masked.
@@ -33,11 +29,11 @@ func IsPlain(name, value string) bool {
 	switch {
 	case value == "":
 		return role != varname.RoleCredential
-	case anyOf(words, "PUBLIC PUBLISHABLE PUB PUBKEY CERT CERTIFICATE CA") && isPublicKey(value):
+	case IsPublicKey(value), anyOf(words, "PUBLIC PUBLISHABLE PUB PUBKEY") && startsWithAny(value, "pk_test_", "pk_live_", "sb_publishable_"):
 		return true
 	case len(value) > maxSetting, PublicPrefix(value) != "":
 		return false
-	case oneOf(strings.ToLower(value), keywords), oneOf(value, stockPasswords):
+	case IsKeyword(value), isStockPassword(value), isPlaceholder(value):
 		return true
 	case role == varname.RoleCredential:
 		return isKeyFile(value)
@@ -80,21 +76,31 @@ func withoutDrive(value string) string {
 	return value
 }
 
-func isPublicKey(value string) bool {
-	if startsWithAny(value, "pk_test_", "pk_live_", "sb_publishable_", "age1", "ssh-ed25519 ", "ssh-rsa ", "ecdsa-sha2-") {
-		return !strings.Contains(strings.TrimSpace(value), "\n")
+// IsPublicKey reports whether a value is only public keys or certificates, as they are or in base64.
+func IsPublicKey(value string) bool {
+	value = strings.TrimSpace(value)
+	if strings.HasPrefix(value, "LS0tLS1CRUdJTi") {
+		decoded, err := base64.StdEncoding.DecodeString(value)
+		return err == nil && IsPublicKey(string(decoded))
 	}
-	rest := []byte(strings.ReplaceAll(value, `\n`, "\n"))
-	for strings.HasPrefix(value, "-----BEGIN ") && !strings.Contains(value, "PRIVATE") {
-		block, after := pem.Decode(rest)
+	if strings.HasPrefix(value, "age1") && len(value) >= 62 && value == strings.ToLower(value) && !strings.ContainsFunc(value, isSymbol) ||
+		startsWithAny(value, "ssh-ed25519 AAAA", "ssh-rsa AAAA", "ecdsa-sha2-nistp") {
+		return !strings.Contains(value, "\n")
+	}
+	if !strings.HasPrefix(value, "-----BEGIN ") || strings.Contains(value, "PRIVATE") {
+		return false
+	}
+	for rest := []byte(strings.ReplaceAll(value, `\n`, "\n")); len(rest) > 0; rest = bytes.TrimSpace(rest) {
+		var block *pem.Block
+		if !bytes.HasPrefix(rest, []byte("-----BEGIN ")) {
+			return false
+		}
+		block, rest = pem.Decode(rest)
 		if block == nil || block.Type != "CERTIFICATE" && !strings.HasSuffix(block.Type, "PUBLIC KEY") {
-			break
-		}
-		if rest = after; strings.TrimSpace(string(rest)) == "" {
-			return true
+			return false
 		}
 	}
-	return false
+	return true
 }
 
 // isWords reports whether text is only words, numbers and the like of v2 or
@@ -146,13 +152,28 @@ func all(items []string, ok func(string) bool) bool {
 // LooksSecret reports whether a variable that nobody has classified, such as
 // one that a command inherits, looks like a credential. In doubt it does not.
 func LooksSecret(name, value string) bool {
-	if len(value) < 8 || IsPlain(name, value) || isPath(value) {
+	if len(value) < 8 || IsPlain(name, value) || startsWithAny(value, "/", "~/") && strings.Count(value, "/") > 1 && !strings.ContainsAny(value, "+=") {
 		return false
 	}
-	address, err := url.Parse(value)
-	if err == nil && address.User != nil {
+	if address, err := url.Parse(value); err == nil && address.User != nil {
 		_, hasPassword := address.User.Password()
-		return hasPassword
+		return hasPassword || strings.HasPrefix(address.Scheme, "http")
 	}
-	return varname.Credential(name) || PublicPrefix(value) != ""
+	words := varname.Words(name)
+	isKey := varname.Credential(name) && slices.ContainsFunc([]string{"KEY", "AUTH", "PAT", "CREDENTIALS"}, func(word string) bool { return slices.Contains(words, word) })
+	// Python's and other images name their release key GPG_KEY.
+	return PublicPrefix(value) != "" || varname.Password(name) || isKey && name != "GPG_KEY" && !IsWordy(value) ||
+		strings.Contains(name, "WEBHOOK") || strings.Contains(value, "PRIVATE KEY-----")
+}
+
+// IsKeyword accepts a boolean, and the ways to say that there is no value.
+func IsKeyword(value string) bool {
+	if len(value) > len("undefined") {
+		return false
+	}
+	switch strings.ToLower(value) {
+	case "true", "false", "yes", "no", "on", "off", "0", "1", "null", "none", "nil", "undefined", "enabled", "disabled":
+		return true
+	}
+	return false
 }

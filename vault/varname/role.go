@@ -21,6 +21,16 @@ const (
 // also judges the names of fields, flags and headers: apiKey, db.password, x-api-key.
 func Credential(name string) bool { return RoleOf(name) == RoleCredential }
 
+// Password reports whether a name leaves no doubt that its value is a
+// credential, as DB_PASSWORD and apiKey do, and key, session and code do not.
+func Password(name string) bool {
+	words := Words(name)
+	return Credential(name) && slices.ContainsFunc(words, func(word string) bool {
+		return slices.ContainsFunc([]string{"PASS", "PASSWORD", "PASSWD", "PASSPHRASE", "PASSCODE", "PWD", "PW", "PIN", "SECRET", "TOKEN", "APIKEY"},
+			func(end string) bool { return word == end || len(end) > 4 && strings.HasSuffix(word, end) })
+	}) || len(words) > 1 && words[len(words)-1] == "KEY" && slices.Contains([]string{"API", "ACCESS", "PRIVATE"}, words[len(words)-2])
+}
+
 // RoleOf goes by the last word of a name, which says what the value is, and
 // only then by the others.
 func RoleOf(name string) Role {
@@ -64,7 +74,8 @@ func endsSetting(last, before string) bool {
 	case "NAME", "TITLE", "USER", "USERNAME", "EMAIL", "FROM", "SENDER", "DATABASE", "SCHEMA", "TABLE", "BUCKET", "QUEUE", "TOPIC",
 		"CHANNEL", "INDEX", "NAMESPACE", "REALM", "PROJECT", "PATH", "FILE", "DIR", "DIRECTORY", "FOLDER", "ROOT", "REGION", "ZONE",
 		"LOCATION", "LOCALE", "TZ", "TIMEZONE", "ENV", "ENVIRONMENT", "MODE", "LEVEL", "FORMAT", "MODEL", "MODULE", "VERSION", "IMAGE",
-		"TYPE", "DRIVER", "PROVIDER", "METHOD", "ALGORITHM", "ALG", "PREFIX", "SCOPE", "SCOPES", "PORT", "SOCK", "SOCKET",
+		"TYPE", "DRIVER", "PROVIDER", "METHOD", "ALGORITHM", "ALG", "PREFIX", "SCOPE", "SCOPES", "PORT", "SOCK", "SOCKET", "SOURCE",
+"CONTEXT", "CLUSTER", "KIND", "COMMAND",
 		"TTL", "TIME", "TIMEOUT", "LIFETIME", "EXPIRY", "EXPIRES", "EXPIRATION", "IN", "AGE", "MS", "SECONDS", "MINUTES", "HOURS", "DAYS",
 		"LENGTH", "SIZE", "LIMIT", "ROUNDS":
 		return true

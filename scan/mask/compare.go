@@ -1,0 +1,198 @@
+package mask
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// isSeparator reports whether c may part two characters at the edge of a match, as in 'a', 'b'.
+func isSeparator(c byte) bool {
+	return c <= ' ' || c >= utf8.RuneSelf || strings.IndexByte(`"',|`, c) >= 0
+}
+
+// A match is a run compared with the raw text, case and punctuation included.
+type match struct {
+	start, end int  // in the raw text
+	size       int  // how many consecutive secret characters it has
+	whole      bool // it has all the secret letters
+
+	recased bool // some letter is in another case
+	lacking bool // some punctuation is not there
+	spread  bool // something stands between letters that the form has side by side
+	lines   int
+}
+
+// isFaithful reports whether a whole match is close enough to its form to be no accident.
+func (m match) isFaithful(f *form) bool {
+	switch {
+	case f.text == "" || f.piece > 0 && m.size >= f.piece:
+		return true
+	case m.recased || m.lacking:
+		return false
+	case f.of.rule == asWord:
+		return !m.spread && m.lines == 0
+	case f.word || f.wordy && (f.of.unheld || len(f.text) < pieceSize):
+		// More lines are a list, as when seq prints 1, 2, 3 and 4.
+		return !m.spread && m.lines <= 1+strings.Count(f.text, "\n")+len(f.text)/pieceSize
+	}
+	return true
+}
+
+func (s *scanner) compare(r run) match {
+	f, chars := r.form, s.view.charsAround(r.start, r.end)
+	first, last := 0, len(chars)-1
+	for !isLetter(chars[first].b) {
+		first++
+	}
+	for !isLetter(chars[last].b) {
+		last--
+	}
+	m := match{start: int(chars[first].start), end: int(chars[last].end), size: r.secretSize()}
+	m.whole = m.size == f.to-f.from
+	if f.text == "" {
+		for _, c := range chars[last+1:] {
+			if c.b != '=' || r.offset+r.size() < f.to-1 { // base64's padding
+				break
+			}
+			m.end = int(c.end)
+		}
+		return m
+	}
+
+	text, at := f.text, -1
+	for seen := 0; seen <= r.offset; {
+		if at++; isLetter(text[at]) {
+			seen++
+		}
+	}
+	c := counter{form: f, letter: r.offset}
+	m.compareEdge(&c, s.raw, text[:at], chars[:first], -1)
+	for i := first; ; {
+		m.recased = m.recased || text[at] != chars[i].b
+		c.add(text[at])
+		if at++; i == last {
+			break
+		}
+		gap, wanted := i+1, at
+		for i++; !isLetter(chars[i].b); i++ {
+		}
+		for !isLetter(text[at]) {
+			at++
+		}
+		m.compareGap(&c, text[wanted:at], chars[gap:i])
+	}
+	m.compareEdge(&c, s.raw, text[at:], chars[last+1:], +1)
+	m.size, m.whole = c.longest, c.letters == f.to-f.from
+	return m
+}
+
+// A counter counts the consecutive secret characters of a match.
+type counter struct {
+	form             *form
+	letter           int // the form's next one
+	letters          int // how many secret ones it has seen
+	current, longest int
+}
+
+func (c *counter) add(b byte) {
+	f := c.form
+	secret := c.letter >= f.from && (c.letter < f.to || !isLetter(b) && f.to == len(f.letters))
+	if secret && utf8.RuneStart(b) && b != 0 && (isLetter(b) || c.letter > f.from || f.from == 0) {
+		c.current++
+		c.longest = max(c.longest, c.current)
+	}
+	if isLetter(b) {
+		if c.letter++; secret {
+			c.letters++
+		}
+	}
+}
+
+// compareGap looks for the form's punctuation, in order, among what parts two letters.
+func (m *match) compareGap(c *counter, wanted string, gap []char) {
+	lineStart := false
+	for _, g := range gap {
+		if g.b == '\n' {
+			m.lines++
+		}
+		lineStart = lineStart || g.b == '\n' || g.b == '\r'
+		m.spread = m.spread || wanted == "" && (g.b > ' ' || g.b != 0 && !lineStart)
+	}
+	parted := len(gap) > 0
+	for i := range len(wanted) {
+		found := wanted[i] <= ' ' && parted // white space may be of any kind
+		for at := 0; wanted[i] > ' ' && at < len(gap) && !found; at++ {
+			if found = gap[at].b == wanted[i]; found {
+				gap = gap[at+1:]
+			}
+		}
+		switch {
+		case found:
+			c.add(wanted[i])
+		case strings.IndexByte("\x00\r\n\\", wanted[i]) >= 0: // the view may have dropped it
+		case c.form.wordy:
+			m.lacking, c.current = true, 0
+		default:
+			m.lacking = true
+		}
+	}
+}
+
+// compareEdge extends the match over the rest of the form's text, in one
+// direction: as far as the raw text is the same, or else over its punctuation.
+func (m *match) compareEdge(c *counter, raw []byte, rest string, gap []char, direction int) {
+	nth := func(length, n int) int {
+		if direction < 0 {
+			return length - 1 - n
+		}
+		return n
+	}
+	beyond := raw[m.end:]
+	if direction < 0 {
+		beyond = raw[:m.start]
+	}
+	size, edge := 0, 0
+	for size < min(len(rest), len(beyond)) && rest[nth(len(rest), size)] == beyond[nth(len(beyond), size)] {
+		size++
+	}
+	// White space at an edge belongs to the text around it.
+	for size > 0 && rest[nth(len(rest), size-1)] <= ' ' && size < len(rest) {
+		size--
+	}
+	edge = size
+	for n, at := 0, 0; n < len(rest) && !isLetter(rest[nth(len(rest), n)]) && at < min(len(gap), markEvery); {
+		switch wanted, g := rest[nth(len(rest), n)], gap[nth(len(gap), at)]; {
+		case wanted <= ' ':
+			n++
+		case wanted == g.b:
+			n, at = n+1, at+1
+			if reached := max(int(g.end)-m.end, m.start-int(g.start)); n > size || n == size && reached > edge {
+				size, edge = n, reached
+			}
+		case isSeparator(g.b) || at > 0 && g.b == gap[nth(len(gap), at-1)].b:
+			at++
+		default:
+			at = len(gap)
+		}
+	}
+
+	covered, left := rest[:size], rest[size:]
+	if direction < 0 {
+		covered, left = rest[len(rest)-size:], rest[:len(rest)-size]
+		m.start -= edge
+		for i := range len(covered) {
+			if isLetter(covered[i]) {
+				c.letter--
+			}
+		}
+	} else {
+		m.end += edge
+	}
+	for i := range len(covered) {
+		c.add(covered[i])
+	}
+	// Padding is optional, and so is a public part.
+	if strings.Trim(left, "=\x00") != "" && !strings.ContainsFunc(left, func(r rune) bool { return r >= utf8.RuneSelf || isLetter(byte(r)) }) {
+		m.lacking = true
+	}
+}

@@ -1,0 +1,55 @@
+package mask
+
+import (
+	"slices"
+	"strings"
+
+	"hush/vault/varname"
+)
+
+// contextSize is how many bytes before a word can say that it is a credential.
+const contextSize = 128
+
+// around returns the text on both sides of a hit, without escapes. The edges of the stream read as line breaks.
+func (s *scanner) around(h hit) (before, after string) {
+	before = unescape(string(s.raw[max(h.start-contextSize, 0):h.start]))
+	if h.start <= contextSize && !s.earlier {
+		before = "\n" + before
+	}
+	after = unescape(string(s.raw[h.end:min(h.end+contextSize/4, len(s.raw))]))
+	if h.end+contextSize/4 >= len(s.raw) && s.final {
+		after += "\n"
+	}
+	return before, after
+}
+
+func insideWord(before string, text []byte, after string) bool {
+	return before != "" && varname.IsWordByte(before[len(before)-1]) && varname.IsWordByte(text[0]) ||
+		after != "" && varname.IsWordByte(after[0]) && varname.IsWordByte(text[len(text)-1])
+}
+
+// nameInContext reports whether the text around a guessable secret says that it is
+// a credential: NAME=x, password: x, user:x@, or alone on its line. It picks one of its names.
+func nameInContext(before, after string, names []string) (name string, ok bool) {
+	const blank, quotes = " \t\x00", "\"'`"
+	if strings.HasSuffix(before, ":") && strings.HasPrefix(after, "@") {
+		return names[0], true
+	}
+	after = strings.TrimLeft(after, "\x00")
+	if after == "" || after[0] > ' ' && strings.IndexByte(quotes+",;&)]}<", after[0]) < 0 {
+		return "", false
+	}
+	trimmed, next := strings.TrimRight(before, blank), strings.TrimLeft(after, blank)
+	if strings.HasSuffix(trimmed, "\n") && (strings.HasPrefix(next, "\n") || strings.HasPrefix(next, "\r")) {
+		return names[0], true
+	}
+	trimmed = strings.TrimRight(trimmed, blank+quotes)
+	label, _ := labelBefore(strings.ReplaceAll(strings.TrimRight(trimmed, "=:>"), "\x00", ""))
+	if strings.HasSuffix(trimmed, label) && !strings.HasPrefix(label, "--") { // nothing gives it a value
+		return "", false
+	}
+	if slices.Contains(names, label) {
+		return label, true
+	}
+	return names[0], varname.Password(label)
+}

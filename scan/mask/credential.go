@@ -1,0 +1,106 @@
+package mask
+
+import (
+	"slices"
+	"strings"
+
+	"hush/sets/catalog"
+)
+
+// A rule says when a credential's text counts as a match.
+type rule uint8
+
+const (
+	inPieces  rule = iota // whole, or any pieceSize characters of it
+	asWhole               // only whole: it is mostly public, or the reader does not hold it
+	asWord                // only whole, as it is, and not inside a longer word
+	inContext             // only where the text says that it is a credential
+)
+
+// A credential is a text to look for: a stored value, or a part of one.
+type credential struct {
+	text     string
+	from, to int // text[from:to] is the secret part; the rest is masked only along with it
+	rule     rule
+	unheld   bool     // see [Secret.Whole]
+	binary   bool     // what a value decodes to, where that is not text
+	storedAs string   // the encoding in which it is stored, and so looked for already
+	names    []string // first those whose value is this very text
+}
+
+// credentialsOf returns each text to look for once, the values before their parts.
+func credentialsOf(secrets []Secret) []credential {
+	plain := map[string]bool{}
+	for _, secret := range secrets {
+		if secret.Plain {
+			plain[secret.Value] = true
+		}
+	}
+	var values, parts []credential
+	for _, secret := range secrets {
+		if secret.Plain {
+			continue
+		}
+		value, names := strings.TrimSpace(secret.Value), []string{secret.Name}
+		for _, c := range searchable(split(value, secret.Whole), plain) {
+			c.names = names
+			if c.text == value {
+				values = append(values, c)
+			} else {
+				parts = append(parts, c)
+			}
+		}
+	}
+	return merge(append(values, parts...))
+}
+
+// searchable applies the rules for guessable texts to one value and its parts.
+func searchable(found []credential, plain map[string]bool) []credential {
+	kept, secrets, safe := found[:0], 0, 0
+	for _, c := range found {
+		text := c.text[c.from:c.to]
+		if c.rule == inPieces {
+			secrets++
+		}
+		switch {
+		case c.unheld && (plain[c.text] || catalog.Enumerable(text)):
+			continue
+		case c.binary && catalog.Guessable(text):
+			continue
+		case plain[c.text] || catalog.Guessable(text):
+			c.rule = inContext
+		case c.unheld && c.rule == inPieces:
+			c.rule, c.from, c.to = asWhole, 0, len(c.text)
+			safe++
+		}
+		kept = append(kept, c)
+	}
+	// A URL is no harder to guess than the password in it.
+	if len(kept) > 0 && kept[0].unheld && secrets > 0 && safe == 0 {
+		return nil
+	}
+	return kept
+}
+
+// merge gives a text that several secrets share all their names.
+func merge(all []credential) []credential {
+	type key struct {
+		text   string
+		rule   rule
+		unheld bool
+	}
+	merged, seen := all[:0], make(map[key]int, len(all))
+	for _, c := range all {
+		i, known := seen[key{c.text, c.rule, c.unheld}]
+		if !known {
+			seen[key{c.text, c.rule, c.unheld}] = len(merged)
+			merged = append(merged, c)
+		} else if names := merged[i].names; names[len(names)-1] != c.names[0] {
+			if len(names) == 1 {
+				names = slices.Clone(names) // the parts of a value share one list
+			}
+			merged[i].names = append(names, c.names[0])
+		}
+	}
+	return merged
+}

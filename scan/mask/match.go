@@ -1,0 +1,70 @@
+package mask
+
+import (
+	"bytes"
+)
+
+// maxEaten is how many letters an escape can take from a credential that follows a stray % or \.
+const maxEaten = 5
+
+// judge adds the hits that a run is evidence of.
+func (s *scanner) judge(r run) {
+	f := r.form
+	if r.offset <= f.from+maxEaten && r.offset+r.size() >= f.to-2 {
+		m := s.compare(r)
+		if m.whole && m.isFaithful(f) && s.addWhole(hit{start: m.start, end: m.end, of: f.of, number: f.number}, f.word) {
+			return
+		}
+	}
+	if f.piece == 0 {
+		return
+	}
+	var room [4]run
+	parts := s.partsAround(r, room[:0])
+	if len(parts) == 1 && !s.mayBePiece(r) {
+		return
+	}
+	first, size := len(s.hits), 0
+	for _, part := range parts {
+		s.hold(part)
+		m := s.compare(part)
+		size += m.size
+		s.hits = append(s.hits, hit{start: m.start, end: m.end, of: f.of, name: f.of.names[0], number: f.number})
+	}
+	if size < f.piece {
+		s.hits = s.hits[:first]
+	}
+}
+
+// mayBePiece spares the reading of the raw text where the letters settle it. A run
+// that is too short needs punctuation, or an escape that has taken its first letters.
+func (s *scanner) mayBePiece(r run) bool {
+	f := r.form
+	if r.secretSize() >= f.piece || len(f.text) > len(f.letters) {
+		return true
+	}
+	from := s.view.markBefore(r.start).raw
+	return f.text != "" && r.offset > 0 && bytes.ContainsAny(s.raw[from:min(from+2*markEvery, len(s.raw))], escapeStarts)
+}
+
+// addWhole adds a whole credential, unless the text around it shows that it is something else.
+func (s *scanner) addWhole(h hit, word bool) bool {
+	h.whole, h.name = true, h.of.names[0]
+	if word || h.of.rule == inContext {
+		before, after := s.around(h)
+		if word && insideWord(before, s.raw[h.start:h.end], after) {
+			return false
+		}
+		if h.of.rule == inContext {
+			var named bool
+			if h.name, named = nameInContext(before, after, h.of.names); !named {
+				if _, waits := nameInContext(before, after+"\n", h.of.names); waits && !s.final && h.end+contextSize/4 >= len(s.raw) {
+					s.undecided = append(s.undecided, h.start)
+				}
+				return false
+			}
+		}
+	}
+	s.hits = append(s.hits, h)
+	return true
+}

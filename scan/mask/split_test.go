@@ -1,0 +1,64 @@
+package mask
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestCredentialsInACompoundValue(t *testing.T) {
+	for value, want := range map[string]string{
+		"redis://:FAKEpw1@cache:6379/0":                                    "FAKEpw1",
+		"mysql://app:FAKE#p/w@rd@db/orders_production_2024":                "FAKE#p/w@rd",
+		"postgres://app:FAKE?pw@db/app?user=a@b":                           "FAKE?pw",
+		"mongodb://app:FAKE%40pw@a:1,b:2/app?authSource=admin":             "FAKE%40pw|FAKE@pw",
+		"postgres://app:app@db/app":                                        "app",
+		"amqp://a:FAKEpw1@one,amqp://b:FAKEpw2@two":                        "FAKEpw1|FAKEpw2",
+		"https://FAKE0123456789abcde@o1.ingest.example.com/42":             "FAKE0123456789abcde",
+		"jdbc:postgresql://db/app?user=app&password=FAKEpw1":               "FAKEpw1",
+		"jdbc:sqlserver://db:1433;user=sa;password=FAKE@pw1":               "FAKE@pw1",
+		"https://example.com/@team/feed?sig=FAKEsig":                       "FAKEsig",
+		"https://example.com/hooks/fake-lower-case-words":                  "hooks/fake-lower-case-words",
+		"https://example.com/":                                             "",
+		"host=db user=app password='FAKEpw1'":                              "FAKEpw1",
+		"AccountName=store;AccountKey=FAKEa2V5==;Endpoint=a.b":             "FAKEa2V5==",
+		"Server=db;Password=FAKE;x;User Id=app":                            "FAKE;x",
+		"Driver={ODBC Driver 18};Pwd={FAKE;a=b};Encrypt=yes":               "FAKE;a=b",
+		"shop:FAKEb8G4@tcp(db1.c9ak1ciq32.example.com:3306)/shop?tls=true": "FAKEb8G4",
+		"jdbc:oracle:thin:shop/FAKEsBMg@db:1521/x":                         "FAKEsBMg",
+		"cache:6380,password=FAKE@n4B,ssl=True":                            "FAKE@n4B",
+		"admin:FAKEjjaa":                                                   "FAKEjjaa",
+		"me@example.com:FAKEjjaa":                                          "FAKEjjaa",
+		"-Xmx1g -Ddb.password=FAKEADmk -server":                            "FAKEADmk",
+		"--user app --password FAKEADmk orders":                            "FAKEADmk",
+		"api-key=FAKEaRWY,x=1":                                             "FAKEaRWY",
+		"Bearer FAKE.aRWY":                                                 "FAKE.aRWY",
+		"Basic dXNlcjpGQUtFcHcx":                                           "dXNlcjpGQUtFcHcx|FAKEpw1",
+		"db:\n  host: db.example.com\n  password: FAKE z9 # note\n":        "FAKE z9",
+		"db:\n  password: |\n    FAKEz9\n  user: app":                      "FAKEz9",
+		"[default]\nregion = eu-west-1\naws_secret_access_key = FAKE/z9":   "FAKE/z9",
+		"machine example.com\nlogin app\npassword FAKEz9":                  "FAKEz9",
+		"<server><id>main</id><password>FAKEz9</password></server>":        "FAKEz9",
+		`{"auths":{"registry.example.com":{"auth":"FAKEYXBw"}}}`:           "FAKEYXBw",
+		`{"user":"app","pin":90210,"x":"a FAKE phrase of words"}`:          "90210|a FAKE phrase of words",
+		`{"pw": "correcthorse"}`:                                           "correcthorse",
+		`["FAKEkey0a01","FAKEkey0a02"]`:                                    "FAKEkey0a01|FAKEkey0a02",
+		`{"db":"postgres://app:FAKEpw1@db/app"}`:                           "FAKEpw1",
+		`-----BEGIN KEY-----\nFAKEbody\nmore\n-----END KEY-----\n`:         "FAKEbody\nmore",
+		// These have no public part.
+		"FAKE=random;text=here":     "FAKE=random;text=here|FAKE=random|text=here",
+		"FAKEHHYndtb2,FAKEvBn3cHy6": "FAKEHHYndtb2,FAKEvBn3cHy6|FAKEHHYndtb2|FAKEvBn3cHy6",
+		"my secret garden path":     "my secret garden path",
+		"aB3:FAKE9Kd2@Q7pL!z$":      "aB3:FAKE9Kd2@Q7pL!z$|FAKE9Kd2|FAKE9Kd2@Q7pL!z$",
+	} {
+		var got []string
+		for _, c := range split(strings.TrimSpace(value), false) {
+			if c.rule == inPieces && !c.binary && !slices.Contains(got, c.text) {
+				got = append(got, c.text)
+			}
+		}
+		if strings.Join(got, "|") != want {
+			t.Errorf("%s: got %q, want %q", value, got, want)
+		}
+	}
+}

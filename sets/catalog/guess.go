@@ -1,0 +1,116 @@
+package catalog
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"hush/vault/varname"
+)
+
+// Guessable reports whether a secret is so like ordinary text that masking it
+// everywhere would damage the output and give it away: a word, a number under
+// 6 digits, one repeated character, or a sample file's placeholder.
+func Guessable(value string) bool {
+	return utf8.RuneCountInString(value) < 4 || len(value) < 6 && isNumber(value) ||
+		repeatsOneCharacter(value) || isOrdinaryWord(value) || isStockPassword(value) || isPlaceholder(value)
+}
+
+// minBits puts a value beyond hours of guessing at the speed of a search.
+const minBits = 40
+
+// Enumerable reports whether someone who may test guesses could try every value like this one.
+func Enumerable(value string) bool {
+	size := utf8.RuneCountInString(value)
+	if size < 8 || Guessable(value) {
+		return true
+	}
+	alphabet := 10
+	if strings.Trim(strings.ToLower(value), digits+"abcdef") == "" && strings.Trim(value, digits) != "" {
+		alphabet = 16
+	} else if strings.Trim(value, digits) != "" {
+		alphabet = 0
+		for _, class := range [...]struct {
+			has  func(rune) bool
+			size int
+		}{{unicode.IsLower, 26}, {unicode.IsUpper, 26}, {unicode.IsDigit, 10}, {isSymbol, 32}} {
+			if strings.ContainsFunc(value, class.has) {
+				alphabet += class.size
+			}
+		}
+	}
+	return float64(size)*math.Log2(float64(alphabet)) < minBits
+}
+
+func isSymbol(r rune) bool { return r > unicode.MaxASCII || !isAlphanumeric(r) }
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// repeatsOneCharacter ignores the dashes of a UUID and the padding of base64.
+func repeatsOneCharacter(value string) bool {
+	first, _ := utf8.DecodeRuneInString(value)
+	return !strings.ContainsFunc(value, func(r rune) bool { return r != first && r != '-' && r != '=' })
+}
+
+// followers lists, for each letter, those that commonly follow it in English.
+var followers = [26]string{
+	"bcdfghijklmnprstuvwxyz", "abeijlmorstuy", "acehiklorstuy", "adegilmorsuvy", "abcdefghijklmnopqrstuvwxyz", "aefilorstuy",
+	"aeghilmnorsuy", "aeilmnortuy", "abcdefgklmnopqrstvxz", "aeou", "aeilnosy", "abcdefgiklmopstuvy", "abefimnopsuy",
+	"acdefghijklmnostuvy", "abcdefgijklmnoprstuvwxy", "aehiloprstuy", "u", "abcdefgiklmnoprstuvwy", "acehiklmnopqstuwy",
+	"abcefhilmnoprstuwy", "abcdefgilmnoprstx", "aeio", "aehilnors", "aceipt", "abceilmnoprstw", "aeioz",
+}
+
+// isOrdinaryWord accepts what is spelled like one English word. Twelve letters
+// or more are usually several words run together.
+func isOrdinaryWord(value string) bool {
+	if len(value) >= 12 {
+		return false
+	}
+	word := strings.ToLower(value)
+	if word == "" || value[1:] != word[1:] && value != strings.ToUpper(value) || !strings.ContainsAny(word, "aeiouy") {
+		return false
+	}
+	for i := range len(word) {
+		if word[i]-'a' >= 26 || i > 0 && strings.IndexByte(followers[word[i-1]-'a'], word[i]) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// isStockPassword accepts the defaults of local servers.
+func isStockPassword(value string) bool {
+	switch value {
+	case "postgres", "postgresql", "mysql", "mariadb", "mongo", "mongodb", "redis", "rabbitmq", "elastic", "minio", "minioadmin", "neo4j",
+		"root", "admin", "administrator", "guest", "user", "password", "pass", "secret", "test", "testing", "dev", "development", "local", "docker":
+		return true
+	}
+	return false
+}
+
+// isPlaceholder accepts the likes of your-api-key, CHANGE_ME and <token here>.
+func isPlaceholder(value string) bool {
+	if len(value) > 128 {
+		return false
+	}
+	value = strings.TrimPrefix(value, PublicPrefix(value))
+	if !isWords(value, " -_.,<>[]{}()!", false) || strings.ContainsAny(value, digits) && len(strings.Trim(value, digits)) < len(value)-2 {
+		return false
+	}
+	words := varname.Words(value)
+	return slices.ContainsFunc(words, func(word string) bool {
+		switch word {
+		case "YOUR", "CHANGE", "CHANGEME", "CHANGETHIS", "CHANGEIT", "REPLACE", "REPLACEME", "PLACEHOLDER", "EXAMPLE", "TODO":
+			return true
+		}
+		return false
+	}) && (len(words) <= 3 || slices.ContainsFunc(words, func(word string) bool {
+		return word == "ME" || word == "THIS" || word == "HERE" || word == "WITH" || varname.CredentialWord(word)
+	}))
+}
+
+// IsWordy reports whether text is only words and numbers between common
+// separators, as prose, paths and names in code are.
+func IsWordy(text string) bool { return isWords(text, " -_./:,@+=;&?()[]\t\r\n", true) }
