@@ -5,6 +5,9 @@ import (
 	"unicode/utf8"
 )
 
+// blanks are white space, and what the view puts for a colour code.
+const blanks = " \t\r\n\x00"
+
 // isSeparator reports whether c may part two characters at the edge of a match, as in 'a', 'b'.
 func isSeparator(c byte) bool {
 	return c <= ' ' || c >= utf8.RuneSelf || strings.IndexByte(`"',|`, c) >= 0
@@ -49,6 +52,11 @@ func (s *scanner) compare(r run) match {
 	}
 	m := match{start: int(chars[first].start), end: int(chars[last].end), size: r.secretSize()}
 	m.whole = m.size == f.to-f.from
+	if r.size() == len(f.letters) && string(s.raw[m.start:m.end]) == f.text { // as it mostly is
+		m.size = utf8.RuneCountInString(f.text)
+		m.lines = strings.Count(f.text, "\n")
+		return m
+	}
 	if f.text == "" {
 		for _, c := range chars[last+1:] {
 			if c.b != '=' || r.offset+r.size() < f.to-1 { // base64's padding
@@ -162,7 +170,7 @@ func (m *match) compareEdge(c *counter, raw []byte, rest string, gap []char, dir
 	edge = size
 	for n, at := 0, 0; n < len(rest) && !isLetter(rest[nth(len(rest), n)]) && at < min(len(gap), markEvery); {
 		switch wanted, g := rest[nth(len(rest), n)], gap[nth(len(gap), at)]; {
-		case wanted <= ' ':
+		case strings.IndexByte(blanks, wanted) >= 0:
 			n++
 		case wanted == g.b:
 			n, at = n+1, at+1
@@ -192,7 +200,7 @@ func (m *match) compareEdge(c *counter, raw []byte, rest string, gap []char, dir
 		c.add(covered[i])
 	}
 	// Padding is optional, and so is a public part.
-	if strings.Trim(left, "=\x00") != "" && !strings.ContainsFunc(left, func(r rune) bool { return r >= utf8.RuneSelf || isLetter(byte(r)) }) {
+	if strings.Trim(left, "="+blanks) != "" && !strings.ContainsFunc(left, func(r rune) bool { return r >= utf8.RuneSelf || isLetter(byte(r)) }) {
 		m.lacking = true
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"hush/sets/catalog"
 	"hush/vault"
+	"hush/vault/crash"
 )
 
 // Secret is a value to look for. Names may repeat; an empty value is ignored.
@@ -75,8 +76,12 @@ func Marker(name string) string { return markerOpen + name + markerClose }
 
 const markerOpen, markerClose = "[redacted:", "]"
 
-// briefSize is the length up to which a text is checked for whether it needs the encoded forms.
-const briefSize = 8 << 10
+const (
+	// briefSize is the length up to which a text is checked for whether it needs the encoded forms.
+	briefSize = 8 << 10
+	// eagerSize is the size up to which secrets are prepared while a command starts. More wait for its first output.
+	eagerSize = 128 << 10
+)
 
 // Matcher masks a fixed list of secrets. It is safe for concurrent use.
 type Matcher struct {
@@ -86,19 +91,25 @@ type Matcher struct {
 	hasFull       atomic.Bool
 
 	empty bool
-	batch int // how much new text a Writer collects for one scan
 }
 
-// New returns at once, and prepares the secrets when there is something to mask.
+// New returns at once, and prepares the secrets in the background.
 func New(secrets []Secret) *Matcher {
 	secrets = slices.Clone(secrets)
-	m := &Matcher{empty: Count(secrets) == 0, batch: chunkSize / 4}
+	m := &Matcher{empty: Count(secrets) == 0}
 	m.credentials = sync.OnceValue(func() []credential { return credentialsOf(secrets) })
 	m.literal = sync.OnceValue(func() *index { return newIndex(spell(m.credentials(), false)) })
 	m.full = sync.OnceValue(func() *index {
 		m.hasFull.Store(true)
 		return newIndex(spell(m.credentials(), true))
 	})
+	size := 0
+	for _, secret := range secrets {
+		size += len(secret.Value)
+	}
+	if !m.empty && size <= eagerSize {
+		crash.Go(func() { m.literal() })
+	}
 	return m
 }
 

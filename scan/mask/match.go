@@ -1,8 +1,6 @@
 package mask
 
-import (
-	"bytes"
-)
+import "slices"
 
 // maxEaten is how many letters an escape can take from a credential that follows a stray % or \.
 const maxEaten = 5
@@ -43,8 +41,7 @@ func (s *scanner) mayBePiece(r run) bool {
 	if r.secretSize() >= f.piece || len(f.text) > len(f.letters) {
 		return true
 	}
-	from := s.view.markBefore(r.start).raw
-	return f.text != "" && r.offset > 0 && bytes.ContainsAny(s.raw[from:min(from+2*markEvery, len(s.raw))], escapeStarts)
+	return f.text != "" && r.offset > 0 && slices.ContainsFunc(s.view.rawNear(r.start, r.start), startsEscape)
 }
 
 // addWhole adds a whole credential, unless the text around it shows that it is something else.

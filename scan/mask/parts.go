@@ -3,7 +3,6 @@ package mask
 import (
 	"bytes"
 	"slices"
-	"strings"
 )
 
 // A value can be shown in parts with other text between them: wrapped in a
@@ -85,16 +84,16 @@ func (s *scanner) wrapped(a, b run) (first, second run, ok bool) {
 		first, second = a, b
 		first.end -= cut
 		second.start, second.offset = b.start+overlap-cut, b.offset+overlap-cut
-		if first.size() <= 0 || second.size() <= 0 || first.end > second.start {
+		if first.size() <= 0 || second.size() <= 0 || first.end > second.start || !s.view.startsWord(second.start) || !s.view.startsWord(first.end) {
 			continue
 		}
-		between, lines := s.view.charsAround(first.end, second.start), 0
-		for _, c := range between {
+		lines := 0
+		for _, c := range s.view.charsAround(first.end, second.start) {
 			if c.b == '\n' {
 				lines++
 			}
 		}
-		if lines == 1 && !isLetter(between[0].b) && !isLetter(between[len(between)-1].b) {
+		if lines == 1 {
 			return first, second, true
 		}
 	}
@@ -111,6 +110,9 @@ func (s *scanner) otherEnd(r run) (best run, found bool) {
 	offset, from, to := f.to-1, r.end, min(r.end+maxElision+pieceSize, len(letters))
 	if ends {
 		offset, from, to = f.from, max(r.start-maxElision-pieceSize, 0), r.start
+	}
+	if !hasEllipsis(s.view.rawNear(min(from, r.start), max(to, r.end))) {
+		return best, false
 	}
 	for at := from; at < to; at++ {
 		if letters[at] != f.letters[offset] {
@@ -133,12 +135,19 @@ func (s *scanner) otherEnd(r run) (best run, found bool) {
 
 func (s *scanner) elided(first, second run) bool {
 	// A few letters are no evidence unless they start or end a word.
-	if chars := s.view.charsAround(first.start, second.end); first.size() < minPart && first.start > 0 && isLetter(chars[0].b) ||
-		second.size() < minPart && second.end < len(s.view.letters) && isLetter(chars[len(chars)-1].b) {
+	if first.size() < minPart && !s.view.startsWord(first.start) || second.size() < minPart && !s.view.startsWord(second.end) {
 		return false
 	}
 	// Either end may have run on into the ellipsis.
 	between := s.view.charsAround(max(first.end-2, first.start), min(second.start+2, second.end))
-	text := string(s.raw[between[0].start:between[len(between)-1].end])
-	return slices.ContainsFunc([]string{"..", "…", "**", "••", "chars]", `\u2026`}, func(ellipsis string) bool { return strings.Contains(text, ellipsis) })
+	return hasEllipsis(s.raw[between[0].start:between[len(between)-1].end])
+}
+
+func hasEllipsis(text []byte) bool {
+	for _, ellipsis := range [...]string{"..", "…", "**", "••", "chars]", `\u2026`} {
+		if bytes.Contains(text, []byte(ellipsis)) {
+			return true
+		}
+	}
+	return false
 }

@@ -1,8 +1,8 @@
 package mask
 
 import (
+	"encoding/binary"
 	"slices"
-	"sort"
 	"sync"
 )
 
@@ -23,9 +23,8 @@ func isLetter(c byte) bool {
 // fold puts a letter in lower case.
 func fold(c byte) byte { return c | 0x20 }
 
-// escapeWeight outweighs eight letters, so that one sum says both how many of
-// eight bytes are letters and whether any may start an escape.
-const escapeWeight = 16
+// isEscape is the weight of a byte that may start an escape. A letter weighs 1, and any other byte 0.
+const isEscape = 16
 
 var weights = sync.OnceValue(func() *[256]uint8 {
 	var table [256]uint8
@@ -33,10 +32,21 @@ var weights = sync.OnceValue(func() *[256]uint8 {
 		if isLetter(byte(c)) {
 			table[c] = 1
 		} else if startsEscape(byte(c)) {
-			table[c] = escapeWeight
+			table[c] = isEscape
 		}
 	}
 	return &table
+})
+
+// pairs has, for any two bytes, their letters in the low half and the sum of their weights in the high one.
+var pairs = sync.OnceValue(func() *[1 << 16]uint32 {
+	table, weight := new([1 << 16]uint32), weights()
+	for pair := range table {
+		first, second := byte(pair), byte(pair>>8)
+		letters := uint32(fold(second)) << (8 * (weight[first] & 1))
+		table[pair] = uint32(weight[first]+weight[second])<<16 | letters | uint32(fold(first)*(weight[first]&1))
+	}
+	return table
 })
 
 // appendLetters appends the letters of a text that has no escapes, and leaves slack behind them.
@@ -57,6 +67,7 @@ type view struct {
 	letters []byte
 	marks   []mark // in order; the first is at 0
 	read    int    // raw[read:] is an unfinished escape
+	near    int    // the mark that was last asked for
 	chars   []char // see charsAround
 }
 
@@ -64,63 +75,88 @@ type view struct {
 type mark struct{ raw, letter int }
 
 func (v *view) build(raw []byte, final bool) {
-	letters := slices.Grow(v.letters[:0], len(raw)+256+slack)[:len(raw)+256]
-	marks, weight := v.marks[:0], weights()
+	letters := slices.Grow(v.letters[:0], len(raw)+257+slack)[:len(raw)+257]
+	marks, weight := append(v.marks[:0], mark{}), weights()
+	var table *[1 << 16]uint32
+	if len(raw) > briefSize { // else filling it would take longer than the work
+		table = pairs()
+	}
 	var decoded [8]byte
 	in, n := 0, 0
-build:
-	for in < len(raw) || len(marks) == 0 {
-		marks = append(marks, mark{in, n})
-		for stop := min(in+markEvery, len(raw)); in < stop; {
-			read, kept := keepLetters((*[256]byte)(letters[n:]), raw[in:min(stop+7, len(raw))], weight)
-			in, n = in+read, n+kept
-			for ; in < stop && weight[raw[in]] != escapeWeight; in++ {
-				letters[n] = fold(raw[in])
-				n += int(weight[raw[in]])
-			}
-			if in >= stop {
-				break
-			}
-			size, made := readEscape(&decoded, raw[in:], final)
-			if size == unfinished {
-				break build
-			}
-			for _, c := range decoded[:made] {
-				letters[n] = fold(c)
-				n += int(weight[c] & 1)
-			}
-			in += size
+	for nextMark := markEvery; in < len(raw); {
+		if in >= nextMark {
+			marks, nextMark = append(marks, mark{in, n}), in+markEvery
 		}
+		if table != nil && in+markEvery < len(raw) {
+			read, kept := keepLetters((*[256 + 1]byte)(letters[n:n+257]), (*[markEvery]byte)(raw[in:]), table)
+			if in, n = in+read, n+kept; read == markEvery {
+				continue
+			}
+		}
+		if c := raw[in]; weight[c] != isEscape {
+			letters[n] = fold(c)
+			in, n = in+1, n+int(weight[c])
+			if in == len(raw) || weight[raw[in]] != isEscape {
+				continue
+			}
+		}
+		size, made := readEscape(&decoded, raw[in:], final)
+		if size == unfinished {
+			break
+		}
+		for _, c := range decoded[:made] {
+			letters[n] = fold(c)
+			n += int(weight[c] & 1)
+		}
+		in += size
 	}
-	v.raw, v.letters, v.marks, v.read = raw, letters[:n], marks, in
+	v.raw, v.letters, v.marks, v.read, v.near = raw, letters[:n], marks, in, 0
 }
 
-// keepLetters copies letters, eight bytes at a time, until an escape may start.
-// Most time is spent here, so it has no bounds check and no branch on the data.
-func keepLetters(dst *[256]byte, src []byte, weight *[256]uint8) (read, kept int) {
+// keepLetters copies letters, two bytes at a time, until an escape may start.
+// Most time is spent here, so it is unrolled and needs no bounds check.
+func keepLetters(dst *[256 + 1]byte, src *[markEvery]byte, table *[1 << 16]uint32) (read, kept int) {
 	var n uint8
-	_, _ = dst[0], weight[0]
-	for s := src; len(s) >= 8; s = s[8:] {
-		before := n
-		dst[n], n = fold(s[0]), n+weight[s[0]]
-		dst[n], n = fold(s[1]), n+weight[s[1]]
-		dst[n], n = fold(s[2]), n+weight[s[2]]
-		dst[n], n = fold(s[3]), n+weight[s[3]]
-		dst[n], n = fold(s[4]), n+weight[s[4]]
-		dst[n], n = fold(s[5]), n+weight[s[5]]
-		dst[n], n = fold(s[6]), n+weight[s[6]]
-		dst[n], n = fold(s[7]), n+weight[s[7]]
-		if n-before >= escapeWeight {
-			return read, int(before)
+	keep := func(at int) bool {
+		entry := table[binary.LittleEndian.Uint16(src[at:])]
+		if entry >= isEscape<<16 {
+			return false
 		}
-		read += 8
+		binary.LittleEndian.PutUint16(dst[n:], uint16(entry))
+		n += uint8(entry >> 16)
+		return true
 	}
-	return read, int(n)
+	for at := 0; at <= markEvery-8; at += 8 {
+		switch {
+		case !keep(at):
+			return at, int(n)
+		case !keep(at + 2):
+			return at + 2, int(n)
+		case !keep(at + 4):
+			return at + 4, int(n)
+		case !keep(at + 6):
+			return at + 6, int(n)
+		}
+	}
+	return markEvery, int(n)
 }
 
 // markBefore returns the last mark that lies before the letter, and before the gap in front of it.
 func (v *view) markBefore(letter int) mark {
-	return v.marks[max(sort.Search(len(v.marks), func(i int) bool { return v.marks[i].letter >= letter })-1, 0)]
+	// Letters are mostly asked for in order.
+	for v.near > 0 && v.marks[v.near].letter >= letter {
+		v.near--
+	}
+	for v.near+1 < len(v.marks) && v.marks[v.near+1].letter < letter {
+		v.near++
+	}
+	return v.marks[v.near]
+}
+
+// rawNear returns the raw text of letters[from:to], and some more on both sides.
+func (v *view) rawNear(from, to int) []byte {
+	start := v.markBefore(from).raw
+	return v.raw[start:min(v.markBefore(to+1).raw+3*markEvery, len(v.raw))]
 }
 
 // A char is one byte of the text with its escapes undone, and the raw bytes that it came from.
@@ -132,28 +168,32 @@ type char struct {
 // charsAround returns letters[from:to] as they were written, with the gaps
 // before, between and after them. The result is valid until the next call.
 func (v *view) charsAround(from, to int) []char {
-	m, chars := v.markBefore(from), v.chars[:0]
+	m, chars, weight := v.markBefore(from), v.chars[:0], weights()
+	in, letter := m.raw, m.letter
 	var decoded [8]byte
-read:
-	for in, letter := m.raw, m.letter; in < v.read; {
-		size, made := 1, 1
-		if decoded[0] = v.raw[in]; startsEscape(decoded[0]) {
-			size, made = readEscape(&decoded, v.raw[in:], true)
-		}
-		for _, b := range decoded[:made] {
-			if isLetter(b) {
-				if letter++; letter > to {
-					break read
-				} else if letter <= from {
-					continue
-				}
-			} else if letter < from {
-				continue
+	for raw := v.raw[:v.read]; in < len(raw) && letter <= to; {
+		c, w := raw[in], int(weight[raw[in]])
+		if w != isEscape {
+			if letter += w; letter >= from+w && letter <= to {
+				chars = append(chars, char{c, int32(in), int32(in + 1)})
 			}
-			chars = append(chars, char{b, int32(in), int32(in + size)})
+			in++
+			continue
+		}
+		size, made := readEscape(&decoded, v.raw[in:], true)
+		for _, c := range decoded[:made] {
+			w := int(weight[c] & 1)
+			if letter += w; letter >= from+w && letter <= to {
+				chars = append(chars, char{c, int32(in), int32(in + size)})
+			}
 		}
 		in += size
 	}
 	v.chars = chars
 	return chars
+}
+
+// startsWord reports whether anything stands between a letter and the one before it.
+func (v *view) startsWord(letter int) bool {
+	return letter == 0 || letter == len(v.letters) || len(v.charsAround(letter, letter)) > 0
 }

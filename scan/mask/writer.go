@@ -67,7 +67,7 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 		}
 		s.raw = append(s.raw, piece...)
 		// What is held is searched again each time, so it must stay a small share.
-		if len(s.raw) >= 2*w.scanned+w.matcher.batch {
+		if len(s.raw) >= 2*w.scanned+chunkSize/4 {
 			w.mask(false, 0)
 		}
 		if w.err == nil {

@@ -95,7 +95,6 @@ func isPlaceholder(value string) bool {
 	if len(value) > 128 {
 		return false
 	}
-	value = strings.TrimPrefix(value, PublicPrefix(value))
 	if !isWords(value, " -_.,<>[]{}()!", false) || strings.ContainsAny(value, digits) && len(strings.Trim(value, digits)) < len(value)-2 {
 		return false
 	}

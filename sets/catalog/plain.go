@@ -106,11 +106,19 @@ func IsPublicKey(value string) bool {
 // isWords reports whether text is only words, numbers and the like of v2 or
 // 15m, between separators. With numbered, a word may end in digits: redis7.
 func isWords(text, separators string, numbered bool) bool {
-	return all(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) }), func(piece string) bool {
+	for text != "" {
+		end := 0
+		for end < len(text) && (varname.IsWordByte(text[end]) && text[end] != '_' || strings.IndexByte(separators, text[end]) < 0) {
+			end++
+		}
+		piece := text[:end]
 		letters := strings.TrimRight(piece, digits)
-		return isNumber(piece) || isWord(piece) || isAbbreviation(piece) ||
-			numbered && len(piece)-len(letters) <= 4 && isWord(letters)
-	})
+		if piece != "" && !isNumber(piece) && !isAbbreviation(piece) && !(isWord(letters) && (letters == piece || numbered && len(piece)-len(letters) <= 4)) {
+			return false
+		}
+		text = text[min(end+1, len(text)):]
+	}
+	return true
 }
 
 const digits = "0123456789"
@@ -121,14 +129,19 @@ func isNumber(text string) bool {
 
 // isAbbreviation accepts a few letters in one case beside a number: 4o, 512MB, utf8, HS256, k8s.
 func isAbbreviation(text string) bool {
+	if len(text) > 6 {
+		return text == "utf8mb4"
+	}
 	letters := strings.Trim(text, digits)
-	return text == "utf8mb4" ||
-		len(text) <= 6 && len(letters) <= 3 && strings.Trim(strings.ToLower(letters), digits+"abcdefghijklmnopqrstuvwxyz") == ""
+	return len(letters) <= 3 && strings.Trim(strings.ToLower(letters), digits+"abcdefghijklmnopqrstuvwxyz") == ""
 }
 
 // isWord accepts what could be spoken: word, WORD, Word and TwoWords.
 func isWord(text string) bool {
-	mixed := text != strings.ToUpper(text)
+	if text == "" || len(text) > maxWord {
+		return false
+	}
+	mixed := strings.ContainsFunc(text, unicode.IsLower)
 	consonants, sinceCapital := 0, 2
 	for _, r := range text {
 		consonants++
@@ -142,7 +155,7 @@ func isWord(text string) bool {
 			sinceCapital = 1
 		}
 	}
-	return text != "" && len(text) <= maxWord && (!mixed || len(splitName(text)) <= 3)
+	return !mixed || !strings.ContainsFunc(text[1:], unicode.IsUpper) || len(varname.Words(text)) <= 3
 }
 
 func all(items []string, ok func(string) bool) bool {
