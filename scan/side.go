@@ -14,14 +14,14 @@ var sideWords = []string{
 	"TEST", "TESTS", "TESTING", "TESTDATA", "CONFTEST", "SPEC", "SPECS", "FIXTURES", "MOCKS", "STORIES", "BENCH", "BENCHMARK", "BENCHMARKS",
 	"SCRIPT", "SCRIPTS", "TOOL", "TOOLS", "TOOLING", "TASKS", "HACK", "CONTRIB", "SEED", "SEEDS", "MIGRATE", "MIGRATIONS", "RELEASE", "PUBLISH",
 	"EXAMPLE", "EXAMPLES", "SAMPLE", "SAMPLES", "DEMO", "DOC", "DOCS", "WEBSITE", "CI", "INFRA", "TERRAFORM", "HELM", "ANSIBLE",
-	// One stage's files.
-	"DEV", "DEVELOPMENT", "PROD", "PRODUCTION", "STAGING",
+	// The files of a stage that is not the usual one.
+	"PROD", "PRODUCTION", "STAGING",
 	// The configuration of tools.
 	"PLAYWRIGHT", "CYPRESS", "JEST", "VITEST", "ESLINT", "DOCKERFILE", "MAKEFILE", "RAKEFILE", "FASTFILE", "JUSTFILE", "GRADLE",
 }
 
 // sideFolders are like sideWords, for the whole name of a folder.
-var sideFolders = []string{"e2e", "k8s", "deploy", "deployment", "deployments", "docker", "build"}
+var sideFolders = []string{"dev", "e2e", "k8s", "deploy", "deployment", "deployments", "docker", "build"}
 
 func isSideFile(file string) bool {
 	folders := strings.Split(path.Dir(file), "/")

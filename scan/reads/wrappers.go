@@ -168,7 +168,7 @@ func (c *code) defined(paren int) int {
 		}
 		return name
 	}
-	if t.word(name) == "" || t.is(name, "if", "for", "while", "switch", "catch", "foreach", "elif", "unless", "return", "match", "with", "func", "function") {
+	if t.word(name) == "" || t.code(name-1) == "class" || t.is(name, "if", "for", "while", "switch", "catch", "foreach", "elif", "unless", "return", "match", "with", "func", "function") {
 		return -1
 	}
 	keyword := t.is(t.pathStart(name)-1, "def", "defp", "func", "function", "fn", "fun", "sub") || t.code(name-1) == ")" && t.code(t.lineStart(name)) == "func"

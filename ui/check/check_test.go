@@ -53,7 +53,7 @@ func TestOneKeyAddsAMissingName(t *testing.T) {
 	p.write("app.py", "import os\nos.environ['SMTP_PASSWORD']\nos.getenv('LOG_STYLE', 'text')\nos.environ['API_KEY']\nos.getenv('MAPS_TOKEN')\n")
 	s := p.openIn(p.Dir).See("! 1 missing").Press("6").See("app.py:2", "Press n to add it.", "MAPS_TOKEN no default", "1 more not stored", "DB_PASSWORD unused")
 	s.Press("n").Type("FAKE-smtp-password").Press("enter").See("may need 1 more").Gone("missing")
-	s.Click("1 more not stored").Press("k", "n").Type("FAKE-maps-token").Press("enter").See("has what it needs")
+	s.Press("end", "k", "k", "k").See("what uses it may fail").Press("n").See("Value").Type("FAKE-maps-token").Press("enter").See("has what it needs")
 }
 
 func TestALeakIsFoundUnaskedAndGoesWithItsFile(t *testing.T) {
