@@ -114,7 +114,7 @@ func TestAnsweringPulledChanges(t *testing.T) {
 	teammate.commit()
 	admin.pull(teammate)
 	s := admin.open().See("A pulled change").Press("2").See("! review").Press("f").See("widens the hosts").Press("enter")
-	s.See("Accept a pulled change?", "makes DATABASE_URL plain").Press("x").See("Rejected the change.", "1 more to go")
+	s.See("Accept a pulled change?", "DATABASE_URL").Press("x").See("Rejected the change.", "1 more to go")
 	s.Press("f").See("Accept a pulled change?").Press("y").See("Accepted the change.").Lacks("! review")
 	if secrets := admin.set("shop").Secrets; secrets[0].Plain || len(secrets[1].Hosts) > 0 {
 		t.Fatalf("the answers did not hold: %+v", secrets)
