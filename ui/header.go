@@ -38,6 +38,8 @@ func reminder(a *app.App) string {
 		return "! Was this project in " + phrase.Tilde(former.Folder) + "? Press 3, then l to get its sets back."
 	case !a.Now.Unlocked:
 		return "! The vault is locked. Press L to unlock it."
+	case a.Suggestion != "":
+		return a.Suggestion
 	case a.Now.BackedUp.IsZero() && a.Now.Key != keystore.None && a.Now.Key != keystore.Environment && len(a.Now.All) > 0:
 		return "! You have no backup yet. Press V, then b to make one."
 	}

@@ -108,7 +108,8 @@ func (k *keyboard) readBackground() error {
 func (k *keyboard) fill() error {
 	k.pending = slices.Grow(k.pending, 4096)
 	n, err := k.source.Read(k.pending[len(k.pending):cap(k.pending)])
-	if k.pending = k.pending[:len(k.pending)+n]; n > 0 {
+	k.pending = k.pending[:len(k.pending)+n]
+	if n > 0 {
 		return nil
 	}
 	return err

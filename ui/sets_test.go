@@ -42,7 +42,11 @@ func TestAnExportImportsBackUnchanged(t *testing.T) {
 			t.Fatalf("the export has mode %v", mode)
 		}
 		s.Press("x", "ctrl+u").Type(file).Press("enter").See("already exists").Press("esc")
-		s.Press("j", "i").See("A .env file or flat JSON").Type("absent").Press("enter").See("no such file").Press("ctrl+u").Type(file).Press("enter")
+		s.Press("j", "i")
+		if file == "out.env" { // hush finds this one by itself
+			s.See("Another file").Press("G", "enter")
+		}
+		s.See("A .env file or flat JSON").Type("absent").Press("enter").See("no such file").Press("ctrl+u").Type(file).Press("enter")
 		s.See("! replaces a value", "y import, replacing 1 value").Press("y").See("Delete the plaintext?").Press("enter").Gone("Delete the")
 		p.holds("shop-prod", "AWKWARD", awkward)
 		if !p.exists(file) {

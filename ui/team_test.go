@@ -125,7 +125,8 @@ func TestWritingTheTrustedCopyBack(t *testing.T) {
 	admin, _ := team(t)
 	s := admin.open().Press("2")
 	check(t, os.RemoveAll(admin.dir+"/.hush"))
-	if s.See("! behind").Press("f").See("Write hush's trusted copy").Press("y").See("Wrote shop back."); !admin.exists(".hush/sets/shop.hush") {
+	s.See("! behind").Press("f").See("Write hush's trusted copy").Press("y").See("Wrote shop back.")
+	if !admin.exists(".hush/sets/shop.hush") {
 		t.Fatal("the file is not back")
 	}
 }

@@ -139,7 +139,8 @@ func paint(out io.Writer, frames <-chan frame) {
 				changes.WriteString(ansi.CursorPosition(1, i+1) + ansi.EraseLineRight + line)
 			}
 		}
-		if shown = lines; changes.Len() > 0 {
+		shown = lines
+		if changes.Len() > 0 {
 			_, _ = io.WriteString(out, ansi.SetModeSynchronizedOutput+changes.String()+ansi.ResetModeSynchronizedOutput)
 		}
 	}

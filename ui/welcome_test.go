@@ -39,7 +39,8 @@ func TestAFileThatChangedAfterItsImportIsKept(t *testing.T) {
 	p.write(".env", "API_TOKEN=FAKE-one\n")
 	s := p.open().Press("i").See("▸ .env", "Another file").Press("enter").See("Import .env").Press("enter").See("Delete the plaintext?")
 	p.write(".env", "API_TOKEN=FAKE-two\n")
-	if s.Press("y").See("was kept"); !p.exists(".env") {
+	s.Press("y").See("was kept")
+	if !p.exists(".env") {
 		t.Fatal("a value that is not in the vault was deleted")
 	}
 }

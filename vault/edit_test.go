@@ -164,16 +164,13 @@ func TestRenameDuplicateDelete(t *testing.T) {
 	m.ok(second(m.Delete(m.LibrarySet("shop2"))))
 }
 
-func TestCopyMoveCompare(t *testing.T) {
+func TestCopyAndMove(t *testing.T) {
 	t.Parallel()
 	m := library(t, values{"A": "FAKE-a", "B": "FAKE-b", "C": "FAKE-c"})
 	other, _, err := m.Create("other", put(values{"B": "FAKE-other", "D": "FAKE-d"}))
 	m.ok(err)
 	m.ok(second(m.Copy(m.set(), other, "A", false)))
 	m.fails(second(m.Move(m.set(), other, "B", false)), "another value")
-	differences, err := m.Compare(m.set(), m.LibrarySet("other"))
-	m.ok(err)
-	same(t, differences, []vault.Difference{{"A", true, true, true}, {"B", true, true, false}, {"C", true, false, false}, {"D", false, true, false}}...)
 
 	move, err := m.Move(m.set(), other, "B", true)
 	m.ok(err)

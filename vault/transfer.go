@@ -1,10 +1,8 @@
 package vault
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"hush/vault/problem"
 	"hush/vault/secret"
@@ -59,35 +57,4 @@ func (v *Vault) Move(from, to *Set, name string, replace bool) (Change, error) {
 		return undoCopy()
 	}
 	return copied, nil
-}
-
-// Difference says how two sets stand on one name.
-type Difference struct {
-	Name              string
-	InFirst, InSecond bool
-	Same              bool
-}
-
-// Compare returns every name of two sets, in order, and whether the values agree.
-func (v *Vault) Compare(first, second *Set) ([]Difference, error) {
-	firsts, errFirst := v.Entries(first)
-	seconds, errSecond := v.Entries(second)
-	if err := cmp.Or(errFirst, errSecond); err != nil {
-		return nil, err
-	}
-	unmatched := make(map[string]secret.Value, len(seconds))
-	for _, entry := range seconds {
-		unmatched[entry.Name] = entry.Value
-	}
-	var differences []Difference
-	for _, entry := range firsts {
-		value, both := unmatched[entry.Name]
-		delete(unmatched, entry.Name)
-		differences = append(differences, Difference{entry.Name, true, both, both && value.Equal(entry.Value)})
-	}
-	for name := range unmatched {
-		differences = append(differences, Difference{Name: name, InSecond: true})
-	}
-	slices.SortFunc(differences, func(a, b Difference) int { return cmp.Compare(a.Name, b.Name) })
-	return differences, nil
 }

@@ -47,7 +47,8 @@ func New(a *app.App) *Pane {
 
 // read brings the list up to date, one reading at a time.
 func (p *Pane) read() {
-	if p.stale = p.reading; p.reading {
+	p.stale = p.reading
+	if p.reading {
 		return
 	}
 	p.reading = true
@@ -61,7 +62,8 @@ func (p *Pane) read() {
 		events, cursor, err = p.log.Search(cursor, want.limit, want.query)
 		return err
 	}, func(err error) {
-		if p.reading, p.err = false, err; err == nil && want == p.want {
+		p.reading, p.err = false, err
+		if err == nil && want == p.want {
 			p.show(events)
 			p.have, p.cursor = want, cursor
 		}
@@ -85,7 +87,8 @@ func (p *Pane) show(events []audit.Event) {
 	if p.want.query != "" {
 		p.Empty = "No match. Press esc to clear the filter."
 	}
-	if p.Set(events[:min(len(events), p.want.limit)]); onNewest {
+	p.Set(events[:min(len(events), p.want.limit)])
+	if onNewest {
 		p.List.Move("home")
 	}
 }

@@ -26,7 +26,8 @@ func Follow(a *app.App) *Recent {
 	var follow func(folders ...string)
 	var read func()
 	read = func() {
-		if u.stale = u.reading; u.reading {
+		u.stale = u.reading
+		if u.reading {
 			return
 		}
 		u.reading = true
@@ -43,7 +44,8 @@ func Follow(a *app.App) *Recent {
 			unlocked = a.Sets.Vault.Keys.Unlocked()
 			return err
 		}, func(err error) {
-			if u.reading = false; err == nil {
+			u.reading = false
+			if err == nil {
 				u.events, u.cursor = append(u.events, events...), cursor
 				u.events = slices.Delete(u.events, 0, max(len(u.events)-usesRead, 0))
 			}
@@ -68,7 +70,8 @@ func (u *Recent) Describe(sheet *kit.Sheet, set *vault.Set, name string) {
 		if !slices.Contains(event.Names, name) || event.Set != "" && !slices.Contains(strings.Split(event.Set, ", "), set.Name) {
 			continue
 		}
-		if shown++; shown > usesShown {
+		shown++
+		if shown > usesShown {
 			return
 		} else if shown == 1 {
 			sheet.Heading("RECENT ACTIVITY")

@@ -152,7 +152,8 @@ func (p param) check(raw json.RawMessage) (fault string) {
 func (t Tool) usage() string {
 	names := make([]string, len(t.params))
 	for i, p := range t.params {
-		if names[i] = p.name; p.required {
+		names[i] = p.name
+		if p.required {
 			names[i] += " (required)"
 		}
 	}

@@ -23,14 +23,25 @@ type App struct {
 	RevealTime, ClipboardTime time.Duration
 
 	// The panes supply these, so that one can lead to another.
-	ShowSecrets   func(setID, folder string)
+	ShowSecrets   func(Scope)
 	SelectSet     func(setID string)
 	SelectProject func(sets.Binding)
+
+	// Suggestion is shown while nothing more pressing waits for the person.
+	Suggestion string
 
 	listeners []func()
 	reading   sync.Mutex
 	reads     int
 	follow    func(folders ...string)
+}
+
+// Scope says whose secrets the Secrets pane lists. The zero Scope is this project's.
+type Scope struct {
+	Stage   string // of this project
+	Folder  string // of another project
+	SetID   string
+	AllSets bool
 }
 
 // Open reads the vault for the project in dir, and watches it for changes.
@@ -77,6 +88,16 @@ func (a *App) apply(next Snapshot) {
 	} else {
 		a.Now = next
 	}
+	a.notify()
+}
+
+// Suggest sets [App.Suggestion].
+func (a *App) Suggest(text string) {
+	a.Suggestion = text
+	a.notify()
+}
+
+func (a *App) notify() {
 	for _, changed := range a.listeners {
 		changed()
 	}

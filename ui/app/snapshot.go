@@ -23,6 +23,8 @@ type Snapshot struct {
 	All      []*vault.Set // the library, this repository's sets, then other repositories'
 	ByID     map[string]*vault.Set
 	Bindings []sets.Binding
+	Gives    sets.Layers     // what a command in this project gets
+	Stages   []Stage         // none, if no stage has a set
 	Moved    map[string]bool // project folders that are no longer there
 	Key      keystore.Kind
 	Unlocked bool
@@ -63,6 +65,7 @@ func (a *App) read() Snapshot {
 		_, err := os.Stat(binding.Folder)
 		s.Moved[binding.Folder] = err != nil
 	}
+	s.readStages(m)
 	s.Key, errKey = m.Vault.Keys.Kind()
 	s.Public, _ = m.Vault.Keys.Public()
 	s.Unlocked, s.BackedUp = m.Vault.Keys.Unlocked(), m.Vault.LastBackup()
@@ -134,7 +137,8 @@ func (s *Snapshot) Former() (sets.Binding, bool) {
 
 func (s *Snapshot) Users(set *vault.Set) (folders []string) {
 	for _, binding := range s.Bindings {
-		if binding.Uses(set) {
+		isStage := binding.Folder == s.Project.Binding.Folder && s.StageOf(set) != ""
+		if binding.Uses(set) || isStage {
 			folders = append(folders, binding.Folder)
 		}
 	}
@@ -178,9 +182,6 @@ func (s *Snapshot) Relative(path string) string {
 	}
 	return phrase.Tilde(path)
 }
-
-// Filled returns the names that this project gets a value for, sorted.
-func (s *Snapshot) Filled() []string { return sets.Layer(s.Bound(s.Project.Binding)).Filled() }
 
 // Count returns how many secrets there are in all the sets.
 func (s *Snapshot) Count() (n int) {

@@ -66,7 +66,7 @@ func (p *Pane) plan() {
 	p.planned = true
 	p.shell.After(settle, func() {
 		p.planned = false
-		names := p.app.Now.Filled()
+		names := p.app.Now.Gives.Filled()
 		changed := !slices.Equal(names, p.names)
 		p.names = names
 		if changed || p.code.at.IsZero() {

@@ -60,7 +60,7 @@ func (p *Pane) start(c *check, asked bool) {
 	c.cancel, c.asked, c.progress = cancel, asked, 0
 	c.runs++
 	run := c.runs
-	job := job{manager: p.app.Sets, project: p.app.Now.Project, names: p.app.Now.Filled(), scope: c.scope, limited: !asked && !c.wanted}
+	job := job{manager: p.app.Sets, project: p.app.Now.Project, names: p.app.Now.Gives.Filled(), scope: c.scope, limited: !asked && !c.wanted}
 	if asked {
 		job.progress = func(files int) {
 			p.shell.Post(func() {

@@ -65,7 +65,8 @@ func (r *keyReader) sequence() (kit.Key, error) {
 	text := []byte{ansi.ESC}
 	for r.pending() {
 		b, err := r.read()
-		if text = append(text, b); err != nil || b >= '@' && len(text) > 2 {
+		text = append(text, b)
+		if err != nil || b >= '@' && len(text) > 2 {
 			break
 		}
 	}

@@ -39,7 +39,8 @@ func (c *Clipboard) Copy(text string, isSecret bool) (certain bool) {
 	}
 	c.Emit(ansi.SetSystemClipboard(text))
 	local := copyLocally(c.Folders, text)
-	if c.held = nil; isSecret {
+	c.held = nil
+	if isSecret {
 		c.held = &secret{fingerprint(text), local}
 	}
 	return local != nil
@@ -63,7 +64,8 @@ func (c *Clipboard) Close() {
 
 func (c *Clipboard) clear() {
 	held := c.held
-	if c.held = nil; held == nil {
+	c.held = nil
+	if held == nil {
 		return
 	}
 	if held.tool != nil {

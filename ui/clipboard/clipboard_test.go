@@ -116,7 +116,8 @@ func TestWithNoToolOnlyTheTerminalGetsIt(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesktop(t, "DISPLAY", "xclip")
-			if prepare(d); d.Copy("FAKE-value", true) || d.terminal.String() != ansi.SetSystemClipboard("FAKE-value") {
+			prepare(d)
+			if d.Copy("FAKE-value", true) || d.terminal.String() != ansi.SetSystemClipboard("FAKE-value") {
 				t.Fatalf("the copy was called certain, or the terminal got %q", d.terminal.String())
 			}
 			d.holds("")

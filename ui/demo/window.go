@@ -32,10 +32,12 @@ func inWindow(ctx context.Context, shop *shop, agent agent) error {
 }
 
 func (g *guide) play(ctx context.Context, agent agent, steps []step) {
-	if g.advice = theEnd; len(steps) > 0 {
+	g.advice = theEnd
+	if len(steps) > 0 {
 		g.advice = "Demo, fake secrets: an agent wants to " + steps[0].wish + ". Press 4, then enter."
 	}
-	if g.shell.Remind(g.advice); len(steps) == 0 {
+	g.shell.Remind(g.advice)
+	if len(steps) == 0 {
 		return
 	}
 	var text string
@@ -58,7 +60,8 @@ func (g *guide) show(reply, lesson string, rest []step) {
 		for line := range strings.Lines(reply) {
 			sheet.Lines = append(sheet.Lines, requests.Output(strings.TrimSuffix(line, "\n"), sheet.Width)...)
 		}
-		if sheet.Gap(); lesson != "" {
+		sheet.Gap()
+		if lesson != "" {
 			sheet.Text(kit.Strong, lesson)
 			sheet.Gap()
 		}

@@ -50,10 +50,12 @@ func (b Box) Divider(title string, width int) string {
 
 func (b Box) rule(start, fill, end, left, right string, width int) string {
 	room := width - 4
-	if right = Cut(right, room-5-min(Width(left), room/2)); right != "" {
+	right = Cut(right, room-5-min(Width(left), room/2))
+	if right != "" {
 		right = " " + right + " "
 	}
-	if left = Cut(left, room-3-Width(right)); left != "" {
+	left = Cut(left, room-3-Width(right))
+	if left != "" {
 		left = " " + left + " "
 	}
 	between := strings.Repeat(fill, max(room-Width(left)-Width(right), 0))

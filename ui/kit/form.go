@@ -77,7 +77,8 @@ func (f *Form) submit() {
 	default:
 		f.saving = true
 		f.shell.Try("Working", f.Save, func(err error) {
-			if f.saving, f.err = false, err; err == nil {
+			f.saving, f.err = false, err
+			if err == nil {
 				f.close(f.Saved)
 			}
 			for _, field := range f.Fields {

@@ -35,7 +35,8 @@ func (o *ordering) Press(key Key) {
 	case "K", "shift+up":
 		o.carry(-1)
 	case "enter":
-		if o.shell.Close(o); !slices.IsSorted(o.list.items) {
+		o.shell.Close(o)
+		if !slices.IsSorted(o.list.items) {
 			o.save(o.list.items)
 		}
 	case "esc", "q":
@@ -54,11 +55,9 @@ func (o *ordering) carry(by int) {
 func (o *ordering) Click(line int) { o.list.Click(line - o.firstRow) }
 
 func (o *ordering) View(width, height int) []string {
-	body, foot := dialogSheet(width), dialogSheet(width)
-	body.Text(Plain, o.intro)
-	body.Gap()
+	foot := dialogSheet(width)
 	foot.Hints(Binding{Key: "j k", Label: "select"}, Binding{Key: "J K", Label: "move it"}, Binding{Key: "enter", Label: "save"}, Binding{Key: "esc", Label: "cancel"})
-	o.firstRow = len(body.Lines) + 2
-	rows := o.list.Draw(body.Width, max(bodyHeight(foot, height)-len(body.Lines), 1), true)
-	return drawDialog(Box{Title: o.title, Position: Dim.Of(o.list.Position())}, append(body.Lines, rows...), foot)
+	lines, firstRow := drawListDialog(Box{Title: o.title}, o.intro, &o.list, foot, height)
+	o.firstRow = firstRow
+	return lines
 }

@@ -88,3 +88,16 @@ func drawDialog(box Box, body []string, foot *Sheet) []string {
 	}
 	return box.Draw(lines, foot.Width+6, len(lines)+2)
 }
+
+// drawListDialog draws an introduction and a list, and says on which line the list starts.
+func drawListDialog(box Box, intro string, list Rows, foot *Sheet, height int) (lines []string, firstRow int) {
+	body := Sheet{Width: foot.Width}
+	if intro != "" {
+		body.Text(Plain, intro)
+		body.Gap()
+	}
+	rows := make([]string, max(min(bodyHeight(foot, height)-len(body.Lines), list.Len()), 1))
+	copy(rows, list.Draw(body.Width, len(rows), true))
+	box.Position = Dim.Of(list.Position())
+	return drawDialog(box, append(body.Lines, rows...), foot), len(body.Lines) + 2
+}

@@ -50,7 +50,8 @@ func (f *Field) listFolder(shell *Shell) {
 		return
 	}
 	folder, _ := filepath.Split(f.Value())
-	if folder = p.resolve(folder); folder == p.listed {
+	folder = p.resolve(folder)
+	if folder == p.listed {
 		return
 	}
 	p.listed, p.entries = folder, nil

@@ -82,20 +82,13 @@ func (p *picker) pick(choice Choice) {
 func (p *picker) Click(line int) { p.list.Click(line - p.firstRow) }
 
 func (p *picker) View(width, height int) []string {
-	body, foot := dialogSheet(width), dialogSheet(width)
-	if p.intro != "" {
-		body.Text(Plain, p.intro)
-		body.Gap()
-	}
+	foot := dialogSheet(width)
 	if choice, _ := p.list.Selected(); choice.Off != "" {
 		foot.Text(Waiting, "✗ "+choice.Off)
 	} else {
 		foot.Hints(Binding{Key: "enter", Label: "choose"}, Binding{Key: "/", Label: "filter"}, Binding{Key: "esc", Label: "close"})
 	}
-	p.firstRow = len(body.Lines) + 2
-	rows := max(min(bodyHeight(foot, height)-len(body.Lines), p.list.Len()), 1)
-	lines := make([]string, rows)
-	copy(lines, p.list.Draw(body.Width, rows, true))
-	box := Box{Title: p.title, Footnote: p.filter.View(&p.list), Position: Dim.Of(p.list.Position())}
-	return drawDialog(box, append(body.Lines, lines...), foot)
+	lines, firstRow := drawListDialog(Box{Title: p.title, Footnote: p.filter.View(&p.list)}, p.intro, &p.list, foot, height)
+	p.firstRow = firstRow
+	return lines
 }

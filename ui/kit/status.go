@@ -76,7 +76,8 @@ func (s *Shell) spin(label string) (finish func()) {
 	}
 	var turn func()
 	turn = func() {
-		if st.spinning = len(st.busy) > 0; st.spinning {
+		st.spinning = len(st.busy) > 0
+		if st.spinning {
 			st.frame++
 			s.After(spinner.MiniDot.FPS, turn)
 		}
@@ -87,7 +88,8 @@ func (s *Shell) spin(label string) (finish func()) {
 		s.After(spinnerDelay, turn)
 	}
 	return func() {
-		if st.busy = slices.DeleteFunc(st.busy, func(busy *string) bool { return busy == &label }); len(st.busy) == 0 {
+		st.busy = slices.DeleteFunc(st.busy, func(busy *string) bool { return busy == &label })
+		if len(st.busy) == 0 {
 			st.frame = 0
 		}
 	}

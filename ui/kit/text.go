@@ -73,7 +73,8 @@ func Fold(text string, width int) (lines []string) {
 		cluster, cells := ansi.FirstGraphemeCluster(text[at:], ansi.GraphemeWidth)
 		for used > 0 && used+cells > width {
 			end := at
-			if used = 0; afterSpace > start && sinceSpace < width/2 {
+			used = 0
+			if afterSpace > start && sinceSpace < width/2 {
 				end, used = afterSpace, sinceSpace
 			}
 			lines, start = append(lines, text[start:end]), end

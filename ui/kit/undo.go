@@ -23,7 +23,8 @@ type undoStep struct {
 func (s *Shell) Change(work func() error, then func()) {
 	s.undo.changing++
 	s.Try("Working", work, func(err error) {
-		if s.undo.changing--; err != nil {
+		s.undo.changing--
+		if err != nil {
 			s.undo.asked = 0
 			s.Fail(err)
 			return
@@ -68,7 +69,8 @@ func (s *Shell) undoIfAsked() {
 	if u.changing > 0 {
 		return
 	}
-	if u.asked = min(u.asked, len(u.steps)); u.asked == 0 {
+	u.asked = min(u.asked, len(u.steps))
+	if u.asked == 0 {
 		return
 	}
 	last := len(u.steps) - 1

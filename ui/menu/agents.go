@@ -24,7 +24,8 @@ func (a agent) wantsSetUp() bool {
 // offerAgents ends the first run, by offering the agents that are installed.
 func (m *Menu) offerAgents() {
 	m.readAgents(func(agents []agent) {
-		if agents = slices.DeleteFunc(agents, func(a agent) bool { return !a.wantsSetUp() }); len(agents) > 0 {
+		agents = slices.DeleteFunc(agents, func(a agent) bool { return !a.wantsSetUp() })
+		if len(agents) > 0 {
 			m.pickAgent(agents, m.offerAgents)
 		}
 	})

@@ -96,7 +96,10 @@ func (p *Pane) Detail(sheet *kit.Sheet) (title, badge string) {
 		}
 		sheet.Row(kit.Dim.Of(fmt.Sprint(i+1, " "))+kit.Plain.Of(p.app.Now.NameOf(ref)), size)
 	}
-	if p.layered != projectID(binding) {
+	if p.isHere(binding) {
+		p.layered, p.layers = projectID(binding), p.app.Now.Gives
+		describeStages(sheet, p.app.Now.Stages)
+	} else if p.layered != projectID(binding) {
 		p.layered, p.layers = projectID(binding), sets.Layer(p.app.Now.Bound(binding))
 	}
 	sheet.Heading("WHAT A COMMAND GETS")
@@ -110,13 +113,22 @@ func (p *Pane) Detail(sheet *kit.Sheet) (title, badge string) {
 	return filepath.Base(binding.Folder), badge
 }
 
+func describeStages(sheet *kit.Sheet, stages []app.Stage) {
+	if len(stages) > 0 {
+		sheet.Heading("STAGES")
+	}
+	for _, stage := range stages {
+		sheet.Row(kit.Plain.Of(stage.Name), kit.Dim.Of(cmp.Or(vault.Some(sets.Layers{Sets: stage.Sets}.SetNames()), "no set of its own")))
+	}
+}
+
 func (p *Pane) Keys() []kit.Binding {
 	binding, ok := p.Selected()
 	none := kit.DisabledIf(!ok, "no project is selected")
 	stored := cmp.Or(none, kit.DisabledIf(p.isHere(binding) && p.app.Now.Project.Binding.Folder == "", "it has never used a set"))
 	return []kit.Binding{
 		{Key: "o", Label: "open", Help: "open: list its secrets", Footer: true, Safe: true, Off: none, Do: func() {
-			p.app.ShowSecrets("", phrase.If(!p.isHere(binding), binding.Folder))
+			p.app.ShowSecrets(app.Scope{Folder: phrase.If(!p.isHere(binding), binding.Folder)})
 		}},
 		{Key: "a", Label: "add a set", Footer: true, Off: none, Do: func() { p.chooseSetFor(binding) }},
 		{Key: "x", Label: "drop a set", Footer: true, Off: cmp.Or(none, kit.DisabledIf(len(binding.Sets) == 0, "it uses no set")), Do: func() { p.chooseToDrop(binding) }},

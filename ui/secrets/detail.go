@@ -34,11 +34,7 @@ func (p *Pane) Detail(sheet *kit.Sheet) (title, badge string) {
 	if kit.Width(row.Name) > sheet.Width-12 { // the border would cut it
 		sheet.Fact("Name", kit.Plain, row.Name)
 	}
-	sheet.Fact("Value", kit.Plain, "••••••••••••")
-	if last := len(sheet.Lines) - 1; p.shell.ReadOnly == "" {
-		sheet.Lines[last] = kit.Spread(sheet.Lines[last], kit.Binding{Key: "r", Label: "reveal"}.Hint(), min(sheet.Width, 48))
-	}
-	sheet.Fact("Length", kit.Plain, phrase.Count(row.Length, "byte"))
+	p.describeValue(sheet, row)
 	if row.Note != "" {
 		sheet.Fact("Note", kit.Plain, row.Note)
 	}
@@ -49,6 +45,19 @@ func (p *Pane) Detail(sheet *kit.Sheet) (title, badge string) {
 	p.describeWarnings(sheet, row)
 	p.recent.Describe(sheet, row.Set, row.Name)
 	return row.Name, kit.Dim.Of(app.Kind(row.Plain))
+}
+
+func (p *Pane) describeValue(sheet *kit.Sheet, row secretRow) {
+	if row.Empty() {
+		sheet.Fact("Value", kit.Waiting, "empty, which counts as missing. Press e to fill it in.")
+		return
+	}
+	sheet.Fact("Value", kit.Plain, "••••••••••••")
+	if p.shell.ReadOnly == "" {
+		last := len(sheet.Lines) - 1
+		sheet.Lines[last] = kit.Spread(sheet.Lines[last], kit.Binding{Key: "r", Label: "reveal"}.Hint(), min(sheet.Width, 48))
+	}
+	sheet.Fact("Length", kit.Plain, phrase.Count(row.Length, "byte"))
 }
 
 func describeReach(sheet *kit.Sheet, row secretRow) {
@@ -66,19 +75,20 @@ func describeReach(sheet *kit.Sheet, row secretRow) {
 func (p *Pane) describeSets(sheet *kit.Sheet, row secretRow) {
 	sheet.Fact("Set", kit.Plain, row.Set.Name)
 	var before, after, unused []string
-	layers := p.app.Now.Bound(p.app.Now.Project.Binding)
-	if p.folder != "" {
-		layers = p.shownSets()
+	layers := p.app.Now.Gives
+	if p.scope.Folder != "" || p.scope.Stage != "" {
+		layers = p.layers
 	}
-	own := slices.Index(layers, row.Set)
+	own := slices.Index(layers.Sets, row.Set)
+	winner, _ := layers.Secret(row.Name)
 	for _, set := range p.app.Now.All {
 		if _, also := set.Secret(row.Name); !also || set == row.Set {
 			continue
 		}
-		switch at := slices.Index(layers, set); {
+		switch at := slices.Index(layers.Sets, set); {
 		case at < 0 || own < 0:
 			unused = append(unused, set.Name)
-		case at < own:
+		case at < own || winner.Set == row.Set: // a later empty value hides nothing
 			before = append(before, set.Name)
 		default:
 			after = append(after, set.Name)

@@ -64,8 +64,9 @@ func (p *Pane) newSecret(suggested string, into *vault.Set) {
 
 // reach selects a secret, going to its set if the pane does not list it.
 func (p *Pane) reach(set *vault.Set, name string) {
-	if p.Select(rowID(set, name)); p.Cursor() != rowID(set, name) {
-		p.scope, p.folder = app.SetID(set), ""
+	p.Select(rowID(set, name))
+	if p.Cursor() != rowID(set, name) {
+		p.scope = app.Scope{SetID: app.SetID(set)}
 		p.fill()
 		p.Select(rowID(set, name))
 	}

@@ -19,9 +19,6 @@ import (
 	"hush/vault"
 )
 
-// everySet stands for a set's id when the pane shows all of them.
-const everySet = "*"
-
 const paneNumber = 1
 
 // Findings is what a check of the project found, as "file:line" by variable.
@@ -56,11 +53,11 @@ type Pane struct {
 	importer *importer.Dialogs
 	recent   *activity.Recent
 
-	// scope is a set's id or everySet. If it is empty the pane shows a project:
-	// the one in folder, or else this one.
-	scope, folder string
-	findings      Findings
-	waiting       map[string]*vault.Set // the set in which a name waits for an answer
+	scope    app.Scope
+	layers   sets.Layers // of scope; for all sets, a name can repeat
+	offered  bool        // the secrets that look like settings have been counted
+	findings Findings
+	waiting  map[string]*vault.Set // the set in which a name waits for an answer
 }
 
 // New returns the pane.
@@ -70,45 +67,61 @@ func New(a *app.App, revealer *reveal.Revealer) *Pane {
 	p.Row = p.row
 	a.ShowSecrets = p.show
 	a.OnChange(p.fill)
+	a.OnChange(p.offerPlain)
 	p.fill()
+	p.offerPlain()
 	return p
 }
 
-func (p *Pane) show(scope, folder string) {
-	p.scope, p.folder = scope, folder
+func (p *Pane) show(scope app.Scope) {
+	p.scope = scope
 	p.Filter("")
 	p.fill()
 	p.shell.Focus(paneNumber)
 }
 
-func (p *Pane) atHome() bool { return p.scope == "" && p.folder == "" }
+func (p *Pane) atHome() bool { return p.scope == app.Scope{} }
 
-// shownSets returns the sets whose secrets are listed.
-func (p *Pane) shownSets() []*vault.Set {
-	if p.scope == everySet {
-		return p.app.Now.All
+// resolve returns what the scope holds. A scope that is gone gives way to this project.
+func (p *Pane) resolve() sets.Layers {
+	now := &p.app.Now
+	if p.scope.AllSets {
+		all := sets.Layers{Sets: now.All}
+		for _, set := range now.All {
+			all.Secrets = append(all.Secrets, sets.Layer([]*vault.Set{set}).Secrets...)
+		}
+		return all
 	}
-	if set := p.app.Now.ByID[p.scope]; set != nil {
-		return []*vault.Set{set}
+	if set := now.ByID[p.scope.SetID]; set != nil {
+		return sets.Layer([]*vault.Set{set})
 	}
-	for _, binding := range p.app.Now.Bindings {
-		if binding.Folder == p.folder {
-			return p.app.Now.Bound(binding)
+	if stage, ok := now.Stage(p.scope.Stage); ok && stage.Err == nil {
+		return stage.Gives
+	}
+	for _, binding := range now.Bindings {
+		if binding.Folder == p.scope.Folder {
+			return sets.Layer(now.Bound(binding))
 		}
 	}
-	p.scope, p.folder = "", "" // what it showed is gone
-	return p.app.Now.Bound(p.app.Now.Project.Binding)
+	p.scope = app.Scope{}
+	return now.Gives
+}
+
+// target returns the set for a new secret, or nil for the project's own.
+func (p *Pane) target() *vault.Set {
+	candidates := p.layers.Sets
+	if stage, ok := p.app.Now.Stage(p.scope.Stage); ok {
+		candidates = stage.Sets
+	}
+	if p.atHome() || p.scope.AllSets || len(candidates) == 0 {
+		return nil
+	}
+	return candidates[len(candidates)-1]
 }
 
 func (p *Pane) fill() {
-	shown := p.shownSets()
-	layers, rows := []sets.Layers{sets.Layer(shown)}, []secretRow(nil)
-	if p.scope == everySet {
-		layers = nil
-		for _, set := range shown {
-			layers = append(layers, sets.Layer([]*vault.Set{set}))
-		}
-	}
+	p.layers = p.resolve()
+	shown, rows := p.layers.Sets, []secretRow(nil)
 	p.waiting = waitingNames(slices.DeleteFunc(slices.Clone(shown), p.app.Now.Outsider))
 	for name, set := range p.waiting {
 		if _, listed := set.Secret(name); !listed {
@@ -116,14 +129,12 @@ func (p *Pane) fill() {
 		}
 	}
 	for name := range p.findings.Missing {
-		if p.atHome() && !has(layers[0], name) && p.waiting[name] == nil {
+		if _, listed := p.layers.Secret(name); p.atHome() && !listed && p.waiting[name] == nil {
 			rows = append(rows, &sets.Layered{Secret: vault.Secret{Name: name}})
 		}
 	}
-	for _, layer := range layers {
-		for i := range layer.Secrets {
-			rows = append(rows, &layer.Secrets[i])
-		}
+	for i := range p.layers.Secrets {
+		rows = append(rows, &p.layers.Secrets[i])
 	}
 	slices.SortStableFunc(rows, func(a, b secretRow) int { return cmp.Compare(a.Name, b.Name) })
 	p.Empty = "No secrets yet. Press n to add one, or i to import a file."
@@ -155,19 +166,16 @@ func question(set *vault.Set, name string) string {
 	return "review"
 }
 
-func has(layers sets.Layers, name string) bool {
-	_, ok := layers.Secret(name)
-	return ok
-}
-
 func (p *Pane) Title() (name, badge string) {
-	switch set := p.app.Now.ByID[p.scope]; {
-	case p.scope == everySet:
+	switch set := p.app.Now.ByID[p.scope.SetID]; {
+	case p.scope.AllSets:
 		badge = "all sets"
 	case set != nil:
 		badge = "set " + set.Name
-	case p.folder != "":
-		badge = kit.CutStart(phrase.Tilde(p.folder), 20)
+	case p.scope.Stage != "":
+		badge = "stage " + p.scope.Stage
+	case p.scope.Folder != "":
+		badge = kit.CutStart(phrase.Tilde(p.scope.Folder), 20)
 	}
 	return "Secrets", kit.Accent.Of(badge)
 }
@@ -185,7 +193,9 @@ func (p *Pane) row(row secretRow, width int) string {
 		where, mark = kit.Bad.Of("leaked"), kit.Bad.Of("   !")
 	case row.Rotate != "":
 		where, mark = kit.Bad.Of("rotate"), kit.Bad.Of("   !")
-	case p.scope != "" && p.scope != everySet:
+	case row.Empty():
+		where = kit.Waiting.Of("empty")
+	case p.scope.SetID != "":
 		where = kit.Dim.Of(app.Kind(row.Plain))
 	}
 	// The name matters most, so the set's column gives way to it.
@@ -211,10 +221,9 @@ func (p *Pane) valueOf(row secretRow) reveal.Source {
 func (p *Pane) Keys() []kit.Binding {
 	row, ok := p.Selected()
 	none := kit.DisabledIf(!ok || row.Set == nil, "no secret is selected")
-	target, missing := p.app.Now.ByID[p.scope], ""
-	if shown := p.shownSets(); p.folder != "" && len(shown) > 0 {
-		target = shown[len(shown)-1]
-	}
+	noStage := kit.DisabledIf(len(p.app.Now.Stages) == 0, "this project has no stage: import .env.test or the like")
+	notStage := kit.DisabledIf(!p.atHome() && p.scope.Stage == "", "show a stage first")
+	target, missing := p.target(), ""
 	if ok && row.Set == nil && p.waiting[row.Name] == nil {
 		missing = row.Name
 	}
@@ -227,9 +236,12 @@ func (p *Pane) Keys() []kit.Binding {
 		{Key: "m", Label: "move", Help: "move to another set", Off: none, Do: func() { p.transfer(row, true) }},
 		{Key: "D", Label: "duplicate", Help: "duplicate into another set", Off: none, Do: func() { p.transfer(row, false) }},
 		{Key: "h", Label: "show earlier values", Help: "restore an earlier value", Off: none, Do: func() { p.earlierValues(row) }},
-		{Key: "H", Label: "restore a deleted secret", Do: func() { p.deletedSecrets(p.shownSets()) }},
+		{Key: "H", Label: "restore a deleted secret", Do: func() { p.deletedSecrets(p.layers.Sets) }},
 		{Key: "i", Label: "import", Help: "import a .env or JSON file", Footer: !ok, Do: func() { p.importer.Choose(target) }},
-		{Key: "a", Label: "all sets", Help: "list the secrets of all sets", Safe: true, Do: func() { p.show(everySet, "") }},
+		{Key: "P", Label: "make plain", Help: "make many secrets plain at once", Do: p.makePlain},
+		{Key: "s", Label: "stage", Help: "show what a stage gives", Footer: true, Safe: true, Off: noStage, Do: p.pickStage},
+		{Key: "C", Label: "compare", Help: "compare this stage with another", Footer: p.scope.Stage != "", Off: cmp.Or(noStage, notStage), Do: p.compareStages},
+		{Key: "a", Label: "all sets", Help: "list the secrets of all sets", Safe: true, Do: func() { p.show(app.Scope{AllSets: true}) }},
 	}
 	if fix, waits := p.answer(row); waits {
 		keys = slices.Insert(keys, 0, kit.Binding{Key: "f", Label: "fix", Help: "pick in the conflict, or review the pulled change", Footer: true, Do: fix.Do})
@@ -237,7 +249,7 @@ func (p *Pane) Keys() []kit.Binding {
 		keys = slices.Insert(keys, 0, kit.Binding{Key: "f", Label: "fix", Help: "fix set " + set.Name, Footer: true, Do: func() { p.team.Fix(set) }})
 	}
 	if !p.atHome() {
-		keys = slices.Insert(keys, 0, kit.Binding{Key: "esc", Label: "back", Help: "back to this project's secrets", Footer: true, Safe: true, Do: func() { p.show("", "") }})
+		keys = slices.Insert(keys, 0, kit.Binding{Key: "esc", Label: "back", Help: "back to this project's secrets", Footer: true, Safe: true, Do: func() { p.show(app.Scope{}) }})
 	}
 	return keys
 }

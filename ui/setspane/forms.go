@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"hush/sets"
 	"hush/ui/app"
 
 	"hush/ui/kit"
@@ -83,4 +84,10 @@ func (p *Pane) deletedSets() {
 		}
 		p.app.PickFromHistory("Deleted sets", choices)
 	})
+}
+
+func (p *Pane) compare(first *vault.Set) {
+	p.shell.Pick("Compare "+first.Name+" with", "", p.app.SetChoices(func(set *vault.Set) bool { return set == first }, func(second *vault.Set) {
+		p.app.Compare(first.Name, sets.Layer([]*vault.Set{first}), second.Name, sets.Layer([]*vault.Set{second}))
+	}))
 }

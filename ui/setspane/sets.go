@@ -42,7 +42,17 @@ func New(a *app.App, revealer *reveal.Revealer) *Pane {
 
 func (p *Pane) fill() {
 	used := p.app.Now.Bound(p.app.Now.Project.Binding)
-	p.Set(append(used, slices.DeleteFunc(slices.Clone(p.app.Now.All), p.app.Now.Project.Binding.Uses)...))
+	var stages, others []*vault.Set
+	for _, set := range p.app.Now.All {
+		switch {
+		case p.app.Now.Project.Binding.Uses(set):
+		case p.app.Now.StageOf(set) != "":
+			stages = append(stages, set)
+		default:
+			others = append(others, set)
+		}
+	}
+	p.Set(slices.Concat(used, stages, others))
 }
 
 // Focused goes to a set that waits for an answer, where the reminder leads.
@@ -66,6 +76,8 @@ func (p *Pane) row(set *vault.Set, width int) string {
 	}
 	if p.app.Now.Project.Binding.Uses(set) {
 		marks = append(marks, kit.Good.Of("in use"))
+	} else if p.app.Now.StageOf(set) != "" {
+		marks = append(marks, kit.Good.Of("stage"))
 	}
 	if set.AlwaysAsk {
 		marks = append(marks, kit.Waiting.Of("asks"))
@@ -100,13 +112,17 @@ func (p *Pane) Detail(sheet *kit.Sheet) (title, badge string) {
 	} else {
 		sheet.Fact("Used by", kit.Plain, vault.Some(users))
 	}
+	if stage := p.app.Now.StageOf(set); stage != "" {
+		sheet.Fact("Stage", kit.Plain, stage)
+	}
 	if set.AlwaysAsk {
 		sheet.Fact("Agents", kit.Waiting, "always ask: no grant covers it")
 	} else {
 		sheet.Fact("Agents", kit.Plain, "may get a grant")
 	}
 	sheet.Fact("File", kit.Plain, p.app.Now.Relative(set.Path))
-	if badge = "library"; set.Shared {
+	badge = "library"
+	if set.Shared {
 		badge = "shared"
 		sheet.Heading("TEAM")
 		for _, member := range set.Members[:min(len(set.Members), app.MaxListed)] {
@@ -118,6 +134,8 @@ func (p *Pane) Detail(sheet *kit.Sheet) (title, badge string) {
 		kind := kit.Dim.Of(app.Kind(secret.Plain))
 		if secret.Rotate != "" {
 			kind = kit.Bad.Of("! rotate")
+		} else if secret.Length == 0 {
+			kind = kit.Waiting.Of("empty")
 		}
 		sheet.Row(kit.Plain.Of(secret.Name), kind)
 	})
@@ -156,7 +174,7 @@ func (p *Pane) Keys() []kit.Binding {
 	}
 	return []kit.Binding{
 		{Key: "f", Label: "fix", Help: "fix: join, pick in a conflict, review a pull", Footer: true, Off: cmp.Or(none, kit.DisabledIf(p.team.Trouble(set) == "", "nothing is amiss")), Do: func() { p.team.Fix(set) }},
-		{Key: "o", Label: "open", Help: "open: list its secrets", Footer: true, Safe: true, Off: none, Do: func() { p.app.ShowSecrets(app.SetID(set), "") }},
+		{Key: "o", Label: "open", Help: "open: list its secrets", Footer: true, Safe: true, Off: none, Do: func() { p.app.ShowSecrets(app.Scope{SetID: app.SetID(set)}) }},
 		use,
 		{Key: "n", Label: "new", Help: "make a set", Footer: true, Do: func() { p.app.NewSet(nil) }},
 		{Key: "e", Label: "edit", Help: "edit: name, description, always ask", Footer: true, Off: closed, Do: func() { p.editSet(set) }},
