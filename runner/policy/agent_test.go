@@ -68,7 +68,7 @@ func TestBehindLooksPastShells(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, _ = output.Read(make([]byte, 1))
-	if got, want := Behind(shell.Process.Pid), (Process{filepath.Base(os.Args[0]), os.Getpid()}); got != want {
+	if got, want := Behind(shell.Process.Pid), Ancestors(os.Getpid())[0]; got != want || got.Name != filepath.Base(os.Args[0]) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	_, _ = input.Close(), shell.Wait()

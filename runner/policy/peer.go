@@ -7,8 +7,8 @@ import (
 	"os"
 )
 
-// maxAncestors bounds the search for the program behind a process.
-const maxAncestors = 16
+// maxAncestors bounds a process's line of descent.
+const maxAncestors = 256
 
 // Peer returns the process and user at the other end of conn, as the kernel knows them.
 func Peer(conn *net.UnixConn) (pid, uid int, err error) {
@@ -29,24 +29,40 @@ func Peer(conn *net.UnixConn) (pid, uid int, err error) {
 type Process struct {
 	Name string
 	PID  int
+	// Started tells it from a later process with the same PID. Its unit is the system's.
+	Started uint64
+}
+
+// Is reports whether p and other are one process, whatever it has executed since.
+func (p Process) Is(other Process) bool { return p.PID == other.PID && p.Started == other.Started }
+
+// Ancestors returns pid, its parent and so on, short of init. It is empty if pid is gone.
+func Ancestors(pid int) (line []Process) {
+	for pid > 1 && len(line) < maxAncestors {
+		process, parent, err := processInfo(pid)
+		if err != nil || len(line) > 0 && process.Started > line[len(line)-1].Started {
+			break // the parent has gone, and its number may be another's
+		}
+		line, pid = append(line, process), parent
+	}
+	return line
 }
 
 // Behind returns the program on whose behalf pid runs: the first of it and its
 // ancestors that is not hush, a shell or a wrapper, or else pid itself. Name is
 // empty if pid is gone.
 func Behind(pid int) Process {
-	own := Process{PID: pid}
-	for depth := 0; depth < maxAncestors && pid > 1; depth++ {
-		name, parent, err := processInfo(pid)
-		if err != nil {
-			break
-		}
+	line := Ancestors(pid)
+	for depth, process := range line {
 		// What this process started acts for it, and not for whatever started it.
-		ours := depth > 0 && pid == os.Getpid()
-		if w, wraps := wrapperNamed(name); ours || (!wraps || w.verbs != "") && !among(shells+" hush", name) {
-			return Process{name, pid}
+		ours := depth > 0 && process.PID == os.Getpid()
+		w, wraps := wrapperNamed(process.Name)
+		if ours || (!wraps || w.verbs != "") && !among(shells+" hush exe", process.Name) {
+			return process
 		}
-		own.Name, pid = cmp.Or(own.Name, name), parent
 	}
-	return own
+	if len(line) == 0 {
+		return Process{PID: pid}
+	}
+	return line[0]
 }

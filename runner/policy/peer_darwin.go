@@ -11,10 +11,11 @@ func peerOf(fd int) (pid, uid int, err error) {
 	return pid, int(peer.Uid), err
 }
 
-func processInfo(pid int) (name string, parent int, err error) {
+func processInfo(pid int) (process Process, parent int, err error) {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil {
-		return "", 0, err
+		return Process{}, 0, err
 	}
-	return unix.ByteSliceToString(info.Proc.P_comm[:]), int(info.Eproc.Ppid), nil
+	started := uint64(info.Proc.P_starttime.Nano())
+	return Process{unix.ByteSliceToString(info.Proc.P_comm[:]), pid, started}, int(info.Eproc.Ppid), nil
 }

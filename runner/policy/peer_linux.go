@@ -1,8 +1,8 @@
 package policy
 
 import (
-	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -16,15 +16,20 @@ func peerOf(fd int) (pid, uid int, err error) {
 	return int(peer.Pid), int(peer.Uid), nil
 }
 
-func processInfo(pid int) (name string, parent int, err error) {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+func processInfo(pid int) (process Process, parent int, err error) {
+	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 	if err != nil {
-		return "", 0, err
+		return Process{}, 0, err
 	}
 	// "PID (NAME) STATE PARENT ...", where NAME may hold anything.
+	const parentField, startField = 2, 20
 	_, text, _ := strings.Cut(string(stat), "(")
 	end := max(strings.LastIndex(text, ")"), 0)
-	var state string
-	_, err = fmt.Sscanf(text[end:], ") %s %d", &state, &parent)
-	return text[:end], parent, err
+	fields := strings.Fields(text[end:])
+	if len(fields) <= startField {
+		return Process{}, 0, os.ErrNotExist
+	}
+	parent, _ = strconv.Atoi(fields[parentField])
+	started, err := strconv.ParseUint(fields[startField], 10, 64)
+	return Process{text[:end], pid, started}, parent, err
 }

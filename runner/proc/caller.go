@@ -46,7 +46,11 @@ func NewCaller() *Caller {
 		signals:  make(chan os.Signal, 16),
 		closing:  make(chan struct{}),
 	}
-	if c.console, c.Terminal = openConsole(); c.console != nil {
+	if writesTo(os.Stdin, os.Stdout) || writesTo(os.Stdin, os.Stderr) {
+		c.Stdin = struct{ io.Reader }{os.Stdin} // copied, or the command could write to it unmasked
+	}
+	c.console, c.Terminal = openConsole()
+	if c.console != nil {
 		c.Screen = c.console
 		c.wanted = c.Terminal.Stdin && c.Terminal.Stdout
 		if c.Terminal.Stdin {

@@ -1,11 +1,9 @@
 package proc
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -17,8 +15,6 @@ const (
 	exitFailure       = 125
 	exitCannotExecute = 126
 	exitNotFound      = 127
-
-	shell = "/bin/sh"
 )
 
 // Why a command did not start.
@@ -37,41 +33,6 @@ func ExitCode(err error) int {
 		return exitCannotExecute
 	}
 	return exitFailure
-}
-
-type command struct {
-	Path      string
-	Args, Env []string
-	Dir       string
-}
-
-// start forks and executes c. As in a shell, a text file with no #! line is a
-// shell script.
-func (c command) start(stdio []uintptr, sys *syscall.SysProcAttr) (pid int, err error) {
-	attr := &syscall.ProcAttr{Dir: c.Dir, Env: c.Env, Files: stdio, Sys: sys}
-	pid, err = syscall.ForkExec(c.Path, c.Args, attr)
-	if errors.Is(err, syscall.ENOEXEC) && len(c.Args) > 0 && isText(c.Path) {
-		return syscall.ForkExec(shell, append([]string{"sh", c.Path}, c.Args[1:]...), attr)
-	}
-	return pid, err
-}
-
-func isText(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	head, err := io.ReadAll(io.LimitReader(file, 256))
-	return err == nil && bytes.IndexByte(head, 0) < 0
-}
-
-func descriptors(files ...*os.File) []uintptr {
-	fds := make([]uintptr, len(files))
-	for i, file := range files {
-		fds[i] = file.Fd()
-	}
-	return fds
 }
 
 // checkDir tells a bad folder from a bad program, which exec reports alike.

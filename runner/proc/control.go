@@ -51,14 +51,15 @@ func (p *Process) obey(controls <-chan Control) {
 }
 
 func (p *Process) apply(c Control) {
+	onPTY := p.session != nil && p.session.master != nil
 	switch {
-	case c.Signal == syscall.SIGTSTP && (p.session == nil || p.hasExited()):
+	case c.Signal == syscall.SIGTSTP && (!onPTY || p.hasExited()):
 		// The kernel drops SIGTSTP for a group whose parent is in another session.
 		p.signal(syscall.SIGSTOP)
 		p.onEvent(suspended)
 	case c.Signal != 0:
 		p.signal(c.Signal)
-	case p.session != nil:
+	case onPTY:
 		p.session.apply(c)
 	case c.Continue != "":
 		p.signal(syscall.SIGCONT)

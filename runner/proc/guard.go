@@ -9,6 +9,9 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"hush/runner/proc/leader"
+	"hush/runner/sandbox"
 )
 
 // watchdogScript reads a process group and paths until its pipe closes. hush
@@ -28,12 +31,13 @@ type Guard struct {
 // NewGuard returns a guard, to be released once the command has ended.
 func NewGuard() *Guard { return &Guard{} }
 
-// PrivateDir makes a folder for real values. It prefers memory, so that they never reach a disk.
+// PrivateDir makes a folder for real values. No sandbox shows it but that of its own run.
 func (g *Guard) PrivateDir() (string, error) {
-	if dir, err := g.makeDir("/dev/shm"); err == nil {
-		return dir, nil
+	parent, err := sandbox.PrivateParent()
+	if err != nil {
+		return "", err
 	}
-	return g.TempDir()
+	return g.makeDir(parent)
 }
 
 // TempDir makes an owner-only temporary folder.
@@ -68,15 +72,12 @@ func (g *Guard) startWatchdog() {
 	}
 	defer watched.Close()
 	g.lifeline = lifeline
-	g.watchdog, _ = syscall.ForkExec(shell, []string{"hush-watchdog", "-c", watchdogScript, "sh"}, &syscall.ProcAttr{
+	g.watchdog, _ = syscall.ForkExec(leader.Shell, []string{"hush-watchdog", "-c", watchdogScript, "sh"}, &syscall.ProcAttr{
 		Dir:   "/",
-		Files: []uintptr{watched.Fd(), closedFile, closedFile},
+		Files: []uintptr{watched.Fd(), leader.Closed, leader.Closed},
 		Sys:   &syscall.SysProcAttr{Setsid: true},
 	})
 }
-
-// closedFile, in place of a descriptor, leaves that one closed in a new process.
-const closedFile = ^uintptr(0)
 
 // Release removes the folders and dismisses the watchdog. Further calls do nothing.
 func (g *Guard) Release() (err error) {
@@ -86,7 +87,7 @@ func (g *Guard) Release() (err error) {
 	g.start.Do(func() {})
 	if g.watchdog != 0 {
 		_ = syscall.Kill(g.watchdog, syscall.SIGKILL)
-		_, _ = waitFor(g.watchdog, 0)
+		_, _, _ = leader.Wait(g.watchdog, 0)
 	}
 	_ = g.lifeline.Close() // a nil file only gives an error
 	g.dirs, g.watchdog = nil, 0

@@ -16,7 +16,10 @@ import (
 	"time"
 )
 
-const patience = 20 * time.Second
+const (
+	patience = 20 * time.Second
+	shell    = "/bin/sh"
+)
 
 // tools is a folder in which the test binary goes by the names of the programs below.
 var tools string
@@ -45,6 +48,7 @@ func runProgram() {
 		Terminal: viaJSON(caller.Terminal), Screen: caller.Screen,
 		OnEvent: func(event Event) { caller.Handle(viaJSON(event)) },
 	}
+	spec.Files, spec.SameAs, spec.Umask = caller.Inherited()
 	if SharedOutput() {
 		spec.Stderr = spec.Stdout
 	}

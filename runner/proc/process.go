@@ -18,6 +18,8 @@ import (
 	"syscall"
 	"time"
 
+	"hush/runner/proc/leader"
+	"hush/runner/sandbox"
 	"hush/vault/crash"
 )
 
@@ -41,6 +43,15 @@ type Spec struct {
 	// If they are the same pointer the command gets one pipe, which keeps the order.
 	Stdout, Stderr io.Writer
 
+	// Files are the command's further descriptors, by number. They are not closed.
+	Files map[int]*os.File
+	// SameAs are those that lead to its stdout, stderr or terminal. See [Caller.Inherited].
+	SameAs map[int]int
+	Umask  *int // nil for this process's
+
+	// Sandbox, if not nil, confines the command. If that fails, it does not start.
+	Sandbox *sandbox.Config
+
 	Terminal *Terminal // if not nil, the command gets a pty like it
 	Screen   io.Writer // gets all that is written to that pty
 	// TypeAhead is input for that pty which the caller's terminal has already echoed.
@@ -56,8 +67,8 @@ type Spec struct {
 
 // Process is a started command.
 type Process struct {
-	pid      int // also its process group
-	session  *session
+	pid      int      // also its process group
+	session  *session // nil if it is hush's own child
 	onEvent  func(Event)
 	endGroup bool
 
@@ -82,11 +93,12 @@ func Start(spec Spec) (*Process, error) {
 	if p.onEvent == nil {
 		p.onEvent = func(Event) {}
 	}
+	withholdInherited()
 	guard := cmp.Or(spec.Guard, NewGuard())
 	crash.Go(func() { guard.start.Do(guard.startWatchdog) }) // while the command is started
 	streams, err := openStreams(spec)
 	if err == nil {
-		err = p.launch(spec, lastWins(spec.Env), streams)
+		err = p.launch(spec, streams)
 	}
 	streams.closeCommandEnds()
 	if err != nil {
@@ -100,15 +112,24 @@ func Start(spec Spec) (*Process, error) {
 	return p, nil
 }
 
-func (p *Process) launch(spec Spec, env []string, streams *streams) (err error) {
+func (p *Process) launch(spec Spec, streams *streams) (err error) {
 	if err := checkDir(spec.Dir); err != nil {
 		return err
 	}
-	cmd := command{Path: spec.Path, Args: spec.Args, Env: env, Dir: spec.Dir}
-	if spec.Terminal == nil {
-		p.pid, err = cmd.start(descriptors(streams.stdio[:]...), &syscall.SysProcAttr{Setsid: true})
+	order := leader.Order{Umask: -1, Foreground: spec.Terminal != nil && spec.Terminal.Foreground}
+	order.Command = leader.Command{Path: spec.Path, Args: spec.Args, Env: lastWins(spec.Env), Dir: spec.Dir}
+	if spec.Umask != nil && *spec.Umask != ownUmask() {
+		order.Umask = *spec.Umask & 0o777
+	}
+	if spec.Sandbox != nil {
+		if err := spec.Sandbox.Apply(&order); err != nil {
+			return err
+		}
+	}
+	if spec.Terminal == nil && spec.Sandbox == nil && order.Umask < 0 {
+		p.pid, err = order.Start(streams.descriptors(), &syscall.SysProcAttr{Setsid: true})
 	} else {
-		p.session, p.pid, err = startSession(cmd, streams, spec.Terminal.Foreground, spec.TypeAhead)
+		p.session, p.pid, err = startSession(order, streams, spec.TypeAhead)
 	}
 	if err != nil {
 		return startError(spec.Path, err)
@@ -166,7 +187,7 @@ func (p *Process) finish(streams *streams, guard *Guard) {
 	var status syscall.WaitStatus
 	var err error
 	if p.session == nil {
-		status, err = waitFor(p.pid, 0)
+		_, status, err = leader.Wait(p.pid, 0)
 	} else {
 		status, err = p.session.wait(p.onEvent)
 	}
@@ -201,13 +222,5 @@ func killGroupAt(group int, deadline time.Time) {
 			return
 		}
 		time.Sleep(5 * time.Millisecond)
-	}
-}
-
-func waitFor(pid, options int) (status syscall.WaitStatus, err error) {
-	for {
-		if _, err = syscall.Wait4(pid, &status, options, nil); !errors.Is(err, syscall.EINTR) {
-			return status, os.NewSyscallError("wait", err)
-		}
 	}
 }

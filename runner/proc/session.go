@@ -1,8 +1,6 @@
 package proc
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"sync"
@@ -10,113 +8,57 @@ import (
 	"syscall"
 	"time"
 
+	"hush/runner/proc/leader"
 	"hush/vault/crash"
 )
 
-// session is hush's end of a command that runs on a pty, under a [leader].
+// session is a command that a leader has started.
 type session struct {
-	leader  int
-	link    *os.File
-	reports *json.Decoder
-	master  *os.File
-	keys    chan []byte
-	ended   chan struct{}
-}
-
-var errLeaderLost = errors.New("the process that watched over the command was killed")
-
-func startSession(cmd command, streams *streams, inForeground bool, typeAhead []byte) (s *session, pid int, err error) {
-	s = &session{master: streams.master, keys: make(chan []byte, 256), ended: make(chan struct{})}
-	if len(typeAhead) > 0 {
-		s.keys <- typeUnechoed(streams.master, streams.tty, typeAhead)
-	}
-	if err := s.startLeader(streams); err != nil {
-		return nil, 0, fmt.Errorf("starting its session: %w", err)
-	}
-	var started report
-	switch {
-	case json.NewEncoder(s.link).Encode(newLaunch(cmd, inForeground)) != nil, s.reports.Decode(&started) != nil:
-		err = errLeaderLost
-	case started.Errno != 0:
-		err = started.Errno
-	default:
-		crash.Go(s.typeKeys)
-		return s, started.PID, nil
-	}
-	s.close()
-	return nil, 0, err
+	leader *leader.Leader
+	master *os.File // nil without a pty
+	keys   chan []byte
+	ended  chan struct{}
 }
 
 // anticipated, if set, returns the leader that [Anticipate] started.
-var anticipated atomic.Pointer[func() (idleLeader, error)]
+var anticipated atomic.Pointer[func() (*leader.Leader, error)]
 
-// idleLeader waits for its command, and exits if the link closes first.
-type idleLeader struct {
-	pid  int
-	link *os.File
-}
-
-// Anticipate says that this process is about to start a command on a terminal.
-// Its leader then starts up while the vault is being read.
+// Anticipate says that this process is about to start a command on a terminal,
+// outside any sandbox. Its leader then starts up while the vault is being read.
 func Anticipate() {
-	leader := sync.OnceValues(spawnLeader)
-	anticipated.Store(&leader)
-	crash.Go(func() { _, _ = leader() })
-}
-
-func spawnLeader() (leader idleLeader, err error) {
-	program, err := ownProgram()
-	if err != nil {
-		return leader, err
-	}
-	ours, theirs, err := socketPair()
-	if err != nil {
-		return leader, err
-	}
-	defer theirs.Close()
-	pid, err := syscall.ForkExec(program, []string{leaderName}, &syscall.ProcAttr{
-		Env:   []string{"DBUS_SESSION_BUS_ADDRESS=disabled:"}, // the keyring's init starts no bus
-		Files: []uintptr{theirs.Fd(), closedFile, closedFile},
-		Sys:   &syscall.SysProcAttr{Setsid: true},
+	spawn := sync.OnceValues(func() (*leader.Leader, error) {
+		withholdInherited()
+		return leader.Spawn(nil)
 	})
-	if err != nil {
-		return leader, errors.Join(err, ours.Close())
-	}
-	return idleLeader{pid, ours}, nil
+	anticipated.Store(&spawn)
+	crash.Go(func() { _, _ = spawn() })
 }
 
-// startLeader sends the command's files over a socket, which leaves descriptors
-// that hush inherited, such as make's or a shell's 3<file, in their places.
-func (s *session) startLeader(streams *streams) error {
-	spawn := spawnLeader
-	if early := anticipated.Swap(nil); early != nil {
-		spawn = *early
+func spawnLeader(order leader.Order) (*leader.Leader, error) {
+	if order.Sandbox == nil {
+		if early := anticipated.Swap(nil); early != nil {
+			return (*early)()
+		}
 	}
-	leader, err := spawn()
-	if err != nil {
-		return err
+	return leader.Spawn(order.Sandbox)
+}
+
+func startSession(order leader.Order, streams *streams, typeAhead []byte) (s *session, pid int, err error) {
+	s = &session{master: streams.master, keys: make(chan []byte, 256), ended: make(chan struct{})}
+	if len(typeAhead) > 0 && s.master != nil {
+		s.keys <- typeUnechoed(streams.master, streams.tty, typeAhead)
 	}
-	s.leader, s.link, s.reports = leader.pid, leader.link, json.NewDecoder(leader.link)
-	var files []int
-	for _, fd := range descriptors(append(streams.stdio[:], streams.tty)...) {
-		files = append(files, int(fd))
+	if s.leader, err = spawnLeader(order); err != nil {
+		return nil, 0, fmt.Errorf("starting its session: %w", err)
 	}
-	if err = syscall.Sendmsg(int(s.link.Fd()), []byte{0}, syscall.UnixRights(files...), nil, 0); err != nil {
+	if pid, err = s.leader.Start(order, streams.descriptors(), streams.tty); err != nil {
 		s.close()
+		return nil, 0, err
 	}
-	return err
-}
-
-func socketPair() (a, b *os.File, err error) {
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
-	if err != nil {
-		return nil, nil, err
+	if s.master != nil {
+		crash.Go(s.typeKeys)
 	}
-	syscall.CloseOnExec(fds[0])
-	syscall.CloseOnExec(fds[1])
-	return os.NewFile(uintptr(fds[0]), "session"), os.NewFile(uintptr(fds[1]), "session"), nil
+	return s, pid, nil
 }
 
 // typeKeys is apart from apply so that a command which reads no keys still gets signals.
@@ -132,13 +74,16 @@ func (s *session) typeKeys() {
 }
 
 func (s *session) apply(c Control) {
-	if len(c.Keys) == 0 {
-		_ = json.NewEncoder(s.link).Encode(c)
-		return
-	}
-	select {
-	case s.keys <- c.Keys:
-	case <-s.ended:
+	switch {
+	case c.Resize != nil:
+		resize(s.master, *c.Resize)
+	case c.Continue != "":
+		s.leader.Continue(c.Continue == foreground)
+	default:
+		select {
+		case s.keys <- c.Keys:
+		case <-s.ended:
+		}
 	}
 }
 
@@ -146,13 +91,10 @@ func (s *session) apply(c Control) {
 func (s *session) wait(onEvent func(Event)) (syscall.WaitStatus, error) {
 	defer s.close()
 	for {
-		var change report
-		if s.reports.Decode(&change) != nil {
-			return 0, errLeaderLost
-		}
-		switch status := change.Status; {
-		case status.Exited() || status.Signaled():
-			return status, nil
+		status, err := s.leader.Next()
+		switch {
+		case err != nil || status.Exited() || status.Signaled():
+			return status, err
 		case status.StopSignal() == syscall.SIGTTIN || status.StopSignal() == syscall.SIGTTOU:
 			onEvent(wantsKeys)
 		default:
@@ -164,6 +106,5 @@ func (s *session) wait(onEvent func(Event)) (syscall.WaitStatus, error) {
 
 func (s *session) close() {
 	close(s.ended)
-	_ = s.link.Close()
-	crash.Go(func() { _, _ = waitFor(s.leader, 0) })
+	crash.Go(s.leader.Close)
 }

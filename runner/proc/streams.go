@@ -11,9 +11,9 @@ import (
 
 // streams connects a command's standard files and terminal to a Spec.
 type streams struct {
-	stdio       [3]*os.File // as the command gets them
-	tty, master *os.File    // the two ends of its pty, if it has one
-	commandEnds []*os.File  // opened only to be handed over
+	files       map[int]*os.File // as the command gets them
+	tty, master *os.File         // the two ends of its pty, if it has one
+	commandEnds []*os.File       // opened only to be handed over
 	outputs     []*output
 	input       io.Reader
 	inputPipe   *os.File
@@ -21,7 +21,7 @@ type streams struct {
 
 // openStreams returns streams to be closed even if it fails.
 func openStreams(spec Spec) (s *streams, err error) {
-	s = &streams{}
+	s = &streams{files: map[int]*os.File{}}
 	var terminal Terminal
 	if spec.Terminal != nil {
 		terminal = *spec.Terminal
@@ -31,18 +31,18 @@ func openStreams(spec Spec) (s *streams, err error) {
 		s.commandEnds = append(s.commandEnds, s.tty)
 		s.outputs = append(s.outputs, &output{from: s.master, to: spec.Screen, isTerminal: true})
 	}
-	if s.stdio[0], err = s.openInput(spec.Stdin, terminal.Stdin); err != nil {
+	if s.files[0], err = s.openInput(spec.Stdin, terminal.Stdin); err != nil {
 		return s, err
 	}
-	if s.stdio[1], err = s.openOutput(spec.Stdout, terminal.Stdout); err != nil {
+	if s.files[1], err = s.openOutput(spec.Stdout, terminal.Stdout); err != nil {
 		return s, err
 	}
 	if !terminal.Stdout && !terminal.Stderr && samePointer(spec.Stdout, spec.Stderr) {
-		s.stdio[2] = s.stdio[1]
-		return s, nil
+		s.files[2] = s.files[1]
+	} else if s.files[2], err = s.openOutput(spec.Stderr, terminal.Stderr); err != nil {
+		return s, err
 	}
-	s.stdio[2], err = s.openOutput(spec.Stderr, terminal.Stderr)
-	return s, err
+	return s, s.addFiles(spec)
 }
 
 func samePointer(a, b io.Writer) bool {

@@ -21,8 +21,6 @@ func maxEnvironment() int {
 	return max(int(limit), 256<<10)
 }
 
-func ownProgram() (string, error) { return os.Executable() }
-
 func growPipe(int) {} // pipes here grow by themselves
 
 // suspend stops this process, and with wholeJob the rest of its group. It returns

@@ -22,9 +22,6 @@ func maxEnvironment() int {
 	return int(max(min(stack.Cur/4, 6<<20), 128<<10))
 }
 
-// ownProgram works even after an upgrade has replaced the file.
-func ownProgram() (string, error) { return "/proc/self/exe", nil }
-
 func growPipe(fd int) { _, _ = unix.FcntlInt(uintptr(fd), unix.F_SETPIPE_SZ, pipeSize) }
 
 // suspend stops this process with sig, and with wholeJob the rest of its group.

@@ -1,0 +1,68 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hush/vault/problem"
+)
+
+// The services that can be allowed by name.
+const (
+	Docker  = "docker"
+	Keyring = "keyring"
+)
+
+const maxAllowed = 32
+
+// ResolveAllow checks what a sandbox is asked to leave open: "docker", "keyring"
+// or a path, which may be relative to dir. It returns the entries sorted, with
+// each path as the place that it leads to. home is hush's, which cannot be opened.
+func ResolveAllow(entries []string, dir, home string) ([]string, error) {
+	if len(entries) > maxAllowed {
+		return nil, problem.New(fmt.Sprintf("more than %d things are to be allowed", maxAllowed), "name a folder that holds them")
+	}
+	var resolved []string
+	for _, entry := range entries {
+		if entry == Docker || entry == Keyring {
+			resolved = append(resolved, entry)
+			continue
+		}
+		path := entry
+		if rest, inHome := strings.CutPrefix(entry, "~/"); inHome {
+			path = os.Getenv("HOME") + "/" + rest
+		} else if !filepath.IsAbs(entry) {
+			path = dir + "/" + entry
+		}
+		path, err := filepath.EvalSymlinks(path)
+		if err != nil || entry == "" {
+			return nil, problem.New(fmt.Sprintf("cannot allow %q: there is no such path", entry), "give {} a path that exists, docker or keyring", problem.Do("--allow"))
+		}
+		for _, closed := range neverOpen(home) {
+			if within(path, realPath(closed)) {
+				return nil, problem.New(fmt.Sprintf("cannot allow %q: hush keeps keys and values there", entry), "leave it out: hush's commands reach the window from inside the sandbox")
+			}
+		}
+		resolved = append(resolved, path)
+	}
+	slices.Sort(resolved)
+	return slices.Compact(resolved), nil
+}
+
+// within reports whether path is dir or lies below it. Nothing lies within "".
+func within(path, dir string) bool {
+	rest, found := strings.CutPrefix(path, dir)
+	return found && dir != "" && (rest == "" || rest[0] == '/' || dir == "/")
+}
+
+// realPath returns "" for a path that is relative or not there.
+func realPath(path string) string {
+	if !filepath.IsAbs(path) {
+		return ""
+	}
+	resolved, _ := filepath.EvalSymlinks(path)
+	return resolved
+}
