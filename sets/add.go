@@ -36,7 +36,7 @@ func (n New) Check(set *vault.Set) error {
 
 func (n New) checkAgainst(old vault.Secret, exists bool) error {
 	switch {
-	case exists && n.MustBeNew:
+	case exists && n.MustBeNew && old.Length > 0:
 		return problem.With(fmt.Errorf("%s %w", n.Name, vault.ErrExists), "pick a new name")
 	case exists && n.Plain && !old.Plain:
 		return problem.New(n.Name+" is a secret, and only the window makes a secret plain", "{} can change it; or store it as a secret", problem.InWindow("make plain"))
@@ -54,7 +54,8 @@ func (m *Manager) Add(t Target, values ...New) (Saved, error) {
 			return Saved{}, err
 		}
 	}
-	return m.Write(t, func(d *vault.Draft) error {
+	var before replacements
+	saved, err := m.Write(m.Aim(t, values...), func(d *vault.Draft) error {
 		siblings := d.Values()
 		for _, n := range values {
 			siblings[n.Name] = n.Value.Reveal()
@@ -69,12 +70,20 @@ func (m *Manager) Add(t Target, values ...New) (Saved, error) {
 				entry.Hosts = n.Hosts
 			}
 			entry.Note = cmp.Or(n.Note, entry.Note)
+			before.note(old, entry)
 			if err := d.Put(entry); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+	saved.replaced = before
+	return saved, err
+}
+
+// withValue returns old with another value, which is classified afresh.
+func withValue(old vault.Entry, value secret.Value, siblings map[string]string) vault.Entry {
+	return decide(old.Name, value.Reveal(), catalog.IsPlain(old.Name, value.Reveal()), old, siblings)
 }
 
 // decide returns the entry for a value that replaces old, which may be empty.

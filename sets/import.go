@@ -2,14 +2,16 @@ package sets
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"hush/sets/catalog"
+	"hush/sets/stage"
 	"hush/vault"
 	"hush/vault/dotenv"
 	"hush/vault/problem"
@@ -21,31 +23,32 @@ var errWouldReplace = errors.New("the import would change stored values")
 
 // Import is what importing a file would do. It prints no value.
 type Import struct {
-	// Path is the file, or empty for standard input.
+	// Path is the file. It is empty for standard input, and for values that come of several files.
 	Path string
 	// SetName is the set that gets the values, and NewSet true if it is to be created.
 	SetName string
 	NewSet  bool
-	Items   []Item
-	Notes   []dotenv.Note
+	// AlwaysAsk is true for a new production set with a secret.
+	AlwaysAsk bool
+	Items     []Item
+	Notes     []dotenv.Note
 
-	target  Target
-	entries []dotenv.Entry
-	plain   []bool // what each entry looks like
+	target    Target
+	entries   []dotenv.Entry
+	plain     []bool // what each entry looks like
+	fileNotes []dotenv.Note
+	digest    [sha256.Size]byte // of the file
 }
 
 // Item is one name in an import.
 type Item struct {
 	Name  string
-	Line  int
 	Plain bool
 	Hosts []string
 	// Same is true if this value is already stored, and Replaces if another is.
 	Same, Replaces bool
-	// Reference is true for a pointer into another secret manager, such as op://.
-	Reference bool
-	// LoadsCode is true for a name such as NODE_OPTIONS.
-	LoadsCode bool
+	// Warning is what the person should know about the value, if anything.
+	Warning string
 }
 
 // String keeps the values out of formatted output.
@@ -61,34 +64,27 @@ func (i *Import) Replaced() (names []string) {
 	return names
 }
 
-// ReadFile reads a .env or JSON file.
-func ReadFile(path string) (dotenv.File, error) {
-	source, err := os.Open(path)
-	if err != nil {
-		return dotenv.File{}, problem.With(err, "give the path of a .env or JSON file")
-	}
-	defer source.Close()
-	file, err := dotenv.Read(source)
-	if err != nil {
-		return file, fmt.Errorf("%s: %w", path, err)
-	}
-	return file, nil
-}
+// PlanImport decides where values that come from no file go, and what each one is. It changes nothing.
+func (m *Manager) PlanImport(t Target, file dotenv.File) (*Import, error) { return m.plan(t, "", file) }
 
-// PlanImport decides where file's values go and what each one is. path is where
-// file came from, if anywhere. It changes nothing.
-func (m *Manager) PlanImport(t Target, path string, file dotenv.File) (*Import, error) {
-	if len(file.Entries) == 0 {
-		return nil, problem.New(cmp.Or(path, "the input")+" holds no variables, so nothing was imported", "give lines such as NAME=value, or a flat JSON object")
-	}
+func (m *Manager) plan(t Target, path string, file dotenv.File) (*Import, error) {
+	plan := &Import{Path: path, target: t, fileNotes: slices.Clone(file.Notes)}
 	for _, entry := range file.Entries {
-		if err := cmp.Or(vault.CheckName(entry.Name), vault.CheckValue(entry.Name, entry.Value)); err != nil {
-			return nil, err
+		if catalog.IsWithheld(entry.Value) {
+			plan.fileNotes = append(plan.fileNotes, dotenv.Note{Line: entry.Line, Name: entry.Name, Text: "skipped: a placeholder for a value that was withheld"})
+			continue
 		}
+		if err := cmp.Or(vault.CheckName(entry.Name), vault.CheckValue(entry.Name, entry.Value)); err != nil {
+			return nil, atLine(path, entry.Line, err)
+		}
+		plan.entries, plan.plain = append(plan.entries, entry), append(plan.plain, catalog.IsPlain(entry.Name, entry.Value))
 	}
-	if abs, err := filepath.Abs(path); path != "" && err == nil {
-		t.stage = stageOf(filepath.Base(path))
-		t.subFolder = t.Project.Git && realPath(filepath.Dir(abs)) == t.Project.Dir
+	if len(plan.entries) == 0 {
+		what := cmp.Or(path, "the input") + " holds no variables, so nothing was imported"
+		if notes := plan.fileNotes; len(notes) > 0 {
+			what += fmt.Sprintf(" (line %d: %s)", notes[0].Line, notes[0].Text)
+		}
+		return nil, problem.New(what, "give lines such as NAME=value, or a flat JSON object")
 	}
 	set, name, err := m.Destination(t)
 	if err != nil {
@@ -104,15 +100,28 @@ func (m *Manager) PlanImport(t Target, path string, file dotenv.File) (*Import, 
 			stored[entry.Name] = entry
 		}
 	}
-	plan := &Import{Path: path, SetName: name, NewSet: set == nil, Notes: file.Notes, target: t, entries: file.Entries}
-	for _, entry := range file.Entries {
-		plan.plain = append(plan.plain, catalog.IsPlain(entry.Name, entry.Value))
+	plan.SetName, plan.NewSet = name, set == nil
+	plan.decide(stored)
+	_, forStage := splitOwnKey(t.ownKey)
+	if t.Set != "" {
+		_, forStage = stage.Split(t.Set)
 	}
-	plan.Items, _ = plan.decide(stored)
+	plan.AlwaysAsk = plan.NewSet && forStage == stage.Production && plan.holdsSecret()
 	return plan, nil
 }
 
-func (i *Import) decide(stored map[string]vault.Entry) (items []Item, entries []vault.Entry) {
+func atLine(path string, line int, err error) error {
+	if line > 0 {
+		err = fmt.Errorf("line %d: %w", line, err)
+	}
+	if path != "" {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return err
+}
+
+// decide fills in the items and notes, and returns the entries to store.
+func (i *Import) decide(stored map[string]vault.Entry) (entries []vault.Entry) {
 	siblings := make(map[string]string, len(stored)+len(i.entries))
 	for name, entry := range stored {
 		siblings[name] = entry.Value.Reveal()
@@ -120,49 +129,138 @@ func (i *Import) decide(stored map[string]vault.Entry) (items []Item, entries []
 	for _, entry := range i.entries {
 		siblings[entry.Name] = entry.Value
 	}
-	items, entries = make([]Item, 0, len(i.entries)), make([]vault.Entry, 0, len(i.entries))
+	i.Items, i.Notes = make([]Item, 0, len(i.entries)), slices.Clone(i.fileNotes)
 	for n, read := range i.entries {
 		old, exists := stored[read.Name]
+		same := exists && old.Value.Reveal() == read.Value
+		if exists && !same && read.Line != derivedLine && !old.Plain && old.Value.Len() > 0 && catalog.IsBlank(read.Value) {
+			i.Notes = append(i.Notes, dotenv.Note{Line: read.Line, Name: read.Name, Text: "skipped: empty or a placeholder, so the stored secret stays"})
+			continue
+		}
 		entry := decide(read.Name, read.Value, i.plain[n], old, siblings)
+		if slices.Contains(i.target.Plain, read.Name) {
+			entry.Plain, entry.Hosts = true, nil
+		}
+		if !exists && !entry.Plain && len(entry.Hosts) == 0 {
+			entry.Hosts = catalog.SiblingHosts(read.Name, siblings)
+		}
 		entries = append(entries, entry)
-		items = append(items, Item{
-			Name: read.Name, Line: read.Line, Plain: entry.Plain, Hosts: entry.Hosts,
-			Same: exists && old.Value.Reveal() == read.Value, Replaces: exists && old.Value.Reveal() != read.Value,
-			Reference: catalog.IsReference(read.Value), LoadsCode: varname.LoadsCode(read.Name),
+		i.Items = append(i.Items, Item{
+			Name: read.Name, Plain: entry.Plain, Hosts: entry.Hosts,
+			Same: same, Replaces: exists && !same && old.Value.Len() > 0, Warning: warning(read, entry.Plain),
 		})
 	}
-	return items, entries
+	slices.SortStableFunc(i.Notes, func(a, b dotenv.Note) int { return a.Line - b.Line })
+	return entries
+}
+
+func warning(entry dotenv.Entry, plain bool) string {
+	switch {
+	case entry.Line == derivedLine:
+		return "the value that the files gave together"
+	case varname.LoadsCode(entry.Name):
+		return "it decides what code a command loads"
+	case catalog.IsReference(entry.Value):
+		return "a reference to another secret manager, stored as written"
+	case entry.Value == "" && !plain:
+		return "empty, so it counts as missing"
+	}
+	return flaw(entry.Value)
+}
+
+func (i *Import) holdsSecret() bool {
+	for n, entry := range i.entries {
+		if entry.Value != "" && !i.plain[n] && !slices.Contains(i.target.Plain, entry.Name) {
+			return true
+		}
+	}
+	return false
+}
+
+// Check returns why the plans cannot all be imported: a name that was to be
+// plain is in none or, without replace, a stored value would change.
+func Check(plans []*Import, replace bool) error {
+	for _, plan := range plans {
+		for n, name := range plan.target.Plain {
+			has := func(other *Import) bool {
+				return slices.ContainsFunc(other.entries, func(entry dotenv.Entry) bool { return entry.Name == name })
+			}
+			if !slices.ContainsFunc(plans, has) {
+				return problem.New(fmt.Sprintf("plain name %d is not among the imported ones, so nothing was imported", n+1), "check its spelling")
+			}
+		}
+		if !replace {
+			if err := plan.wouldReplace(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (i *Import) wouldReplace() error {
+	replaced := i.Replaced()
+	if len(replaced) == 0 {
+		return nil
+	}
+	return problem.With(fmt.Errorf("%w in set %q: %s", errWouldReplace, i.SetName, vault.Some(replaced)),
+		"nothing was imported; add {} to change them, or {} to keep both", problem.Do("--replace"), problem.Do("--set", "NAME"))
 }
 
 // Import stores a plan's values, all or none. Without replace, a stored value
 // that would change is an error wrapping errWouldReplace.
 func (m *Manager) Import(plan *Import, replace bool) (Saved, error) {
-	return m.Write(plan.target, func(d *vault.Draft) error {
+	var before replacements
+	saved, err := m.Write(plan.target, func(d *vault.Draft) error {
 		stored := map[string]vault.Entry{}
 		for name := range d.Values() {
 			stored[name], _ = d.Get(name)
 		}
-		var entries []vault.Entry
-		plan.Items, entries = plan.decide(stored)
-		if replaced := plan.Replaced(); len(replaced) > 0 && !replace {
-			return problem.With(fmt.Errorf("%w in set %q: %s", errWouldReplace, plan.SetName, vault.Some(replaced)),
-				"nothing was imported; {} changes them, and {} keeps both", problem.Do("--replace"), problem.Do("--set", "NAME"))
+		entries := plan.decide(stored)
+		if err := plan.wouldReplace(); err != nil && !replace {
+			return err
 		}
+		d.AlwaysAsk = d.AlwaysAsk || plan.AlwaysAsk
 		for _, entry := range entries {
+			before.note(stored[entry.Name], entry)
 			if err := d.Put(entry); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+	if err == nil {
+		saved.replaced, plan.SetName = before, saved.Set.Name
+	}
+	return saved, err
 }
 
-// DeleteSource deletes an imported file, once every value in it has been read back from set.
-func (m *Manager) DeleteSource(path string, set *vault.Set) error {
-	file, err := ReadFile(path)
-	if err == nil {
-		set, err = m.Vault.Reload(set)
+// Deletable reports whether to offer to delete the imported file. It is kept if
+// it has shell code in it, or is tracked by git and holds no secret.
+func (i *Import) Deletable() bool {
+	info, err := os.Lstat(i.Path)
+	if err != nil || !info.Mode().IsRegular() || slices.ContainsFunc(i.Notes, dotenv.Note.SkippedCode) {
+		return false
 	}
+	if i.holdsSecret() {
+		return true
+	}
+	tracked := exec.Command("git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", "ls-files", "--error-unmatch", "--", filepath.Base(i.Path))
+	tracked.Dir, tracked.Env = filepath.Dir(i.Path), []string{"HOME=" + os.Getenv("HOME")}
+	return tracked.Run() != nil
+}
+
+// DeleteSource deletes an imported file, if it is as it was read and every value has been read back from set.
+func (m *Manager) DeleteSource(plan *Import, set *vault.Set) error {
+	kept := func(why string) error { return problem.New(plan.Path+" was kept: "+why, "import it again first") }
+	now, err := readSource(plan.Path)
+	if err != nil {
+		return err
+	}
+	if sha256.Sum256(now.text) != plan.digest {
+		return kept("it has changed since it was imported")
+	}
+	set, err = m.Vault.Reload(set)
 	if err != nil {
 		return err
 	}
@@ -174,27 +272,10 @@ func (m *Manager) DeleteSource(path string, set *vault.Set) error {
 	for _, entry := range entries {
 		stored[entry.Name] = entry.Value.Reveal()
 	}
-	for _, entry := range file.Entries {
-		if value, ok := stored[entry.Name]; !ok || value != entry.Value {
-			return problem.New(fmt.Sprintf("%s was kept: its %s is not what set %q holds", path, entry.Name, set.Name), "import it again first")
+	for _, entry := range plan.entries {
+		if value, ok := stored[entry.Name]; !ok || value != entry.Value && !catalog.IsBlank(entry.Value) {
+			return kept(fmt.Sprintf("its %s is not what set %q holds", entry.Name, set.Name))
 		}
 	}
-	return os.Remove(path)
-}
-
-// stageOf returns "production" for .env.production and the like, and nothing for .env or .env.local.
-func stageOf(fileName string) string {
-	parts := strings.Split(strings.ToLower(fileName), ".")
-	isEnv := slices.Contains(parts, "env")
-	parts = slices.DeleteFunc(parts, func(part string) bool { return slices.Contains([]string{"", "env", "local", "json", "txt"}, part) })
-	if isEnv && strings.HasPrefix(fileName, ".") {
-		return strings.Join(parts, "-")
-	}
-	// Other files, such as secrets.env or app.json, count only if they name a stage.
-	for _, word := range strings.FieldsFunc(strings.Join(parts, "."), func(r rune) bool { return strings.ContainsRune("._-", r) }) {
-		if slices.Contains([]string{"prod", "production", "stage", "staging", "test", "testing", "preview", "qa", "uat", "ci"}, word) {
-			return word
-		}
-	}
-	return ""
+	return os.Remove(plan.Path)
 }

@@ -2,14 +2,46 @@ package sets
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"hush/vault"
 	"hush/vault/problem"
 )
 
-// Rename gives a set another name, in the bindings too, so that a run finds it at the first try.
-func (m *Manager) Rename(set *vault.Set, name string) error {
+// Rename gives a set another name, and renames the given ones of [Manager.StagesOf] to match.
+func (m *Manager) Rename(set *vault.Set, name string, stages ...*vault.Set) error {
+	renamed := func(other *vault.Set) string { return name + strings.TrimPrefix(other.Name, set.Name) }
+	for _, other := range stages {
+		beside, err := m.Vault.NamesBeside(other)
+		if err = cmp.Or(vault.CheckSetName(renamed(other)), err); err != nil {
+			return err
+		}
+		if name != set.Name && slices.Contains(beside, renamed(other)) {
+			return problem.New(fmt.Sprintf("there is already a set named %q, so nothing was renamed", renamed(other)), "pick another name")
+		}
+	}
+	for _, one := range append([]*vault.Set{set}, stages...) {
+		if err := m.rename(one, renamed(one)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Share moves sets into p's repository. It stops at the first that fails.
+func (m *Manager) Share(p Project, sets ...*vault.Set) error {
+	for _, set := range sets {
+		if err := m.Vault.Share(set, p.Repo); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rename changes the bindings too, so that a run finds the set at the first try.
+func (m *Manager) rename(set *vault.Set, name string) error {
 	if err := m.Vault.Rename(set, name); err != nil {
 		return err
 	}

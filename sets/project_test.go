@@ -176,12 +176,3 @@ func TestDamagedBindingsAreNotOverwritten(t *testing.T) {
 		same(t, []string{string(data)}, text)
 	}
 }
-
-func TestEnvFiles(t *testing.T) {
-	w := newWorld(t)
-	w.repo("shop")
-	for _, name := range []string{".env", ".env.example", ".envrc", "apps/web/.env.local", "node_modules/x/.env", "a/b/c/d/.env"} {
-		w.write("shop/"+name, "A=FAKE")
-	}
-	same(t, w.in("shop/apps").EnvFiles(), filepath.Join(w.root, "shop/.env"), filepath.Join(w.root, "shop/apps/web/.env.local"))
-}

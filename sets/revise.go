@@ -20,13 +20,14 @@ var ErrClash = errors.New("was changed elsewhere meanwhile")
 // Revise applies what a person changed in a form that showed was, and keeps
 // whatever others have changed since. An empty value keeps the stored one.
 // Without overwrite, a field that both changed is an error wrapping [ErrClash].
-func (m *Manager) Revise(set *vault.Set, was vault.Secret, form vault.Entry, overwrite bool) (vault.Change, error) {
+func (m *Manager) Revise(set *vault.Set, was vault.Secret, form vault.Entry, overwrite bool) (Saved, error) {
 	newHosts, err := hosts.Clean(form.Hosts)
 	if err != nil {
-		return vault.Change{}, err
+		return Saved{}, err
 	}
 	value, note, hostList := form.Value.Len() > 0, form.Note != was.Note, !slices.Equal(newHosts, was.Hosts)
-	return m.Vault.Edit(set, func(d *vault.Draft) error {
+	saved := Saved{Set: set}
+	saved.Change, err = m.Vault.Edit(set, func(d *vault.Draft) error {
 		now, exists := d.Get(was.Name)
 		clash := value && (!now.At.Equal(was.At) || now.Length != was.Length) ||
 			note && now.Note != was.Note || hostList && !slices.Equal(now.Hosts, was.Hosts)
@@ -47,8 +48,10 @@ func (m *Manager) Revise(set *vault.Set, was vault.Secret, form vault.Entry, ove
 			if form.Plain != was.Plain {
 				entry.Plain = form.Plain
 			}
+			saved.replaced.note(now, *entry)
 		})
 	})
+	return saved, err
 }
 
 // Revert brings an earlier value back. A name that still exists keeps its

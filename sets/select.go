@@ -147,6 +147,9 @@ func (s *selection) files(name string) []string {
 // withStage returns all the sets in their order, and those of them that are the stage's.
 func (s *selection) withStage(name string) (all, own []*vault.Set) {
 	all = slices.Clone(s.bases)
+	if name == stage.Test && slices.ContainsFunc(all, s.project.isPersonal) && stage.LoaderIn(s.project.Root()) == stage.Next {
+		all = slices.DeleteFunc(all, s.project.isPersonal)
+	}
 	for _, candidate := range s.stages {
 		if candidate.stage != name {
 			continue
@@ -174,7 +177,7 @@ func (s *selection) withStage(name string) (all, own []*vault.Set) {
 }
 
 func (p Project) isPersonal(set *vault.Set) bool {
-	return slices.ContainsFunc(p.bindings, func(binding Binding) bool { return binding.Own[personal].ID == set.ID })
+	return slices.ContainsFunc(p.bindings, func(binding Binding) bool { return set.ID != "" && binding.Own[personal].ID == set.ID })
 }
 
 // guess returns the stage for a command that was told none. It never picks one

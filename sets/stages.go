@@ -1,6 +1,7 @@
 package sets
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -33,7 +34,7 @@ func splitOwnKey(key string) (base, stageName string) {
 // stageSets finds the stages of bases: those that the person imported, and
 // those that are named after a base and kept beside it.
 func (m *Manager) stageSets(p Project, bases []*vault.Set) ([]stageSet, error) {
-	found := m.importedStages(p, bases)
+	var found []stageSet
 	for i, base := range bases {
 		if base.Path == "" {
 			continue
@@ -60,9 +61,9 @@ func (m *Manager) stageSets(p Project, bases []*vault.Set) ([]stageSet, error) {
 			}})
 		}
 	}
-	// A stage that the person imported wins over the team's.
-	slices.Reverse(found)
-	slices.SortStableFunc(found, func(a, b stageSet) int { return a.base - b.base })
+	// Of two sets for one stage, the one that the person imported comes last and wins.
+	found = append(found, m.importedStages(p, bases)...)
+	slices.SortStableFunc(found, func(a, b stageSet) int { return cmp.Compare(uint(a.base), uint(b.base)) })
 	return found, nil
 }
 
@@ -169,4 +170,19 @@ func StageAmong(stages []Stage, set *vault.Set) string {
 // Owns reports whether set is bound to p, or is a stage of a set that is.
 func (m *Manager) Owns(p Project, set *vault.Set) bool {
 	return p.Binding.Uses(set) || m.StageOf(p, set) != ""
+}
+
+// StagesOf returns the stages' sets that go with set when it is renamed or shared.
+func (m *Manager) StagesOf(p Project, set *vault.Set) (stages []*vault.Set) {
+	found, _ := m.stageSets(p, []*vault.Set{set})
+	for _, candidate := range found {
+		other := candidate.open()
+		if candidate.base < 0 || other == nil || other.Shared != set.Shared || !strings.HasPrefix(other.Name, set.Name+"-") {
+			continue
+		}
+		if !slices.ContainsFunc(stages, func(seen *vault.Set) bool { return seen.Path == other.Path }) {
+			stages = append(stages, other)
+		}
+	}
+	return stages
 }

@@ -90,9 +90,7 @@ func (w *world) use(dir string, here bool, names ...string) {
 func (w *world) plan(name, text string) *Import {
 	w.t.Helper()
 	path := w.write(name, text)
-	file, err := ReadFile(path)
-	w.ok(err)
-	plan, err := w.PlanImport(Target{Project: w.in(filepath.Dir(name))}, path, file)
+	plan, err := w.PlanFile(Target{Project: w.in(filepath.Dir(name))}, path)
 	w.ok(err)
 	return plan
 }

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"hush/sets/stage"
 	"hush/vault"
 	"hush/vault/problem"
 )
@@ -21,7 +23,10 @@ type Target struct {
 	// Shared puts a new set in the repository.
 	Shared bool
 
-	stage     string // for an own set: "production" and the like
+	// Plain are names that an import stores as plain, whatever they look like.
+	Plain []string
+
+	ownKey    string // in [Binding.Own]
 	subFolder bool   // the working folder becomes a project of its own
 }
 
@@ -29,8 +34,14 @@ type Target struct {
 type Saved struct {
 	vault.Change
 	Set *vault.Set
-	// Created is true for a new set, and InUse when the project uses the set.
+	// Created is true for a new set, and InUse when the project uses the set, if only for a stage.
 	Created, InUse bool
+	// Stage is the stage whose values the set holds, if any.
+	Stage string
+	// Team is a shared set that keeps its own value for a name that was saved privately.
+	Team *vault.Set
+
+	replaced replacements
 }
 
 // Destination returns the set that t means and its name, or nil and the name of the set to be created.
@@ -45,18 +56,65 @@ func (m *Manager) Destination(t Target) (*vault.Set, string, error) {
 		return set, set.Name, set.Err
 	}
 	binding := t.binding()
-	if ref, ok := binding.Own[t.stage]; ok {
+	for _, key := range slices.Sorted(maps.Keys(binding.Own)) {
+		if canonicalKey(key) != canonicalKey(t.ownKey) {
+			continue
+		}
 		// Once shared, it is written to only by name.
-		if set := m.lookUp(t.Project, ref); set != nil && !set.Shared {
+		if set := m.lookUp(t.Project, binding.Own[key]); set != nil && !set.Shared {
 			return set, set.Name, set.Err
 		}
+	}
+	if set := m.stageInLibrary(t); set != nil {
+		return set, set.Name, set.Err
 	}
 	shared, _ := m.Vault.ProjectSets(t.Project.Repo)
 	var taken []string
 	for _, set := range shared {
 		taken = append(taken, set.Name)
 	}
-	return nil, m.Vault.FreeName(setName(filepath.Base(binding.Folder), t.stage), taken...), nil
+	name := setName(filepath.Base(binding.Folder), "")
+	switch named := func(ref Ref) bool { return ref.Name == name }; {
+	case t.ownKey == "", slices.ContainsFunc(binding.Sets, named):
+	case binding.Own[""].ID != "":
+		name = binding.Own[""].Name
+	default:
+		name = m.Vault.FreeName(name, taken...) // what the project's own set will be called
+	}
+	return nil, m.Vault.FreeName(setName(name, t.ownKey), taken...), nil
+}
+
+// stageInLibrary returns a set that the person made by name for t's stage of the project's own set.
+func (m *Manager) stageInLibrary(t Target) *vault.Set {
+	base, name := splitOwnKey(t.ownKey)
+	own := t.binding().Own[base]
+	if name == "" || own.ID == "" {
+		return nil
+	}
+	for _, spelling := range stage.Spellings(name) {
+		if set := m.Vault.LibrarySet(own.Name + "-" + spelling); set != nil && m.StageOf(t.Project, set) == name {
+			return set
+		}
+	}
+	return nil
+}
+
+// Aim points a target with no set at the project's own set from which its
+// everyday commands get these names, such as the one for .env.local.
+func (m *Manager) Aim(t Target, values ...New) Target {
+	if t.Set != "" || len(t.Project.Binding.Own) < 2 && t.Project.Binding.Own[""].ID != "" {
+		return t
+	}
+	layers, _ := m.Resolve(t.Project, nil)
+	for _, value := range values {
+		winner, found := layers.Secret(value.Name)
+		for key, ref := range t.Project.Binding.Own {
+			if found && ref.ID == winner.Set.ID && !winner.Set.Shared && len(key) > len(t.ownKey) {
+				t.ownKey = key
+			}
+		}
+	}
+	return t
 }
 
 // binding returns the binding that t's own sets belong to, which may be a new one.
@@ -92,8 +150,9 @@ func (m *Manager) Write(t Target, edit func(*vault.Draft) error) (saved Saved, e
 	if err != nil {
 		return Saved{}, err
 	}
-	saved.Set, saved.InUse = set, t.Project.Binding.Uses(set)
-	saved.Notices = append(saved.Notices, m.reach(t.Project, saved)...)
+	saved.Set, saved.Stage = set, m.StageOf(t.Project, set)
+	saved.InUse = saved.Stage != "" || t.Project.Binding.Uses(set)
+	m.explainReach(t.Project, &saved)
 	return saved, nil
 }
 
@@ -118,8 +177,13 @@ func (m *Manager) create(t *Target, fill func(*vault.Draft) error) (set *vault.S
 		if binding.Own == nil {
 			binding.Own = map[string]Ref{}
 		}
-		if binding.Own[t.stage] = RefOf(set); t.stage == "" {
-			binding.Sets = append(binding.Sets, RefOf(set))
+		binding.Own[t.ownKey] = RefOf(set)
+		if _, forStage := splitOwnKey(t.ownKey); forStage == "" {
+			at := slices.IndexFunc(binding.Sets, func(ref Ref) bool { return ref.ID == binding.Own[personal].ID })
+			if at < 0 {
+				at = len(binding.Sets)
+			}
+			binding.Sets = slices.Insert(binding.Sets, at, RefOf(set))
 		}
 		t.Project = t.Project.bound(bindings)
 		return bindings, nil
@@ -131,24 +195,30 @@ func (m *Manager) create(t *Target, fill func(*vault.Draft) error) (set *vault.S
 	return set, saved, err
 }
 
-// reach says so if what was saved does not apply in the project.
-func (m *Manager) reach(p Project, saved Saved) []string {
-	bound := m.Bound(p)
+// explainReach says so if what was saved does not apply in the project, or applies to the person alone.
+func (m *Manager) explainReach(p Project, saved *Saved) {
 	if !saved.InUse {
-		return []string{fmt.Sprintf("this project does not use set %q: add it to the project's sets, or name it for one command", saved.Set.Name)}
+		saved.Notices = append(saved.Notices, fmt.Sprintf("this project does not use set %q: add it to the project's sets, or name it for one command", saved.Set.Name))
+		return
 	}
-	var notices []string
-	above := Layer(bound[slices.IndexFunc(p.Binding.Sets, refersTo(saved.Set))+1:])
-	for _, later := range above.Sets {
-		shadowed := slices.DeleteFunc(slices.Concat(saved.Added, saved.Changed), func(name string) bool {
-			winner, _ := above.Secret(name)
-			return winner.Set != later
+	layers, _ := m.Select(p, Choice{Stage: saved.Stage})
+	at := slices.IndexFunc(layers.Sets, func(set *vault.Set) bool { return set.ID == saved.Set.ID })
+	for i, other := range layers.Sets {
+		names := slices.DeleteFunc(slices.Concat(saved.Added, saved.Changed), func(name string) bool {
+			_, has := other.Secret(name)
+			winner, _ := layers.Secret(name)
+			return !has || i > at && winner.Set != other
 		})
-		if len(shadowed) > 0 {
-			notices = append(notices, fmt.Sprintf("set %q comes later and wins here for %s", later.Name, vault.Some(shadowed)))
+		switch {
+		case len(names) == 0 || at < 0:
+		case i > at:
+			saved.Notices = append(saved.Notices, fmt.Sprintf("set %q comes later and wins here for %s", other.Name, vault.Some(names)))
+		case i < at && other.Shared && !saved.Set.Shared && saved.Stage == "":
+			saved.Team = other
+			saved.Notices = append(saved.Notices, fmt.Sprintf("set %q is yours alone: the team keeps the old value of %s, in the shared set %q",
+				saved.Set.Name, vault.Some(names), other.Name))
 		}
 	}
-	return notices
 }
 
 // Holder returns the set in which to change an existing secret: the named one,
@@ -173,10 +243,10 @@ func (m *Manager) Holder(p Project, setName, name string) (*vault.Set, error) {
 }
 
 // setName makes a set's name of a folder's.
-func setName(folder, stage string) string {
+func setName(folder, ownKey string) string {
 	words := func(text string) []string {
 		return strings.FieldsFunc(text, func(r rune) bool { return vault.CheckSetName("a"+string(r)) != nil })
 	}
 	name := cmp.Or(strings.TrimLeft(strings.Join(words(strings.TrimSuffix(folder, ".git")), "-"), "._-"), "project")
-	return fmt.Sprintf("%.56s", strings.Join(append([]string{fmt.Sprintf("%.40s", name)}, words(stage)...), "-"))
+	return fmt.Sprintf("%.56s", strings.Join(append([]string{fmt.Sprintf("%.40s", name)}, words(ownKey)...), "-"))
 }

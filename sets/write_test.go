@@ -31,15 +31,15 @@ func TestOwnSetsAreNamedAfterTheFolder(t *testing.T) {
 
 func TestStagesGetASetOfTheirOwn(t *testing.T) {
 	for name, want := range (values{
-		".env": "", ".env.local": "", "secrets.env": "", "app.json": "", "latest.json": "", ".env.json": "",
-		".env.production": "production", ".env.Staging.local": "staging", ".env.test": "test", "prod.env": "prod", "secrets-qa.json": "qa",
+		".env": "", ".env.local": "local", "secrets.env": "", "app.json": "", "latest.json": "", ".env.json": "",
+		".env.production": "production", ".env.Staging.local": "local-staging", ".env.test": "test", "prod.env": "prod", "secrets-qa.json": "qa",
 	}) {
-		if got := stageOf(name); got != want {
+		if got := ownKeyOf(name); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
 	w := newWorld(t)
-	w.says(w.imports("shop/.env.production", "A=FAKE-live").Notices, "does not use")
+	same(t, []string{w.imports("shop/.env.production", "A=FAKE-live").Stage}, "production")
 	w.uses("shop")
 	w.imports("shop/.env", "A=FAKE-dev")
 	w.ok(w.Rename(w.find("shop", "shop-production"), "live"))
@@ -58,12 +58,12 @@ func TestAnImportReplacesOnlyWithAYes(t *testing.T) {
 		t.Error(err)
 	}
 	w.holds(set, values{"A": "FAKE-a", "B": "FAKE-b"})
-	w.fails(w.DeleteSource(plan.Path, set), "was kept")
+	w.fails(w.DeleteSource(plan, set), "was kept")
 
 	saved, err := w.Import(plan, true)
 	w.ok(err)
 	same(t, append(saved.Added, saved.Changed...), "C", "B")
-	w.ok(w.DeleteSource(plan.Path, set))
+	w.ok(w.DeleteSource(plan, set))
 	if _, err := os.Stat(plan.Path); err == nil {
 		t.Error("the file is still there")
 	}
@@ -76,8 +76,8 @@ func TestAnImportReplacesOnlyWithAYes(t *testing.T) {
 func TestAFailedFirstWriteLeavesNothing(t *testing.T) {
 	w := newWorld(t)
 	target := Target{Project: w.in("shop")}
-	w.fails(second(w.PlanImport(target, "", dotenv.File{})), "holds no variables")
-	w.fails(second(w.PlanImport(target, "", dotenv.File{Entries: []dotenv.Entry{{Name: "A", Value: "[redacted:A]"}}})), "hush marker")
+	w.fails(second(w.PlanImport(target, dotenv.File{})), "holds no variables")
+	w.fails(second(w.PlanImport(target, dotenv.File{Entries: []dotenv.Entry{{Name: "A", Value: "[redacted:A]"}}})), "hush marker")
 	w.fails(second(w.Add(target, New{Name: "A"})), "no value was given")
 	w.fails(second(w.Add(target, New{Name: "A", Value: secret.New("FAKE-a")}, New{Name: "B", Value: secret.New("FAKE-note"), Note: "FAKE-note"})), "holds its value")
 	target.Set, target.Shared = "team", true

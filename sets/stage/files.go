@@ -2,6 +2,7 @@ package stage
 
 import (
 	"bytes"
+	"encoding/json"
 	"encoding/xml"
 	"path/filepath"
 	"slices"
@@ -66,4 +67,33 @@ func phpunitNames(data []byte) (names []string) {
 		names = append(names, v.Name)
 	}
 	return names
+}
+
+// Loader is a framework whose order of .env files differs from hush's.
+type Loader int
+
+// The loaders.
+const (
+	Usual Loader = iota
+	// Vite lays every stage's file over .env.local.
+	Vite
+	// Next lays .env.local over a stage's file, and leaves it out of tests.
+	Next
+)
+
+// LoaderIn tells the framework of a folder by its configuration.
+func LoaderIn(dir string) Loader {
+	data, _ := safefile.Read(filepath.Join(dir, "package.json"), maxFile)
+	var manifest struct{ Dependencies, DevDependencies map[string]string }
+	_ = json.Unmarshal(data, &manifest)
+	uses := func(name string) bool {
+		return manifest.Dependencies[name] != "" || manifest.DevDependencies[name] != ""
+	}
+	switch {
+	case uses("next"):
+		return Next
+	case uses("vite"), uses("astro"):
+		return Vite
+	}
+	return Usual
 }

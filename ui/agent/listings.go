@@ -140,6 +140,9 @@ func (c *call) describe() (r reply, err error) {
 	r.status = fmt.Sprintf("%s is set, in %s", about.Name, about.Set)
 	r.row("length: %d", about.Length)
 	r.row("preview: %s", about.Preview)
+	if about.Flaw != "" {
+		r.row("flaw: %s", about.Flaw)
+	}
 	r.row("set by: %s, %s", about.By, about.At.UTC().Format(time.RFC3339))
 	if len(about.Hosts) == 0 {
 		about.Hosts = []string{"any"}

@@ -7,6 +7,7 @@ import (
 
 	"hush/runner"
 	"hush/sets"
+	"hush/vault"
 	"hush/vault/crash"
 	"hush/vault/secret"
 )
@@ -33,7 +34,7 @@ func (c *addCmd) Run(s *session) error {
 	if _, byAgent := s.agent(); byAgent {
 		return c.askPerson(s, added)
 	}
-	target := sets.Target{Project: s.project, Set: c.Set}
+	target := s.vault.Aim(sets.Target{Project: s.project, Set: c.Set}, added)
 	set, _, err := s.vault.Destination(target)
 	if err != nil {
 		return err
@@ -57,11 +58,40 @@ func (c *addCmd) Run(s *session) error {
 	}
 	verb := pick(len(saved.Added) > 0, "added", pick(len(saved.Changed) > 0, "replaced", "kept"))
 	s.say("%s %s in %s (%s)", verb, c.Name, savedIn(saved), s.storedAs(saved, c.Name))
+	s.reportReach(saved)
+	return s.offerUpdates(saved)
+}
+
+// reportReach says whom a write does not reach, and how it could.
+func (s *session) reportReach(saved sets.Saved) {
 	s.notices(saved.Notices)
 	if !saved.InUse {
 		s.say("hint: `hush use` picks the project's sets, and `hush run --set %s -- CMD` uses it once", saved.Set.Name)
+	} else if saved.Team != nil {
+		s.say("hint: --set %s changes a value for the whole team, and `hush rm NAME` drops your own", saved.Team.Name)
 	}
-	return nil
+}
+
+// offerUpdates asks about the values that contain one that was just replaced.
+func (s *session) offerUpdates(saved sets.Saved) error {
+	dependents := s.vault.Dependents(s.project, saved)
+	if len(dependents) == 0 {
+		return nil
+	}
+	var names []string
+	for _, dependent := range dependents {
+		names = append(names, dependent.Name+pick(dependent.Set.ID == saved.Set.ID, "", " in set "+dependent.Set.Name))
+	}
+	s.say("the old value is still inside %s", vault.Some(names))
+	yes, err := confirm("Put the new value there too?")
+	if err != nil || !yes {
+		s.say("hint: `hush add NAME` replaces one that should change too")
+		return err
+	}
+	if _, err = s.vault.UpdateDependents(dependents); err == nil {
+		s.say("updated %s", vault.Some(names))
+	}
+	return err
 }
 
 // askPerson has the value typed in the window.

@@ -17,7 +17,7 @@ type describeCmd struct {
 }
 
 func (*describeCmd) Help() string {
-	return example("The preview shows a provider's public prefix at most.", "hush describe STRIPE_SECRET_KEY")
+	return example("The preview shows a provider's public prefix at most; a plain number, boolean or local URL is shown in full.", "hush describe STRIPE_SECRET_KEY")
 }
 
 func (c *describeCmd) Run(s *session) error {
@@ -39,6 +39,7 @@ func (c *describeCmd) Run(s *session) error {
 		{"kind", handling(about.Plain, nil)},
 		{"preview", about.Preview},
 		{"length", phrase.Count(about.Length, "byte")},
+		{"flaw", pick(secret.Empty(), "it is empty, and counts as missing", about.Flaw)},
 		{"hosts", cmp.Or(strings.Join(about.Hosts, ", "), "any")},
 		{"changed", phrase.Moment(about.At) + " by " + about.By},
 		{"note", about.Note},

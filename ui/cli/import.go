@@ -4,77 +4,146 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
 
 	"hush/sets"
 	"hush/ui/phrase"
 	"hush/vault"
 	"hush/vault/dotenv"
+	"hush/vault/plaintext"
 	"hush/vault/problem"
+	"hush/vault/safefile"
 )
 
 // A longer import is summed up, and lists only what needs a look.
 const maxListedItems = 50
 
 type importCmd struct {
-	File    []string `arg:"" optional:"" help:"A .env or JSON file, or - for stdin; .env by default. With --from-env, the names."`
+	File    []string `arg:"" optional:"" help:"Files, a folder, or - for stdin; by default this folder's .env files. With --from-env, the names."`
 	Set     string   `predictor:"set" placeholder:"SET" help:"The set to write to; a new name makes one. By default, the project's own."`
+	Plain   []string `placeholder:"NAME" help:"Store this name as plain, whatever it looks like. Repeats."`
 	Replace bool     `help:"Change stored values without asking."`
 	FromEnv bool     `help:"Take the named variables from the environment."`
 }
 
 func (*importCmd) Help() string {
-	return example("It stores all of the values or none, and leaves the file alone. .env.production and the like go to a set of their own.",
-		"hush import .env", "sops -d secrets.json | hush import - --set shop-prod", "hush import --from-env GITHUB_TOKEN NPM_TOKEN")
+	return example("It leaves the files alone. .env.local goes to a personal set, and .env.test and the like to a set for that stage.",
+		"hush import", "sops -d secrets.json | hush import - --set shop-prod", "hush import --from-env GITHUB_TOKEN NPM_TOKEN")
 }
 
 func (c *importCmd) Run(s *session) error {
 	if err := s.open(); err != nil {
 		return err
 	}
-	path, file, err := c.read()
+	plans, others, err := c.plan(s)
+	if err == nil {
+		err = sets.Check(plans, true)
+	}
 	if err != nil {
 		return err
 	}
-	plan, err := s.vault.PlanImport(sets.Target{Project: s.project, Set: c.Set}, path, file)
-	if err != nil {
-		return err
-	}
-	if replaced := plan.Replaced(); len(replaced) > 0 && !c.Replace {
-		if c.Replace, err = confirm(fmt.Sprintf("Replace %s in set %s?", vault.Some(replaced), plan.SetName)); err != nil {
-			return err
+	var replaced []string
+	for _, plan := range plans {
+		if names := plan.Replaced(); len(names) > 0 {
+			replaced = append(replaced, vault.Some(names)+" in set "+plan.SetName)
 		}
 	}
-	saved, err := s.vault.Import(plan, c.Replace)
-	if err != nil {
+	if len(replaced) > 0 && !c.Replace {
+		c.Replace, err = confirm("Replace " + strings.Join(replaced, "; ") + "?")
+	}
+	if err = cmp.Or(err, sets.Check(plans, c.Replace)); err != nil {
 		return err
 	}
-	reportImport(s, plan, saved)
+	var deletable []string
+	for _, plan := range plans {
+		saved, err := s.vault.Import(plan, c.Replace)
+		if err != nil {
+			return err
+		}
+		reportImport(s, plan, saved)
+		if err := s.offerUpdates(saved); err != nil {
+			return err
+		}
+		if plan.Deletable() {
+			deletable = append(deletable, plan.Path)
+		}
+	}
+	if len(others) > 0 {
+		s.say("not imported: %s; `hush import FILE` takes one", vault.Some(others))
+	}
+	if len(deletable) == 1 {
+		s.say("%s is unchanged, and agents can still read it: delete it once `hush run -- CMD` works", deletable[0])
+	} else if len(deletable) > 1 {
+		s.say("agents can still read these; delete them once `hush run -- CMD` works: %s", strings.Join(deletable, " "))
+	}
 	return nil
 }
 
-func (c *importCmd) read() (path string, file dotenv.File, err error) {
-	switch {
-	case c.FromEnv:
-		file, err = fromEnvironment(c.File)
-	case len(c.File) > 1:
-		err = problem.New("import takes one file", "import them one after another")
-	case len(c.File) == 1 && c.File[0] == "-", len(c.File) == 0 && hasPipedInput():
-		file, err = dotenv.Read(os.Stdin)
-	default:
-		path = cmp.Or(append(c.File, ".env")...)
-		file, err = sets.ReadFile(path)
+func (c *importCmd) plan(s *session) (plans []*sets.Import, others []string, err error) {
+	target := sets.Target{Project: s.project, Set: c.Set, Plain: c.Plain}
+	if len(c.File) == 0 && !c.FromEnv {
+		c.File = []string{pick(c.Set == "", ".", ".env")}
+		if hasPipedInput() {
+			c.File = []string{"-"}
+		}
 	}
-	return path, file, err
+	if c.FromEnv || slices.Equal(c.File, []string{"-"}) {
+		file, err := c.read()
+		if err != nil {
+			return nil, nil, err
+		}
+		plan, err := s.vault.PlanImport(target, file)
+		return []*sets.Import{plan}, nil, err
+	}
+	if info, err := os.Stat(c.File[0]); err == nil && info.IsDir() && len(c.File) == 1 && c.Set == "" {
+		plans, others, err = s.vault.PlanFamily(c.File[0], c.Plain)
+		if err == nil && len(plans) == 0 {
+			err = problem.New("there is no .env file with variables in "+pick(c.File[0] == ".", "this folder", c.File[0]),
+				"name a file, as in {}", problem.Do("import", cmp.Or(append(others, "FILE")...)))
+		}
+		return plans, others, err
+	}
+	for _, path := range c.File {
+		plan, err := s.vault.PlanFile(target, path)
+		if err != nil {
+			return nil, nil, err
+		}
+		if slices.ContainsFunc(plans, func(other *sets.Import) bool { return other.SetName == plan.SetName }) {
+			return nil, nil, problem.New("two of these files would go to set "+plan.SetName, "import them one after another")
+		}
+		plans = append(plans, plan)
+	}
+	return plans, nil, nil
+}
+
+func (c *importCmd) read() (dotenv.File, error) {
+	if c.FromEnv {
+		return fromEnvironment(c.File)
+	}
+	return dotenv.Read(os.Stdin)
 }
 
 // hasPipedInput is true only where .env cannot be what is meant: scripts often
 // leave an idle pipe on stdin.
 func hasPipedInput() bool {
-	if _, err := os.Stat(".env"); err == nil {
+	info, err := os.Stdin.Stat()
+	if err != nil || info.Mode()&os.ModeCharDevice != 0 || safefile.Exists(".env") {
 		return false
 	}
-	info, err := os.Stdin.Stat()
-	return err == nil && info.Mode()&os.ModeCharDevice == 0
+	if info.Mode().IsRegular() {
+		return info.Size() > 0
+	}
+	return len(plaintext.Find(".", true)) == 0 || stdinIsReadable()
+}
+
+// stdinIsReadable waits a moment for data, without taking any.
+func stdinIsReadable() bool {
+	stdin := []unix.PollFd{{Fd: int32(os.Stdin.Fd()), Events: unix.POLLIN}}
+	_, _ = unix.Poll(stdin, 200)
+	return stdin[0].Revents&unix.POLLIN != 0
 }
 
 func fromEnvironment(names []string) (file dotenv.File, err error) {
@@ -103,18 +172,16 @@ func reportImport(s *session, plan *sets.Import, saved sets.Saved) {
 	s.say("imported %s%s into %s: %d secret, %d plain; %d new, %d replaced", phrase.Count(len(plan.Items), "value"), pick(plan.Path == "", "", " from "+plan.Path), savedIn(saved),
 		len(plan.Items)-plain, plain, len(saved.Added), len(plan.Replaced()))
 	for _, item := range plan.Items {
-		warning := pick(item.Reference, "; a reference to another secret manager, stored as written", "") +
-			pick(item.LoadsCode, "; it decides what code a command loads", "")
-		if len(plan.Items) <= maxListedItems || item.Plain || item.Replaces || warning != "" {
-			state := pick(item.Replaces, "; replaced", pick(item.Same, "; unchanged", ""))
-			s.say("  %-*s  %s", width, item.Name, handling(item.Plain, item.Hosts)+state+warning)
+		remarks := []string{handling(item.Plain, item.Hosts), pick(item.Replaces, "replaced", pick(item.Same, "unchanged", "")), item.Warning}
+		if len(plan.Items) <= maxListedItems || item.Plain || item.Replaces || item.Warning != "" {
+			s.say("  %-*s  %s", width, item.Name, strings.Join(slices.DeleteFunc(remarks, func(remark string) bool { return remark == "" }), "; "))
 		}
 	}
 	for _, note := range plan.Notes {
 		s.say("line %d: %s", note.Line, pick(note.Name == "", "", note.Name+": ")+note.Text)
 	}
-	s.notices(saved.Notices)
-	if info, err := os.Stat(plan.Path); err == nil && info.Mode().IsRegular() {
-		s.say("%s is unchanged, and agents can still read it: delete it once `hush run%s -- CMD` works", plan.Path, pick(saved.InUse, "", " --set "+saved.Set.Name))
+	if saved.Stage != "" && saved.Created {
+		s.say("set %s is stage %s%s", saved.Set.Name, saved.Stage, pick(plan.AlwaysAsk, ", and is marked always ask", ""))
 	}
+	s.reportReach(saved)
 }

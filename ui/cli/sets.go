@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"hush/sets"
 	"hush/ui/phrase"
 	"hush/vault"
 	"hush/vault/problem"
@@ -44,13 +45,15 @@ func (c *setsListCmd) Run(s *session) error {
 		InUse       bool   `json:"in_use"`
 		AlwaysAsk   bool   `json:"always_ask"`
 		Member      bool   `json:"member"`
+		Stage       string `json:"stage,omitempty"`
 		Problem     string `json:"problem,omitempty"`
 	}
 	key, _ := s.vault.Vault.Keys.Public()
+	stages, _ := s.vault.Stages(s.project)
 	items, rows := []item{}, [][]string{}
 	for _, set := range all {
 		it := item{Name: set.Name, Where: pick(set.Shared, "project", "library"), Description: set.Description,
-			Secrets: len(set.Secrets), InUse: s.project.Binding.Uses(set), AlwaysAsk: set.AlwaysAsk}
+			Secrets: len(set.Secrets), InUse: s.project.Binding.Uses(set), AlwaysAsk: set.AlwaysAsk, Stage: sets.StageAmong(stages, set)}
 		_, it.Member = set.Member(key)
 		if err := set.Usable(); err != nil {
 			it.Problem = problem.Of(err).What
@@ -58,7 +61,7 @@ func (c *setsListCmd) Run(s *session) error {
 		} else if set.Excludes(key) {
 			s.notice("you are not a member of set " + set.Name + ": " + vault.JoinSteps(set.Name).In(problem.Op.Command))
 		}
-		marks := []string{pick(it.InUse, "in use", ""), pick(it.AlwaysAsk, "always ask", ""), pick(it.Problem == "", "", "unusable")}
+		marks := []string{pick(it.InUse, "in use", pick(it.Stage == "", "", "stage "+it.Stage)), pick(it.AlwaysAsk, "always ask", ""), pick(it.Problem == "", "", "unusable")}
 		marks = slices.DeleteFunc(marks, func(mark string) bool { return mark == "" })
 		items, rows = append(items, it), append(rows, []string{it.Name, it.Where, phrase.Count(it.Secrets, "secret"), strings.Join(marks, ", "), it.Description})
 	}
@@ -96,9 +99,30 @@ func (c *setsNewCmd) Run(s *session) error {
 	return err
 }
 
+// stagesFlag is embedded by the commands that can take a set's stages along.
+type stagesFlag struct {
+	Stages bool `help:"Do the same to its stages, without asking."`
+}
+
+// along returns the stages of set that the person wants the verb done to as well.
+func (f stagesFlag) along(s *session, set *vault.Set, verb string) ([]*vault.Set, error) {
+	stages := s.vault.StagesOf(s.project, set)
+	if f.Stages || len(stages) == 0 {
+		return stages, nil
+	}
+	names := vault.Some(sets.Layers{Sets: stages}.SetNames())
+	yes, err := confirm("Also " + verb + " its stages, " + names + "?")
+	if yes || err != nil {
+		return stages, err
+	}
+	s.say("its stages are left as they are: %s; `hush sets %s` takes each, and --stages would have taken them along", names, verb)
+	return nil, nil
+}
+
 type setsRenameCmd struct {
 	Name    string `arg:"" predictor:"set" help:"The set's name."`
 	NewName string `arg:"" help:"Its new name."`
+	stagesFlag
 }
 
 func (*setsRenameCmd) Help() string {
@@ -110,14 +134,19 @@ func (c *setsRenameCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	if err = s.vault.Rename(set, c.NewName); err == nil {
-		s.say("renamed set %s to %s", c.Name, c.NewName)
+	stages, err := c.along(s, set, "rename")
+	if err != nil {
+		return err
+	}
+	if err = s.vault.Rename(set, c.NewName, stages...); err == nil {
+		s.say("renamed set %s to %s%s", c.Name, c.NewName, pick(len(stages) > 0, ", with its stages", ""))
 	}
 	return err
 }
 
 type setsShareCmd struct {
 	Name string `arg:"" predictor:"set" help:"The set's name."`
+	stagesFlag
 }
 
 func (*setsShareCmd) Help() string {
@@ -129,8 +158,15 @@ func (c *setsShareCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	if err = s.vault.Vault.Share(set, s.project.Repo); err == nil {
-		s.say("set %s is now in %s", set.Name, s.project.Repo.SetsDir())
+	var stages []*vault.Set
+	if !set.Shared {
+		stages, err = c.along(s, set, "share")
+	}
+	if err != nil {
+		return err
+	}
+	if err = s.vault.Share(s.project, append([]*vault.Set{set}, stages...)...); err == nil {
+		s.say("set %s%s is now in %s", set.Name, pick(len(stages) > 0, ", with its stages,", ""), s.project.Repo.SetsDir())
 		s.say("commit .hush/, and add teammates with `hush team add NAME PUBKEY --set %s`", set.Name)
 	}
 	return err

@@ -23,15 +23,30 @@ type Dialogs struct {
 // New returns the dialogs of a window.
 func New(a *app.App) *Dialogs { return &Dialogs{a, a.Shell} }
 
-// All offers each of the project's files in turn, and then calls next.
-func (d *Dialogs) All(next func()) { d.findEnvFiles(func(paths []string) { d.each(paths, next) }) }
+// All offers the import of each of the project's .env files in turn, and then calls next.
+func (d *Dialogs) All(next func()) {
+	var plans []*sets.Import
+	root := d.app.Now.Project.Root()
+	d.shell.Try("Looking for .env files", func() (err error) {
+		plans, _, err = d.app.Sets.PlanFamily(root, nil)
+		return err
+	}, func(err error) {
+		if err == nil {
+			d.each(plans, next)
+			return
+		}
+		d.shell.Show(&kit.Page{Title: "Cannot import", Tone: kit.Bad, Closed: next, Body: func(sheet *kit.Sheet) { sheet.Error(err) }})
+	})
+}
 
-func (d *Dialogs) each(paths []string, next func()) {
-	if len(paths) == 0 {
+func (d *Dialogs) each(plans []*sets.Import, next func()) {
+	if len(plans) == 0 {
 		next()
 		return
 	}
-	d.found(paths[0], nil, func() { d.each(paths[1:], next) }).start()
+	i := d.found(plans[0].Path, nil, func() { d.each(plans[1:], next) })
+	i.plan = plans[0]
+	i.preview()
 }
 
 // importing is one file on its way into the vault.
@@ -83,13 +98,9 @@ func (d *Dialogs) askImport(into *vault.Set) {
 }
 
 func (i *importing) read() error {
-	file, err := sets.ReadFile(i.path)
-	if err != nil {
-		return err
-	}
 	target, err := i.app.Target(i.dir, i.into)
 	if err == nil {
-		i.plan, err = i.app.Sets.PlanImport(target, i.path, file)
+		i.plan, err = i.app.Sets.PlanFile(target, i.path)
 	}
 	return err
 }
@@ -140,10 +151,8 @@ func (i *importing) describe(sheet *kit.Sheet) {
 			remark = kit.Dim.Of("stored already")
 		case item.Replaces:
 			remark = kit.Waiting.Of("! replaces a value")
-		case item.LoadsCode:
-			remark = kit.Waiting.Of("! can load code")
-		case item.Reference:
-			remark = kit.Waiting.Of("! only a reference")
+		case item.Warning != "":
+			remark = kit.Waiting.Of("! " + item.Warning)
 		case len(item.Hosts) > 0:
 			remark = kit.Dim.Of("→ " + item.Hosts[0] + phrase.If(len(item.Hosts) > 1, " …"))
 		}
@@ -165,11 +174,15 @@ func (i *importing) store(replace bool) {
 }
 
 func (i *importing) offerToDelete(set *vault.Set) {
+	if !i.plan.Deletable() {
+		i.next()
+		return
+	}
 	name := i.app.Now.Relative(i.path)
 	remove := func() {
 		i.app.Change(func() (app.Outcome, error) {
 			// The vault now has the only copy, so one stray u must not undo the import.
-			return app.Outcome{Text: "Read every value back, and deleted " + name + ".", Final: true, Then: i.next}, i.app.Sets.DeleteSource(i.path, set)
+			return app.Outcome{Text: "Read every value back, and deleted " + name + ".", Final: true, Then: i.next}, i.app.Sets.DeleteSource(i.plan, set)
 		})
 	}
 	i.shell.Show(&kit.Page{

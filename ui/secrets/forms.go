@@ -107,7 +107,7 @@ func (p *Pane) editSecret(row secretRow) {
 		if len(change.Added)+len(change.Changed) == 0 {
 			return app.Outcome{Text: "Nothing changed.", Passing: true}, err
 		}
-		result := app.Changed("Saved "+edited.Name+"."+app.CommitHint(row.Set), change)
+		result := app.Changed("Saved "+edited.Name+"."+app.CommitHint(row.Set), change.Change)
 		result.Then = func() { p.Select(rowID(row.Set, edited.Name)) }
 		return result, err
 	})

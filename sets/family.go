@@ -1,0 +1,278 @@
+package sets
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"hush/sets/stage"
+	"hush/vault/dotenv"
+	"hush/vault/plaintext"
+	"hush/vault/problem"
+	"hush/vault/safefile"
+)
+
+// EnvFiles returns the plaintext files in p and its packages, leaving out samples.
+func (p Project) EnvFiles() []string { return plaintext.Find(p.Root(), p.Git) }
+
+// ownKeyOf returns the key in [Binding.Own] of the set for a file: "" for .env,
+// "local" for .env.local, "test" for .env.test, "local-test" for .env.test.local.
+func ownKeyOf(fileName string) string {
+	parts := strings.Split(strings.ToLower(fileName), ".")
+	if strings.HasPrefix(fileName, ".") && slices.Contains(parts, "env") {
+		words := slices.DeleteFunc(slices.Clone(parts), func(part string) bool {
+			return slices.Contains([]string{"", "env", personal, "json", "txt"}, part)
+		})
+		if slices.Contains(parts, personal) {
+			words = slices.Insert(words, 0, personal)
+		}
+		return strings.Join(words, "-")
+	}
+	// Other files, such as secrets.env or app.json, count only if they name a stage.
+	for _, word := range strings.FieldsFunc(strings.ToLower(fileName), func(r rune) bool { return strings.ContainsRune("._-", r) }) {
+		if stage.Common(word) && stage.Canonical(word) != stage.Development {
+			return word
+		}
+	}
+	return ""
+}
+
+// inFamily reports the files that frameworks load: .env, .env.local, .env.STAGE and .env.STAGE.local.
+func inFamily(name string) bool {
+	rest := strings.TrimSuffix(name, "."+personal)
+	word, dotted := strings.CutPrefix(rest, ".env.")
+	noStage := []string{"bak", "backup", "old", "orig", "save", "copy", "tmp", "swp", "swo", "keys", "me", "previous", "js", "ts", "php", "py", "sh", "json", "yml", "yaml", "md", "txt"}
+	return rest == ".env" || dotted && plaintext.Is(name) && !slices.Contains(noStage, word) && canBeStage(word) && !strings.ContainsAny(word, ".~ ")
+}
+
+// derivedLine marks an entry that is on no line, but comes of several files.
+const derivedLine = -1
+
+// source is one file of a family.
+type source struct {
+	path string
+	key  string // in [Binding.Own], as the file spells it
+	text []byte
+	file dotenv.File
+}
+
+func readSource(path string) (*source, error) {
+	opened, err := os.Open(path)
+	if err != nil {
+		return nil, problem.With(err, "give the path of a .env or JSON file")
+	}
+	defer opened.Close()
+	var text bytes.Buffer
+	file, err := dotenv.Read(io.TeeReader(opened, &text))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return &source{path, ownKeyOf(filepath.Base(path)), text.Bytes(), file}, nil
+}
+
+// family is the files of one folder, by their canonical key.
+type family map[string]*source
+
+func canonicalKey(key string) string {
+	base, name := splitOwnKey(key)
+	return strings.Trim(base+"-"+name, "-")
+}
+
+// readFamily reads a folder's family. The error is of the first file that it had to leave out.
+func readFamily(dir string) (found family, err error) {
+	found = family{}
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if info, errStat := os.Stat(path); !inFamily(entry.Name()) || errStat != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		read, errRead := readSource(path)
+		if errRead == nil && found[canonicalKey(read.key)] != nil {
+			errRead = problem.New(fmt.Sprintf("%s and %s are for the same stage", found[canonicalKey(read.key)].path, path), "import the one that you use, by its name")
+		}
+		if errRead != nil {
+			err = cmp.Or(err, errRead)
+			continue
+		}
+		found[canonicalKey(read.key)] = read
+	}
+	return found, err
+}
+
+// loaded returns what a loader makes of these files, later ones winning, in references too.
+func (f family) loaded(keys []string) map[string]string {
+	values := map[string]string{}
+	for i, key := range keys {
+		if f[key] == nil {
+			continue
+		}
+		above := f.stored(keys[i+1:])
+		// A value above that has a reference of its own would bring it in as text.
+		maps.DeleteFunc(above, func(_, value string) bool { return strings.Contains(value, "${") })
+		file, _ := dotenv.Scope{Above: above, Below: values}.Read(bytes.NewReader(f[key].text))
+		for _, entry := range file.Entries {
+			values[entry.Name] = entry.Value
+		}
+	}
+	return values
+}
+
+// stored returns what the sets of these files will give, later ones winning.
+func (f family) stored(keys []string) map[string]string {
+	values := map[string]string{}
+	for _, key := range keys {
+		if f[key] != nil {
+			for _, entry := range f[key].file.Entries {
+				values[entry.Name] = entry.Value
+			}
+		}
+	}
+	return values
+}
+
+// settle makes the sets give what the folder's framework made of the files. A
+// value in .env may refer to one that .env.test replaces, and not every
+// framework has hush's order. The difference goes into the topmost set.
+func (f family) settle(loader stage.Loader) {
+	f.reconcile([]string{"", personal}, nil)
+	var stages []string
+	for key := range f {
+		if _, name := splitOwnKey(key); name != "" && !slices.Contains(stages, name) {
+			stages = append(stages, name)
+		}
+	}
+	for _, name := range stages {
+		f.reconcile([]string{"", name}, nil)
+		over, under := []string{"", personal, name, personal + "-" + name}, []string{"", name, personal, personal + "-" + name}
+		hushOrder, loaderOrder := over, over
+		if name == stage.Development {
+			hushOrder = under
+		}
+		switch {
+		case loader == stage.Next && name == stage.Test:
+			hushOrder = slices.Delete(over, 1, 2)
+			loaderOrder = hushOrder
+		case loader == stage.Next:
+			loaderOrder = under
+		case loader == stage.Usual:
+			loaderOrder = hushOrder
+		}
+		f.reconcile(hushOrder, loaderOrder)
+	}
+}
+
+func (f family) reconcile(hushOrder, loaderOrder []string) {
+	if loaderOrder == nil {
+		loaderOrder = hushOrder
+	}
+	key := hushOrder[len(hushOrder)-1]
+	top := cmp.Or(f[key], &source{key: key})
+	if f[key] != nil {
+		top.file, _ = dotenv.Scope{Below: f.loaded(loaderOrder[:len(loaderOrder)-1])}.Read(bytes.NewReader(top.text))
+	}
+	want, have := f.loaded(loaderOrder), f.stored(hushOrder)
+	for _, name := range slices.Sorted(maps.Keys(want)) {
+		if want[name] != have[name] {
+			top.file.Entries = append(top.file.Entries, dotenv.Entry{Name: name, Value: want[name], Line: derivedLine})
+			f[key] = top
+		}
+	}
+}
+
+// PlanFamily plans the import of dir's .env, .env.local and stage files, and of
+// those in the packages below it. others are the plaintext files that it leaves.
+func (m *Manager) PlanFamily(dir string, plain []string) (plans []*Import, others []string, err error) {
+	p, err := m.Project(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	folders := []string{dir}
+	for _, path := range plaintext.Find(dir, !p.TooWide(p.Dir)) {
+		folder := filepath.Dir(path)
+		inner, _ := locate(folder)
+		switch ours := !inner.Git || inner.Repo == p.Repo; {
+		case !ours || !p.Git && inner.Dir != p.Dir && !isPackage(dir):
+		case !inFamily(filepath.Base(path)) || inner.Dir != p.Dir && !isPackage(folder):
+			others = append(others, path)
+		case inner.Dir != p.Dir && !slices.Contains(folders, folder):
+			folders = append(folders, folder)
+		}
+	}
+	for _, folder := range folders {
+		found, err := readFamily(folder)
+		if err != nil {
+			return nil, nil, err
+		}
+		found.settle(stage.LoaderIn(folder))
+		for _, key := range slices.Sorted(maps.Keys(found)) {
+			if len(found[key].file.Entries) == 0 {
+				continue
+			}
+			plan, err := m.planSource(Target{Project: p, Plain: plain}, folder, found[key])
+			if err != nil {
+				return nil, nil, err
+			}
+			plans = append(plans, plan)
+		}
+	}
+	return plans, others, nil
+}
+
+// PlanFile plans the import of one file.
+func (m *Manager) PlanFile(t Target, path string) (*Import, error) {
+	read, err := readSource(path)
+	if err != nil {
+		return nil, err
+	}
+	if dir := filepath.Dir(path); t.Set == "" && inFamily(filepath.Base(path)) {
+		siblings, _ := readFamily(dir)
+		siblings[canonicalKey(read.key)] = read
+		siblings.settle(stage.LoaderIn(dir))
+	}
+	return m.planSource(t, filepath.Dir(path), read)
+}
+
+func (m *Manager) planSource(t Target, folder string, from *source) (*Import, error) {
+	inner, err := m.Project(folder)
+	if err == nil && t.Set == "" && t.Project.hasPackageAt(inner) {
+		t.Project, t.subFolder = inner, true
+	}
+	t.ownKey = from.key
+	plan, err := m.plan(t, from.path, from.file)
+	if err == nil {
+		plan.digest = sha256.Sum256(from.text)
+	}
+	return plan, err
+}
+
+// hasPackageAt reports whether the files in inner's folder are that folder's
+// own, and not p's kept aside or fetched from elsewhere.
+func (p Project) hasPackageAt(inner Project) bool {
+	if inner.Dir == p.Dir {
+		return p.Git
+	}
+	sub, inside := within(p.Dir, inner.Dir)
+	if p.Git {
+		sub, inside = within(p.Repo.Dir, inner.Dir)
+	}
+	if !inside || p.TooWide(p.Dir) {
+		return false
+	}
+	aside := slices.ContainsFunc(strings.Split(sub, string(filepath.Separator)), func(name string) bool {
+		return name != "." && name[0] == '.' || slices.Contains([]string{"config", "conf", "env", "envs", "environments", "secrets", "docker", "deploy", "tmp"}, name)
+	})
+	return !aside || isPackage(inner.Dir)
+}
+
+func isPackage(dir string) bool {
+	manifests := []string{"package.json", "deno.json", "pyproject.toml", "requirements.txt", "manage.py", "Gemfile", "composer.json", "go.mod", "Cargo.toml", "mix.exs", "pom.xml"}
+	return slices.ContainsFunc(manifests, func(name string) bool { return safefile.Exists(filepath.Join(dir, name)) })
+}
