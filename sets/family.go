@@ -85,26 +85,26 @@ func canonicalKey(key string) string {
 	return strings.Trim(base+"-"+name, "-")
 }
 
-// readFamily reads a folder's family. The error is of the first file that it had to leave out.
-func readFamily(dir string) (found family, err error) {
+// readFamily reads a folder's family, and returns a failed import for each file that it had to leave out.
+func readFamily(dir string) (found family, failed []*Import) {
 	found = family{}
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if info, errStat := os.Stat(path); !inFamily(entry.Name()) || errStat != nil || !info.Mode().IsRegular() {
+		if info, err := os.Stat(path); !inFamily(entry.Name()) || err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		read, errRead := readSource(path)
-		if errRead == nil && found[canonicalKey(read.key)] != nil {
-			errRead = problem.New(fmt.Sprintf("%s and %s are for the same stage", found[canonicalKey(read.key)].path, path), "import the one that you use, by its name")
+		read, err := readSource(path)
+		if err == nil && found[canonicalKey(read.key)] != nil {
+			err = problem.New(fmt.Sprintf("%s and %s are for the same stage", found[canonicalKey(read.key)].path, path), "import the one that you use, by its name")
 		}
-		if errRead != nil {
-			err = cmp.Or(err, errRead)
+		if err != nil {
+			failed = append(failed, &Import{Path: path, Err: err})
 			continue
 		}
 		found[canonicalKey(read.key)] = read
 	}
-	return found, err
+	return found, failed
 }
 
 // loaded returns what a loader makes of these files, later ones winning, in references too.
@@ -207,10 +207,7 @@ func (m *Manager) PlanFamily(dir string, plain []string) (plans []*Import, other
 		}
 	}
 	for _, folder := range folders {
-		found, err := readFamily(folder)
-		if err != nil {
-			return nil, nil, err
-		}
+		found, failed := readFamily(folder)
 		found.settle(stage.LoaderIn(folder))
 		for _, key := range slices.Sorted(maps.Keys(found)) {
 			if len(found[key].file.Entries) == 0 {
@@ -218,10 +215,11 @@ func (m *Manager) PlanFamily(dir string, plain []string) (plans []*Import, other
 			}
 			plan, err := m.planSource(Target{Project: p, Plain: plain}, folder, found[key])
 			if err != nil {
-				return nil, nil, err
+				plan = &Import{Path: found[key].path, Err: err}
 			}
 			plans = append(plans, plan)
 		}
+		plans = append(plans, failed...)
 	}
 	return plans, others, nil
 }

@@ -32,6 +32,8 @@ type Import struct {
 	AlwaysAsk bool
 	Items     []Item
 	Notes     []dotenv.Note
+	// Err says why a file of a family cannot be imported; the other fields but Path are then empty.
+	Err error
 
 	target    Target
 	entries   []dotenv.Entry
@@ -71,7 +73,7 @@ func (m *Manager) plan(t Target, path string, file dotenv.File) (*Import, error)
 	plan := &Import{Path: path, target: t, fileNotes: slices.Clone(file.Notes)}
 	for _, entry := range file.Entries {
 		if catalog.IsWithheld(entry.Value) {
-			plan.fileNotes = append(plan.fileNotes, dotenv.Note{Line: entry.Line, Name: entry.Name, Text: "skipped: a placeholder for a value that was withheld"})
+			plan.fileNotes = append(plan.fileNotes, dotenv.Note{Line: entry.Line, Name: entry.Name, Text: "skipped: a marker in place of a value that was withheld"})
 			continue
 		}
 		if err := cmp.Or(vault.CheckName(entry.Name), vault.CheckValue(entry.Name, entry.Value)); err != nil {
@@ -177,9 +179,12 @@ func (i *Import) holdsSecret() bool {
 	return false
 }
 
-// Check returns why the plans cannot all be imported: a name that was to be
+// Check returns why the plans cannot all be imported: one has failed, a name that was to be
 // plain is in none or, without replace, a stored value would change.
 func Check(plans []*Import, replace bool) error {
+	if at := slices.IndexFunc(plans, func(plan *Import) bool { return plan.Err != nil }); at >= 0 {
+		return plans[at].Err
+	}
 	for _, plan := range plans {
 		for n, name := range plan.target.Plain {
 			has := func(other *Import) bool {

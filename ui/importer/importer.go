@@ -46,7 +46,7 @@ func (d *Dialogs) each(plans []*sets.Import, next func()) {
 	}
 	i := d.found(plans[0].Path, nil, func() { d.each(plans[1:], next) })
 	i.plan = plans[0]
-	i.preview()
+	i.show(i.plan.Err)
 }
 
 // importing is one file on its way into the vault.
@@ -105,14 +105,14 @@ func (i *importing) read() error {
 	return err
 }
 
-func (i *importing) start() {
-	i.shell.Try("Reading "+i.app.Now.Relative(i.path), i.read, func(err error) {
-		if err == nil {
-			i.preview()
-			return
-		}
-		i.shell.Show(&kit.Page{Title: "Cannot import " + i.app.Now.Relative(i.path), Tone: kit.Bad, Closed: i.next, Body: func(sheet *kit.Sheet) { sheet.Error(err) }})
-	})
+func (i *importing) start() { i.shell.Try("Reading "+i.app.Now.Relative(i.path), i.read, i.show) }
+
+func (i *importing) show(err error) {
+	if err == nil {
+		i.preview()
+		return
+	}
+	i.shell.Show(&kit.Page{Title: "Cannot import " + i.app.Now.Relative(i.path), Tone: kit.Bad, Closed: i.next, Body: func(sheet *kit.Sheet) { sheet.Error(err) }})
 }
 
 func (i *importing) preview() {
