@@ -32,7 +32,7 @@ type Description struct {
 // locked the preview shows no prefix.
 func (m *Manager) Describe(stored Layered) Description {
 	var value secret.Value
-	if m.Vault.Keys.Unlocked() {
+	if m.Vault.Keys.Unprompted() {
 		value, _ = m.Vault.Value(stored.Set, stored.Name)
 	}
 	preview := catalog.Preview(value.Reveal())

@@ -51,7 +51,15 @@ func DefaultHome(userHome string) string { return filepath.Join(userHome, ".loca
 
 // Open returns the vault in home. It touches no file.
 func Open(home string) *Vault {
-	return &Vault{Home: home, Keys: keystore.Open(home), Log: audit.Open(home)}
+	v := &Vault{Home: home, Keys: keystore.Open(home), Log: audit.Open(home)}
+	v.Keys.Needed = v.holdsSets
+	return v
+}
+
+func (v *Vault) holdsSets() bool {
+	library, _ := setNames(v.LibraryDir())
+	trusted, _ := setNames(v.TrustedDir())
+	return len(library)+len(trusted) > 0
 }
 
 // Locked runs do while no other process changes this home. It is not re-entrant.

@@ -6,14 +6,13 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"slices"
 	"time"
 
-	"github.com/99designs/keyring"
 	"github.com/godbus/dbus"
 
 	"hush/vault/crash"
 	"hush/vault/keystore/bus"
+	"hush/vault/sessionbus"
 )
 
 const patience = 5 * time.Second
@@ -38,13 +37,16 @@ func notifyMac(text string) {
 		"-e", "on run argv", "-e", `display notification (item 1 of argv) with title "hush"`, "-e", "end run", text).Run()
 }
 
-// notifyBus uses the connection that the keyring library made at start-up.
 func notifyBus(text string) {
-	if !slices.Contains(keyring.AvailableBackends(), keyring.SecretServiceBackend) {
-		return // there is none, and asking again would launch a bus
+	conn, err := sessionbus.Connect()
+	if err != nil {
+		return
 	}
-	if conn, err := dbus.SessionBus(); err == nil {
-		conn.Object("org.freedesktop.Notifications", "/org/freedesktop/Notifications").Go("org.freedesktop.Notifications.Notify",
-			dbus.FlagNoReplyExpected, nil, "hush", uint32(0), "dialog-password", "hush", text, []string{}, map[string]dbus.Variant{}, int32(-1))
+	defer conn.Close()
+	answered := conn.Object("org.freedesktop.Notifications", "/org/freedesktop/Notifications").Go("org.freedesktop.Notifications.Notify",
+		0, make(chan *dbus.Call, 1), "hush", uint32(0), "dialog-password", "hush", text, []string{}, map[string]dbus.Variant{}, int32(-1)).Done
+	select {
+	case <-answered:
+	case <-time.After(patience):
 	}
 }

@@ -44,6 +44,7 @@ type Caller struct {
 func New(ownPanel bool) *Toolbox {
 	home, err := vault.Home()
 	box := &Toolbox{sets: sets.Open(home), homeless: err}
+	box.sets.Vault.Keys.NoDialogs = !ownPanel
 	box.gate = runner.New(box.sets)
 	if ownPanel {
 		box.fallback = queue.New(box.gate)

@@ -132,7 +132,7 @@ func (j job) run(ctx context.Context) (found result, err error) {
 }
 
 func (j job) secrets(found *result) (secrets []mask.Secret, err error) {
-	if j.limited && !j.manager.Vault.Keys.AtHand() {
+	if j.limited && !j.manager.Vault.Keys.Unprompted() {
 		return nil, errKeyAway
 	}
 	entries, closed, err := j.manager.Credentials(j.project)

@@ -25,7 +25,9 @@ func (s *session) openAt(dir string) error {
 	}
 	s.vault = sets.Open(home)
 	s.vault.Vault.Notify, s.vault.Vault.Keys.Notify = s.notice, s.notice
-	if _, byAgent := s.agent(); !byAgent && hasTerminal() {
+	_, byAgent := s.agent()
+	s.vault.Vault.Keys.NoDialogs = byAgent
+	if !byAgent && hasTerminal() {
 		s.vault.Vault.Keys.Prompt = ask
 	}
 	s.project, err = s.vault.Project(dir)

@@ -87,7 +87,7 @@ func (s *Store) install(id *identity.Identity, vacant func() (bool, error)) erro
 }
 
 func (s *Store) firstPlace() (place, error) {
-	if _, err := findKeyring(); !errors.Is(err, errNoKeyring) {
+	if found, err := hasKeyring(); found {
 		return s.inKeyring, err
 	}
 	if s.Prompt == nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/99designs/keyring"
@@ -20,78 +21,82 @@ const (
 	wayOut     = "unlock or restart the keyring from a desktop session, where {} also moves the key out of it; for a first key, " + bus.Switch + "=off does without a keyring"
 )
 
-var errNoKeyring = errors.New("this session has no OS keyring")
-
-// osKeyring is the keyring as [findKeyring] found it.
-type osKeyring struct {
-	config keyring.Config
-	locked bool
-	dialog bool // it may show a dialog of its own, and so take a person's time
-}
-
 func init() { bus.Restore() }
 
-func findKeyring() (osKeyring, error) {
-	switch os.Getenv(bus.Switch) {
-	case "off":
-		return osKeyring{}, errNoKeyring
-	case bus.Silent:
-		return osKeyring{}, unreachable(errors.New("the session bus gave no answer"))
+// osKeyring is the part of [keyring.Keyring] that hush uses. Its errors wrap
+// [keyring.ErrKeyNotFound] only for an item that is gone, and [ErrLocked] for a
+// dialog that was not allowed or not passed.
+type osKeyring interface {
+	Get(key string) (keyring.Item, error)
+	Set(item keyring.Item) error
+	Remove(key string) error
+}
+
+var (
+	errNoKeyring   = errors.New("this session has no OS keyring")
+	errNotUnlocked = fmt.Errorf("%w: the OS keyring was not unlocked", ErrLocked)
+)
+
+// findKeyring shows no dialog. Without dialogs, neither does the keyring that it returns.
+func findKeyring(dialogs bool) (osKeyring, error) {
+	switch {
+	case os.Getenv(bus.Switch) == "off":
+		return nil, errNoKeyring
+	case runtime.GOOS == "darwin":
+		return findKeychain(dialogs)
 	}
-	return systemKeyring()
+	return findSecretService(dialogs)
+}
+
+// hasKeyring reports whether this session has a keyring, or why that cannot be told.
+func hasKeyring() (bool, error) {
+	_, err := findKeyring(false)
+	if errors.Is(err, errNoKeyring) {
+		return false, nil
+	}
+	return true, explainKeyring(err)
 }
 
 func (s *Store) inKeyring(secret string) (record, prompt, error) {
 	// The random part keeps homes apart even when one is moved or copied back.
 	item := fmt.Sprintf("hush key %.8s", rand.Text())
-	_, err := withKeyring(func(ring keyring.Keyring) (struct{}, error) {
-		return struct{}{}, ring.Set(keyring.Item{Key: item, Label: item, Description: "key of " + s.home, Data: []byte(secret)})
+	err := withKeyring(!s.NoDialogs, func(ring osKeyring) error {
+		return ring.Set(keyring.Item{Key: item, Label: item, Description: "key of " + s.home, Data: []byte(secret)})
 	})
 	return record{kind: Keyring, item: item}, nil, err
 }
 
-func keyringGet(name string) (string, error) {
-	item, err := withKeyring(func(ring keyring.Keyring) (keyring.Item, error) { return ring.Get(name) })
-	return string(item.Data), err
-}
-
-func keyringRemove(name string) error {
-	_, err := withKeyring(func(ring keyring.Keyring) (struct{}, error) { return struct{}{}, ring.Remove(name) })
-	return err
-}
-
-func withKeyring[T any](do func(keyring.Keyring) (T, error)) (result T, err error) {
-	found, err := findKeyring()
-	if errors.Is(err, errNoKeyring) {
-		return result, unreachable(err)
-	} else if err != nil {
-		return result, err
-	}
-	wait := answerWait
-	if found.dialog {
-		wait = dialogWait
-	}
-	result, err = within(wait, func() (none T, _ error) {
-		ring, err := keyring.Open(found.config)
-		if err != nil {
-			return none, err
-		}
-		return do(ring)
+func keyringGet(name string, dialogs bool) (secret string, err error) {
+	err = withKeyring(dialogs, func(ring osKeyring) error {
+		item, err := ring.Get(name)
+		secret = string(item.Data)
+		return err
 	})
-	switch {
-	case err == nil:
-		return result, nil
-	case found.locked:
-		return result, problem.With(fmt.Errorf("%w: the OS keyring was not unlocked", ErrLocked), wayOut, problem.Do("key lock"))
-	case errors.Is(err, keyring.ErrKeyNotFound):
-		// Never ErrAbsent: Keychain reports a denial in the same way.
-		return result, problem.New("the OS keyring did not hand over the hush key", "allow hush when the keyring asks; if the item is gone, "+restoreHint, restoreOp())
-	}
-	return result, unreachable(err)
+	return secret, err
 }
 
-func unreachable(cause error) error {
-	return problem.With(fmt.Errorf("%w: %w", ErrUnreachable, cause), wayOut, problem.Do("key lock"))
+func (s *Store) keyringRemove(name string) error {
+	return withKeyring(!s.NoDialogs, func(ring osKeyring) error { return ring.Remove(name) })
+}
+
+func withKeyring(dialogs bool, do func(osKeyring) error) error {
+	ring, err := findKeyring(dialogs)
+	if err == nil {
+		err = do(ring)
+	}
+	return explainKeyring(err)
+}
+
+func explainKeyring(err error) error {
+	switch {
+	case err == nil || problem.Of(err).Next.Text != "":
+		return err
+	case errors.Is(err, ErrLocked):
+		return problem.With(err, wayOut, problem.Do("key lock"))
+	case errors.Is(err, keyring.ErrKeyNotFound):
+		return problem.New("the OS keyring did not hand over the hush key: its item is gone", restoreHint, restoreOp())
+	}
+	return problem.With(fmt.Errorf("%w: %w", ErrUnreachable, err), wayOut, problem.Do("key lock"))
 }
 
 // within gives up on a call that cannot be cancelled.

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -138,6 +139,98 @@ func TestSilentKeyringMakesNoKey(t *testing.T) {
 	_, err := conn.RequestName(secrets, 0)
 	check(t, err)
 	wantFailure(t, t.TempDir(), "no answer", bus)
+}
+
+// confirming is a service that, like KeePassXC, has a prompt confirm each new
+// item and each read, and broadcasts the answer.
+type confirming struct {
+	conn    *dbus.Conn
+	mu      sync.Mutex
+	value   []byte
+	pending func()
+	reader  dbus.Sender
+	dismiss bool
+	shown   int
+}
+
+const (
+	oneItem   = dbus.ObjectPath(login + "/1")
+	onePrompt = dbus.ObjectPath("/org/freedesktop/secrets/prompt/1")
+)
+
+func (c *confirming) lock() func() {
+	c.mu.Lock()
+	return c.mu.Unlock
+}
+
+func (c *confirming) ReadAlias(string) (dbus.ObjectPath, *dbus.Error) { return login, nil }
+
+func (c *confirming) OpenSession(string, dbus.Variant) (dbus.Variant, dbus.ObjectPath, *dbus.Error) {
+	return dbus.MakeVariant(""), "/session", nil
+}
+
+func (c *confirming) SearchItems(map[string]string) ([]dbus.ObjectPath, *dbus.Error) {
+	return []dbus.ObjectPath{oneItem}, nil
+}
+
+func (c *confirming) Get(from dbus.Sender, kind, _ string) (dbus.Variant, *dbus.Error) {
+	defer c.lock()()
+	return dbus.MakeVariant(strings.HasSuffix(kind, "Item") && c.reader != from), nil
+}
+
+func (c *confirming) CreateItem(_ map[string]dbus.Variant, secret busSecret, _ bool) (_, _ dbus.ObjectPath, _ *dbus.Error) {
+	defer c.lock()()
+	c.pending = func() { c.value = secret.Value }
+	return "/", onePrompt, nil
+}
+
+func (c *confirming) Unlock(from dbus.Sender, _ []dbus.ObjectPath) ([]dbus.ObjectPath, dbus.ObjectPath, *dbus.Error) {
+	defer c.lock()()
+	c.pending = func() { c.reader = from }
+	return nil, onePrompt, nil
+}
+
+func (c *confirming) GetSecret(session dbus.ObjectPath) (busSecret, *dbus.Error) {
+	defer c.lock()()
+	return busSecret{Session: session, Value: c.value}, nil
+}
+
+func (c *confirming) Prompt(string) *dbus.Error {
+	defer c.lock()()
+	c.shown++
+	if !c.dismiss {
+		c.pending()
+	}
+	_ = c.conn.Emit(onePrompt, secretAPI+"Prompt.Completed", c.dismiss, dbus.MakeVariant(""))
+	return nil
+}
+
+func TestAServiceThatConfirmsEachStep(t *testing.T) {
+	t.Parallel()
+	bus, conn := session(t, "")
+	service := &confirming{conn: conn}
+	for path, kind := range map[dbus.ObjectPath]string{servicePath: "Service", login: "Collection", oneItem: "Item", onePrompt: "Prompt"} {
+		check(t, conn.Export(service, path, secretAPI+kind))
+		check(t, conn.Export(service, path, "org.freedesktop.DBus.Properties"))
+	}
+	_, err := conn.RequestName(secrets, 0)
+	check(t, err)
+	home := t.TempDir()
+	key := inProcess(home, "ensure", bus)
+	if !strings.HasPrefix(key, "keyring ") || inProcess(home, "ensure", bus) != key {
+		t.Fatal(key)
+	}
+	if got := inProcess(home, "peek", bus) + inProcess(home, "as an agent", bus); !strings.HasPrefix(got, "falseerror: the hush key is locked") {
+		t.Error(got)
+	}
+	unlock := service.lock()
+	if service.shown != 3 {
+		t.Errorf("%d prompts, want one for the new item and one for each read", service.shown)
+	}
+	service.dismiss = true
+	unlock()
+	wantFailure(t, home, "was not unlocked", bus)
+	wantFailure(t, t.TempDir(), "was not unlocked", bus)
 }
 
 func TestSilentBusMakesNoKey(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"hush/vault/identity"
 	"hush/vault/problem"
@@ -48,6 +49,8 @@ func (k Kind) Where() string {
 var (
 	// ErrAbsent means that no key was ever made here.
 	ErrAbsent = errors.New("there is no hush key on this machine yet")
+	// ErrLost means that the identity file has gone from a home that needs it.
+	ErrLost = errors.New("the hush key is lost")
 	// ErrLocked means that the key is there, and a person has to unlock it.
 	ErrLocked = errors.New("the hush key is locked")
 	// ErrUnreachable means that the keyring is silent, failing or out of reach.
@@ -69,13 +72,22 @@ type Store struct {
 	Prompt func(Question) (string, error)
 	// Notify shows a one-line notice. It may be nil.
 	Notify func(line string)
+	// NoDialogs keeps the OS keyring from asking the person, as in an agent's process.
+	NoDialogs bool
+	// Needed reports whether the home holds anything that a key has sealed. It may be nil.
+	Needed func() bool
 
 	home     string
 	supplied string
 	held     atomic.Pointer[identity.Identity]
 	busy     sync.Mutex // one unlock, and so one prompt, at a time
-	// unanswered is the keyring's last silence.
-	unanswered atomic.Pointer[error]
+	failure  atomic.Pointer[keyringFailure]
+}
+
+// keyringFailure is the last time that the keyring could not be reached.
+type keyringFailure struct {
+	err error
+	at  time.Time
 }
 
 // Open returns the store of a hush home. It touches no file.
@@ -113,7 +125,8 @@ func (s *Store) Public() (identity.PublicKey, error) {
 	return id.Public(), nil
 }
 
-// Unlocked reports whether the key can be had without a passphrase or plugin.
+// Unlocked is false while the key waits for its passphrase or plugin. It does
+// not ask the keyring, so it suits a status line; to use the key, see [Store.Unprompted].
 func (s *Store) Unlocked() bool {
 	if s.held.Load() != nil {
 		return true
@@ -122,21 +135,22 @@ func (s *Store) Unlocked() bool {
 	return !kind.Sealed()
 }
 
-// AtHand reports whether the key can be had with no chance of a prompt, the
-// keyring's own included.
-func (s *Store) AtHand() bool {
-	kind, _ := s.Kind()
-	return s.held.Load() != nil || kind == File || kind == Environment
-}
-
-// Unprompted is [Store.Unlocked], but false too for a keyring that says that it
-// is locked, whose dialog would come up. It may ask the keyring.
+// Unprompted reports whether [Store.Identity] will now answer with no prompt,
+// the keyring's own dialog included. It fetches the key if that needs none.
 func (s *Store) Unprompted() bool {
-	if kind, _ := s.Kind(); kind != Keyring || s.held.Load() != nil {
-		return s.Unlocked()
+	if s.held.Load() != nil || s.supplied != "" {
+		return true
 	}
-	found, err := findKeyring()
-	return err == nil && !found.locked
+	rec, err := s.readRecord()
+	if err != nil || rec.kind != Keyring {
+		return !rec.kind.Sealed()
+	}
+	// It takes no lock, so that it does not wait behind another call's dialog.
+	id, err := s.open(rec, nil, false)
+	if err == nil {
+		s.held.Store(id)
+	}
+	return err == nil
 }
 
 // Identity returns the key, unlocking it on first use. Its error can wrap
@@ -168,21 +182,14 @@ func (s *Store) load(ask prompt) (*identity.Identity, error) {
 	if id := s.held.Load(); id != nil {
 		return id, nil
 	}
-	before := s.unanswered.Load()
 	s.busy.Lock()
 	defer s.busy.Unlock()
 	if id := s.held.Load(); id != nil {
 		return id, nil
 	}
-	// Calls that waited in line share one silence, or the last would wait out them all.
-	if since := s.unanswered.Load(); since != before {
-		return nil, *since
-	}
 	id, err := s.fetch(ask)
 	if err == nil {
 		s.held.Store(id)
-	} else if errors.Is(err, ErrUnreachable) {
-		s.unanswered.Store(&err)
 	}
 	return id, err
 }
@@ -199,16 +206,28 @@ func (s *Store) fetch(ask prompt) (*identity.Identity, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.open(rec, ask)
+	return s.open(rec, ask, !s.NoDialogs)
+}
+
+// fromKeyring gives calls that come close together one time-out to share.
+func (s *Store) fromKeyring(item string, dialogs bool) (string, error) {
+	if last := s.failure.Load(); last != nil && time.Since(last.at) < answerWait {
+		return "", last.err
+	}
+	text, err := keyringGet(item, dialogs)
+	if errors.Is(err, ErrUnreachable) {
+		s.failure.Store(&keyringFailure{err, time.Now()})
+	}
+	return text, err
 }
 
 // open returns the key that rec holds or points to.
-func (s *Store) open(rec record, ask prompt) (*identity.Identity, error) {
+func (s *Store) open(rec record, ask prompt, dialogs bool) (*identity.Identity, error) {
 	text := rec.body
 	var err error
 	switch {
 	case rec.kind == Keyring:
-		text, err = keyringGet(rec.item)
+		text, err = s.fromKeyring(rec.item, dialogs)
 	case rec.kind.Sealed() && ask == nil:
 		err = problem.With(ErrLocked, "{} can unlock it", problem.InWindow("unlock"))
 	case rec.kind == Passphrase:

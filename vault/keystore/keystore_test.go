@@ -39,6 +39,9 @@ func act(s *Store, action string) {
 	switch action {
 	case "ensure":
 		_, err = s.Ensure()
+	case "as an agent":
+		s.NoDialogs = true
+		_, err = s.Identity()
 	case "peek":
 		fmt.Println(s.Unprompted())
 		return

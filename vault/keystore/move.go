@@ -20,7 +20,7 @@ func (s *Store) MoveToFile() error { return s.move(inFile) }
 
 // MoveToDefault moves the key into the OS keyring or, with none, into a file.
 func (s *Store) MoveToDefault() error {
-	if _, err := findKeyring(); errors.Is(err, errNoKeyring) {
+	if found, _ := hasKeyring(); !found {
 		return s.MoveToFile()
 	}
 	return s.MoveToKeyring()
@@ -69,7 +69,7 @@ func (s *Store) move(to place) error {
 			return err
 		}
 		s.held.Store(id)
-		if old.kind == Keyring && keyringRemove(old.item) != nil {
+		if old.kind == Keyring && s.keyringRemove(old.item) != nil {
 			s.notify("the key was moved, but its old copy is still in the OS keyring: delete the item " + old.item)
 		}
 		return nil
@@ -84,11 +84,11 @@ func (s *Store) store(id *identity.Identity, to place) (record, error) {
 		return rec, err
 	}
 	rec.public = id.Public()
-	if _, err = s.open(rec, ask); err == nil {
+	if _, err = s.open(rec, ask, !s.NoDialogs); err == nil {
 		err = s.writeRecord(rec)
 	}
 	if err != nil && rec.kind == Keyring {
-		_ = keyringRemove(rec.item) // at worst an unused item stays behind
+		_ = s.keyringRemove(rec.item) // at worst an unused item stays behind
 	}
 	return rec, err
 }

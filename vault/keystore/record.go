@@ -32,6 +32,13 @@ type record struct {
 
 func (s *Store) readRecord() (record, error) {
 	data, err := safefile.Read(s.Path(), maxRecord)
+	if errors.Is(err, fs.ErrNotExist) && s.Needed != nil && s.Needed() {
+		// Another process may have made the key, and its first set, just now.
+		data, err = safefile.Read(s.Path(), maxRecord)
+		if errors.Is(err, fs.ErrNotExist) {
+			return record{}, s.lost()
+		}
+	}
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return record{}, problem.With(ErrAbsent, "{} or {} makes one; in CI, set "+Variable, problem.Do("import", ".env"), problem.Do("key show"))
 	} else if err != nil {
@@ -73,6 +80,11 @@ func (s *Store) writeRecord(rec record) error {
 
 func (s *Store) locked(do func() error) error {
 	return safefile.Locked(s.Path()+".lock", do)
+}
+
+func (s *Store) lost() error {
+	return problem.With(fmt.Errorf("%w: %s is gone, and the sets in this home need it", ErrLost, s.Path()),
+		restoreHint+"; if it came from "+Variable+", set that again; to give up these sets and start afresh, move "+s.home+" away", restoreOp())
 }
 
 func (s *Store) damaged() error {
