@@ -27,7 +27,7 @@ func BenchmarkRunWith1000Secrets(b *testing.B) {
 		must(b, err)
 		approval, err := gate.Own(plan, nil)
 		must(b, err)
-		_, err = gate.Execute(b.Context(), approval, runner.Streams{})
+		_, err = gate.Execute(b.Context(), approval, runner.Streams{}, nil)
 		must(b, err)
 	}
 }

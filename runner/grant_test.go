@@ -11,6 +11,8 @@ import (
 	"hush/runner"
 	"hush/runner/gatetest"
 	"hush/runner/httpcall"
+	"hush/runner/rules"
+	"hush/runner/terms"
 	"hush/sets"
 	"hush/vault"
 	"hush/vault/secret"
@@ -24,8 +26,8 @@ func granted(t *testing.T, gate *runner.Gate, request runner.Request) bool {
 }
 
 func TestWhatAGrantCovers(t *testing.T) {
-	const never = runner.Wide + 1
-	for _, scope := range []runner.Scope{runner.Exact, runner.Prefix, runner.Wide} {
+	const never = terms.Wide + 1
+	for _, scope := range []terms.Scope{terms.Exact, terms.Prefix, terms.Wide} {
 		w := gatetest.New(t)
 		w.Add("other", sets.New{Name: "OTHER", Value: secret.New("FAKE-other-value")})
 		elsewhere := t.TempDir()
@@ -41,39 +43,44 @@ func TestWhatAGrantCovers(t *testing.T) {
 		answer(t, w, w.Run("./gh", "pr", "list"), runner.Answer{Verdict: runner.Always, Scope: scope})
 		for name, c := range map[string]struct {
 			request runner.Request
-			from    runner.Scope
+			from    terms.Scope
 		}{
-			"the same":            {w.Run("./gh", "pr", "list"), runner.Exact},
-			"another reason":      {change(func(r *runner.Request) { r.Why = "again" }), runner.Exact},
-			"fewer names":         {change(func(r *runner.Request) { r.Run.Only = []string{"PORT"} }), runner.Exact},
-			"same prefix":         {w.Run("./gh", "pr", "view", "3"), runner.Prefix},
-			"joined arguments":    {w.Run("./gh", "pr list"), runner.Wide},
-			"another subcommand":  {w.Run("./gh", "auth", "token"), runner.Wide},
-			"another program":     {w.Run(elsewhere+"/gh", "pr", "list"), runner.Wide},
-			"a secret on stdin":   {change(func(r *runner.Request) { r.Run.Stdin = "API_KEY" }), runner.Wide},
+			"the same":            {w.Run("./gh", "pr", "list"), terms.Exact},
+			"another reason":      {change(func(r *runner.Request) { r.Why = "again" }), terms.Exact},
+			"fewer names":         {change(func(r *runner.Request) { r.Run.Only = []string{"PORT"} }), terms.Exact},
+			"same prefix":         {w.Run("./gh", "pr", "view", "3"), terms.Prefix},
+			"joined arguments":    {w.Run("./gh", "pr list"), terms.Wide},
+			"another subcommand":  {w.Run("./gh", "auth", "token"), terms.Wide},
+			"another program":     {w.Run(elsewhere+"/gh", "pr", "list"), terms.Wide},
+			"a secret on stdin":   {change(func(r *runner.Request) { r.Run.Stdin = "DB_PASSWORD" }), terms.Wide},
 			"inline code":         {w.Run("./node", "-e", "1"), never},
 			"another set":         {change(func(r *runner.Request) { r.Sets = []string{"shop", "other"} }), never},
 			"another project":     {change(func(r *runner.Request) { r.Dir, r.Sets = elsewhere, []string{"shop"} }), never},
 			"an env argument":     {change(func(r *runner.Request) { r.Run.Env = map[string]string{"GH_HOST": "example.test"} }), never},
 			"code in a variable":  {change(func(r *runner.Request) { r.Run.Environ = append(r.Run.Environ, "LD_PRELOAD=x.so") }), never},
 			"a proxy":             {change(func(r *runner.Request) { r.Run.Environ = append(r.Run.Environ, "https_proxy=http://localhost:1") }), never},
+			"a base URL":          {change(func(r *runner.Request) { r.Run.Environ = append(r.Run.Environ, "OPENAI_BASE_URL=http://localhost:1") }), never},
+			"a harmless argument": {change(func(r *runner.Request) { r.Run.Env = map[string]string{"COLUMNS": "80"} }), terms.Prefix},
+			"a mode":              {change(func(r *runner.Request) { r.Run.Env = map[string]string{"RAILS_ENV": "development"} }), never},
+			"a real value":        {change(func(r *runner.Request) { r.Run.Real = []string{"DB_PASSWORD"} }), never},
+			"another name":        {change(func(r *runner.Request) { r.Run.As = map[string]string{"GH_TOKEN": "DB_PASSWORD"} }), never},
 			"a capture":           {change(func(r *runner.Request) { r.Run.Capture = "NEW" }), never},
 			"a one-time value":    {change(func(r *runner.Request) { r.Run.Ask = []string{"OTP"} }), never},
-			"an ordinary setting": {change(func(r *runner.Request) { r.Run.Environ = append(r.Run.Environ, "COLUMNS=80") }), runner.Exact},
+			"an ordinary setting": {change(func(r *runner.Request) { r.Run.Environ = append(r.Run.Environ, "COLUMNS=80") }), terms.Exact},
 		} {
 			if got := granted(t, w.Gate, c.request); got != (scope >= c.from) {
 				t.Errorf("scope %d, %s: granted is %v", scope, name, got)
 			}
 		}
-		if got := granted(t, w.Another(), w.Run("./gh", "pr", "list")); got != (scope != runner.Wide) {
+		if got := granted(t, w.Another(), w.Run("./gh", "pr", "list")); got != (scope != terms.Wide) {
 			t.Errorf("scope %d: after the window closes, granted is %v", scope, got)
 		}
 	}
 }
 
 func TestWhatAnHTTPGrantCovers(t *testing.T) {
-	const never = runner.Wide + 1
-	for _, scope := range []runner.Scope{runner.Exact, runner.Prefix, runner.Wide} {
+	const never = terms.Wide + 1
+	for _, scope := range []terms.Scope{terms.Exact, terms.Prefix, terms.Wide} {
 		w := gatetest.New(t)
 		call := func(method, url, header string, substitute ...string) runner.Request {
 			request := w.Run()
@@ -84,11 +91,11 @@ func TestWhatAnHTTPGrantCovers(t *testing.T) {
 		answer(t, w, call("GET", origin+"/v1/customers/1", bearer), runner.Answer{Verdict: runner.Timed, Scope: scope})
 		for name, c := range map[string]struct {
 			request runner.Request
-			from    runner.Scope
+			from    terms.Scope
 		}{
-			"another query":     {call("GET", origin+"/v1/customers/1?limit=3", bearer), runner.Exact},
-			"a neighbour":       {call("GET", origin+"/v1/customers/2/cards", bearer), runner.Prefix},
-			"a longer segment":  {call("GET", origin+"/v1/customers-export", bearer), runner.Wide},
+			"another query":     {call("GET", origin+"/v1/customers/1?limit=3", bearer), terms.Exact},
+			"a neighbour":       {call("GET", origin+"/v1/customers/2/cards", bearer), terms.Prefix},
+			"a longer segment":  {call("GET", origin+"/v1/customers-export", bearer), terms.Wide},
 			"another method":    {call("DELETE", origin+"/v1/customers/1", bearer), never},
 			"another port":      {call("GET", origin+":8443/v1/customers/1", bearer), never},
 			"another header":    {call("GET", origin+"/v1/customers/1", "X-Note: $DB_PASSWORD"), never},
@@ -139,11 +146,11 @@ func TestAnEditedPolicyGrantsNothing(t *testing.T) {
 	w := gatetest.New(t)
 	must(t, w.Gate.Allow("printenv"))
 	answer(t, w, w.Run("printenv"), runner.Answer{Verdict: runner.Always})
-	signed, err := os.ReadFile(w.Gate.RulesPath())
+	signed, err := os.ReadFile(w.Gate.RulesPaths()[0])
 	must(t, err)
-	for _, edited := range [][]byte{bytes.Replace(signed, []byte(`"printenv"`), []byte(`"printenv", "sh"`), 1), signed[:len(signed)/2], []byte("null"), {}} {
-		must(t, os.WriteFile(w.Gate.RulesPath(), edited, 0o600))
-		if rules := w.Gate.Rules(); rules.Problem == "" || len(w.Gate.Grants()) > 0 {
+	for _, edited := range [][]byte{bytes.Replace(signed, []byte(`"printenv"`), []byte(`"printenv", "sh"`), 1), signed[:len(signed)/2], []byte("null"), []byte("{}"), {}} {
+		must(t, os.WriteFile(w.Gate.RulesPaths()[0], edited, 0o600))
+		if stored := w.Gate.Rules(); stored.Problem == "" || !w.Gate.NeedsApproval(runner.Request{}) || len(w.Gate.Grants()) > 0 {
 			t.Errorf("believed %q", edited)
 		}
 		contains(t, refusal(t, w, w.Run("printenv")).Error(), "printenv")
@@ -155,7 +162,7 @@ func TestRevoke(t *testing.T) {
 	answer(t, w, w.Run("true"), runner.Answer{Verdict: runner.Always})
 	answer(t, w, w.Run("false"), runner.Answer{Verdict: runner.Timed})
 	grants := w.Gate.Grants()
-	_, err := w.Another().Revoke(grants[slices.IndexFunc(grants, func(g runner.Grant) bool { return g.Stored })].ID())
+	_, err := w.Another().Revoke(grants[slices.IndexFunc(grants, func(g rules.Grant) bool { return g.Stored })].ID())
 	must(t, err)
 	if granted(t, w.Gate, w.Run("true")) || !granted(t, w.Gate, w.Run("false")) {
 		t.Error("the wrong grant was revoked")
@@ -180,22 +187,13 @@ func TestAWideGrantGivesNoNameThatItsCardLeftOut(t *testing.T) {
 			request.Run.Stdin, request.Run.Files = stdin, files
 			return request
 		}
-		answer(t, w, request(""), runner.Answer{Verdict: runner.Timed, Scope: runner.Wide})
+		answer(t, w, request(""), runner.Answer{Verdict: runner.Timed, Scope: terms.Wide})
 		if granted(t, w.Gate, request("API_KEY")) || granted(t, w.Gate, request("", "API_KEY")) {
 			t.Errorf("left out %s, it can be had on stdin or in a file", name)
 		}
 		if !granted(t, w.Gate, request("PORT")) {
 			t.Errorf("%s: a name on the card cannot be had on stdin", name)
 		}
-	}
-}
-
-func TestSwitchingStandInsOnKeepsEarlierGrants(t *testing.T) {
-	w := gatetest.New(t)
-	answer(t, w, w.Run("true"), runner.Answer{Verdict: runner.Always})
-	answer(t, w, w.Run("false"), runner.Answer{Verdict: runner.Once, StandIns: map[string]bool{"API_KEY": true}})
-	if approval := w.Gate.Granted(plan(t, w, w.Run("true"))); approval == nil || !approval.Plan().Gives[0].StandIn {
-		t.Error("the grant should hold, and give the stand-in")
 	}
 }
 
@@ -209,7 +207,7 @@ func TestEverySetInTheLayersCanAskAlways(t *testing.T) {
 	must(t, err)
 	for _, order := range [][]string{{"shop", "live"}, {"live", "shop"}} {
 		request := w.Run("true")
-		if request.Sets = order; plan(t, w, request).Scopes() != nil {
+		if request.Sets = order; plan(t, w, request).Keys() != nil {
 			t.Errorf("%v can be granted", order)
 		}
 	}
@@ -218,12 +216,31 @@ func TestEverySetInTheLayersCanAskAlways(t *testing.T) {
 func TestAPolicyFromAnotherHomeOrTheRepositoryGrantsNothing(t *testing.T) {
 	other := gatetest.New(t)
 	must(t, other.Gate.Allow("printenv"))
-	signed, err := os.ReadFile(other.Gate.RulesPath())
+	signed, err := os.ReadFile(other.Gate.RulesPaths()[0])
 	must(t, err)
 	w := gatetest.New(t)
 	must(t, os.Mkdir(w.Dir+"/.hush", 0o700))
-	for _, path := range []string{w.Dir + "/policy.json", w.Dir + "/.hush/policy.json", w.Gate.RulesPath()} {
+	for _, path := range []string{w.Dir + "/policy.json", w.Dir + "/.hush/policy.json", w.Gate.RulesPaths()[0]} {
 		must(t, os.WriteFile(path, signed, 0o600))
 		contains(t, refusal(t, w, w.Run("printenv")).Error(), "denied by policy")
 	}
+}
+
+func TestCodeFromStdinIsAllowedOnceOnly(t *testing.T) {
+	w := gatetest.New(t)
+	w.Script("python3", "true")
+	for _, args := range [][]string{{"-"}, {}, {"/dev/fd/63"}, {"-i", "app.py"}} {
+		if _, err := w.Gate.Approve(plan(t, w, w.Run(append([]string{"./python3"}, args...)...)), runner.Answer{Verdict: runner.Always}); err == nil {
+			t.Errorf("python3 %v can be granted", args)
+		}
+	}
+}
+
+func TestARedirectIsOnTheCard(t *testing.T) {
+	w := gatetest.New(t)
+	request := w.Run("true")
+	request.Run.Environ = append(request.Run.Environ, "OPENAI_BASE_URL=http://me:FAKE@localhost:1", "COLUMNS=80")
+	text := card(plan(t, w, request))
+	contains(t, text, "OPENAI_BASE_URL=http://me:xxxxx@localhost:1")
+	lacks(t, text, "COLUMNS", "FAKE")
 }

@@ -8,6 +8,7 @@ import (
 
 	"hush/runner"
 	"hush/runner/gatetest"
+	"hush/vault/secret"
 )
 
 var must = gatetest.Must
@@ -39,7 +40,7 @@ func execute(t *testing.T, w *gatetest.World, approval *runner.Approval) (o outc
 	var output bytes.Buffer
 	o.Result, o.err = w.Gate.Execute(t.Context(), approval, runner.Streams{
 		Stdout: &output, OnNotice: func(line string) { o.notices += line + "\n" },
-	})
+	}, nil)
 	o.output = output.String()
 	return o
 }
@@ -49,6 +50,22 @@ func once(t *testing.T, w *gatetest.World, request runner.Request) outcome {
 	o := execute(t, w, answer(t, w, request, runner.Answer{Verdict: runner.Once}))
 	must(t, o.err)
 	return o
+}
+
+func typed(texts map[string]string) map[string]secret.Value {
+	values := map[string]secret.Value{}
+	for name, text := range texts {
+		values[name] = secret.New(text)
+	}
+	return values
+}
+
+// card returns the text of a plan's terms.
+func card(p *runner.Plan) (text string) {
+	for _, term := range p.Terms {
+		text += strings.Join(strings.Fields(strings.Join([]string{term.Label, term.Name, string(term.Form), term.Text}, " ")), " ") + "\n"
+	}
+	return text
 }
 
 func refusal(t *testing.T, w *gatetest.World, request runner.Request) *runner.Failure {

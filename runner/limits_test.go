@@ -62,7 +62,7 @@ func TestARequestPastALimitIsRefusedBeforeItIsShown(t *testing.T) {
 
 func TestACaptureTooLargeIsNeitherStoredNorShown(t *testing.T) {
 	w := gatetest.New(t)
-	request := w.Run(w.Script("issue", `echo FAKE >&2; yes FAKE | head -c "$1"`), fmt.Sprint(setfile.MaxValue+3))
+	request := w.Run(w.Script("issue", `echo FAKE >&2; exec yes FAKE`))
 	request.Run.Capture = "NEW"
 	o := execute(t, w, answer(t, w, request, runner.Answer{Verdict: runner.Once}))
 	if _, stored := w.Sets.Vault.LibrarySet("shop").Secret("NEW"); stored || o.output != "" || !strings.Contains(fmt.Sprint(o.err), "more than 1 MiB") {

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"hush/runner"
+	"hush/runner/action"
 	"hush/runner/gatetest"
 	"hush/sets"
 	"hush/vault/secret"
@@ -32,7 +33,7 @@ func TestValuesLeftOutOrShadowedAreStillMasked(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(w.Dir, "old.env"), []byte(gatetest.APIKey+" "+gatetest.Password), 0o600))
 	request := w.Run(w.Script("show", `cat old.env; echo " [$DB_PASSWORD] ${#API_KEY}"`))
 	request.Sets, request.Run.Only = []string{"shop", "later"}, []string{"API_KEY"}
-	contains(t, strings.Join(plan(t, w, request).Warnings, "\n"), `does not use set "later"`)
+	contains(t, card(plan(t, w, request)), `does not use set "later"`)
 	if o := once(t, w, request); o.output != "[redacted:API_KEY] [redacted:DB_PASSWORD] [] 27\n" || o.Injected != 1 {
 		t.Errorf("got %+v", o)
 	}
@@ -68,7 +69,7 @@ func TestStdinFilesAndAsk(t *testing.T) {
 	if _, err := w.Gate.Approve(plan(t, w, request), runner.Answer{Verdict: runner.Once}); err == nil {
 		t.Error("approved without the one-time value")
 	}
-	o := execute(t, w, answer(t, w, request, runner.Answer{Verdict: runner.Once, Values: map[string]string{"OTP": "493027"}}))
+	o := execute(t, w, answer(t, w, request, runner.Answer{Verdict: runner.Once, Values: typed(map[string]string{"OTP": "493027"})}))
 	if o.output != "[redacted:DB_PASSWORD]\n[redacted:API_KEY]\n[redacted:OTP]\n" || o.Injected != 4 {
 		t.Errorf("got %+v", o)
 	}
@@ -84,7 +85,7 @@ func TestAValueTooLargeIsSkippedWithANotice(t *testing.T) {
 	w := gatetest.New(t)
 	w.Add("", sets.New{Name: "BIG", Value: secret.New(strings.Repeat("FAKE0123", 1<<15))})
 	o := once(t, w, w.Run(w.Script("show", `echo "[$BIG]"`)))
-	contains(t, o.notices, "--file BIG")
+	contains(t, o.notices, `skipped: BIG; pass it as a file with the argument "files"`)
 	if o.output != "[]\n" || o.Injected != 3 {
 		t.Errorf("got %+v", o)
 	}
@@ -134,7 +135,7 @@ func TestRefusals(t *testing.T) {
 		`named "NOPE"`:        {with(w.Run("true"), func(r *runner.Request) { r.Run.Only = []string{"NOPE"} }), 125},
 		"does not understand": {with(w.Run("true"), func(r *runner.Request) { r.Fetch = &runner.Fetch{} }), 125},
 	} {
-		if got := refusal(t, w, c.request); !strings.Contains(got.Error(), want) || got.Exit != c.exit || got.Outcome != runner.Refused {
+		if got := refusal(t, w, c.request); !strings.Contains(got.Error(), want) || got.Exit != c.exit || got.Outcome != action.Refused {
 			t.Errorf("want %q and %d, got %+v", want, c.exit, got)
 		}
 	}
@@ -148,7 +149,7 @@ func TestAValueInAnArgumentStaysOutOfLogAndGrant(t *testing.T) {
 	lacks(t, refusal(t, w, w.Run("curl", "-u", gatetest.APIKey)).Error(), gatetest.APIKey)
 	lacks(t, refusal(t, w, w.Run(gatetest.APIKey)).Error(), gatetest.APIKey)
 	must(t, execute(t, w, answer(t, w, w.Run("true", gatetest.Password), runner.Answer{Verdict: runner.Always})).err)
-	stored, err := os.ReadFile(w.Gate.RulesPath())
+	stored, err := os.ReadFile(w.Gate.RulesPaths()[1])
 	must(t, err)
 	lacks(t, auditLog(t, w)+string(stored), gatetest.APIKey, gatetest.Password)
 	contains(t, auditLog(t, w), "[redacted:API_KEY]", "true [redacted:DB_PASSWORD]")
@@ -172,35 +173,8 @@ func TestACardThatNoLongerHoldsIsNotApproved(t *testing.T) {
 	}
 	w.Add("", sets.New{Name: "ANOTHER", Value: secret.New("FAKE-another-value")})
 	_, err = w.Gate.Approve(shown, runner.Answer{Verdict: runner.Once})
-	if changed, ok := errors.AsType[*runner.ChangedError](err); !ok || len(changed.Plan.Gives) != 4 {
+	if changed, ok := errors.AsType[*runner.ChangedError](err); !ok || len(changed.Plan.Names) != 4 {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestStandInsAreThePersonsChoice(t *testing.T) {
-	w := gatetest.New(t)
-	request := w.Run(w.Script("show", `printf %s "$API_KEY" > got; echo "$API_KEY"`))
-	got := func() string {
-		data, err := os.ReadFile(filepath.Join(w.Dir, "got"))
-		must(t, err)
-		return string(data)
-	}
-	if gives := plan(t, w, request).Gives; gives[0].StandIn || gives[0].NoStandIn != "" || gives[1].NoStandIn == "" {
-		t.Fatalf("offered %+v", gives)
-	}
-	o := execute(t, w, answer(t, w, request, runner.Answer{Verdict: runner.Always, StandIns: map[string]bool{"API_KEY": true}}))
-	if got() == gatetest.APIKey || !strings.HasPrefix(got(), "sk_test_") || o.output != "[redacted:API_KEY]\n" || !slices.Equal(o.Unswapped, []string{"API_KEY"}) {
-		t.Errorf("got %+v", o)
-	}
-	if next := plan(t, w, request); !next.Gives[0].StandIn || w.Gate.Granted(next) == nil {
-		t.Error("the choice, or its grant, was not remembered")
-	}
-	must(t, w.Gate.SetStandIn(w.Dir, "API_KEY", false))
-	if w.Gate.Granted(plan(t, w, request)) != nil {
-		t.Error("a grant for a stand-in covers the real value")
-	}
-	if once(t, w, request); got() != gatetest.APIKey {
-		t.Error("the real value was not given")
 	}
 }
 
@@ -208,10 +182,10 @@ func TestAddStoresWhatThePersonTypes(t *testing.T) {
 	w := gatetest.New(t)
 	request := w.Run()
 	request.Run, request.Add = nil, &runner.Add{Secrets: []sets.New{{Name: "AWS_SECRET_ACCESS_KEY"}, {Name: "AWS_REGION"}, {Name: "DB_PASSWORD"}}}
-	contains(t, strings.Join(plan(t, w, request).Warnings, "\n"), "replaces the stored value of DB_PASSWORD")
-	o := execute(t, w, answer(t, w, request, runner.Answer{Verdict: runner.Once, Values: map[string]string{
+	contains(t, card(plan(t, w, request)), "replaces the stored value of DB_PASSWORD")
+	o := execute(t, w, answer(t, w, request, runner.Answer{Verdict: runner.Once, Values: typed(map[string]string{
 		"AWS_SECRET_ACCESS_KEY": "changeme", "AWS_REGION": "eu-west-1", "DB_PASSWORD": "FAKE-typed-by-the-person",
-	}}))
+	})}))
 	must(t, o.err)
 	set := w.Sets.Vault.LibrarySet(o.SavedIn)
 	key, _ := set.Secret("AWS_SECRET_ACCESS_KEY")
@@ -247,19 +221,15 @@ func TestCaptureTakesOnlyANewCredential(t *testing.T) {
 	}
 }
 
-func TestUnswappedNoteNamesStripesSDK(t *testing.T) {
-	w := gatetest.New(t)
-	w.Add("", sets.New{Name: "STRIPE_SECRET_KEY", Value: secret.New("sk_test_FAKE0123456789abcdefghij")})
-	request := w.Run("true")
-	request.Run.StandIns = true
-	lacks(t, strings.Join(once(t, w, request).Notes, "\n"), "createFetchHttpClient")
-	must(t, os.MkdirAll(filepath.Join(w.Dir, "node_modules/stripe"), 0o700))
-	contains(t, strings.Join(once(t, w, request).Notes, "\n"), "never swapped", "createFetchHttpClient")
-}
-
 func TestAPlaceholderInAnArgumentIsExplained(t *testing.T) {
 	w := gatetest.New(t)
-	o := once(t, w, w.Run("echo", "--key=${API_KEY}"))
+	request := w.Run("echo", "--key=${API_KEY}")
+	contains(t, refusal(t, w, request).Error(), "$API_KEY in an argument")
+	inEnv := w.Run("true")
+	inEnv.Run.Env = map[string]string{"KEY": "$API_KEY"}
+	contains(t, refusal(t, w, inEnv).Error(), "--as KEY=API_KEY")
+	request.Caller.Tool = false
+	o := once(t, w, request)
 	if contains(t, o.notices, "$API_KEY in an argument is passed as it is", "on stdin or in a file"); o.output != "--key=${API_KEY}\n" {
 		t.Errorf("got %q", o.output)
 	}

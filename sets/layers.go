@@ -181,6 +181,14 @@ func (l Layers) SetNames() []string {
 	return names
 }
 
+// SetIDs returns the sets' ids in order.
+func (l Layers) SetIDs() (ids []string) {
+	for _, set := range l.Sets {
+		ids = append(ids, set.ID)
+	}
+	return ids
+}
+
 // Notices returns what the sets have to tell at each use.
 func (l Layers) Notices() (notices []string) {
 	for _, set := range l.Sets {

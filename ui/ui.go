@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"hush/runner/policy"
 	"hush/sets"
@@ -26,6 +27,8 @@ import (
 type Options struct {
 	Home string // hush's home
 	Dir  string // the working folder
+	// Now is the clock by which a card waits for the keyboard to rest, if it is set.
+	Now func() time.Time
 	// Opened is called before the first frame, if it is set.
 	Opened func(*app.App)
 }
@@ -45,6 +48,9 @@ func Run(options Options) error {
 // New returns a window that sends bells, titles and copied text to terminal.
 func New(options Options, terminal io.Writer) (*Window, error) {
 	w := newWindow(terminal)
+	if options.Now != nil {
+		w.shell.Now = options.Now
+	}
 	if agent, found := policy.DetectAgent(os.Getenv, true); found {
 		w.shell.ReadOnly = agent.Variable + " is set, so this is an agent's shell"
 	}
@@ -52,6 +58,10 @@ func New(options Options, terminal io.Writer) (*Window, error) {
 	if err != nil {
 		w.Close()
 		return nil, err
+	}
+	if w.shell.ReadOnly == "" {
+		a.Queue.Serve()
+		w.shell.OnClose(a.Queue.Close)
 	}
 	revealer := reveal.New(a)
 	secretsPane := secrets.New(a, revealer)

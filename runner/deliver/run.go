@@ -34,6 +34,10 @@ type Run struct {
 	Use func(ctx context.Context, use Use) error
 	// Stdin replaces the caller's, unless it is nil.
 	Stdin io.Reader
+	// StandInsOnly is true if the command holds no real secret, so that its files need no hiding.
+	StandInsOnly bool
+	// Failed is true, in the phase after the command, if that failed.
+	Failed bool
 
 	env     map[string]string
 	hidden  []mask.Secret
@@ -81,11 +85,15 @@ func (r *Run) PrivateFile(name, content string) (path string, err error) {
 	if name != filepath.Base(name) {
 		return "", fmt.Errorf("%q is not a file's name", name)
 	}
-	if r.private == "" {
-		r.private, err = r.guard.PrivateDir()
+	dir := r.private
+	if r.StandInsOnly {
+		dir, err = r.Dir()
+	} else if dir == "" {
+		dir, err = r.guard.PrivateDir()
+		r.private = dir
 	}
 	if err == nil {
-		path = filepath.Join(r.private, name)
+		path = filepath.Join(dir, name)
 		err = os.WriteFile(path, []byte(content), 0o600)
 	}
 	if err != nil {
@@ -150,3 +158,6 @@ func (r *Run) End() (notes []string, err error) {
 	defer r.mu.Unlock()
 	return slices.Clone(r.notes), err
 }
+
+// Holds reports whether path is in the folder of [Run.Dir].
+func (r *Run) Holds(path string) bool { return r.public != "" && filepath.Dir(path) == r.public }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"hush/runner"
+	"hush/runner/action"
 	"hush/runner/queue"
 	"hush/vault/crash"
 )
@@ -23,9 +24,8 @@ type Report struct {
 	// Output is a command's stdout and stderr, or a reply's body.
 	Output Output
 	// Found is set after a search, whose lines are then the Output.
-	Found     *Found
-	Notices   []string
-	Unswapped []string
+	Found   *Found
+	Notices []string
 
 	// Stopping is true once the caller has asked for the job's end.
 	Stopping bool
@@ -75,8 +75,7 @@ func (t *Table) start(request runner.Request, key [sha256.Size]byte) *job {
 			OnState:  func(state queue.State) { j.update(func() { j.State = state }) },
 			Streams: runner.Streams{
 				Stdout: j, Stderr: j, Begin: j.begin,
-				OnNotice:    func(line string) { j.update(func() { j.Notices = append(j.Notices, line) }) },
-				OnUnswapped: func(names []string) { j.update(func() { j.Unswapped = names }) },
+				OnNotice: func(line string) { j.update(func() { j.Notices = append(j.Notices, line) }) },
 			},
 		}))
 	}))
@@ -87,7 +86,7 @@ func (t *Table) start(request runner.Request, key [sha256.Size]byte) *job {
 func (j *job) begin() (_ runner.Input, err error) {
 	j.update(func() {
 		if j.started = !j.Stopping; !j.started {
-			err = runner.Cancellation()
+			err = action.Cancellation()
 		}
 	})
 	return runner.Input{}, err
@@ -149,7 +148,7 @@ func (j *job) wake() {
 // open reports whether the same call would join the job. Of one that was
 // cancelled or expired before it started, there is nothing to learn.
 func (j *job) open() bool {
-	lapsed := j.Stopping || j.Failure != nil && j.Failure.Outcome == runner.Expired
+	lapsed := j.Stopping || j.Failure != nil && j.Failure.Outcome == action.Expired
 	return !j.collected && (j.started || !lapsed)
 }
 

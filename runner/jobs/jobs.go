@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"hush/runner"
+	"hush/runner/action"
 	"hush/runner/queue"
 	"hush/vault"
 	"hush/vault/problem"
@@ -75,7 +76,7 @@ func (t *Table) Call(ctx context.Context, request runner.Request, options Option
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if ctx.Err() != nil || t.closing.Err() != nil {
-		return Report{}, runner.Cancellation()
+		return Report{}, action.Cancellation()
 	}
 	if i := slices.IndexFunc(t.jobs, func(j *job) bool { return j.key == key && j.open() }); i >= 0 {
 		report, err := t.await(ctx, t.jobs[i], &waiter{Options: options})
@@ -142,7 +143,7 @@ func (t *Table) await(ctx context.Context, j *job, w *waiter) (Report, error) {
 	if len(j.waiters) == 0 && !j.reported && !j.started {
 		j.stop()
 	}
-	return Report{}, runner.Cancellation()
+	return Report{}, action.Cancellation()
 }
 
 // makeRoom forgets old results, but never one that is still to be collected: its call would run again.

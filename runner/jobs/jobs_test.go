@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hush/runner"
+	"hush/runner/action"
 	"hush/runner/gatetest"
 	"hush/runner/queue"
 	"hush/sets"
@@ -211,7 +212,7 @@ func TestClosedTableStartsNothing(t *testing.T) {
 	waiting, _ := w.start(w.script(""))
 	w.waiters(1)
 	w.Close()
-	if report := <-waiting; report.Failure == nil || report.Failure.Outcome != runner.Cancelled {
+	if report := <-waiting; report.Failure == nil || report.Failure.Outcome != action.Cancelled {
 		t.Errorf("%+v", report)
 	}
 	if _, err := w.Call(t.Context(), w.script(""), Options{}); err == nil {

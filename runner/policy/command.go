@@ -76,6 +76,12 @@ func (c Command) Within(prefix []string) bool {
 	return c.Inline == "" && len(prefix) > 0 && len(c.args) >= len(prefix) && slices.Equal(c.args[:len(prefix)], prefix)
 }
 
+// CodeIsUnseen reports an interpreter that reads its code from a stream, which no card can show.
+func (c Command) CodeIsUnseen() bool {
+	source, _ := strings.CutPrefix(c.Inline, c.Runtime+" ")
+	return slices.Contains([]string{fromStdin, "-i", "--interactive", "-s", "-a", "repl"}, source)
+}
+
 func isKnown(name string) bool {
 	_, wraps := wrapperNamed(name)
 	_, interprets := interpreterNamed(name)

@@ -38,7 +38,7 @@ func (l Lists) Allowing(program string) (Lists, error) {
 // that had been allowed, it becomes a default again instead.
 func (l Lists) Denying(program string) (Lists, error) {
 	changed, name, err := l.without(program)
-	if err == nil && !slices.Contains(l.Allow, name) && !among(networkTools, name) {
+	if err == nil && !slices.Contains(l.Allow, name) {
 		changed.Deny = sortedSet(append(changed.Deny, name))
 	}
 	return changed, err
@@ -84,6 +84,18 @@ func (l Lists) Check(c Command, byAgent bool) error {
 			// A wrapper named env prints nothing; the person's own entries hold regardless.
 			if slices.Contains(l.Deny, name) || slices.Contains(denied, name) && name != step.wraps {
 				return refusal(name, step.names[0], i > 0, slices.Contains(agents, name))
+			}
+		}
+	}
+	return nil
+}
+
+// CheckOwn is [Lists.Check] for only the programs that the person has denied.
+func (l Lists) CheckOwn(c Command) error {
+	for _, step := range c.steps {
+		for i, name := range step.names {
+			if slices.Contains(l.Deny, name) {
+				return refusal(name, step.names[0], i > 0, false)
 			}
 		}
 	}

@@ -72,3 +72,14 @@ func lastWins(envs ...[]string) []string {
 	}
 	return kept
 }
+
+// Variables returns a list of NAME=value by name. Of repeated names the last wins.
+func Variables(environ []string) map[string]string {
+	variables := make(map[string]string, len(environ))
+	for _, variable := range environ {
+		if name, value, ok := strings.Cut(variable, "="); ok {
+			variables[name] = value
+		}
+	}
+	return variables
+}

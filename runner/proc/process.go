@@ -145,6 +145,9 @@ func (p *Process) Wait() (exit int, err error) {
 	return p.exit, p.err
 }
 
+// PID returns the command's process.
+func (p *Process) PID() int { return p.pid }
+
 // Signal returns, after [Process.Wait], the signal that ended the command, or 0.
 func (p *Process) Signal() syscall.Signal { return p.killer }
 

@@ -4,14 +4,12 @@ import (
 	"slices"
 
 	"hush/runner"
-	"hush/runner/httpcall"
-	"hush/sets"
 )
 
 // keptEnded is how many requests a queue remembers after their work is over.
 const keptEnded = 5
 
-// Ended is a request that was carried out, with what its caller got. Its plan has no sets and no body.
+// Ended is a request that was carried out, with what its caller got. Its plan is brief.
 type Ended struct {
 	Item
 	Result  runner.Result
@@ -38,12 +36,7 @@ func (q *Queue) keep(e *entry, result runner.Result, err error) {
 		ended.Result.HTTP = &reply
 	}
 	q.update(func() {
-		plan := *e.Plan
-		plan.Layers, plan.Gives = sets.Layers{}, nil // they are as large as the sets
-		if call := plan.Call; call != nil {
-			plan.Call, plan.Request.HTTP = &httpcall.Prepared{Method: call.Method, URL: call.URL}, nil
-		}
-		ended.Item, ended.Plan = e.Item, &plan
+		ended.Item, ended.Plan = e.Item, e.Plan.Brief()
 		q.ended = append(slices.Delete(q.ended, 0, max(len(q.ended)+1-keptEnded, 0)), ended)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hush/runner"
+	"hush/runner/wire"
 	"hush/vault/crash"
 )
 
@@ -21,19 +22,19 @@ func (c *Client) fallBack(ctx context.Context, request runner.Request) (runner.R
 }
 
 func (q *Queue) yieldToWindow(ctx context.Context, requestID string) {
-	var window *link
+	var window *wire.Conn
 	for window == nil {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(poll):
-			window, _ = dial(q.gate.Home())
+			window, _ = wire.Dial(q.gate.Home())
 		}
 	}
-	_ = window.conn.Close()
+	_ = window.Close()
 	var waiting *entry
 	q.update(func() {
-		if i := slices.IndexFunc(q.entries, func(e *entry) bool { return e.Plan.Request.ID == requestID }); i >= 0 {
+		if i := slices.IndexFunc(q.entries, func(e *entry) bool { return e.Plan.ID == requestID && e.Plan.Action != nil }); i >= 0 {
 			waiting = q.entries[i]
 		}
 	})

@@ -9,13 +9,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"hush/runner"
+	"hush/runner/action"
+	"hush/vault"
 	"hush/vault/crash"
 )
 
@@ -29,7 +30,7 @@ const (
 // ErrGone is the error for an answer to a request that no longer waits.
 var ErrGone = errors.New("that request is no longer waiting")
 
-// ErrNotRemembered means that a request goes ahead, but its grant or stand-in switches were not stored.
+// ErrNotRemembered means that a request goes ahead, but its grant or choices were not stored.
 var ErrNotRemembered = errors.New("the request was allowed, but the answer was not remembered")
 
 // errClosed tells a caller that its request never started, and may be sent again.
@@ -43,6 +44,10 @@ type Item struct {
 	// Since is when the request was made or, once Running, when it started.
 	Since   time.Time
 	Running bool
+	// InCaller is true for a command that runs in its caller's process tree, whose output the window does not see.
+	InCaller bool
+	// Stale names the values that have changed since a running command got them.
+	Stale []string
 }
 
 // Queue holds the requests of one window. It is safe for concurrent use.
@@ -52,13 +57,17 @@ type Queue struct {
 	closing context.Context
 	close   context.CancelFunc
 	active  sync.WaitGroup
+	// refusedUses is true if closing has refused a use that a command waited for.
+	refusedUses atomic.Bool
 
-	mu      sync.Mutex
-	entries []*entry
-	ended   []Ended
-	lastID  int
-	hosting bool
-	problem error
+	mu       sync.Mutex
+	entries  []*entry
+	ended    []Ended
+	cards    map[string]*sharedCard
+	handlers map[string]handler
+	lastID   int
+	hosting  bool
+	problem  error
 }
 
 type entry struct {
@@ -67,17 +76,26 @@ type entry struct {
 	decided  chan decision
 	stop     context.CancelFunc
 	output   tail
+	// Once it runs: what allowed it, the process from which its command descends, and how to tell its caller.
+	approval *runner.Approval
+	root     int
+	notice   func(line string)
+}
+
+func newEntry(plan *runner.Plan, since time.Time, stop func()) *entry {
+	return &entry{Item: Item{Plan: plan, Since: since}, decided: make(chan decision, 1), stop: stop}
 }
 
 // decision is empty for a request that goes back to its caller.
 type decision struct {
 	approval *runner.Approval
+	verdict  runner.Verdict
 	failure  *runner.Failure
 }
 
 // New returns an empty queue.
 func New(gate *runner.Gate) *Queue {
-	q := &Queue{gate: gate, changed: make(chan struct{}, 1)}
+	q := &Queue{gate: gate, changed: make(chan struct{}, 1), cards: map[string]*sharedCard{}, handlers: map[string]handler{}}
 	q.closing, q.close = context.WithCancel(context.Background())
 	return q
 }
@@ -148,11 +166,49 @@ func (q *Queue) Resolve(item Item, answer runner.Answer) error {
 		return ErrGone
 	}
 	// The grant is in place before the result is out, since the agent's next call may rely on it.
-	defer func() { e.decided <- decision{approval: approval} }()
+	defer func() { e.decided <- decision{approval: approval, verdict: answer.Verdict} }()
 	if err := q.gate.Remember(approval, answer); err != nil {
 		return fmt.Errorf("%w: %w", ErrNotRemembered, err)
 	}
+	if answer.Verdict != runner.Once || item.Plan.Proposed != nil {
+		q.releaseGranted()
+	}
 	return nil
+}
+
+// releaseGranted lets the waiting requests go that a new grant covers.
+func (q *Queue) releaseGranted() {
+	for _, item := range q.Items() {
+		e := q.find(item.ID)
+		if item.Running || e == nil {
+			continue
+		}
+		if approval := q.gate.GrantedNow(item.Plan); approval != nil && q.claim(e, true) {
+			e.decided <- decision{approval: approval, verdict: runner.Always}
+		}
+	}
+}
+
+// MarkStale notes which running commands have a value that has changed since, and tells their callers. It reads the sets.
+func (q *Queue) MarkStale() {
+	for _, item := range q.Items() {
+		e := q.find(item.ID)
+		if !item.Running || e == nil {
+			continue
+		}
+		stale := q.gate.Stale(item.Plan)
+		if slices.Equal(stale, item.Stale) {
+			continue
+		}
+		var notice func(string)
+		q.update(func() { e.Stale, notice = stale, e.notice })
+		if len(stale) > 0 && notice != nil {
+			// A caller that has stopped reading must not hold up the window.
+			crash.Go(func() {
+				notice("stale: " + vault.Some(stale) + " changed after this command started; restart it to use the new value")
+			})
+		}
+	}
 }
 
 // Stop ends a running request.
@@ -165,83 +221,11 @@ func (q *Queue) Stop(id int) {
 // Close stops what is running and waits for it to end. Requests that were
 // waiting go back to their callers, for the next window.
 func (q *Queue) Close() {
-	q.update(q.close)
+	q.update(func() {
+		q.refusedUses.Store(q.hasWaitingUses())
+		q.close()
+	})
 	q.active.Wait()
-}
-
-// do takes a request through the gate, waiting for an answer unless a grant
-// covers it. onWait hears when it starts to wait, and onStop when it is cut short.
-func (q *Queue) do(ctx context.Context, request runner.Request, streams runner.Streams, onWait, onStop func()) (_ runner.Result, err error) {
-	defer crash.Catch(&err) // one request's fault must not end the others
-	plan, err := q.gate.Plan(request)
-	if err != nil {
-		return runner.Result{}, err
-	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	defer context.AfterFunc(q.closing, stop)()
-	defer context.AfterFunc(ctx, onStop)()
-	approval := q.gate.Granted(plan)
-	e := &entry{Item: Item{Plan: plan, Since: madeAt(request), Running: approval != nil}, resolved: approval != nil, decided: make(chan decision, 1), stop: stop}
-	if err := q.add(e); err != nil {
-		return runner.Result{}, err
-	}
-	defer q.remove(e)
-	if approval == nil {
-		onWait()
-		if approval, err = q.await(ctx, e, plan); err != nil {
-			return runner.Result{}, err
-		}
-	}
-	q.update(func() { e.Plan, e.Running, e.Since = approval.Plan(), true, time.Now() })
-	return q.execute(ctx, e, approval, streams)
-}
-
-func (q *Queue) await(ctx context.Context, e *entry, plan *runner.Plan) (*runner.Approval, error) {
-	expiry := time.NewTimer(time.Until(madeAt(plan.Request).Add(Expiry)))
-	defer expiry.Stop()
-	var d decision
-	select {
-	case d = <-e.decided:
-	case <-expiry.C:
-		d = q.settle(e, expired())
-	case <-ctx.Done():
-		d = q.settle(e, runner.Cancellation())
-	}
-	switch {
-	case d.approval != nil:
-		return d.approval, nil
-	case d.failure == nil, d.failure.Outcome == runner.Cancelled && q.closing.Err() != nil:
-		return nil, errClosed
-	}
-	return nil, q.gate.End(plan, d.failure)
-}
-
-// settle ends a wait with why, unless the person's answer has just won.
-func (q *Queue) settle(e *entry, why *runner.Failure) decision {
-	if q.claim(e, false) {
-		return decision{failure: why}
-	}
-	return <-e.decided
-}
-
-// manySecrets is the number from which masking leaves megabytes of garbage.
-const manySecrets = 500
-
-func (q *Queue) execute(ctx context.Context, e *entry, approval *runner.Approval, streams runner.Streams) (runner.Result, error) {
-	watch := func(to io.Writer) io.Writer { return watched{to, &e.output, q.signal} }
-	streams.Stdout, streams.Stderr, streams.Screen = watch(streams.Stdout), watch(streams.Stderr), watch(streams.Screen)
-	result, err := q.gate.Execute(ctx, approval, streams)
-	if len(e.Plan.Layers.Secrets) >= manySecrets {
-		// An idle window allocates too little to start a collection.
-		time.AfterFunc(time.Second, crash.Guard(debug.FreeOSMemory))
-	}
-	q.keep(e, result, err)
-	cutShort := result.Stopped || err != nil && runner.FailureOf(err).Outcome == runner.Failed
-	if cutShort && q.closing.Err() != nil {
-		return result, unknownOutcome()
-	}
-	return result, err
 }
 
 func (q *Queue) add(e *entry) (err error) {
@@ -250,7 +234,7 @@ func (q *Queue) add(e *entry) (err error) {
 		case q.closing.Err() != nil:
 			err = errClosed
 		case !e.Running && waiting >= maxWaiting:
-			err = runner.Fail(runner.Refused, fmt.Sprintf("%d requests are already waiting", waiting), "ask the person to answer them in hush, then try again")
+			err = action.Fail(action.Refused, fmt.Sprintf("%d requests are already waiting", waiting), "ask the person to answer them in hush, then try again")
 		default:
 			q.lastID++
 			e.ID, q.entries = q.lastID, append(q.entries, e)
@@ -304,18 +288,10 @@ func (q *Queue) count() (waiting, running int) {
 	return waiting, running
 }
 
-// madeAt never believes a time in the future, which would put off the expiry.
-func madeAt(request runner.Request) time.Time {
-	if now := time.Now(); request.At.IsZero() || request.At.After(now) {
-		return now
-	}
-	return request.At
-}
-
 func expired() *runner.Failure {
-	return runner.Fail(runner.Expired, "the request expired after 10 minutes unanswered, and nothing was done", "ask the person to open hush, then send it again")
+	return action.Fail(action.Expired, "the request expired after 10 minutes unanswered, and nothing was done", "ask the person to open hush, then send it again")
 }
 
 func unknownOutcome() *runner.Failure {
-	return runner.Fail(runner.Unknown, "the hush window closed while this was running, so its outcome is unknown", "check what it did before you run it again")
+	return action.Fail(action.Unknown, "the hush window closed while this was running, so its outcome is unknown", "check what it did before you run it again")
 }

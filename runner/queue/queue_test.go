@@ -15,8 +15,10 @@ import (
 	"time"
 
 	"hush/runner"
+	"hush/runner/action"
 	"hush/runner/gatetest"
 	"hush/runner/proc"
+	"hush/runner/wire"
 )
 
 var (
@@ -64,7 +66,7 @@ func (c *call) reach(t *testing.T, state State) {
 	})
 }
 
-func (c *call) outcome() runner.Outcome {
+func (c *call) outcome() action.Outcome {
 	if <-c.done; c.err == nil {
 		return ""
 	}
@@ -106,7 +108,7 @@ func TestAnApprovedRequestRunsOnceInTheWindow(t *testing.T) {
 	must(t, feed.Close())
 	c := submit(t, w, request, Client{Streams: runner.Streams{Begin: func() (runner.Input, error) { return runner.Input{Stdin: stdin}, nil }}})
 	item := waiting(t, q)
-	if status, err := StatusOf(w.Sets.Vault.Home); err != nil || status != (Status{Window: true, Waiting: 1}) {
+	if status, err := StatusOf(w.Sets.Vault.Home); err != nil || status != (Status{Window: true, Waiting: 1, Unlocked: true}) {
 		t.Errorf("status is %+v, %v", status, err)
 	}
 	must(t, q.Resolve(item, yes))
@@ -116,7 +118,7 @@ func TestAnApprovedRequestRunsOnceInTheWindow(t *testing.T) {
 	if c.outcome() != "" || c.output.String() != "[redacted:API_KEY] caf\xe9\nfrom stdin" || runs(w) != 1 {
 		t.Errorf("got %q, %v", &c.output, c.err)
 	}
-	if info, err := os.Stat(SocketPath(w.Sets.Vault.Home)); err != nil || info.Mode().Perm() != 0o600 {
+	if info, err := os.Stat(wire.Path(w.Sets.Vault.Home)); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("the socket is not owner-only: %v", err)
 	}
 }
@@ -126,7 +128,7 @@ func TestADenialCarriesItsMessage(t *testing.T) {
 	q := window(t, w)
 	c := submit(t, w, w.Run(w.Script("mark", "echo >> runs")), Client{})
 	must(t, q.Resolve(waiting(t, q), runner.Answer{Verdict: runner.Deny, Message: "use staging"}))
-	if c.outcome() != runner.Denied || !strings.Contains(c.err.Error(), "use staging") || runs(w) > 0 {
+	if c.outcome() != action.Denied || !strings.Contains(c.err.Error(), "use staging") || runs(w) > 0 {
 		t.Errorf("got %v", c.err)
 	}
 }
@@ -158,7 +160,7 @@ func TestClosingStopsWhatRunsAndNothingRunsTwice(t *testing.T) {
 	must(t, first.Resolve(item, runner.Answer{Verdict: runner.Always}))
 	gatetest.Await(t, "output arrives", func() bool { return string(first.Output(item.ID)) == "[redacted:API_KEY] started\n" })
 	first.Close()
-	if c.outcome() != runner.Unknown || runs(w) != 1 || len(second.Items()) > 0 {
+	if c.outcome() != action.Unknown || runs(w) != 1 || len(second.Items()) > 0 {
 		t.Errorf("got %v after %d runs", c.err, runs(w))
 	}
 }
@@ -173,7 +175,7 @@ func TestACancelledRequestNeverStarts(t *testing.T) {
 	c := submit(t, w, w.Run("./mark"), Client{})
 	item := waiting(t, q)
 	c.cancel()
-	if held.outcome() != runner.Cancelled || c.outcome() != runner.Cancelled || !errors.Is(q.Resolve(item, yes), ErrGone) || runs(w) > 0 {
+	if held.outcome() != action.Cancelled || c.outcome() != action.Cancelled || !errors.Is(q.Resolve(item, yes), ErrGone) || runs(w) > 0 {
 		t.Errorf("got %v and %v after %d runs", held.err, c.err, runs(w))
 	}
 }
@@ -248,18 +250,18 @@ func TestAnUnansweredRequestExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for _, client := range []Client{{}, {Fallback: New(w.Another())}} {
 			start := time.Now()
-			if c := submit(t, w, w.Run("true"), client); c.outcome() != runner.Expired || time.Since(start).Round(time.Second) != Expiry {
+			if c := submit(t, w, w.Run("true"), client); c.outcome() != action.Expired || time.Since(start).Round(time.Second) != Expiry {
 				t.Errorf("got %v after %v", c.err, time.Since(start))
 			}
 		}
 	})
 }
 
-func connect(t *testing.T, w *gatetest.World) *link {
+func connect(t *testing.T, w *gatetest.World) *wire.Conn {
 	t.Helper()
-	l, err := dial(w.Sets.Vault.Home)
+	l, err := wire.Dial(w.Sets.Vault.Home)
 	must(t, err)
-	t.Cleanup(func() { _ = l.conn.Close() })
+	t.Cleanup(func() { _ = l.Close() })
 	return l
 }
 
@@ -269,12 +271,12 @@ func TestNothingOnTheSocketApproves(t *testing.T) {
 	l := connect(t, w)
 	request := w.Run(w.Script("mark", "echo >> runs"))
 	request.Caller = runner.Caller{Name: "you"}
-	must(t, send(l, kindRequest, request))
+	must(t, wire.Send(l, wire.Request, request))
 	if item := waiting(t, q); item.Plan.Who() != "agent" || item.Plan.Process.PID == 0 {
 		t.Errorf("taken for %q, %+v", item.Plan.Who(), item.Plan.Process)
 	}
 	for k := range 256 {
-		_ = send(l, kind(k), yes)
+		_ = wire.Send(l, wire.Kind(k), yes)
 	}
 	gatetest.Await(t, "the queue empties", func() bool { return len(q.Items()) == 0 })
 	if runs(w) > 0 {
@@ -286,21 +288,21 @@ func TestAStalledCallerBlocksNobody(t *testing.T) {
 	w := gatetest.New(t)
 	q := window(t, w)
 	connect(t, w)
-	_, err := connect(t, w).conn.Write(headerOf(kindRequest, maxFrame))
+	_, err := connect(t, w).Write([]byte{byte(wire.Request), 1, 0, 0, 0})
 	must(t, err)
-	deaf := connect(t, w)
-	must(t, send(deaf, kindRequest, w.Run("yes")))
-	must(t, deaf.write(kindGo, nil))
-	flood := waiting(t, q)
-	must(t, q.Resolve(flood, yes))
-	gatetest.Await(t, "output arrives", func() bool { return len(q.Output(flood.ID)) > 0 })
+	stalled := connect(t, w)
+	must(t, wire.Send(stalled, wire.Request, w.Run("yes")))
+	must(t, stalled.WriteFrame(wire.Go, nil))
+	noisy := waiting(t, q)
+	must(t, q.Resolve(noisy, yes))
+	gatetest.Await(t, "output arrives", func() bool { return len(q.Output(noisy.ID)) > 0 })
 
 	c := submit(t, w, w.Run("true"), Client{})
 	must(t, q.Resolve(waiting(t, q), yes))
 	if c.outcome() != "" {
 		t.Error(c.err)
 	}
-	must(t, deaf.conn.Close())
+	must(t, stalled.Close())
 	gatetest.Await(t, "the queue empties", func() bool { return len(q.Items()) == 0 })
 }
 
@@ -309,8 +311,7 @@ func TestALongHomeAndADeadSocketAreNoObstacle(t *testing.T) {
 	long := filepath.Join(t.TempDir(), strings.Repeat("long", 30))
 	must(t, os.Rename(w.Sets.Vault.Home, long))
 	w.Sets.Vault.Home = long
-	dead, err := listen(long)
-	must(t, err)
+	dead := frozenWindow(t, w)
 	dead.SetUnlinkOnClose(false)
 	must(t, dead.Close())
 	q := window(t, w)
@@ -320,7 +321,7 @@ func TestALongHomeAndADeadSocketAreNoObstacle(t *testing.T) {
 		t.Error(c.err)
 	}
 	q.Close()
-	if _, err := net.Dial("unix", SocketPath(long)); !errors.Is(err, os.ErrNotExist) {
+	if _, err := net.Dial("unix", wire.Path(long)); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("the socket is still there: %v", err)
 	}
 }
@@ -331,21 +332,17 @@ func FuzzSocketMessage(f *testing.F) {
 		`{"dir":".","run":{"args":["dHJ1ZQ=="],"only":["PORT"],"terminal":{}}}`, `{"dir":".","http":{"url":"https://a.test/$PORT"}}`,
 		`{"dir":".","add":{"secrets":[{"name":"A","hosts":["*"]}]}}`, `{"dir":".","fetch":{"url":"http://localhost"}}`, `{"run":null}`, `[`,
 	} {
-		f.Add(append(headerOf(kindRequest, len(seed)), seed...))
+		f.Add([]byte(seed))
 	}
-	f.Fuzz(func(t *testing.T, frame []byte) {
-		_, payload, err := readFrame(bytes.NewReader(frame), new(bytes.Buffer))
-		if err != nil {
-			return
-		}
-		request, _ := decode[runner.Request](payload)
+	f.Fuzz(func(t *testing.T, payload []byte) {
+		request, _ := wire.Decode[runner.Request](payload)
 		request.Caller.Agent, request.Dir = true, w.Dir
 		plan, err := w.Gate.Plan(request)
 		if err != nil {
 			return
 		}
-		for _, scope := range plan.Scopes() {
-			plan.Covers(scope)
+		if len(plan.Keys()) > 0 && plan.Grant(plan.Covers[0]).Key == "" {
+			t.Error("a grant has no key")
 		}
 		if w.Gate.Granted(plan) != nil {
 			t.Error("a message granted itself")

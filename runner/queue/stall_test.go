@@ -3,7 +3,6 @@ package queue
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -13,9 +12,11 @@ import (
 	"time"
 
 	"hush/runner"
+	"hush/runner/action"
 	"hush/runner/gatetest"
 	"hush/runner/httpcall"
 	"hush/runner/proc"
+	"hush/runner/wire"
 )
 
 // shorten makes one of the package's waits brief for a test.
@@ -27,14 +28,15 @@ func shorten(t *testing.T, wait *time.Duration) {
 
 // frozenWindow takes connections and reads nothing, as a suspended one does.
 func frozenWindow(t *testing.T, w *gatetest.World) *net.UnixListener {
-	listener, err := listen(w.Sets.Vault.Home)
+	must(t, wire.MakeDir(w.Gate.Home()))
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: wire.Path(w.Gate.Home()), Net: "unix"})
 	must(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	return listener
 }
 
 func TestARequestToAFrozenWindowCanBeCancelled(t *testing.T) {
-	shorten(t, &lastWords)
+	shorten(t, &drainTimeout)
 	w := gatetest.New(t)
 	listener := frozenWindow(t, w)
 	request := w.Run("true")
@@ -43,35 +45,35 @@ func TestARequestToAFrozenWindowCanBeCancelled(t *testing.T) {
 	conn, err := listener.Accept()
 	must(t, err)
 	defer conn.Close()
-	if c.cancel(); c.outcome() != runner.Cancelled {
+	if c.cancel(); c.outcome() != action.Cancelled {
 		t.Errorf("got %v", c.err)
 	}
 }
 
 func TestARequestToAFrozenWindowExpires(t *testing.T) {
-	shorten(t, &silence)
+	shorten(t, &callerTimeout)
 	w := gatetest.New(t)
 	frozenWindow(t, w)
 	request := w.Run("true")
 	request.At = time.Now().Add(-Expiry)
-	if _, err := new(Client).ask(t.Context(), w.Gate, request); runner.FailureOf(err).Outcome != runner.Expired {
+	if _, err := new(Client).ask(t.Context(), w.Gate, request); runner.FailureOf(err).Outcome != action.Expired {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestAResultWaitsForASlowReader(t *testing.T) {
-	shorten(t, &lastWords)
+	shorten(t, &drainTimeout)
 	w := gatetest.New(t)
 	q := window(t, w)
 	// A socket that is full as the command ends has no room for the result.
 	ours, theirs := socketPair(t)
-	s := &session{link: &link{conn: ours}, queue: q}
+	s := &session{Conn: &wire.Conn{UnixConn: ours}, queue: q}
 	go func() {
 		defer ours.Close()
 		s.finish(runner.Result{Notes: []string{strings.Repeat("x", 4<<20)}}, nil)
 	}()
-	time.Sleep(4 * lastWords)
-	if k, _, err := (&link{conn: theirs}).read(); k != kindDone || err != nil {
+	time.Sleep(4 * drainTimeout)
+	if k, _, err := (&wire.Conn{UnixConn: theirs}).ReadFrame(); k != wire.Done || err != nil {
 		t.Errorf("got %q, %v", k, err)
 	}
 }
@@ -88,15 +90,15 @@ func socketPair(t *testing.T) (ours, theirs *net.UnixConn) {
 
 func TestNothingFollowsHalfAFrame(t *testing.T) {
 	ours, theirs := socketPair(t)
-	l := &link{conn: ours}
+	l := &wire.Conn{UnixConn: ours}
 	must(t, ours.SetWriteDeadline(time.Now().Add(50*time.Millisecond)))
-	if l.write(kindStdout, make([]byte, 8<<20)) == nil {
+	if l.WriteFrame(wire.Stdout, make([]byte, 8<<20)) == nil {
 		t.Fatal("the socket took it all")
 	}
 	must(t, ours.SetWriteDeadline(time.Time{}))
 	go func() {
 		defer ours.Close()
-		_ = l.write(kindDone, []byte("result"))
+		_ = l.WriteFrame(wire.Done, []byte("result"))
 	}()
 	if all, _ := io.ReadAll(theirs); bytes.Contains(all, []byte("result")) {
 		t.Error("the result would be taken for output")
@@ -107,16 +109,16 @@ func TestARunEndsWithACallerWhoseKeysItNeverRead(t *testing.T) {
 	w := gatetest.New(t)
 	q := window(t, w)
 	l := connect(t, w)
-	request := w.Run(w.Script("deaf", "stty raw -echo; echo ready; exec sleep 60"))
+	request := w.Run(w.Script("ignore", "stty raw -echo; echo ready; exec sleep 60"))
 	request.Run.Terminal = &proc.Terminal{Stdin: true, Stdout: true, Foreground: true}
-	must(t, errors.Join(send(l, kindRequest, request), l.write(kindGo, nil)))
+	must(t, errors.Join(wire.Send(l, wire.Request, request), l.WriteFrame(wire.Go, nil)))
 	item := waiting(t, q)
 	must(t, q.Resolve(item, yes))
 	gatetest.Await(t, "output arrives", func() bool { return len(q.Output(item.ID)) > 0 })
-	for err := error(nil); err == nil; err = send(l, kindControl, proc.Control{Keys: bytes.Repeat([]byte("k"), 1000)}) {
-		must(t, l.conn.SetWriteDeadline(time.Now().Add(300*time.Millisecond)))
+	for err := error(nil); err == nil; err = wire.Send(l, wire.Control, proc.Control{Keys: bytes.Repeat([]byte("k"), 1000)}) {
+		must(t, l.SetWriteDeadline(time.Now().Add(300*time.Millisecond)))
 	}
-	must(t, l.conn.Close())
+	must(t, l.Close())
 	gatetest.Await(t, "the queue empties", func() bool { return len(q.Items()) == 0 })
 }
 
@@ -130,7 +132,7 @@ func TestAPanicEndsOnlyItsOwnRequest(t *testing.T) {
 	request := w.Run("true")
 	request.Caller = runner.Caller{}
 	for _, c := range []*call{queued, submit(t, w, request, Client{Streams: faulty})} {
-		if c.outcome() != runner.Failed || !strings.Contains(c.err.Error(), "hush crashed") || strings.Contains(c.err.Error(), "FAKE") {
+		if c.outcome() != action.Failed || !strings.Contains(c.err.Error(), "hush crashed") || strings.Contains(c.err.Error(), "FAKE") {
 			t.Errorf("got %v", c.err)
 		}
 	}
@@ -144,17 +146,11 @@ func TestOneRequestTooManyIsTurnedAway(t *testing.T) {
 	w := gatetest.New(t)
 	q := window(t, w)
 	for range maxWaiting {
-		must(t, send(connect(t, w), kindRequest, w.Run("true")))
+		must(t, wire.Send(connect(t, w), wire.Request, w.Run("true")))
 	}
 	gatetest.Await(t, "the queue fills", func() bool { return len(q.Items()) == maxWaiting })
-	if c := submit(t, w, w.Run("true"), Client{}); c.outcome() != runner.Refused || !strings.Contains(c.err.Error(), "256 requests") {
+	if c := submit(t, w, w.Run("true"), Client{}); c.outcome() != action.Refused || !strings.Contains(c.err.Error(), "256 requests") {
 		t.Errorf("got %s: %v", c.outcome(), c.err)
-	}
-}
-
-func TestAFrameTooLargeIsRefusedUnread(t *testing.T) {
-	if _, _, err := readFrame(bytes.NewReader(headerOf(kindRequest, maxFrame+1)), new(bytes.Buffer)); err == nil || !strings.Contains(err.Error(), "too large") {
-		t.Errorf("got %v", err)
 	}
 }
 
@@ -164,7 +160,7 @@ func TestARequestThatWasSleptThroughCannotBeAllowed(t *testing.T) {
 	c := submit(t, w, w.Run(w.Script("mark", "echo >> runs")), Client{})
 	item := waiting(t, q)
 	item.Since = item.Since.Add(-Expiry) // as the wall clock has it on waking
-	if err := q.Resolve(item, yes); !errors.Is(err, ErrGone) || c.outcome() != runner.Expired || runs(w) > 0 {
+	if err := q.Resolve(item, yes); !errors.Is(err, ErrGone) || c.outcome() != action.Expired || runs(w) > 0 {
 		t.Errorf("got %v and %v", err, c.err)
 	}
 }
@@ -178,7 +174,7 @@ func TestAnEndedCallKeepsNoBody(t *testing.T) {
 	c := submit(t, w, request, Client{})
 	must(t, q.Resolve(waiting(t, q), yes))
 	<-c.done
-	if plan := q.Ended()[0].Plan; plan.Summary() != "POST "+request.HTTP.URL || strings.Contains(fmt.Sprintf("%+v", *plan.Call), "large") || plan.Request.HTTP != nil {
-		t.Errorf("it keeps %+v", plan.Call)
+	if plan := q.Ended()[0].Plan; plan.Summary != "POST "+request.HTTP.URL || plan.Terms != nil || plan.Action != nil || plan.Do != nil {
+		t.Errorf("it keeps %+v", plan)
 	}
 }

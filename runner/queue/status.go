@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"time"
@@ -15,29 +16,30 @@ type Status struct {
 	Window  bool `json:"window"`
 	Waiting int  `json:"waiting"`
 	Running int  `json:"running"`
+	// Unlocked is true if the window needs no passphrase.
+	Unlocked bool `json:"unlocked,omitempty"`
 }
+
+const statusQuery = "status"
 
 // StatusOf asks the window or, with none, counts the requests that callers hold.
 func StatusOf(home string) (Status, error) {
-	window, err := dial(home)
-	if window == nil {
-		return Status{Waiting: countHolds(home)}, err
+	status, err := Query[Status](home, statusQuery, struct{}{}, 2*time.Second)
+	switch {
+	case errors.Is(err, ErrNoWindow):
+		return Status{Waiting: countHolds(home)}, nil
+	case errors.Is(err, errSilent):
+		return Status{Window: true}, nil // it is stopped, or just closing
 	}
-	defer window.conn.Close()
-	_ = window.conn.SetDeadline(time.Now().Add(2 * time.Second))
-	_ = window.write(kindStatus, nil)
-	// A window that is stopped, or just closing, has nothing to count.
-	_, payload, _ := window.read()
-	status, _ := decode[Status](payload)
-	status.Window = true
-	return status, nil
+	return status, err
 }
 
-func (q *Queue) status() (status Status) {
+func (q *Queue) status(int, struct{}) (Status, error) {
+	status := Status{Window: true, Unlocked: !q.gate.NeedsPassphrase()}
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	status.Waiting, status.Running = q.count()
-	return status
+	return status, nil
 }
 
 // hold is a request that its caller keeps until a window opens. Its mark on

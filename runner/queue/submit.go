@@ -4,16 +4,15 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"io"
 	"os"
 	"strings"
 	"time"
 
 	"hush/runner"
+	"hush/runner/action"
 	"hush/runner/desktop"
-	"hush/runner/proc"
+	"hush/runner/wire"
 	"hush/vault/crash"
-	"hush/vault/problem"
 )
 
 // poll is how often a held request looks for a window.
@@ -47,8 +46,8 @@ type Client struct {
 // NewID returns an id for a request.
 func NewID() string { return strings.ToLower(rand.Text()[:8]) }
 
-// Submit takes a request through the gate, at most once. A person's runs here.
-// An agent's goes to the window; with none open it runs here if a stored grant
+// Submit takes a request through the gate, at most once. A person's runs here,
+// unless only the window has the key. An agent's goes to the window; with none open it runs here if a stored grant
 // covers it, and is otherwise held until one opens. The context cancels or
 // stops it. The error is a [runner.Failure].
 func Submit(ctx context.Context, gate *runner.Gate, request runner.Request, client Client) (result runner.Result, err error) {
@@ -68,16 +67,25 @@ func Submit(ctx context.Context, gate *runner.Gate, request runner.Request, clie
 	}
 	begin := client.Begin
 	client.Begin = func() (input runner.Input, err error) {
-		if client.enter(Running); begin != nil {
-			return begin()
+		client.enter(Running)
+		if begin == nil {
+			return input, nil
 		}
-		return input, nil
+		return begin()
 	}
-	if gate.NeedsApproval(request) {
-		request.Caller.Agent = true
+	if gate.NeedsApproval(request) || onlyTheWindowHasTheKey(gate) {
+		request.Caller.Person, request.Caller.Agent = !request.Caller.Agent, true
 		return client.ask(ctx, gate, request)
 	}
 	return client.own(ctx, gate, request)
+}
+
+func onlyTheWindowHasTheKey(gate *runner.Gate) bool {
+	if !gate.NeedsPassphrase() {
+		return false
+	}
+	status, _ := StatusOf(gate.Home())
+	return status.Unlocked
 }
 
 func (c *Client) own(ctx context.Context, gate *runner.Gate, request runner.Request) (runner.Result, error) {
@@ -89,21 +97,21 @@ func (c *Client) own(ctx context.Context, gate *runner.Gate, request runner.Requ
 	if err != nil {
 		return runner.Result{}, err
 	}
-	return gate.Execute(ctx, approval, c.Streams)
+	return gate.Execute(ctx, approval, c.Streams, nil)
 }
 
 func (c *Client) ask(ctx context.Context, gate *runner.Gate, request runner.Request) (runner.Result, error) {
 	var held *hold
 	defer func() { held.release() }()
 	for {
-		window, err := dial(gate.Home())
+		window, err := wire.Dial(gate.Home())
 		switch {
 		case err != nil:
 			return runner.Result{}, err
 		case window != nil:
 			held.release()
 			held = nil
-			if result, err := c.relay(ctx, window, request); !errors.Is(err, errClosed) {
+			if result, err := (&relay{Client: c, window: window, request: request}).run(ctx); !errors.Is(err, errClosed) {
 				return result, err
 			}
 		case c.Fallback != nil:
@@ -116,7 +124,7 @@ func (c *Client) ask(ctx context.Context, gate *runner.Gate, request runner.Requ
 				return runner.Result{}, err
 			}
 			if approval := gate.Granted(plan); approval != nil {
-				return gate.Execute(ctx, approval, c.Streams)
+				return gate.Execute(ctx, approval, c.Streams, nil)
 			}
 			held = newHold(gate.Home(), plan)
 			c.enter(NoWindow)
@@ -134,105 +142,13 @@ func (c *Client) ask(ctx context.Context, gate *runner.Gate, request runner.Requ
 func pause(ctx context.Context, request runner.Request) *runner.Failure {
 	select {
 	case <-ctx.Done():
-		return runner.Cancellation()
+		return action.Cancellation()
 	case <-time.After(poll):
 	}
 	if time.Since(request.At) > Expiry {
 		return expired()
 	}
 	return nil
-}
-
-// relay plays the caller's part in a request that the window does. It returns
-// errClosed if the window went away before anything started.
-func (c *Client) relay(ctx context.Context, window *link, request runner.Request) (runner.Result, error) {
-	defer window.conn.Close()
-	// A window that is suspended neither reads nor expires anything.
-	overdue := time.AfterFunc(time.Until(request.At.Add(Expiry+silence)), crash.Guard(func() { _ = window.conn.Close() }))
-	defer overdue.Stop()
-	defer context.AfterFunc(ctx, func() {
-		_ = window.conn.SetDeadline(time.Now().Add(2 * lastWords))
-		_ = window.write(kindStop, nil)
-	})()
-	if err := send(window, kindRequest, request); err != nil {
-		return runner.Result{}, errClosed
-	}
-	started := false
-	for {
-		k, payload, err := window.read()
-		switch {
-		case err != nil && started:
-			return runner.Result{}, unknownOutcome()
-		case err != nil:
-			return runner.Result{}, errClosed
-		case k == kindDone:
-			return finished(payload)
-		case k == kindStarting && !started && ctx.Err() == nil && overdue.Stop():
-			if err := c.start(window); err != nil {
-				return runner.Result{}, err
-			}
-			started = true
-		default:
-			c.receive(window, k, payload)
-		}
-	}
-}
-
-func finished(payload []byte) (runner.Result, error) {
-	message, err := decode[done](payload)
-	if err != nil {
-		return runner.Result{}, problem.New("hush's window gave an answer that this hush does not understand", "use the same version of hush for both")
-	}
-	if message.Failure != nil {
-		return message.Result, message.Failure
-	}
-	return message.Result, nil
-}
-
-// start says go. From then on the request must never be sent again.
-func (c *Client) start(window *link) error {
-	input, err := c.Begin()
-	if err != nil {
-		return err
-	}
-	// A failed write shows at the next read.
-	if file, ok := input.Stdin.(*os.File); !ok || window.writeFile(kindGo, file) != nil {
-		_ = window.write(kindGo, input.TypeAhead)
-	}
-	if input.Controls != nil {
-		crash.Go(func() {
-			for control := range input.Controls {
-				_ = send(window, kindControl, control)
-			}
-		})
-	}
-	return nil
-}
-
-func (c *Client) receive(window *link, k kind, payload []byte) {
-	var to io.Writer
-	switch k {
-	case kindStdout:
-		to = c.Stdout
-	case kindStderr:
-		to = c.Stderr
-	case kindScreen:
-		to = c.Screen
-	case kindWaiting:
-		c.enter(Waiting)
-	case kindNotice:
-		tell(c.OnNotice, string(payload))
-	case kindEvent:
-		tell(c.OnEvent, proc.Event(payload))
-	case kindUnswapped:
-		names, _ := decode[[]string](payload)
-		tell(c.OnUnswapped, names)
-	}
-	if to != nil {
-		if _, err := to.Write(payload); err != nil {
-			_ = window.write(kindClosed, []byte{byte(k)})
-		}
-	}
 }
 
 func (c *Client) enter(state State) {

@@ -45,6 +45,16 @@ func Fixed(name string, values ...string) Rule {
 	return func(Scope) []Clause { return []Clause{Says(name, values...)} }
 }
 
+// UnlessWide is [Fixed], but for a term that the widest grant leaves open.
+func UnlessWide(name string, values ...string) Rule {
+	return func(scope Scope) []Clause {
+		if scope == Wide {
+			return Free(scope)
+		}
+		return []Clause{Says(name, values...)}
+	}
+}
+
 func (t Term) clauses(scope Scope) []Clause {
 	if t.Grant == nil {
 		return []Clause{Says(t.Label, t.Name, t.Text)}

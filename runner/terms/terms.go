@@ -27,6 +27,11 @@ type Term struct {
 	Name string
 	Form Form
 
+	// Exposes names something that the request gets, such as a real value, and
+	// Spares something that it could have got and does not. No grant covers a
+	// request that exposes what the grant's card spared.
+	Exposes, Spares string
+
 	// Grant says what a grant records of the term. Nil records its label, name and text.
 	Grant Rule
 	// OnceOnly says why no grant can cover the request, if none can.
@@ -60,7 +65,13 @@ const (
 // Gives returns the term for one stored value. how completes its row, as in
 // "in a file" or "for api.stripe.com".
 func Gives(name string, form Form, how string) Term {
-	return Term{Label: "Gives", Name: name, Form: form, Text: how, Vital: form == Real, Grant: Free}
+	term := Term{Label: "Gives", Name: name, Form: form, Text: how, Grant: Free}
+	if form == Real {
+		term.Exposes, term.Vital = name, true
+	} else if form != Plain {
+		term.Spares = name
+	}
+	return term
 }
 
 // Warn returns a warning for the person who approves.
@@ -84,11 +95,16 @@ func (l List) OnceOnly() string {
 	return ""
 }
 
-// Names returns the stored values that are given in one of these forms.
-func (l List) Names(forms ...Form) (names []string) {
+// Exposed returns, sorted, what the request gets that a card can spare.
+func (l List) Exposed() []string { return l.collect(func(t Term) string { return t.Exposes }) }
+
+// Spared returns, sorted, what the request is kept from.
+func (l List) Spared() []string { return l.collect(func(t Term) string { return t.Spares }) }
+
+func (l List) collect(field func(Term) string) (names []string) {
 	for _, term := range l {
-		if slices.Contains(forms, term.Form) {
-			names = append(names, term.Name)
+		if name := field(term); name != "" {
+			names = append(names, name)
 		}
 	}
 	slices.Sort(names)
@@ -101,7 +117,7 @@ func (l List) Same(other List) bool { return l.digest() == other.digest() }
 func (l List) digest() string {
 	hash := sha256.New()
 	for _, t := range l {
-		fmt.Fprintf(hash, "%q %q %q %q %q %q %q\n", t.Label, t.Text, t.Detail, t.Name, t.Form, t.OnceOnly, t.clauses(Exact))
+		fmt.Fprintf(hash, "%q %q %q %q %q %q %q %q\n", t.Label, t.Text, t.Detail, t.Name, t.Form, t.Exposes, t.OnceOnly, t.clauses(Exact))
 	}
 	return string(hash.Sum(nil))
 }

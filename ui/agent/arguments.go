@@ -39,6 +39,10 @@ type arguments struct {
 	Stdin   string            `json:"stdin,omitempty"`
 	Files   []string          `json:"files,omitempty"`
 	Ask     []string          `json:"ask,omitempty"`
+	As      map[string]string `json:"as,omitempty"`
+	Dotenv  bool              `json:"dotenv,omitempty"`
+	Real    []string          `json:"real,omitempty"`
+	Allow   []string          `json:"allow,omitempty"`
 
 	URL        string            `json:"url,omitempty"`
 	Method     string            `json:"method,omitempty"`

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"hush/runner"
 	"hush/runner/jobs"
 	"hush/runner/queue"
 )
@@ -30,10 +29,6 @@ func reported(report jobs.Report) reply {
 	}
 	r.tell(report.Notices...)
 	r.tell(report.Result.Notes...)
-	// A whole result names them in its notes.
-	if len(report.Unswapped) > 0 && len(report.Result.Unswapped) == 0 && (!report.Done || report.Failure != nil) {
-		r.tell(runner.NeverSwapped(report.Unswapped))
-	}
 	switch {
 	case !report.Done:
 		r.unfinished(report)

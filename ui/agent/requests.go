@@ -18,6 +18,7 @@ func (c *call) run() (reply, error) {
 	return c.submit(len(c.Sets) > 0, runner.Request{Run: &runner.Run{
 		Args: append([]string{c.Command}, c.Args...), Environ: os.Environ(), Env: c.Env, OneOutput: true,
 		Only: c.Only, Stdin: c.Stdin, Files: c.Files, Ask: c.Ask, Capture: c.Capture,
+		As: c.As, Dotenv: c.Dotenv, Real: c.Real, Allow: c.Allow,
 	}})
 }
 
@@ -96,7 +97,7 @@ func (c *call) submit(anyFolder bool, request runner.Request) (reply, error) {
 		return reply{}, err
 	}
 	request.Caller = runner.Caller{Name: fmt.Sprintf("%.40s", c.caller.Name), Tool: true, Agent: true}
-	request.Dir, request.Sets, request.Why = project.Dir, c.Sets, c.Why
+	request.Dir, request.Sets, request.Stage, request.Why = project.Dir, c.Sets, c.Stage, c.Why
 	report, err := c.jobs.Call(c.ctx, request, c.jobOptions())
 	if err != nil {
 		return reply{}, err

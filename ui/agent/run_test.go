@@ -112,12 +112,12 @@ func TestJobStopsOrWithdraws(t *testing.T) {
 
 	held := c.Call("hush_run", args{"command": "./sleeper"})
 	window := openWindow(t, w)
-	if err := window.Resolve(window.await(1)[0], runner.Answer{Verdict: runner.Once, StandIns: map[string]bool{"STRIPE_SECRET_KEY": true}}); err != nil {
+	if err := window.Resolve(window.await(1)[0], runner.Answer{Verdict: runner.Once}); err != nil {
 		t.Fatal(err)
 	}
 	started()
-	running := succeeds(t, c.Call(suggested(t, held, 0)), "running · id ", "\nup\n", "stand-in never swapped: STRIPE_SECRET_KEY")
-	stopped := succeeds(t, c.Call(suggested(t, running, 1)), "stopped · exit 143", "stand-in never swapped: STRIPE_SECRET_KEY")
+	running := succeeds(t, c.Call(suggested(t, held, 0)), "running · id ", "\nup\n")
+	stopped := succeeds(t, c.Call(suggested(t, running, 1)), "stopped · exit 143")
 	if strings.Contains(stopped.Text, "\nup") {
 		t.Errorf("old output was repeated:\n%s", stopped.Text)
 	}
@@ -204,7 +204,7 @@ func TestTwentyCallsFromThreeServers(t *testing.T) {
 	for i := range 20 {
 		calls = append(calls, servers[i%3].Go("hush_run", args{"command": "./each", "args": []string{fmt.Sprint(i)}}))
 	}
-	denied := func(item queue.Item) bool { return item.Plan.Request.Run.Args[1] == "7" }
+	denied := func(item queue.Item) bool { return item.Plan.Summary == "./each 7" }
 	for _, item := range window.await(20) {
 		answer := runner.Answer{Verdict: runner.Once}
 		if denied(item) {

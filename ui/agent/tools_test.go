@@ -105,10 +105,10 @@ func TestNoToolShowsAValue(t *testing.T) {
 		"body": `{"key": "$STRIPE_SECRET_KEY"}`, "substitute": []string{"body", "query"},
 	}, "HTTP 200 OK · 4 value(s) masked")
 	ask("hush_run", args{"command": "./leak", "stdin": "ISSUED", "files": []string{"DB_PASSWORD"}, "ask": []string{"CODE"}}, "exit 0", "CODE", code)
-	ask("fetch_with_password", args{"url": server + "/private"}, "fetched", runner.PasswordName, typedPassword)
+	ask("fetch_with_password", args{"url": server + "/private"}, "fetched", "PASSWORD", typedPassword)
 	for tool, with := range map[string]args{
 		"hush_list_secrets": nil, "hush_list_sets": nil, "hush_list_accounts": nil, "hush_check_repo": nil,
-		"hush_describe_secret": {"key": "DB_PASSWORD"}, "hush_provision": {"tool": "gh"}, "hush_job": {"id": window.Ended()[3].Plan.Request.ID},
+		"hush_describe_secret": {"key": "DB_PASSWORD"}, "hush_provision": {"tool": "gh"}, "hush_job": {"id": window.Ended()[3].Plan.ID},
 	} {
 		called = append(called, tool)
 		succeeds(t, c.Call(tool, with), "")
@@ -140,10 +140,10 @@ func TestFetchWithPassword(t *testing.T) {
 	w, server := newShop(t), mirror(t)
 	window, c := openWindow(t, w), w.MCP()
 	private := args{"url": server + "/private"}
-	succeeds(t, window.allowed(c, "fetch_with_password", private, runner.PasswordName, typedPassword),
+	succeeds(t, window.allowed(c, "fetch_with_password", private, "PASSWORD", typedPassword),
 		"fetched "+server+"/private successfully (password was 9 characters, not shown)\nGET", "login=user/[redacted:PASSWORD]")
-	succeeds(t, window.allowed(c, "fetch_with_password", private, runner.PasswordName, "FAKEwrong"), server+"/private answered HTTP 401")
-	succeeds(t, window.allowed(c, "fetch_with_password", args{"url": server, "header": "X-Token"}, runner.PasswordName, "493817"), "fetched", "token=[redacted:PASSWORD]")
+	succeeds(t, window.allowed(c, "fetch_with_password", private, "PASSWORD", "FAKEwrong"), server+"/private answered HTTP 401")
+	succeeds(t, window.allowed(c, "fetch_with_password", args{"url": server, "header": "X-Token"}, "PASSWORD", "493817"), "fetched", "token=[redacted:PASSWORD]")
 	pending := c.Go("fetch_with_password", private)
 	window.answer(runner.Answer{Verdict: runner.Deny})
 	fails(t, pending.Wait(), "denied: the person declined")

@@ -19,6 +19,7 @@ import (
 	"hush/runner/queue"
 	"hush/sets"
 	"hush/ui/hushtest"
+	"hush/vault/secret"
 )
 
 const (
@@ -82,9 +83,9 @@ func (w window) allow() { w.t.Helper(); w.answer(runner.Answer{Verdict: runner.O
 // allowed makes a call, and allows it with the values typed, as name and value in turn.
 func (w window) allowed(c *hushtest.Client, tool string, with args, typed ...string) hushtest.Reply {
 	w.t.Helper()
-	values := map[string]string{}
+	values := map[string]secret.Value{}
 	for pair := range slices.Chunk(typed, 2) {
-		values[pair[0]] = pair[1]
+		values[pair[0]] = secret.New(pair[1])
 	}
 	pending := c.Go(tool, with)
 	w.answer(runner.Answer{Verdict: runner.Once, Values: values})

@@ -88,7 +88,7 @@ func TestZutApprovesInItsPanel(t *testing.T) {
 	result, _ := json.Marshal(storyResult)
 	z := startZut(t, w)
 	z.call("a", "hush_run", args{"command": "./story", "why": "to\x1b[2Jtest"})
-	z.seePanel("Run this command with secrets?", "./story", "STRIPE_SECRET_KEY  REAL VALUE", `"┆ to\\x1b[2Jtest"`)
+	z.seePanel("Run this command with secrets?", "./story", "STRIPE_SECRET_KEY  stand-in", `"┆ to\\x1b[2Jtest"`)
 	z.call("b", "hush_run", args{"command": "true"})
 	z.typeText("t")
 	hushtest.Await(t, "the result", func() bool { return strings.Contains(z.output(), string(result)) })

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"hush/runner"
+	"hush/runner/queue"
 	"hush/sets"
 	"hush/ui/clipboard"
 	"hush/ui/kit"
@@ -14,8 +16,11 @@ import (
 
 // App holds what the panes know of the vault, and keeps it up to date.
 type App struct {
-	Shell     *kit.Shell
-	Sets      *sets.Manager
+	Shell *kit.Shell
+	Sets  *sets.Manager
+	// Gate and Queue are the window's own: its timed grants, and the requests on its socket.
+	Gate      *runner.Gate
+	Queue     *queue.Queue
 	Dir       string // the working folder
 	Now       Snapshot
 	Clipboard *clipboard.Clipboard
@@ -50,6 +55,8 @@ func Open(shell *kit.Shell, manager *sets.Manager, dir string) (*App, error) {
 		Shell: shell, Sets: manager, Dir: dir, RevealTime: 15 * time.Second, ClipboardTime: 30 * time.Second,
 		Clipboard: &clipboard.Clipboard{Emit: shell.Emit, Folders: clipboard.SystemFolders()},
 	}
+	a.Gate = runner.New(manager)
+	a.Queue = queue.New(a.Gate)
 	notify := func(line string) { shell.Post(func() { shell.Say(kit.Waiting, "! "+line) }) }
 	manager.Vault.Notify, manager.Vault.Keys.Notify = notify, notify
 	var err error

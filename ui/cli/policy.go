@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"hush/runner"
+	"hush/runner/rules"
 	"hush/ui/phrase"
 )
 
@@ -45,13 +46,13 @@ func (c *policyShowCmd) Run(s *session) error {
 	if err := s.open(); err != nil {
 		return err
 	}
-	rules := runner.New(s.vault).Rules()
-	if rules.Problem != "" {
-		s.notice(rules.Problem)
+	stored := runner.New(s.vault).Rules()
+	if stored.Problem != "" {
+		s.notice(stored.Problem)
 	}
 	type grant struct {
 		ID string `json:"id"`
-		runner.Grant
+		rules.Grant
 	}
 	shown := struct {
 		Ask             string   `json:"ask"`
@@ -59,9 +60,9 @@ func (c *policyShowCmd) Run(s *session) error {
 		DeniedForAgents []string `json:"denied_for_agents"`
 		Allowed         []string `json:"allowed"`
 		Grants          []grant  `json:"grants"`
-	}{Ask: pick(rules.AskEveryone, "everyone", "agents"), Allowed: append([]string{}, rules.Lists.Allow...), Grants: []grant{}}
-	shown.Denied, shown.DeniedForAgents = rules.Lists.Denied()
-	for _, g := range rules.Grants {
+	}{Ask: pick(stored.AskEveryone, "everyone", "agents"), Allowed: append([]string{}, stored.Lists.Allow...), Grants: []grant{}}
+	shown.Denied, shown.DeniedForAgents = stored.Lists.Denied()
+	for _, g := range stored.Grants {
 		shown.Grants = append(shown.Grants, grant{g.ID(), g})
 	}
 	if c.JSON {

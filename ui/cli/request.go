@@ -26,6 +26,7 @@ type requestCmd struct {
 	User       string   `short:"u" placeholder:"NAME:PASS" help:"Basic auth, in which $$NAME stands for a secret."`
 	Substitute []string `enum:"body,query" placeholder:"WHERE" help:"Also replace placeholders in the body or the query. Repeats."`
 	setsFlag
+	stageFlag
 	Capture  string  `placeholder:"NAME[=FIELD]" help:"Store the body, or a field of a JSON reply, under this new name."`
 	Include  bool    `short:"i" help:"Print the status line and the reply's headers too."`
 	MaxBytes int     `placeholder:"N" help:"Cut the body here; 256 KiB by default."`
@@ -54,7 +55,7 @@ func (c *requestCmd) Run(s *session) error {
 	if err := s.open(); err != nil {
 		return err
 	}
-	result, err := s.submit(runner.Request{Sets: c.Set, Why: c.Why, HTTP: &httpcall.Call{
+	result, err := s.submit(runner.Request{Sets: c.Set, Stage: c.Stage, Why: c.Why, HTTP: &httpcall.Call{
 		Method: method, URL: url, Headers: c.Header, Body: body, Substitute: c.Substitute, User: c.User,
 		Include: c.Include, MaxBytes: c.MaxBytes, Timeout: time.Duration(c.Timeout), Capture: httpcall.ParseCapture(c.Capture),
 	}}, runner.Streams{})

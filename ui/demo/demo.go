@@ -1,5 +1,5 @@
 // Package demo shows hush at work: the real window over a throw-away vault,
-// with a sample agent that makes real MCP calls.
+// with a sample agent that runs real commands.
 package demo
 
 import (
@@ -29,14 +29,11 @@ func Run(terminal bool, out io.Writer) (err error) {
 		return err
 	}
 	defer shop.api.Close()
-	agent, err := connect(ctx, shop.dir)
-	if err == nil {
-		defer agent.close()
-		if terminal {
-			err = inWindow(ctx, shop, agent)
-		} else {
-			err = inPrint(ctx, shop, agent, out)
-		}
+	defer shop.running.Wait() // so that nothing is written after the clean-up
+	if terminal {
+		err = inWindow(ctx, shop)
+	} else {
+		err = inPrint(ctx, shop, out)
 	}
 	if ctx.Err() != nil {
 		return nil

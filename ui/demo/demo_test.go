@@ -36,7 +36,7 @@ func bareMachine(t *testing.T) *hushtest.World {
 
 func TestWithNoTerminalItPrintsTheExchange(t *testing.T) {
 	out := bareMachine(t).Must("demo").Stdout
-	for _, want := range []string{"hush_run {", "REAL VALUE", "exit 0 · injected 4 secret(s)", "key is [redacted:STRIPE_SECRET_KEY]", "Bearer [redacted:STRIPE_SECRET_KEY]", "denied by policy"} {
+	for _, want := range []string{"hush run --why", "with stand-ins only?", "key is sk_test_", "@127.0.0.1:", "Use this secret?", "Bearer [redacted:STRIPE_SECRET_KEY]"} {
 		if !strings.Contains(out, want) || strings.Contains(out, "FAKE") {
 			t.Fatalf("want %q and no value in:\n%s", want, out)
 		}
@@ -50,8 +50,10 @@ func TestANewcomerAnswersEachRequest(t *testing.T) {
 		time.Sleep(350 * time.Millisecond)
 		return window
 	}
-	open("Run this command").Press("y").See("What the agent got", "[redacted:STRIPE_SECRET_KEY]")
-	open("Send this request").Press("n").See("What the agent got", "denied")
+	open("Run this command").Press("o").See("with stand-ins only?")
+	time.Sleep(350 * time.Millisecond)
+	window.Press("G", "y").See("What the agent got", "key is sk_test_")
+	open("Use this secret?").Press("n").See("What the agent got", "denied")
 	open("Add a secret").Type("FAKE-typed").Press("enter").See("That was the demo.")
 	if code := window.Press("q").Wait(); code != 0 || strings.Contains(window.Output(), "FAKE") {
 		t.Fatalf("exit %d, or a value was shown", code)

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
+	"sync"
 	"time"
 
 	"hush/sets"
@@ -27,8 +29,12 @@ echo "applied $2"
 echo "debug: the Stripe key is $STRIPE_SECRET_KEY"
 `
 
+const refund = `#!/bin/sh
+exec "$DEMO_PROGRAM" demo --refund
+`
+
 const server = `const stripe = new Stripe(process.env.STRIPE_SECRET_KEY);
-const github = new Octokit({ auth: process.env.GITHUB_TOKEN });
+app.use(session({ secret: process.env.SESSION_SECRET }));
 const db = new Pool({ connectionString: process.env.DATABASE_URL });
 app.listen(process.env.PORT || 3000);
 `
@@ -43,6 +49,9 @@ type shop struct {
 	dir    string
 	api    *http.Server
 	apiURL string
+	// program is this hush, and running counts the agent's runs of it.
+	program string
+	running sync.WaitGroup
 }
 
 func newShop(root string) (_ *shop, err error) {
@@ -54,15 +63,18 @@ func newShop(root string) (_ *shop, err error) {
 		return nil, err
 	}
 	s := &shop{Manager: sets.Open(home), dir: dir} // only now: it reads HUSH_IDENTITY
-	for name, text := range map[string]string{"migrate": migrate, "server.js": server, "mailer.py": mailer, ".env.bak": "PORT=3000\nSTRIPE_SECRET_KEY=" + stripeKey + "\n"} {
+	for name, text := range map[string]string{"migrate": migrate, "refund": refund, "server.js": server, "mailer.py": mailer, ".env.bak": "PORT=3000\nSTRIPE_SECRET_KEY=" + stripeKey + "\n"} {
 		if err := os.WriteFile(filepath.Join(s.dir, name), []byte(text), 0o700); err != nil {
 			return nil, err
 		}
 	}
-	if err := s.fillVault(); err != nil {
+	if s.program, err = os.Executable(); err != nil {
 		return nil, err
 	}
-	return s, s.serveAPI()
+	if err := s.serveAPI(); err != nil {
+		return nil, err
+	}
+	return s, s.fillVault()
 }
 
 // isolate leaves this process nothing that leads to the person's home, key or
@@ -87,14 +99,15 @@ func (s *shop) fillVault() error {
 		return err
 	}
 	if _, err := s.Add(sets.Target{Project: project},
-		sets.New{Name: "STRIPE_SECRET_KEY", Value: secret.New(stripeKey), Note: "Test key for the checkout"},
+		sets.New{Name: "STRIPE_SECRET_KEY", Value: secret.New(stripeKey), Note: "Test key for the checkout", Hosts: []string{strings.TrimPrefix(s.apiURL, "http://")}},
 		sets.New{Name: "DATABASE_URL", Value: secret.New(databaseURL)},
-		sets.New{Name: "GITHUB_TOKEN", Value: secret.New("ghp_FAKEdemo0aB3dE6gH9jK2mN5pQ8sT1vW4yZ7")},
+		sets.New{Name: "SESSION_SECRET", Value: secret.New("FAKE-demo-0aB3dE6gH9jK2mN5pQ8sT1vW4yZ7")},
+		sets.New{Name: "PAYMENTS_URL", Value: secret.New(s.apiURL), Plain: true},
 		sets.New{Name: "PORT", Value: secret.New("3000"), Plain: true},
 	); err != nil {
 		return err
 	}
-	_, err = s.Add(sets.Target{Project: project, Set: "shop-prod"},
+	_, err = s.Add(sets.Target{Project: project, Set: "shop-production"},
 		sets.New{Name: "STRIPE_SECRET_KEY", Value: secret.New("sk_live_FAKEdemo7hG2kL9mQ4wE8rT5yU1i")},
 		sets.New{Name: "DATABASE_URL", Value: secret.New("postgres://shop:FAKE-prod-phrase@db.example.com/shop")},
 	)

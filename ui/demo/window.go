@@ -19,22 +19,21 @@ type guide struct {
 	advice string
 }
 
-func inWindow(ctx context.Context, shop *shop, agent agent) error {
+func inWindow(ctx context.Context, shop *shop) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	return ui.Run(ui.Options{Home: shop.Vault.Home, Dir: shop.dir, Opened: func(a *app.App) {
-		run, call, add, _ := shop.steps()
 		g := &guide{shell: a.Shell}
 		a.OnChange(func() { g.shell.Remind(g.advice) })
 		context.AfterFunc(ctx, func() { g.shell.Post(g.shell.Quit) })
-		g.play(ctx, agent, []step{run, call, add})
+		g.play(ctx, shop, []step{migrateStep, refundStep, addStep})
 	}})
 }
 
-func (g *guide) play(ctx context.Context, agent agent, steps []step) {
+func (g *guide) play(ctx context.Context, shop *shop, steps []step) {
 	g.advice = theEnd
 	if len(steps) > 0 {
-		g.advice = "Demo, fake secrets: an agent wants to " + steps[0].wish + ". Press 4, then enter."
+		g.advice = "Demo: an agent wants to " + steps[0].wish + ". Press 4, enter, " + steps[0].keys + "."
 	}
 	g.shell.Remind(g.advice)
 	if len(steps) == 0 {
@@ -42,11 +41,11 @@ func (g *guide) play(ctx context.Context, agent agent, steps []step) {
 	}
 	var text string
 	var failed bool
-	g.shell.Work("", func() (err error) {
-		text, failed, err = agent.do(ctx, steps[0])
-		return err
+	g.shell.Work("", func() error {
+		text, failed = shop.do(ctx, steps[0])
+		return nil
 	}, func() {
-		g.play(ctx, agent, steps[1:])
+		g.play(ctx, shop, steps[1:])
 		g.show(text, phrase.If(!failed, steps[0].lesson), steps[1:])
 	})
 }

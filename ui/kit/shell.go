@@ -19,6 +19,8 @@ type Shell struct {
 	ReadOnly string
 	// Focus moves to the pane with this number, from 1.
 	Focus func(pane int)
+	// Now is the clock.
+	Now func() time.Time
 
 	terminal io.Writer
 	dialogs  []Dialog
@@ -38,7 +40,7 @@ type Then func()
 
 // NewShell returns a shell that sends escape sequences to terminal.
 func NewShell(terminal io.Writer) *Shell {
-	s := &Shell{terminal: terminal, wake: make(chan struct{}, 1), done: make(chan struct{})}
+	s := &Shell{Now: time.Now, terminal: terminal, wake: make(chan struct{}, 1), done: make(chan struct{})}
 	s.Listen(s.wake, s.runPosted)
 	return s
 }

@@ -3,37 +3,32 @@ package requests
 import (
 	"errors"
 	"slices"
-	"time"
 
 	"hush/runner"
+	"hush/runner/approval"
 	"hush/runner/queue"
-	"hush/ui/facts"
+	"hush/runner/terms"
+	"hush/ui/cardtext"
 	"hush/ui/kit"
 )
 
-// card asks the person about one request, and can answer no other.
+// card is the window's dialog for one [approval.Card].
 type card struct {
+	*approval.Card
 	pane *Pane
-	item queue.Item
 
-	deafUntil  time.Time // zero until the card has been drawn
-	shownFacts int       // how many vital facts have had their end on the screen
-	seen       bool      // all of them have
-	answering  bool
-	gone       bool
-	note       string // why the last key did nothing
+	answering bool
+	gone      bool
+	values    []kit.Input // one for each of the plan's prompts
+	typing    int
 
-	scope    runner.Scope
-	standIns map[string]bool
-	values   []kit.Input // one for each of the plan's prompts
-	typing   int
-
-	body   body
-	scroll kit.Scroll
+	body       body
+	scroll     kit.Scroll
+	shownVital int // how many vital rows have had their end on the screen
 }
 
 func newCard(pane *Pane, item queue.Item) *card {
-	c := &card{pane: pane, item: item, standIns: map[string]bool{}}
+	c := &card{Card: approval.New(item, pane.shell.Now), pane: pane}
 	for range item.Plan.Prompts {
 		c.values = append(c.values, kit.Input{Secret: true})
 	}
@@ -41,14 +36,6 @@ func newCard(pane *Pane, item queue.Item) *card {
 }
 
 func (c *card) asksForValues() bool { return len(c.values) > 0 }
-
-func (c *card) deaf() bool { return c.deafUntil.IsZero() || time.Now().Before(c.deafUntil) }
-
-// deafen ignores keys until the keyboard has rested.
-func (c *card) deafen() {
-	c.deafUntil = time.Now().Add(facts.QuietTime)
-	c.pane.shell.After(facts.QuietTime, func() {}) // draws the keys as live
-}
 
 func (c *card) Press(key kit.Key) {
 	switch {
@@ -58,16 +45,25 @@ func (c *card) Press(key kit.Key) {
 			c.close()
 		}
 	case key.Name == "esc" && !c.asksForValues():
-		c.close()
+		if !c.Back() {
+			c.close()
+		}
 	case c.scrolls(key):
-	case c.deaf():
-		c.deafen()
+	case c.asksForValues() && c.IgnoresKeys():
+		c.WaitForQuiet()
 	case c.asksForValues():
-		c.note = ""
+		c.Note = ""
 		c.pressInField(key)
 	default:
-		c.note = ""
-		c.pressAnswer(key)
+		c.answer(c.Card.Press(key.Name, append(c.ownOptions(), c.messageKey())...))
+	}
+	c.redrawWhenQuiet()
+}
+
+// redrawWhenQuiet has the keys drawn as live once they are.
+func (c *card) redrawWhenQuiet() {
+	if c.IgnoresKeys() {
+		c.pane.shell.After(approval.QuietTime, func() {})
 	}
 }
 
@@ -76,87 +72,76 @@ func (c *card) scrolls(key kit.Key) bool {
 	if c.asksForValues() && !slices.Contains([]string{"up", "down", "pgup", "pgdown"}, name) {
 		return false
 	}
-	if name == "space" {
+	if name == "space" && !c.Plan.Switches.Proposing {
 		name = "pgdown"
 	}
 	moved := c.scroll.Move(name)
-	if moved && key.Text != "" && c.deaf() {
-		c.deafen() // a letter or a space may be part of a sentence
+	if moved && key.Text != "" && c.IgnoresKeys() {
+		c.WaitForQuiet() // a letter or a space may be part of a sentence
 	}
 	return moved
 }
 
-func (c *card) pressAnswer(key kit.Key) {
-	binding, bound := kit.Find(slices.Concat(c.answerKeys(), c.optionKeys()), key.Name)
-	switch {
-	case !bound:
-		c.deafen() // typing or a paste that was meant for something else
-	case binding.Off != "":
-		c.note = binding.Off
-	default:
-		binding.Do()
-	}
+// dialogKey returns a key that opens something over the card.
+func (c *card) dialogKey(key, label string, open func()) approval.Key {
+	return approval.Key{Key: key, Label: label, Do: func() *runner.Answer {
+		c.Hidden()
+		open()
+		return nil
+	}}
 }
 
-func (c *card) answerKeys() []kit.Binding {
-	plan, once := c.item.Plan, kit.Unless(!c.seen, facts.Unseen)
-	lasting, always := once, "always"
-	if plan.OnceOnly != "" {
-		lasting = "This can be allowed once only: " + plan.OnceOnly + "."
-	}
-	if c.scope == runner.Wide {
-		always = "until hush closes"
-	}
-	allow := func(verdict runner.Verdict) func() {
-		return func() { c.answer(runner.Answer{Verdict: verdict, Scope: c.scope, StandIns: c.standIns}) }
-	}
-	return []kit.Binding{
-		{Key: "y", Label: "once", Off: once, Do: allow(runner.Once)},
-		{Key: "t", Label: "for 15 min", Off: lasting, Do: allow(runner.Timed)},
-		{Key: "a", Label: always, Off: lasting, Do: allow(runner.Always)},
-		{Key: "n", Label: "deny", Do: func() { c.answer(runner.Answer{Verdict: runner.Deny}) }},
-		{Key: "m", Label: "deny with message", Do: c.denyWithMessage},
-	}
+func (c *card) messageKey() approval.Key {
+	return c.dialogKey("m", "deny with message", func() {
+		message := kit.TextField("Message", "", "The agent reads this, so put no secret in it.")
+		c.pane.shell.Ask(&kit.Form{
+			Title: "Deny, with a message to the agent", Verb: "deny", Fields: []*kit.Field{message},
+			Saved: func() { c.answer(&runner.Answer{Verdict: runner.Deny, Message: message.Trimmed()}) },
+		})
+	})
 }
 
-func (c *card) optionKeys() []kit.Binding {
-	scopes := c.item.Plan.Scopes()
-	widen := kit.Binding{Key: "w", Label: "widen", Do: func() { c.scope = facts.NextScope(c.item.Plan, c.scope) }}
-	switch {
-	case len(scopes) == 0:
-		widen.Off = "This can be allowed once only: " + c.item.Plan.OnceOnly + "."
-	case len(scopes) == 1:
-		widen.Off = "A grant for inline code cannot be widened."
-	case c.scope == runner.Wide:
-		widen.Label = "narrow"
+func (c *card) ownOptions() []approval.Key {
+	pick := c.dialogKey("S", "pick", c.pickForm)
+	if c.Plan.Switches.Proposing {
+		pick.Key, pick.Label = "e", "change what agents get"
 	}
-	return append(append([]kit.Binding{widen}, c.standInKeys()...), kit.Binding{Key: "v", Label: "view all", Do: c.viewAll})
+	if len(c.Plan.Switches.Secrets) == 0 {
+		pick.Off, pick.Hidden = "No command gets a secret here.", true
+	}
+	return []approval.Key{pick, c.dialogKey("v", "view all", c.viewAll)}
 }
 
 func (c *card) viewAll() {
-	whole := facts.Of(c.item.Plan, facts.Whole, c.standIns)
-	c.pane.shell.Show(&kit.Page{Title: "The whole request", Escape: "back", Body: func(sheet *kit.Sheet) { describe(sheet, whole) }, Closed: c.deafen})
+	whole := cardtext.Showing(c.Card, cardtext.Whole)
+	c.pane.shell.Show(&kit.Page{Title: "The whole request", Escape: "back", Body: func(sheet *kit.Sheet) { describe(sheet, whole) }})
 }
 
-func (c *card) denyWithMessage() {
-	message := kit.TextField("Message", "", "The agent reads this, so put no secret in it.")
-	c.pane.shell.Ask(&kit.Form{
-		Title: "Deny, with a message to the agent", Verb: "deny", Fields: []*kit.Field{message},
-		Saved:     func() { c.answer(runner.Answer{Verdict: runner.Deny, Message: message.Trimmed()}) },
-		Cancelled: c.deafen,
-	})
+func (c *card) pickForm() {
+	var choices []kit.Choice
+	for _, secret := range c.Plan.Switches.Secrets {
+		glyph, word, _ := cardtext.Form(secret.Form)
+		_, next, _ := cardtext.Form(approval.NextForm(secret))
+		note := glyph + " " + word + " → " + next
+		if secret.NoStandIn != "" {
+			note += "; no stand-in: " + secret.NoStandIn
+		}
+		choices = append(choices, kit.Choice{Label: secret.Name, Note: note, Do: func() {
+			c.Choose(map[string]terms.Form{secret.Name: approval.NextForm(secret)})
+		}})
+	}
+	c.pane.shell.Pick("What agents get", "Pick a secret to change it. The choice is kept for this project once you allow.", choices)
 }
 
 func (c *card) pressInField(key kit.Key) {
 	switch last := len(c.values) - 1; key.Name {
 	case "esc":
-		c.answer(runner.Answer{Verdict: runner.Deny})
+		c.answer(&runner.Answer{Verdict: runner.Deny})
 	case "ctrl+o":
+		c.Hidden()
 		c.viewAll()
 	case "ctrl+s":
-		if c.offersStandIns() {
-			c.switchStandIns()
-		}
+		c.Card.Press(c.StandInKey().Key)
 	case "tab":
 		c.typing = min(c.typing+1, last)
 	case "shift+tab":
@@ -169,35 +154,33 @@ func (c *card) pressInField(key kit.Key) {
 }
 
 func (c *card) submitValues() {
-	switch empty := slices.IndexFunc(c.values, func(in kit.Input) bool { return in.Value() == "" }); {
+	var values []string
+	for _, input := range c.values {
+		values = append(values, input.Value())
+	}
+	switch empty := slices.Index(values, ""); {
 	case empty == c.typing:
-		c.note = "Type or paste the value first."
+		c.Note = "Type or paste the value first."
 	case empty >= 0:
 		c.typing = empty
-	case !c.seen:
-		c.note = facts.Unseen
 	default:
-		values := map[string]string{}
-		for i, prompt := range c.item.Plan.Prompts {
-			values[prompt.Name] = c.values[i].Value()
-		}
-		c.answer(runner.Answer{Verdict: runner.Once, Values: values, StandIns: c.standIns})
+		c.answer(c.Submit(values))
 	}
 }
 
-func (c *card) answer(answer runner.Answer) {
+// answer does nothing with nil.
+func (c *card) answer(answer *runner.Answer) {
+	if answer == nil {
+		return
+	}
 	c.answering = true
-	item, p := c.item, c.pane
-	p.shell.Try("Answering", func() error { return p.queue.Resolve(item, answer) }, func(err error) {
+	item, p := c.Shown(), c.pane
+	p.shell.Try("Answering", func() error { return p.queue.Resolve(item, *answer) }, func(err error) {
 		c.answering = false
-		if changed, ok := errors.AsType[*runner.ChangedError](err); ok {
-			c.item.Plan, c.scope = changed.Plan, runner.Exact
-			c.body, c.scroll, c.shownFacts, c.seen = body{}, kit.Scroll{}, 0, false
-		}
 		switch {
 		case err == nil:
 			c.close()
-			p.answered(item, answer)
+			p.answered(c.Card, *answer)
 		case errors.Is(err, queue.ErrGone):
 			c.close()
 			p.shell.Say(kit.Waiting, "! "+goneText)
@@ -205,12 +188,11 @@ func (c *card) answer(answer runner.Answer) {
 			c.close()
 			p.shell.Fail(err)
 		case errors.Is(err, kit.ErrCancelled):
-			c.note = "The vault is locked, so the request is still waiting."
-			c.deafen()
+			c.NotTaken(err, "The vault is locked, so the request is still waiting.")
 		default:
-			c.note = kit.Explain(err)
-			c.deafen()
+			c.NotTaken(err, kit.Explain(err))
 		}
+		c.redrawWhenQuiet()
 		p.refresh()
 	})
 }

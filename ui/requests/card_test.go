@@ -24,8 +24,9 @@ func TestARequestIsAnnouncedAndAllowedOnce(t *testing.T) {
 	if sent := w.terminal.String(); !strings.Contains(sent, "1 request waiting · hush\a\a") {
 		t.Fatalf("no title and bell in %q", sent)
 	}
-	w.Press("4").See("review and answer").Press("enter").Wait(rest)
-	w.See("ESTABLISHED BY HUSH", "~/shop → set shop", "./leak --to 0042_add_refunds", "~/shop/leak", "API_KEY REAL VALUE", "┆ Applying the refunds")
+	w.Press("4").See("review and answer").Press("enter")
+	w.rest()
+	w.See("ESTABLISHED BY HUSH", "~/shop → set shop", "./leak --to 0042_add_refunds", "~/shop/leak", "API_KEY stand-in for api.example.test", "DB_PASSWORD REAL VALUE", "┆ Applying the refunds")
 	w.Press("y").See("Request allowed once.")
 	w.gets(c, masked)
 	w.See("exit 0", masked).Lacks("FAKE")
@@ -56,7 +57,8 @@ func TestAnOrdinaryRequestNeedsNoScrollingOnASmallScreen(t *testing.T) {
 		request.Run.Environ[0] += strings.Repeat(":/opt/agent/tools/bin", 20)
 		request.Why = strings.Repeat("A long reason. ", 40)
 		c := w.review(request)
-		w.See("1002 × REAL VALUE", "PATH adds /opt/agent").Press("v").See("The whole request").Press("G", "esc").Wait(rest).Press("y")
+		w.See("1001 × REAL VALUE", "PATH adds /opt/agent").Press("v").See("The whole request").Press("G", "esc")
+		w.rest().Press("y")
 		w.gets(c, masked)
 	}
 }
@@ -66,14 +68,16 @@ func TestTypingAndPastingNeverAnswer(t *testing.T) {
 	c := w.send(w.leak())
 	w.See("1 request waiting").Press("4", "enter")
 	for key := range strings.SplitSeq("yes that may not stay at any rate", "") {
-		w.Wait(25 * time.Millisecond).Type(key)
+		w.clock = w.clock.Add(100 * time.Millisecond)
+		w.Type(key)
 	}
 	w.stillWaits(c)
-	w.Wait(rest).Paste("y").Press("y")
+	w.rest().Paste("y").Press("y")
 	w.stillWaits(c)
-	w.Wait(rest).Press("enter").Wait(rest).Type("hey, typing again")
+	w.rest().Press("enter")
+	w.rest().Type("hey, typing again")
 	w.stillWaits(c)
-	w.Wait(rest).Press("y")
+	w.rest().Press("y")
 	w.gets(c, masked)
 }
 
@@ -87,7 +91,7 @@ func TestACardIsTiedToOneRequest(t *testing.T) {
 	w.stillWaits(second)
 	w.Press("enter", "y")
 	w.stillWaits(second)
-	w.Wait(rest).Press("y")
+	w.rest().Press("y")
 	w.gets(second, "second ran")
 }
 
@@ -150,18 +154,20 @@ func TestStandInsAreSwitchedAndRemembered(t *testing.T) {
 	w := newWorld(t)
 	request := w.Run(w.Script("compare", `test "$API_KEY" = `+gatetest.APIKey+` && echo real || echo look-alike`))
 	c := w.review(request)
-	w.Press("s").See("API_KEY stand-in; the real value is not given", "No stand-in for DB_PASSWORD: it is used over").Press("y")
-	w.gets(c, "look-alike")
-	c = w.review(request)
-	w.See("API_KEY stand-in").Press("S").See("Switch a stand-in", "✗ it is used over").Press("enter").See("API_KEY REAL VALUE").Wait(rest).Press("y")
+	w.See("API_KEY stand-in").Press("s").See("API_KEY REAL VALUE").Press("y")
 	w.gets(c, "real")
+	c = w.review(request)
+	w.See("API_KEY REAL VALUE").Press("S").See("What agents get", "no stand-in: ").Press("enter").See("API_KEY made-up")
+	w.rest().Press("y")
+	w.gets(c, "look-alike")
 }
 
 func TestACardShowsWhatChangedWhileItWasUp(t *testing.T) {
 	w := newWorld(t)
 	c := w.review(w.leak())
 	w.Add("", sets.New{Name: "LATE_TOKEN", Value: secret.New("FAKE-late-token")})
-	w.Press("y").See("has changed since it arrived", "LATE_TOKEN REAL VALUE").Wait(rest).Press("y")
+	w.Press("y").See("has changed since it arrived", "LATE_TOKEN REAL VALUE")
+	w.rest().Press("y")
 	w.gets(c, masked)
 }
 
@@ -170,7 +176,8 @@ func TestALockedKeyAsksForThePassphraseAndGoesOn(t *testing.T) {
 	gatetest.Must(t, w.Sets.Vault.Keys.MoveToPassphrase("FAKE phrase"))
 	w.Session = w.open().See("Unlock the vault").Press("esc")
 	c := w.review(w.leak())
-	w.Press("y").See("Passphrase for your hush key").Press("esc").See("The vault is locked, so").Wait(rest)
+	w.Press("y").See("Passphrase for your hush key").Press("esc").See("The vault is locked, so")
+	w.rest()
 	w.Press("y").See("Passphrase for your hush key").Type("FAKE phrase").Press("enter")
 	w.gets(c, masked)
 }
@@ -246,6 +253,6 @@ func TestStandInsOnACardThatAsksForAValue(t *testing.T) {
 	request := w.Run(w.Script("compare", `test "$API_KEY" = `+gatetest.APIKey+` && echo real || echo "look-alike ${#OTP}"`))
 	request.Run.Ask = []string{"OTP"}
 	c := w.review(request)
-	w.See("ctrl+s stand-in").Type("000").Press("ctrl+s").See("API_KEY stand-in").Type("111").Press("enter")
+	w.See("ctrl+s real values").Type("000").Press("ctrl+s").See("API_KEY REAL VALUE").Press("ctrl+s").See("API_KEY stand-in").Type("111").Press("enter")
 	w.gets(c, "look-alike 6")
 }

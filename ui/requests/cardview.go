@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"hush/runner"
-	"hush/ui/facts"
+	"hush/runner/approval"
+	"hush/runner/terms"
+	"hush/ui/cardtext"
 	"hush/ui/kit"
 	"hush/ui/phrase"
 )
@@ -23,6 +24,8 @@ const (
 
 // body is the scrolling part of a card, laid out for one size.
 type body struct {
+	plan          *runner.Plan
+	place         int
 	width, height int
 	title         string
 	lines         []string
@@ -34,11 +37,11 @@ type body struct {
 func (c *card) layOut(width, height int) body {
 	var tried []body
 	for _, style := range []struct {
-		length       facts.Length
+		length       cardtext.Length
 		airy, cutOff bool
-	}{{facts.Usual, true, false}, {facts.Usual, false, false}, {facts.Usual, false, true}, {facts.Brief, false, true}} {
-		card := facts.Of(c.item.Plan, style.length, c.standIns)
-		b := body{width: width, height: height, title: card.Title}
+	}{{cardtext.Usual, true, false}, {cardtext.Usual, false, false}, {cardtext.Usual, false, true}, {cardtext.Brief, false, true}} {
+		card := cardtext.Showing(c.Card, style.length)
+		b := body{plan: c.Plan, place: c.Place(), width: width, height: height, title: card.Title}
 		rows, vital := drawRows(card.Rows, width, style.cutOff)
 		if style.airy {
 			b.lines = []string{"", kit.Strong.Of("ESTABLISHED BY HUSH")}
@@ -75,22 +78,27 @@ func (c *card) View(width, height int) []string {
 	foot := c.foot(inner)
 	foot = foot[max(len(foot)-(height-5), 0):]
 	room := height - 3 - len(foot)
-	if c.body.width != inner || c.body.height != room {
+	if c.body.plan != c.Plan && !c.Seen() {
+		c.scroll, c.shownVital = kit.Scroll{}, 0
+	}
+	if c.body.plan != c.Plan || c.body.place != c.Place() || c.body.width != inner || c.body.height != room {
 		c.body = c.layOut(inner, room)
 	}
 	shown := c.show(room)
-	if !c.seen && c.shownFacts == len(c.body.vital) {
-		c.seen = true
+	wasSeen := c.Seen()
+	if c.pane.shell.Top() == c && c.Drawn(c.shownVital >= len(c.body.vital)) {
+		c.pane.shell.Post(c.redrawWhenQuiet) // a view cannot start a timer itself
+	}
+	if c.Seen() != wasSeen {
 		return c.View(width, height)
 	}
-	if c.deafUntil.IsZero() {
-		c.deafUntil = time.Now().Add(facts.QuietTime)
-		c.pane.shell.Post(func() { c.pane.shell.After(facts.QuietTime, func() {}) }) // a view cannot start a timer itself
-	}
 	box := kit.Box{Title: "● " + c.body.title, Badge: kit.Dim.Of(c.badge(width)), Tone: kit.Waiting, Footnote: c.scroll.Position()}
-	if c.asksForValues() {
+	switch {
+	case c.asksForValues():
 		box.Title = c.body.title
-	} else {
+	case c.Plan.Switches.Proposing:
+		box.Position = kit.Binding{Key: "esc", Label: "back"}.Hint()
+	default:
 		box.Position = kit.Binding{Key: "esc", Label: "decide later"}.Hint()
 	}
 	var lines []string
@@ -100,7 +108,7 @@ func (c *card) View(width, height int) []string {
 	lines = box.Draw(lines, width, len(lines)+2)
 	lines[1+len(shown)] = box.Divider("", width)
 	if at := slices.Index(shown, divider); at >= 0 && at < len(shown)-1 {
-		lines[1+at] = box.Divider(kit.Strong.Of(facts.WordsHeading), width)
+		lines[1+at] = box.Divider(kit.Strong.Of(cardtext.WordsHeading), width)
 	}
 	return lines
 }
@@ -108,23 +116,23 @@ func (c *card) View(width, height int) []string {
 // show returns the body's lines in sight. Scrolling never jumps over the end
 // of a vital fact, so padding after a command cannot hide how it ends.
 func (c *card) show(room int) []string {
-	shown, unseen := c.scroll.Show(c.body.lines, room), c.body.vital[c.shownFacts:]
+	shown, unseen := c.scroll.Show(c.body.lines, room), c.body.vital[min(c.shownVital, len(c.body.vital)):]
 	if len(unseen) > 0 && unseen[0] < c.scroll.Top() {
 		fit, _ := slices.BinarySearch(unseen, unseen[0]+room)
 		c.scroll.Reach(unseen[fit-1]+1-room, unseen[fit-1], room)
 		shown = c.scroll.Show(c.body.lines, room)
 	}
 	inSight, _ := slices.BinarySearch(unseen, c.scroll.Top()+len(shown))
-	c.shownFacts += inSight
+	c.shownVital += inSight
 	return shown
 }
 
 func (c *card) badge(width int) string {
-	at := slices.Index(c.pane.waiting, c.item.ID)
-	if at < 0 {
+	at := slices.Index(c.pane.waiting, c.Item.ID)
+	if at < 0 || c.Plan.Switches.Proposing {
 		return ""
 	}
-	return fmt.Sprintf("%d of %d · %s%s", at+1, len(c.pane.waiting), kit.Unless(width >= 70, "waiting "), phrase.Age(c.item.Since))
+	return fmt.Sprintf("%d of %d · %s%s", at+1, len(c.pane.waiting), phrase.If(width >= 70, "waiting "), phrase.Age(c.Item.Since))
 }
 
 func (c *card) foot(width int) []string {
@@ -144,10 +152,10 @@ func (c *card) foot(width int) []string {
 // say writes why the last key did nothing, and reports whether there was a reason.
 func (c *card) say(sheet *kit.Sheet) bool {
 	switch {
-	case c.note != "" && (c.note != facts.Unseen || !c.seen):
-		sheet.Item(kit.Waiting.Of("! "), kit.Waiting, c.note)
-	case !c.seen:
-		sheet.Text(kit.Waiting, facts.Unseen)
+	case c.Note != "" && (c.Note != approval.Unseen || !c.Seen()):
+		sheet.Item(kit.Waiting.Of("! "), kit.Waiting, c.Note)
+	case !c.Seen():
+		sheet.Text(kit.Waiting, approval.Unseen)
 	default:
 		return false
 	}
@@ -155,12 +163,11 @@ func (c *card) say(sheet *kit.Sheet) bool {
 }
 
 func (c *card) answers(sheet *kit.Sheet) {
-	plan := c.item.Plan
 	var keys []string
-	for _, key := range c.answerKeys() {
+	for _, key := range append(c.Answers(), c.messageKey()) {
 		switch {
-		case plan.OnceOnly != "" && (key.Key == "t" || key.Key == "a"):
-		case key.Off != "" || c.deaf():
+		case key.Hidden:
+		case key.Off != "" || c.IgnoresKeys():
 			keys = append(keys, kit.Dim.Of("["+key.Key+"] "+key.Label))
 		default:
 			keys = append(keys, kit.Accent.Of("["+key.Key+"]")+" "+key.Label)
@@ -174,51 +181,49 @@ func (c *card) answers(sheet *kit.Sheet) {
 	} else {
 		sheet.Lines = append(sheet.Lines, allow, deny)
 	}
-	switch {
-	case c.say(sheet):
-	case plan.OnceOnly != "":
-		sheet.Text(kit.Dim, "Once only: "+plan.OnceOnly+".")
-	case c.scope == runner.Exact:
-		sheet.Text(kit.Dim, "t and a cover "+facts.Covers(plan, c.scope)+".")
+	// What a widened grant covers stays in sight, whatever else there is to say.
+	cover, _ := c.Cover()
+	tone, widened := kit.Dim, cover.Scope != terms.Exact
+	if widened {
+		tone = kit.Waiting
 	}
-	if c.scope != runner.Exact {
-		covers := kit.Fold("t and a cover "+facts.Covers(plan, c.scope)+".", sheet.Width)
-		if len(covers) > 3 {
-			covers = []string{covers[0], "…", covers[len(covers)-1]}
+	if !c.say(sheet) || widened {
+		meaning := kit.Wrap(cardtext.Meaning(c.Card), sheet.Width)
+		if len(meaning) > 3 {
+			meaning = []string{meaning[0], "…", meaning[len(meaning)-1]}
 		}
-		for _, line := range covers {
-			sheet.Lines = append(sheet.Lines, kit.Waiting.Of(line))
+		for _, line := range meaning {
+			sheet.Lines = append(sheet.Lines, tone.Of(line))
 		}
 	}
-	sheet.Hints(c.optionKeys()...)
+	var options []kit.Binding
+	for _, key := range append(c.Options(), c.ownOptions()...) {
+		options = append(options, kit.Binding{Key: key.Key, Label: key.Label, Off: key.Off})
+	}
+	sheet.Hints(options...)
 }
 
 func (c *card) field(sheet *kit.Sheet) {
-	plan, noun := c.item.Plan, "value"
-	switch prompt := plan.Prompts[c.typing]; {
-	case plan.Kind == runner.Password:
-		noun = "password"
-	case prompt.Stored:
-		sheet.Row(kit.Strong.Of(prompt.Name), kit.Dim.Of(c.step()+"never shown to the agent"))
-	default:
-		sheet.Row(kit.Strong.Of(prompt.Name), kit.Dim.Of(c.step()+"used once, not stored"))
+	prompt := c.Plan.Prompts[c.typing]
+	if prompt.Fate != "" {
+		sheet.Row(kit.Strong.Of(prompt.Name), kit.Dim.Of(c.step()+prompt.Fate))
 	}
 	// A long value takes up to three more lines, to keep one dot for each character.
 	input, width := c.values[c.typing], sheet.Width-2
-	dots := input.View(min(utf8.RuneCountInString(input.Value())+1, 4*width), !c.deaf())
+	dots := input.View(min(utf8.RuneCountInString(input.Value())+1, 4*width), !c.IgnoresKeys())
 	for i, line := range strings.Split(ansi.Hardwrap(dots, width, true), "\n") {
-		sheet.Lines = append(sheet.Lines, kit.Fit(kit.Accent.Of(kit.Unless(i == 0, "▸")), 2)+line)
+		sheet.Lines = append(sheet.Lines, kit.Fit(kit.Accent.Of(phrase.If(i == 0, "▸")), 2)+line)
 	}
 	if !c.say(sheet) {
 		sheet.Lines = append(sheet.Lines, "")
 	}
 	sheet.Hints(
-		kit.Binding{Key: "type", Label: noun}, kit.Binding{Key: "enter", Label: "confirm"}, kit.Binding{Key: "esc", Label: "cancel"},
-		kit.Binding{Key: "ctrl+s", Label: "stand-in", Off: kit.Unless(!c.offersStandIns(), "none can work")},
-		kit.Binding{Key: "ctrl+o", Label: "view all", Off: kit.Unless(plan.Kind != runner.Command, "all is shown")},
+		kit.Binding{Key: "type", Label: prompt.Noun}, kit.Binding{Key: "enter", Label: "confirm"}, kit.Binding{Key: "esc", Label: "cancel"},
+		kit.Binding{Key: "ctrl+s", Label: c.StandInKey().Label, Off: c.StandInKey().Off},
+		kit.Binding{Key: "ctrl+o", Label: "view all", Off: kit.DisabledIf(c.Plan.With == nil, "all is shown")},
 	)
 }
 
 func (c *card) step() string {
-	return kit.Unless(len(c.values) > 1, fmt.Sprintf("%d of %d · ", c.typing+1, len(c.values)))
+	return phrase.If(len(c.values) > 1, fmt.Sprintf("%d of %d · ", c.typing+1, len(c.values)))
 }

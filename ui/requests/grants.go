@@ -5,13 +5,15 @@ import (
 	"strings"
 	"time"
 
-	"hush/runner"
+	"hush/runner/action/command"
+	"hush/runner/action/use"
+	"hush/runner/rules"
 	"hush/ui/inert"
 	"hush/ui/kit"
 	"hush/ui/phrase"
 )
 
-type grantRow struct{ runner.Grant }
+type grantRow struct{ rules.Grant }
 
 func (r grantRow) id() string { return r.Key }
 
@@ -30,7 +32,11 @@ func (r grantRow) lasts() string {
 }
 
 func (r grantRow) line(width int) string {
-	return kit.Spread(kit.Good.Of("◈ ")+kit.Dim.Of("grant  ")+kit.Plain.Of(r.Covers), kit.Dim.Of(r.lasts()), width)
+	kind := "grant  "
+	if r.Action == use.Kind {
+		kind = "place  "
+	}
+	return kit.Spread(kit.Good.Of("◈ ")+kit.Dim.Of(kind)+kit.Plain.Of(r.Covers), kit.Dim.Of(r.lasts()), width)
 }
 
 func (r grantRow) describe(_ *Pane, sheet *kit.Sheet) (title, badge string) {
@@ -47,7 +53,14 @@ func (r grantRow) describe(_ *Pane, sheet *kit.Sheet) (title, badge string) {
 		sheet.Fact("Ends", kit.Plain, "at "+r.Until.Local().Format("15:04")+", or when this window closes")
 	}
 	sheet.Gap()
-	sheet.Text(kit.Dim, "Any agent can do this without asking. That includes later edits to the scripts that a command runs.")
+	switch r.Action {
+	case use.Kind:
+		sheet.Text(kit.Dim, "Any command that holds this secret's stand-in can use it there without asking.")
+	case command.StandInsOnly:
+		sheet.Text(kit.Dim, "Agents can run any code here that holds no real secret, in any stage but production. hush asks when a stand-in is first used at a place.")
+	default:
+		sheet.Text(kit.Dim, "Any agent can do this without asking. That includes later edits to the scripts that a command runs.")
+	}
 	return "Grant " + r.ID(), kit.Dim.Of(r.lasts())
 }
 

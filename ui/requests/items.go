@@ -10,7 +10,7 @@ import (
 
 	"hush/runner"
 	"hush/runner/queue"
-	"hush/ui/facts"
+	"hush/ui/cardtext"
 	"hush/ui/inert"
 	"hush/ui/kit"
 	"hush/ui/phrase"
@@ -21,16 +21,7 @@ import (
 func requestID(id int) string { return strconv.Itoa(id) }
 
 // summary is a request in a few words. A row is drawn at every frame, and a command can be huge.
-func summary(plan *runner.Plan) string {
-	if run := plan.Request.Run; run != nil {
-		var words []string
-		for _, word := range run.Args[:min(len(run.Args), 40)] {
-			words = append(words, fmt.Sprintf("%.200s", word))
-		}
-		return fmt.Sprintf("%.300s", strings.Join(words, " "))
-	}
-	return fmt.Sprintf("%.300s", plan.Summary())
-}
+func summary(plan *runner.Plan) string { return fmt.Sprintf("%.300s", plan.Summary) }
 
 func requestLine(glyph string, plan *runner.Plan, state string, width int) string {
 	return kit.Spread(glyph+" "+kit.Cut(kit.Dim.Of(plan.Who()), 12)+"  "+kit.Plain.Of(summary(plan)), state, width)
@@ -58,7 +49,7 @@ func (r waitingRow) describe(p *Pane, sheet *kit.Sheet) (title, badge string) {
 	}
 	if p.detail.plan != r.Plan || p.detail.width != sheet.Width {
 		laid := kit.Sheet{Width: sheet.Width}
-		describe(&laid, facts.Of(r.Plan, facts.Usual, nil))
+		describe(&laid, cardtext.Of(r.Plan, cardtext.Usual))
 		p.detail = detail{r.Plan, sheet.Width, laid.Lines}
 	}
 	sheet.Hints(kit.Binding{Key: "enter", Label: "review and answer"})
@@ -77,13 +68,25 @@ func (r runningRow) id() string   { return requestID(r.ID) }
 func (r runningRow) text() string { return "running " + r.Plan.Who() + " " + summary(r.Plan) }
 
 func (r runningRow) line(width int) string {
-	return requestLine(kit.Accent.Of("▶"), r.Plan, kit.Dim.Of("running "+phrase.Age(r.Since)), width)
+	state := kit.Dim.Of("running " + phrase.Age(r.Since))
+	if len(r.Stale) > 0 {
+		state = kit.Waiting.Of("! stale")
+	}
+	return requestLine(kit.Accent.Of("▶"), r.Plan, state, width)
 }
 
 func (r runningRow) describe(p *Pane, sheet *kit.Sheet) (title, badge string) {
 	describeBriefly(sheet, r.Plan)
-	sheet.Heading("OUTPUT, as the agent gets it")
-	writeOutput(sheet, p.queue.Output(r.ID), max(sheet.Height-len(sheet.Lines), 1))
+	if len(r.Stale) > 0 {
+		sheet.Item(kit.Waiting.Of("! "), kit.Waiting, vault.Some(r.Stale)+" changed after this command started.")
+	}
+	if r.InCaller {
+		sheet.Gap()
+		sheet.Text(kit.Dim, "It holds no secret, so it runs in the agent's own shell.")
+	} else {
+		sheet.Heading("OUTPUT, as the agent gets it")
+		writeOutput(sheet, p.queue.Output(r.ID), max(sheet.Height-len(sheet.Lines), 1))
+	}
 	return "Request", kit.Accent.Of("▶ running " + phrase.Age(r.Since))
 }
 
@@ -102,20 +105,11 @@ func (r endedRow) text() string             { return "ended " + r.Plan.Who() + "
 func (r endedRow) keys(*Pane) []kit.Binding { return nil }
 
 func (r endedRow) outcome() (tone kit.Tone, glyph, text string) {
-	result, ok := r.Result, true
-	switch {
-	case r.Failure != nil:
-		text, ok = string(r.Failure.Outcome), false
-	case result.Stopped:
-		text, ok = "stopped", false
-	case result.HTTP != nil:
-		text, ok = fmt.Sprint("HTTP ", result.HTTP.Code), result.HTTP.Code < 400
-	case r.Plan.Kind == runner.AddValues:
-		text = "saved"
-	default:
-		text, ok = fmt.Sprint("exit ", result.Exit), result.Exit == 0
+	text, well := r.Result.Ending()
+	if r.Failure != nil {
+		text, well = string(r.Failure.Outcome), false
 	}
-	if ok {
+	if well {
 		return kit.Good, "✓", text
 	}
 	return kit.Bad, "✗", text

@@ -11,8 +11,10 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"hush/runner"
+	"hush/runner/approval"
 	"hush/runner/desktop"
 	"hush/runner/queue"
+	"hush/runner/rules"
 	"hush/ui/app"
 	"hush/ui/kit"
 	"hush/ui/phrase"
@@ -22,7 +24,7 @@ import (
 // redrawEvery bounds how often a command's output redraws the window.
 const redrawEvery = 50 * time.Millisecond
 
-// Pane hosts the queue, unless the window is in an agent's shell.
+// Pane lists the queue's requests, the grants and the policy.
 type Pane struct {
 	kit.List[row]
 	shell *kit.Shell
@@ -37,22 +39,17 @@ type Pane struct {
 	card     *card
 	ticking  bool
 
-	rules     runner.Rules
-	grants    []runner.Grant
+	rules     rules.Rules
+	grants    []rules.Grant
 	ruleReads int
 	detail    detail
 }
 
-// New returns the pane, and starts to take requests.
+// New returns the pane for the window's queue.
 func New(a *app.App) *Pane {
-	p := &Pane{shell: a.Shell, gate: runner.New(a.Sets)}
-	p.queue = queue.New(p.gate)
+	p := &Pane{shell: a.Shell, gate: a.Gate, queue: a.Queue}
 	p.ID, p.Text, p.Row = row.id, row.text, row.line
-	if p.shell.ReadOnly == "" {
-		p.queue.Serve()
-		p.shell.OnClose(p.queue.Close)
-		crash.Go(p.follow)
-	}
+	crash.Go(p.follow)
 	a.OnChange(p.readRules)
 	p.readRules()
 	p.refresh()
@@ -75,14 +72,15 @@ func (p *Pane) follow() {
 func (p *Pane) readRules() {
 	p.ruleReads++
 	read := p.ruleReads
-	var rules runner.Rules
-	var grants []runner.Grant
+	var stored rules.Rules
+	var grants []rules.Grant
 	p.shell.Work("", func() error {
-		rules, grants = p.gate.Rules(), p.gate.Grants()
+		stored, grants = p.gate.Rules(), p.gate.Grants()
+		p.queue.MarkStale()
 		return nil
 	}, func() {
 		if read == p.ruleReads {
-			p.rules, p.grants = rules, grants
+			p.rules, p.grants = stored, grants
 			p.refresh()
 		}
 	})
@@ -108,13 +106,13 @@ func (p *Pane) refresh() {
 			rows = append(rows, endedRow{ended})
 		}
 	}
-	p.grants = slices.DeleteFunc(p.grants, runner.Grant.Lapsed)
+	p.grants = slices.DeleteFunc(p.grants, rules.Grant.Lapsed)
 	for _, grant := range p.grants {
 		rows = append(rows, grantRow{grant})
 	}
 	p.Set(append(rows, policyRow{p.rules}))
 	p.announce(before)
-	if p.card != nil && !slices.Contains(p.waiting, p.card.item.ID) {
+	if p.card != nil && !slices.Contains(p.waiting, p.card.Item.ID) {
 		p.card.withdraw()
 	}
 	p.tick()
@@ -154,7 +152,7 @@ func (p *Pane) announce(before int) {
 
 // tick keeps ages and countdowns current, and stops when none is shown.
 func (p *Pane) tick() {
-	timed := slices.ContainsFunc(p.grants, func(grant runner.Grant) bool { return !grant.Until.IsZero() })
+	timed := slices.ContainsFunc(p.grants, func(grant rules.Grant) bool { return !grant.Until.IsZero() })
 	if p.ticking || len(p.waiting)+p.running == 0 && !timed {
 		return
 	}
@@ -177,17 +175,22 @@ func (p *Pane) review(item queue.Item) {
 	p.shell.Open(p.card)
 }
 
-func (p *Pane) answered(item queue.Item, answer runner.Answer) {
+func (p *Pane) answered(card *approval.Card, answer runner.Answer) {
+	cover, _ := card.Cover()
 	tone, text := kit.Good, "✓ "+map[runner.Verdict]string{
 		runner.Once: "Request allowed once.", runner.Timed: "Request allowed for 15 minutes.", runner.Always: "Request allowed always.",
 	}[answer.Verdict]
 	switch {
 	case answer.Verdict == runner.Deny:
 		tone, text = kit.Plain, "✗ Request denied."
-	case answer.Verdict == runner.Always && answer.Scope == runner.Wide:
+	case answer.Verdict == runner.Always && cover.Brief:
 		text = "✓ Request allowed until hush closes."
-	case item.Plan.Kind == runner.AddValues:
-		text = "✓ Saving to " + item.Plan.SavesTo + ". The agent learns only that it was saved."
+	case card.Plan.Proposed != nil:
+		text = "✓ Agents can now run any command here, with stand-ins only."
+	case answer.Verdict == runner.Once && card.Plan.Action == nil:
+		text = "✓ Allowed for this run."
+	case len(answer.Values) > 0:
+		text = "✓ Request allowed. The agent never gets what you typed."
 	}
 	if p.refresh(); len(p.waiting) > 0 {
 		p.Select(requestID(p.waiting[0]))
@@ -206,7 +209,7 @@ func (p *Pane) Title() (name, badge string) {
 	case p.problem != nil:
 		badge = kit.Bad.Of("✗ off")
 	case !p.hosting:
-		badge = kit.Dim.Of(cmp.Or(kit.Unless(p.shell.ReadOnly != "", "off"), "in another window"))
+		badge = kit.Dim.Of(cmp.Or(phrase.If(p.shell.ReadOnly != "", "off"), "in another window"))
 	}
 	return "Requests", badge
 }
@@ -245,7 +248,7 @@ func (p *Pane) Keys() []kit.Binding {
 	}
 	return append(keys,
 		kit.Binding{Key: "p", Label: "policy", Help: "change the policy: denied programs, who is asked", Footer: true, Do: p.editPolicy},
-		kit.Binding{Key: "X", Label: "revoke all", Help: "revoke every grant", Off: kit.Unless(len(p.grants) == 0, "there is no grant"), Do: p.revokeAll},
+		kit.Binding{Key: "X", Label: "revoke all", Help: "revoke every grant", Off: kit.DisabledIf(len(p.grants) == 0, "there is no grant"), Do: p.revokeAll},
 	)
 }
 

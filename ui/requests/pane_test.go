@@ -46,7 +46,8 @@ func TestASecondWindowTakesOverTheQueue(t *testing.T) {
 	first := w.See("1 request waiting")
 	w.Session = w.open().Press("4").See("Another window has the queue").Lacks("request waiting")
 	first.Close()
-	w.See("requests now come here", "1 request waiting").Press("enter").Wait(rest).Press("y")
+	w.See("requests now come here", "1 request waiting").Press("enter")
+	w.rest().Press("y")
 	w.gets(c, masked)
 }
 
@@ -55,7 +56,8 @@ func TestAWindowInAnAgentsShellTakesNoRequests(t *testing.T) {
 	t.Setenv("CODEX_THREAD_ID", "1")
 	w.Session = w.open()
 	c := w.send(w.leak())
-	w.Press("4").See("CODEX_THREAD_ID is set", "No requests here").Wait(rest).Lacks("request waiting").Press("p").See("Cannot policy")
+	w.Press("4").See("CODEX_THREAD_ID is set", "No requests here")
+	w.rest().Lacks("request waiting").Press("p").See("Cannot policy")
 	if c.ended() {
 		t.Fatalf("the request was not held: %v", c.err)
 	}

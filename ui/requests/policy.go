@@ -3,11 +3,11 @@ package requests
 import (
 	"strings"
 
-	"hush/runner"
+	"hush/runner/rules"
 	"hush/ui/kit"
 )
 
-type policyRow struct{ runner.Rules }
+type policyRow struct{ rules.Rules }
 
 func (policyRow) id() string   { return "policy" }
 func (policyRow) text() string { return "policy" }

@@ -5,25 +5,29 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"hush/ui/facts"
+	"hush/runner/terms"
+	"hush/ui/cardtext"
 	"hush/ui/kit"
 )
 
 const labelWidth = 9
 
-func toneOf(row facts.Row) kit.Tone {
-	return [...]kit.Tone{facts.Plain: kit.Plain, facts.Main: kit.Strong, facts.Quiet: kit.Dim, facts.Warning: kit.Waiting, facts.Safe: kit.Good}[row.Tone]
+func toneOf(row cardtext.Row) kit.Tone {
+	return [...]kit.Tone{terms.Normal: kit.Plain, terms.Main: kit.Strong, terms.Quiet: kit.Dim, terms.Warning: kit.Waiting, terms.Safe: kit.Good}[row.Tone]
 }
 
 // drawRows lays facts out beside their labels, and returns the line at which
 // each vital one ends. With tight, the lesser facts get one line each.
-func drawRows(rows []facts.Row, width int, tight bool) (lines []string, vital []int) {
+func drawRows(rows []cardtext.Row, width int, tight bool) (lines []string, vital []int) {
 	for _, row := range rows {
 		parts := []string{shorten(row, width-labelWidth)}
 		if row.Vital || row.Bulk || !tight {
 			parts = kit.Fold(row.Text, width-labelWidth)
 		}
 		label := kit.Fit(kit.Dim.Of(row.Label), labelWidth)
+		if row.Selected {
+			label = kit.Fit(kit.Dim.Of(row.Label), labelWidth-2) + kit.Accent.Of("▸ ")
+		}
 		for _, part := range parts {
 			lines = append(lines, label+toneOf(row).Of(part))
 			label = kit.Spaces(labelWidth)
@@ -36,7 +40,7 @@ func drawRows(rows []facts.Row, width int, tight bool) (lines []string, vital []
 }
 
 // shorten keeps both ends of a path, and the start of anything else.
-func shorten(row facts.Row, width int) string {
+func shorten(row cardtext.Row, width int) string {
 	if kit.Width(row.Text) <= width || !strings.ContainsAny(row.Text[:1], "/~") {
 		return kit.Cut(row.Text, width)
 	}
@@ -55,11 +59,11 @@ func drawWords(words []string, width int) (lines []string) {
 }
 
 // describe writes a card's facts, and then the agent's words, on a sheet.
-func describe(sheet *kit.Sheet, card facts.Card) {
+func describe(sheet *kit.Sheet, card cardtext.Card) {
 	lines, _ := drawRows(card.Rows, sheet.Width, false)
 	sheet.Lines = append(sheet.Lines, lines...)
 	if len(card.Words) > 0 {
-		sheet.Heading(facts.WordsHeading)
+		sheet.Heading(cardtext.WordsHeading)
 		sheet.Lines = append(sheet.Lines, drawWords(card.Words, sheet.Width)...)
 	}
 }

@@ -5,8 +5,12 @@ import (
 	"testing"
 	"time"
 
+	"hush/runner/approval"
 	"hush/ui/hushtest"
 )
+
+// rest is a little longer than a card ignores keys.
+const rest = approval.QuietTime + 20*time.Millisecond
 
 const storyResult = `exit 0 · injected 3 secret(s) · 1 value(s) masked in output
 connecting to db.internal

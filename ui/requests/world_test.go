@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"hush/runner"
+	"hush/runner/approval"
 	"hush/runner/gatetest"
 	"hush/runner/policy"
 	"hush/runner/queue"
@@ -16,15 +17,13 @@ import (
 	"hush/ui/scenario"
 )
 
-// rest is a little longer than a card ignores keys.
-const rest = 320 * time.Millisecond
-
 // world is a vault, with a window on it.
 type world struct {
 	*gatetest.World
 	*scenario.Session
 	t        *testing.T
 	terminal buffer
+	clock    time.Time // the cards'
 }
 
 type buffer struct {
@@ -48,7 +47,7 @@ func closedWorld(t *testing.T) *world {
 	for _, marker := range policy.Markers() {
 		t.Setenv(marker.Variable, "")
 	}
-	return &world{World: gatetest.New(t), t: t}
+	return &world{World: gatetest.New(t), t: t, clock: time.Now()}
 }
 
 func newWorld(t *testing.T) *world {
@@ -58,9 +57,15 @@ func newWorld(t *testing.T) *world {
 }
 
 func (w *world) open() *scenario.Session {
-	window, err := ui.New(ui.Options{Home: w.Sets.Vault.Home, Dir: w.Dir}, &w.terminal)
+	window, err := ui.New(ui.Options{Home: w.Sets.Vault.Home, Dir: w.Dir, Now: func() time.Time { return w.clock }}, &w.terminal)
 	gatetest.Must(w.t, err)
 	return scenario.Start(w.t, window)
+}
+
+// rest lets the keyboard rest for as long as a card needs.
+func (w *world) rest() *scenario.Session {
+	w.clock = w.clock.Add(approval.QuietTime)
+	return w.Session
 }
 
 // call is an agent's request, sent over the real socket.
@@ -99,7 +104,8 @@ func (c *call) ended() bool {
 func (w *world) review(request runner.Request) *call {
 	w.t.Helper()
 	c := w.send(request)
-	w.See("1 request waiting").Press("4", "enter").Wait(rest)
+	w.See("1 request waiting").Press("4", "enter")
+	w.rest()
 	return c
 }
 

@@ -112,7 +112,7 @@ func TestWhatTheCommandGets(t *testing.T) {
 		}
 		for _, value := range stored(c.stored) {
 			replaced := !value.Plain && strings.Contains("\n"+got, "\n"+value.Name+"=")
-			if replaced != slices.Contains(standIn.Secrets(), value.Name) || replaced != slices.Contains(terms.List(standIn.Terms()).Names(terms.StandIn), value.Name) {
+			if replaced != slices.Contains(standIn.Secrets(), value.Name) || replaced != slices.Contains(terms.List(standIn.Terms()).Spared(), value.Name) {
 				t.Errorf("%q keeps %v", c.stored, standIn.Secrets())
 			}
 		}

@@ -6,7 +6,8 @@ import (
 	"unicode/utf8"
 
 	"hush/runner"
-	"hush/ui/facts"
+	"hush/runner/approval"
+	"hush/ui/cardtext"
 	"hush/ui/kit"
 )
 
@@ -20,16 +21,28 @@ const (
 
 // body is the part of a card that scrolls.
 type body struct {
-	title string
-	lines []string
-	vital int // lines that must be seen before the request is allowed
+	plan   *runner.Plan
+	length cardtext.Length
+	place  int
+	title  string
+	lines  []string
+	vital  int // lines that must be seen before the request is allowed
 }
 
 func (c *card) layOut() {
-	card := facts.Of(c.item.Plan, c.length, c.standIns)
-	c.body = body{title: card.Title}
+	if c.body.plan == c.Plan && c.body.length == c.length && c.body.place == c.Place() {
+		return
+	}
+	if c.body.title != c.Plan.Title || !c.Seen() && c.body.length == c.length && c.body.place == c.Place() {
+		c.top = 0
+	}
+	card := cardtext.Showing(c.Card, c.length)
+	c.body = body{plan: c.Plan, length: c.length, place: c.Place(), title: card.Title}
 	for _, row := range card.Rows {
 		label := row.Label
+		if row.Selected {
+			label = fmt.Sprintf("%-*s>", labelWidth-2, label)
+		}
 		for _, line := range kit.Fold(row.Text, width-labelWidth) {
 			c.body.lines = append(c.body.lines, fmt.Sprintf("%-*s%s", labelWidth, label, line))
 			// The bar keeps the rest of a long command from passing for a row of its own.
@@ -40,7 +53,7 @@ func (c *card) layOut() {
 		}
 	}
 	if len(card.Words) > 0 {
-		c.body.lines = append(c.body.lines, facts.WordsHeading)
+		c.body.lines = append(c.body.lines, cardtext.WordsHeading)
 	}
 	for _, words := range card.Words {
 		for _, line := range kit.Fold(words, width-2) {
@@ -50,17 +63,18 @@ func (c *card) layOut() {
 }
 
 func (c *card) view() view {
+	c.layOut()
 	if c.gone {
 		return view{Title: c.body.title, Lines: kit.Wrap("That request has moved to the hush window, or has ended.", width), Footer: "enter close"}
 	}
 	foot, footer := c.foot()
-	if c.note != "" {
-		foot = append(foot, firstLines("! "+c.note)...)
+	if c.Note != "" {
+		foot = append(foot, firstLines("! "+c.Note)...)
 	}
 	lines, room := c.body.lines, max(height-1-len(foot), page)
 	c.top = max(min(c.top, len(lines)-room), 0)
 	end := min(c.top+room, len(lines))
-	c.seen = c.seen || end >= c.body.vital
+	c.Drawn(end >= c.body.vital)
 	position := ""
 	if len(lines) > room {
 		position = fmt.Sprintf("↑↓ lines %d-%d of %d", c.top+1, end, len(lines))
@@ -78,50 +92,39 @@ func firstLines(text string) []string {
 }
 
 func (c *card) foot() (lines []string, footer string) {
-	plan := c.item.Plan
-	switch {
-	case c.takesText():
+	if c.takesText() {
 		return c.fieldFoot()
-	case plan.OnceOnly != "":
-		lines, footer = firstLines("Once only: "+plan.OnceOnly+"."), "y once  n deny  m deny with message"
-	case c.scope == runner.Wide:
-		footer = "y once  t 15 min  a until zut closes  n deny  m message"
-	default:
-		footer = "y once  t 15 min  a always  n deny  m deny with message"
 	}
-	if plan.OnceOnly == "" {
-		lines = firstLines("t and a cover " + facts.Covers(plan, c.scope) + ".")
+	own := c.ownKeys()
+	options := kit.Wrap(hints(append(c.Options(), own[1])), width)
+	return append(firstLines(cardtext.Meaning(c.Card)), options...), strings.Replace(hints(append(c.Answers(), own[0])), "until hush", "until zut", 1)
+}
+
+func hints(keys []approval.Key) string {
+	var shown []string
+	for _, key := range keys {
+		if !key.Hidden {
+			shown = append(shown, key.Key+" "+strings.TrimPrefix(key.Label, "for "))
+		}
 	}
-	options := "v view all  esc deny"
-	if c.offersStandIns() {
-		options = "s stand-in  " + options
-	}
-	if len(plan.Scopes()) > 1 {
-		options = "w widen  " + options
-	}
-	return append(lines, options), footer
+	return strings.Join(shown, "  ")
 }
 
 func (c *card) fieldFoot() (lines []string, footer string) {
 	if !c.field.Secret {
 		return []string{"The agent reads this, so put no secret in it.", "▸ " + kit.CutStart(c.field.Value(), width-2)}, "type message  enter deny  esc cancel"
 	}
-	noun := "value"
-	switch prompt := c.prompt(); {
-	case c.item.Plan.Kind == runner.Password:
-		noun = "password"
-	case prompt.Stored:
-		lines = kit.Fold(prompt.Name+" (never shown to the agent)", width)
-	default:
-		lines = kit.Fold(prompt.Name+" (used once, not stored)", width)
+	prompt := c.Plan.Prompts[len(c.values)]
+	if prompt.Fate != "" {
+		lines = kit.Fold(prompt.Name+" ("+prompt.Fate+")", width)
 	}
 	dots := strings.Repeat("●", min(utf8.RuneCountInString(c.field.Value()), 4*(width-2)))
 	for _, line := range kit.Fold(dots, width-2) {
 		lines = append(lines, "▸ "+line)
 	}
-	footer = "type " + noun + "  enter confirm  esc cancel"
-	if c.offersStandIns() {
-		footer += "  tab stand-in"
+	footer = "type " + prompt.Noun + "  enter confirm  esc cancel"
+	if key := c.StandInKey(); key.Off == "" {
+		footer += "  tab " + key.Label
 	}
 	return append(lines, pasteNote), footer
 }

@@ -10,7 +10,6 @@ import (
 
 	"hush/runner"
 	"hush/runner/queue"
-	"hush/ui/facts"
 	"hush/ui/inert"
 	"hush/vault/keystore"
 	"hush/vault/problem"
@@ -31,7 +30,6 @@ type panel struct {
 	mu        sync.Mutex
 	card      *card // nil while the panel is closed
 	lastShown int   // the queue's ids rise, and an answered request stays listed for a moment
-	deafUntil time.Time
 }
 
 func (p *panel) follow(ctx context.Context, changed <-chan struct{}) {
@@ -50,7 +48,7 @@ func (p *panel) follow(ctx context.Context, changed <-chan struct{}) {
 // refresh takes down the card of a request that has gone, and opens the next.
 func (p *panel) refresh() {
 	waiting := slices.DeleteFunc(p.queue.Items(), func(item queue.Item) bool { return item.Running })
-	if c := p.card; c != nil && !c.gone && !slices.ContainsFunc(waiting, func(item queue.Item) bool { return item.ID == c.item.ID }) {
+	if c := p.card; c != nil && !c.gone && !slices.ContainsFunc(waiting, func(item queue.Item) bool { return item.ID == c.Item.ID }) {
 		if c.takesText() {
 			// If it closed, the rest of a password would be typed into zut's prompt, for the model.
 			c.withdraw()
@@ -60,7 +58,7 @@ func (p *panel) refresh() {
 		}
 	}
 	if i := slices.IndexFunc(waiting, func(item queue.Item) bool { return item.ID > p.lastShown }); p.card == nil && i >= 0 {
-		p.card, p.lastShown = newCard(waiting[i]), waiting[i].ID
+		p.card, p.lastShown = newCard(waiting[i], p.now), waiting[i].ID
 		p.send(outgoing{Type: "open_panel", Panel: p.open()})
 	}
 }
@@ -81,18 +79,16 @@ func (p *panel) reopen(commandID string) {
 func (p *panel) press(panelID, key, text string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !p.shows(panelID) || p.now().Before(p.deafUntil) {
-		p.deafen()
+	if p.card == nil {
 		return
 	}
-	switch answer, understood := p.card.press(key, text); {
-	case answer != nil:
+	if !p.shows(panelID) {
+		p.card.WaitForQuiet()
+	} else if answer := p.card.press(key, text); answer != nil {
 		p.answer(*answer)
-		return
-	case !understood:
-		p.deafen()
+	} else {
+		p.render()
 	}
-	p.render()
 }
 
 // closed hears of esc and Ctrl-C, which zut keeps for itself.
@@ -100,17 +96,14 @@ func (p *panel) closed(panelID string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.shows(panelID) {
-		_ = p.queue.Resolve(p.card.item, runner.Answer{Verdict: runner.Deny}) // it fails only if the request has gone
+		_ = p.queue.Resolve(p.card.Item, runner.Answer{Verdict: runner.Deny}) // it fails only if the request has gone
 		p.card = nil
 		p.refresh()
 	}
 }
 
 func (p *panel) answer(answer runner.Answer) {
-	err := p.queue.Resolve(p.card.item, answer)
-	if changed, ok := errors.AsType[*runner.ChangedError](err); ok {
-		p.card = newCard(queue.Item{ID: p.card.item.ID, Plan: changed.Plan})
-	}
+	err := p.queue.Resolve(p.card.Shown(), answer)
 	switch {
 	case errors.Is(err, queue.ErrNotRemembered):
 		p.send(outgoing{Type: "notify", Level: "warn", Message: "hush: " + inert.Line(problem.Of(err).Line(problem.Op.Command))})
@@ -120,23 +113,20 @@ func (p *panel) answer(answer runner.Answer) {
 		p.refresh()
 		return
 	case errors.Is(err, keystore.ErrLocked):
-		p.card.note = "The vault is locked. Run hush in a terminal, and answer there."
+		p.card.NotTaken(err, "The vault is locked. Run hush in a terminal, and answer there.")
 	default:
-		p.card.note = problem.Of(err).Line(problem.Op.Command)
+		p.card.NotTaken(err, problem.Of(err).Line(problem.Op.Command))
 	}
-	p.deafen()
 	p.render()
 }
 
 // id differs for each request, so a key for one card can never answer another.
-func (p *panel) id() string { return fmt.Sprint("hush-", p.card.item.ID) }
+func (p *panel) id() string { return fmt.Sprint("hush-", p.card.Item.ID) }
 
 func (p *panel) shows(panelID string) bool { return p.card != nil && panelID == p.id() }
 
-func (p *panel) deafen() { p.deafUntil = p.now().Add(facts.QuietTime) }
-
 func (p *panel) open() *view {
-	p.deafen()
+	p.card.Hidden()
 	view := p.card.view()
 	view.ID = p.id()
 	return &view

@@ -11,27 +11,28 @@ import (
 	"time"
 
 	"hush/runner"
-	"hush/runner/httpcall"
-	"hush/runner/policy"
+	"hush/runner/approval"
+	"hush/runner/gatetest"
 	"hush/runner/queue"
+	"hush/runner/terms"
 	"hush/ui/agent"
-	"hush/ui/facts"
 	"hush/ui/kit"
 	"hush/vault/keystore"
 )
 
-// desk is a panel over a list of requests, with a clock that the test moves.
-type desk struct {
+// bench is a panel over a list of requests, with a clock that the test moves.
+type bench struct {
 	panel
 	clock   time.Time
 	items   []queue.Item
 	refusal error
 	answers []runner.Answer
+	shown   *runner.Plan // at the last answer
 	frames  []outgoing
 }
 
-func newDesk(plans ...*runner.Plan) *desk {
-	d := &desk{}
+func newBench(plans ...*runner.Plan) *bench {
+	d := &bench{}
 	for i, plan := range plans {
 		d.items = append(d.items, queue.Item{ID: i + 1, Plan: plan})
 	}
@@ -40,25 +41,25 @@ func newDesk(plans ...*runner.Plan) *desk {
 	return d
 }
 
-func (d *desk) Items() []queue.Item { return slices.Clone(d.items) }
+func (d *bench) Items() []queue.Item { return slices.Clone(d.items) }
 
-func (d *desk) Resolve(item queue.Item, answer runner.Answer) error {
+func (d *bench) Resolve(item queue.Item, answer runner.Answer) error {
 	if !slices.ContainsFunc(d.items, func(listed queue.Item) bool { return listed.ID == item.ID }) {
 		return queue.ErrGone
 	}
 	if d.refusal == nil {
-		d.answers = append(d.answers, answer)
+		d.answers, d.shown = append(d.answers, answer), item.Plan
 	}
 	return d.refusal
 }
 
-func (d *desk) rest() *desk {
-	d.clock = d.clock.Add(facts.QuietTime)
+func (d *bench) rest() *bench {
+	d.clock = d.clock.Add(approval.QuietTime)
 	return d
 }
 
 // keys presses characters and named keys, 100 ms apart.
-func (d *desk) keys(keys ...string) *desk {
+func (d *bench) keys(keys ...string) *bench {
 	id := d.id()
 	for _, key := range keys {
 		if d.clock = d.clock.Add(100 * time.Millisecond); len(key) > 1 {
@@ -70,29 +71,26 @@ func (d *desk) keys(keys ...string) *desk {
 	return d
 }
 
-func (d *desk) screen() string {
+func (d *bench) screen() string {
 	view := d.card.view()
 	return strings.Join(view.Lines, "\n") + "\n" + view.Footer
 }
 
-func command(args ...string) *runner.Plan {
-	return &runner.Plan{
-		Kind: runner.Command, Request: runner.Request{Run: &runner.Run{Args: args}}, Command: policy.Command{Prefix: args[:1]},
-		Gives: []runner.Gift{{Name: "API_KEY", Hosts: []string{"api.example.com"}}},
-	}
+func command(t *testing.T, args ...string) *runner.Plan {
+	w := gatetest.New(t)
+	plan, err := w.Gate.Plan(w.Run(append([]string{w.Script(args[0], "true")}, args[1:]...)...))
+	gatetest.Must(t, err)
+	return plan
 }
 
 func password() *runner.Plan {
-	return &runner.Plan{
-		Kind: runner.Password, Request: runner.Request{Fetch: &runner.Fetch{}}, Call: &httpcall.Prepared{URL: "http://localhost/"},
-		Prompts: []runner.Prompt{{Name: runner.PasswordName}},
-	}
+	return &runner.Plan{Title: "Password required", Prompts: []runner.Prompt{{Name: "PASSWORD", Noun: "password"}}}
 }
 
 func TestTypingMeantForThePromptAnswersNothing(t *testing.T) {
-	d := newDesk(command("make"), command("make", "deploy"))
+	d := newBench(command(t, "make"), command(t, "make", "deploy"))
 	d.keys(strings.Split("yes try that again", "")...)
-	d.rest().keys("o", "k", "a", "y", "enter")
+	d.rest().keys("k", "k", "a", "y", "enter")
 	if len(d.answers) > 0 {
 		t.Fatalf("answers: %v", d.answers)
 	}
@@ -103,7 +101,7 @@ func TestTypingMeantForThePromptAnswersNothing(t *testing.T) {
 }
 
 func TestLongCommandIsSeenBeforeItIsAllowed(t *testing.T) {
-	d := newDesk(command("make", strings.Repeat("宽x\n", 200), "the-end")).rest()
+	d := newBench(command(t, "make", strings.Repeat("宽x\n", 200), "the-end")).rest()
 	var seen strings.Builder
 	for d.keys("y"); len(d.answers) == 0; d.keys("y") {
 		view := d.card.view()
@@ -118,29 +116,29 @@ func TestLongCommandIsSeenBeforeItIsAllowed(t *testing.T) {
 }
 
 func TestWidenAndStandIn(t *testing.T) {
-	d := newDesk(command("gh", "pr")).rest().keys("w", "s")
-	if screen := d.screen(); !strings.Contains(screen, "cover gh *") || !strings.Contains(screen, "stand-in; the real value") {
+	d := newBench(command(t, "gh", "pr")).rest().keys("w", "s")
+	if screen := d.screen(); !strings.Contains(screen, "cover ./gh pr *") || !strings.Contains(screen, "API_KEY      REAL VALUE") {
 		t.Fatal(screen)
 	}
-	if d.keys("a"); d.answers[0].Verdict != runner.Always || d.answers[0].Scope != runner.Prefix || !d.answers[0].StandIns["API_KEY"] {
+	if d.keys("pagedown", "a"); d.answers[0].Verdict != runner.Always || d.answers[0].Scope != terms.Prefix || d.shown.Choices.Forms["API_KEY"] != terms.Real {
 		t.Fatalf("%#v", d.answers)
 	}
 }
 
 func TestSeveralValuesAndALockedVault(t *testing.T) {
-	d := newDesk(&runner.Plan{Kind: runner.AddValues, Prompts: []runner.Prompt{{Name: "ID", Stored: true}, {Name: "KEY", Stored: true}}}).rest()
+	d := newBench(&runner.Plan{Prompts: []runner.Prompt{{Name: "ID"}, {Name: "KEY"}}}).rest()
 	d.refusal = fmt.Errorf("the key: %w", keystore.ErrLocked)
 	if d.keys("enter", "a", "enter", "b", "enter"); !strings.Contains(d.screen(), "Run hush in a terminal") {
 		t.Fatal(d.screen())
 	}
 	d.refusal = nil
-	if d.rest().keys("c", "enter", "d", "enter"); len(d.answers) != 1 || d.answers[0].Values["ID"] != "c" || d.answers[0].Values["KEY"] != "d" {
+	if d.rest().keys("c", "enter", "d", "enter"); len(d.answers) != 1 || d.answers[0].Values["ID"].Reveal() != "c" || d.answers[0].Values["KEY"].Reveal() != "d" {
 		t.Fatalf("%#v", d.answers)
 	}
 }
 
 func TestPasswordPanelOutlivesItsRequest(t *testing.T) {
-	d := newDesk(password(), command("make")).rest().keys("p", "a")
+	d := newBench(password(), command(t, "make")).rest().keys("p", "a")
 	d.items = d.items[1:]
 	d.refresh()
 	if d.keys("s", "y"); slices.ContainsFunc(d.frames, func(frame outgoing) bool { return frame.Type == "panel_close" }) {
@@ -162,7 +160,7 @@ func FuzzFrames(f *testing.F) {
 	f.Add(`{"type":"hello_ack","cwd":"/"}` + "\r\n" + `{"type":"tool_call","id":"1","name":"hush_run","args":{}}` + "\n{\n[]\nnull\n" + `{"type":"shutdown"}`)
 	f.Fuzz(func(t *testing.T, input string) {
 		var out bytes.Buffer
-		d := newDesk(password(), password())
+		d := newBench(password(), password())
 		s := &session{wire: agent.NewWire(strings.NewReader(input), &out), panel: &d.panel}
 		s.call = func(context.Context, agent.Caller, string, json.RawMessage) agent.Result {
 			return agent.Result{Text: "done"}
@@ -185,10 +183,13 @@ func FuzzFrames(f *testing.F) {
 }
 
 func TestStandInsWhileAValueIsTyped(t *testing.T) {
-	plan := command("make")
-	plan.Prompts = []runner.Prompt{{Name: "OTP"}}
-	d := newDesk(plan).rest().keys("1", "tab", "2", "enter")
-	if len(d.answers) != 1 || d.answers[0].Values["OTP"] != "12" || !d.answers[0].StandIns["API_KEY"] {
+	w := gatetest.New(t)
+	request := w.Run("true")
+	request.Run.Ask = []string{"OTP"}
+	plan, err := w.Gate.Plan(request)
+	gatetest.Must(t, err)
+	d := newBench(plan).rest().keys("1", "tab", "2", "pagedown", "enter")
+	if len(d.answers) != 1 || d.answers[0].Values["OTP"].Reveal() != "12" || d.shown.Choices.Forms["API_KEY"] != terms.Real {
 		t.Fatalf("%#v", d.answers)
 	}
 }

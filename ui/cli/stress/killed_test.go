@@ -10,9 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"hush/runner"
-	"hush/runner/queue"
-	"hush/sets"
+	"hush/runner/wire"
 	"hush/ui/hushtest"
 )
 
@@ -29,7 +27,6 @@ func newServer(t *testing.T) *hushtest.World {
 	t.Parallel()
 	w := newShop(t)
 	w.Write("serve", serve)
-	must(t, runner.New(sets.Open(w.HushHome())).SetStandIn(w.Dir, "STRIPE_SECRET_KEY", true))
 	return w
 }
 
@@ -83,7 +80,7 @@ func TestAWindowThatDiesLeavesNothingAndNothingRunsTwice(t *testing.T) {
 			if exit := shell.See("outcome is unknown").Wait(); exit != 125 {
 				t.Errorf("the agent's shell got exit %d", exit)
 			}
-			if name == "hung up" && exists(queue.SocketPath(w.HushHome())) {
+			if name == "hung up" && exists(wire.Path(w.HushHome())) {
 				t.Error("the socket is still there")
 			}
 			if reply := waiting.Wait(); !strings.HasPrefix(reply.Text, "waiting") || exists(w.Path("marks")) {

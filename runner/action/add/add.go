@@ -1,0 +1,135 @@
+// Package add is the action that has the person type values for the vault.
+package add
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"hush/runner/action"
+	"hush/runner/terms"
+	"hush/sets"
+	"hush/sets/catalog"
+	"hush/vault"
+	"hush/vault/problem"
+	"hush/vault/varname"
+)
+
+// Request asks for the values of some names.
+type Request struct {
+	Secrets []sets.New `json:"secrets"`
+	Set     string     `json:"set,omitempty"`
+	// Shared puts a new set in the repository.
+	Shared bool `json:"shared,omitempty"`
+}
+
+func (*Request) Kind() string { return "ask to add" }
+
+func (r *Request) Summary() string { return strings.TrimSpace("add " + strings.Join(r.names(), ", ")) }
+
+// names leaves out what is no name, since that may be a value in the wrong place.
+func (r *Request) names() (names []string) {
+	for _, secret := range r.Secrets {
+		if varname.Valid(secret.Name) {
+			names = append(names, secret.Name)
+		}
+	}
+	return names
+}
+
+func (r *Request) Size() int {
+	size := len(r.Set)
+	for _, secret := range r.Secrets {
+		size += action.SizeOf(secret.Name, secret.Note) + action.SizeOf(secret.Hosts...)
+	}
+	return size
+}
+
+func (r *Request) Plan(p *action.Planner) error {
+	if len(r.Secrets) == 0 || len(r.Secrets) > action.MaxPrompts {
+		return problem.New(fmt.Sprintf("a request can add from 1 to %d secrets", action.MaxPrompts), "name the secret to add")
+	}
+	set, name, err := p.Manager.Destination(p.Manager.Aim(r.target(p.Plan), r.Secrets...))
+	if err != nil {
+		return err
+	}
+	p.Title, p.Names, p.Do = "Add a secret?", r.names(), r.save
+	if len(r.Secrets) > 1 {
+		p.Title = fmt.Sprintf("Add %d secrets?", len(r.Secrets))
+	}
+	p.State(terms.Term{Label: "Adds", Text: strings.Join(p.Names, ", "), Tone: terms.Main, Vital: true},
+		terms.Term{Label: "To set", Text: name, Vital: true}, terms.Once("it asks for a value"))
+	switch {
+	case set == nil && r.Shared:
+		p.State(terms.Warn(fmt.Sprintf("creates the shared set %q in this repository", name)))
+	case set == nil:
+		p.State(terms.Warn(fmt.Sprintf("creates the library set %q", name)))
+	case set.Shared:
+		p.State(terms.Warn(fmt.Sprintf("set %q is shared: its %d member(s) can read this", name, len(set.Members))))
+	}
+	for _, secret := range r.Secrets {
+		if err := planSecret(p.Plan, set, secret); err != nil {
+			return err
+		}
+	}
+	return p.Open()
+}
+
+func planSecret(p *action.Plan, set *vault.Set, secret sets.New) error {
+	if err := secret.Check(set); err != nil {
+		return err
+	}
+	prompt := action.Prompt{Name: secret.Name, Noun: "value", Fate: "never shown to the agent"}
+	if slices.Contains(p.Prompts, prompt) {
+		return problem.New(secret.Name+" is named twice", "name each secret once")
+	}
+	p.Prompts = append(p.Prompts, prompt)
+	if set != nil {
+		if _, exists := set.Secret(secret.Name); exists {
+			p.State(terms.Warn("replaces the stored value of " + secret.Name))
+		}
+	}
+	if secret.Plain {
+		p.State(terms.Warn(secret.Name + " will be plain: the agent can see it"))
+	}
+	if len(secret.Hosts) > 0 {
+		p.State(terms.Warn("the agent chose the hosts of " + secret.Name + ": " + strings.Join(secret.Hosts, ", ")))
+	}
+	if varname.LoadsCode(secret.Name) {
+		p.State(terms.Warn(secret.Name + " can load code into every command"))
+	}
+	if secret.Note != "" {
+		p.Words = append(p.Words, "Note for "+secret.Name+": "+secret.Note)
+	}
+	return nil
+}
+
+func (r *Request) target(p *action.Plan) sets.Target {
+	return sets.Target{Project: p.Project, Set: r.Set, Shared: r.Shared}
+}
+
+func (r *Request) save(e *action.Execution) (action.Result, error) {
+	e.HideStored(func(string) bool { return false })
+	// What the person has typed is saved even if the agent has just gone.
+	_, _ = e.Begin()
+	target, values := r.target(e.Plan), slices.Clone(r.Secrets)
+	for i, n := range values {
+		values[i].Value = e.Typed[n.Name]
+		values[i].Plain = n.Plain || isServiceSetting(e.Manager, target, values[i])
+	}
+	saved, err := e.Manager.Add(target, values...)
+	if err != nil {
+		return action.Result{}, err
+	}
+	e.Record("")
+	return action.Result{Saved: r.names(), SavedIn: saved.Set.Name, Notes: saved.Notices}, nil
+}
+
+// isServiceSetting reports a new value such as AWS_REGION, which a service needs beside its key.
+func isServiceSetting(manager *sets.Manager, target sets.Target, n sets.New) bool {
+	if _, known := catalog.ForVariable(n.Name); !known || !catalog.IsPlain(n.Name, "a-short-word") || !catalog.IsPlain(n.Name, n.Value.Reveal()) {
+		return false
+	}
+	set, _, err := manager.Destination(target)
+	return err == nil && sets.New{Name: n.Name, MustBeNew: true}.Check(set) == nil
+}

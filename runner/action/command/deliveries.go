@@ -1,0 +1,68 @@
+package command
+
+import (
+	"maps"
+	"slices"
+
+	"hush/runner/deliver"
+	"hush/runner/deliver/file"
+	"hush/runner/deliver/httpkey"
+	"hush/runner/deliver/mysql"
+	"hush/runner/deliver/postgres"
+	"hush/runner/deliver/redis"
+	"hush/runner/deliver/stdin"
+	"hush/runner/deliver/variable"
+	"hush/runner/terms"
+)
+
+// Protocols are asked in turn for each secret's stand-in.
+var Protocols = []deliver.Protocol{postgres.Plan, mysql.Plan, redis.Plan, httpkey.Plan}
+
+// Deliveries plan the ways in which values reach a command besides its
+// variables. They start in this order, once each variable has its value or its
+// stand-in. One that does not apply returns nil.
+var Deliveries = []func(Setting) deliver.Delivery{
+	func(s Setting) deliver.Delivery { return variable.Aliases(s.Request.As) },
+	func(s Setting) deliver.Delivery { return stdin.Name(s.Request.Stdin) },
+	func(s Setting) deliver.Delivery { return file.New(sorted(s.Request.Files), s.Values) },
+	func(s Setting) deliver.Delivery { return s.requesters },
+}
+
+// Setting is what a delivery is planned from.
+type Setting struct {
+	Request *Request
+	Command deliver.Command
+	// Values are those that the command gets in its environment, in any form.
+	Values deliver.Values
+
+	requesters restore
+}
+
+// Names returns the variables that hush gives the command.
+func (s Setting) Names() []string {
+	names := slices.Concat(slices.Collect(maps.Keys(s.Request.As)), s.Request.Ask)
+	for _, value := range s.Values {
+		names = append(names, value.Name)
+	}
+	return sorted(names)
+}
+
+// restore gives back to the requester the variables that are not hush's to set,
+// though another delivery has had to: one for stdin alone, say.
+type restore struct {
+	names   []string
+	environ map[string]string
+}
+
+func (restore) Terms() []terms.Term { return nil }
+
+func (r restore) Start(run *deliver.Run) error {
+	for _, name := range r.names {
+		if value, set := r.environ[name]; set {
+			run.Setenv(name, value)
+		} else {
+			run.Unsetenv(name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"syscall"
+
+	"hush/runner/action"
+	"hush/runner/deliver"
+	"hush/runner/nested"
+	"hush/runner/proc"
+	"hush/runner/sandbox"
+	"hush/scan/mask"
+	"hush/sets"
+)
+
+// process is a command that this process starts and waits for.
+type process struct {
+	*Request
+	launch   action.Launch
+	input    action.Input
+	prepared *deliver.Run
+	sandbox  *sandbox.Config
+	endGroup bool
+}
+
+// RunHere runs a command for which the window has prepared the stand-ins.
+func (r *Request) RunHere(ctx context.Context, origin action.Origin, launch action.Launch, streams action.Streams, input action.Input) (action.Result, error) {
+	e := &action.Execution{Context: ctx, Plan: &action.Plan{Origin: origin, Project: sets.Project{Dir: origin.Dir}}, Streams: streams}
+	e.Hide(mask.Inherited(r.Environ)...)
+	guard := proc.NewGuard()
+	defer guard.Release()
+	prepared := deliver.NewRun(nil, guard)
+	prepared.StandInsOnly = true
+	defer prepared.End()
+	return process{Request: r, launch: launch, input: input, prepared: prepared}.run(e, func() {})
+}
+
+func (p process) run(e *action.Execution, started func()) (result action.Result, err error) {
+	dir := e.Plan.Project.Dir
+	outer := nested.Run{Project: p.launch.Project, Dir: dir, Stage: p.launch.Stage}
+	env, err := outer.Announce(p.prepared.PrivateFile, p.launch.Env, p.launch.Given, p.Environ)
+	if err != nil {
+		return result, err
+	}
+	if p.sandbox != nil {
+		p.sandbox.PrivateDir = p.prepared.PrivateDir()
+	}
+	spec := proc.Spec{
+		Path: p.launch.Program, Args: p.Args, Env: env, Dir: dir, Guard: p.prepared.Guard(), Sandbox: p.sandbox,
+		Stdin: p.input.Stdin, Files: p.input.Files, SameAs: p.SameAs, Umask: p.Umask, Terminal: p.Terminal, TypeAhead: p.input.TypeAhead,
+		Controls: p.input.Controls, OnEvent: e.Streams.OnEvent, EndGroup: p.endGroup,
+	}
+	out := newOutput(e, p.Request, &spec)
+	running, err := proc.Start(spec)
+	if err != nil {
+		return result, err
+	}
+	release := context.AfterFunc(e.Context, running.Stop)
+	if e.Streams.OnStart != nil {
+		e.Streams.OnStart(running.PID())
+	}
+	started()
+	result.Exit, err = running.Wait()
+	result.Signal, result.Stopped = running.Signal(), !release()
+	if isCrash(result.Signal) && !result.Stopped {
+		result.Notes = append(result.Notes, fmt.Sprintf("the command was ended by signal %d (%s)", result.Signal, result.Signal))
+	}
+	// The command has run, so its exit code stands whatever else went wrong.
+	if err = cmp.Or(err, out.finish(&result)); err != nil {
+		result.Notes = append(result.Notes, e.Mask(err.Error()))
+	}
+	return result, out.capture(&result)
+}
+
+// isCrash reports whether a shell would have told of this signal, had hush not stood between.
+func isCrash(signal syscall.Signal) bool {
+	return slices.Contains([]syscall.Signal{syscall.SIGSEGV, syscall.SIGBUS, syscall.SIGILL, syscall.SIGFPE, syscall.SIGABRT, syscall.SIGKILL}, signal)
+}

@@ -1,0 +1,306 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hush/runner/action"
+	"hush/runner/action/use"
+	"hush/runner/deliver"
+	"hush/runner/deliver/variable"
+	"hush/runner/policy"
+	"hush/runner/proc"
+	"hush/runner/terms"
+	"hush/scan/mask"
+	"hush/vault"
+	"hush/vault/secret"
+)
+
+// run is a command's plan under one set of choices.
+type run struct {
+	*draft
+	forms     forms
+	sandboxed bool
+	// inCaller is true if the command is to run in its caller's process tree, and not hush's.
+	inCaller   bool
+	variables  variable.Values
+	deliveries []deliver.Delivery
+}
+
+func (r *run) planDeliveries() {
+	setting := Setting{Request: r.Request, Command: r.deliverCommand(), requesters: restore{slices.Concat(r.kept, r.notInEnv), r.environ}}
+	var standIns []deliver.Delivery
+	replaced := map[string]bool{}
+	for _, g := range r.forms {
+		if g.form == terms.StandIn && !replaced[g.Name] {
+			standIns = append(standIns, g.standIn)
+			for _, name := range g.standIn.Secrets() {
+				replaced[name] = true
+			}
+		}
+	}
+	r.variables = make(variable.Values, 0, len(r.forms))
+	for _, g := range r.forms {
+		if !replaced[g.Name] {
+			r.variables = append(r.variables, r.describe(g))
+		}
+		if g.form != terms.Nothing && !slices.Contains(r.notInEnv, g.Name) {
+			setting.Values = append(setting.Values, g.Value)
+		}
+	}
+	r.deliveries = append([]deliver.Delivery{r.variables}, standIns...)
+	for _, plan := range Deliveries {
+		if delivery := plan(setting); delivery != nil {
+			r.deliveries = append(r.deliveries, delivery)
+		}
+	}
+}
+
+func (r *run) describe(g given) variable.Given {
+	described := variable.Given{Value: g.Value, Form: g.form}
+	if !r.planner.Caller.Agent {
+		return described
+	}
+	if len(r.planner.Layers.Sets) > 1 {
+		described.How = "from " + g.Set
+	}
+	if g.form == terms.Real && g.unfit != "" {
+		described.Detail = strings.TrimPrefix(described.How+"; no stand-in: "+g.unfit, "; ")
+		if g.standIn != nil {
+			described.How = described.Detail
+		}
+	}
+	return described
+}
+
+// names returns what the command is given in some form.
+func (r *run) names() []string {
+	names := make([]string, 0, len(r.forms)+len(r.Ask))
+	for _, g := range r.forms {
+		if g.form != terms.Nothing {
+			names = append(names, g.Name)
+		}
+	}
+	return append(names, sorted(r.Ask)...)
+}
+
+func (r *run) do(e *action.Execution) (result action.Result, err error) {
+	guard := proc.NewGuard()
+	defer guard.Release()
+	prepared, err := r.prepare(e, guard)
+	defer prepared.End()
+	if err != nil {
+		return result, err
+	}
+	launch, injected := r.launch(e, prepared)
+	input, err := e.Begin()
+	if err != nil {
+		return result, err
+	}
+	if prepared.Stdin != nil {
+		input.Stdin = prepared.Stdin
+	}
+	if r.inCaller && e.Streams.Launch != nil {
+		e.Record(r.detail())
+		result, err = e.Streams.Launch(e.Context, launch)
+	} else {
+		started := process{Request: r.Request, launch: launch, input: input, prepared: prepared, sandbox: r.sandboxConfig(e)}
+		started.endGroup = r.forAgent && !r.inCaller
+		result, err = started.run(e, func() { e.Record(r.detail()) })
+	}
+	prepared.Failed = hasFailed(result)
+	notes, endErr := prepared.End()
+	result.Injected = injected
+	if err == nil {
+		result.Notes = append(result.Notes, r.explain(e, result, notes)...)
+	}
+	return result, cmp.Or(err, endErr)
+}
+
+// prepare starts the deliveries. Its run is to be ended even if it fails.
+func (r *run) prepare(e *action.Execution, guard *proc.Guard) (*deliver.Run, error) {
+	prepared := deliver.NewRun(r.environ, guard)
+	real := r.forms.names(terms.Real)
+	prepared.Own, prepared.StandInsOnly = e.Own, r.inCaller
+	prepared.Use = func(ctx context.Context, u deliver.Use) error { return r.allowUse(ctx, e, u) }
+	if err := r.makeUp(e); err != nil {
+		return prepared, err
+	}
+	for _, delivery := range r.deliveries {
+		if err := delivery.Start(prepared); err != nil {
+			return prepared, err
+		}
+		// What the person typed wins, and later deliveries pass it on.
+		for name, value := range e.Typed {
+			prepared.Setenv(name, value.Reveal())
+		}
+	}
+	r.tellOfValues(e)
+	if r.forAgent {
+		e.Hide(mask.Inherited(r.Environ)...)
+	}
+	// The caller's own process tree gets what the caller could print for itself.
+	if !r.inCaller {
+		e.HideStored(func(name string) bool { return has(real, name) })
+		e.Hide(prepared.Hidden()...)
+	}
+	return prepared, nil
+}
+
+func (r *run) makeUp(e *action.Execution) error {
+	for i, g := range r.variables {
+		if g.Form != terms.MadeUp {
+			continue
+		}
+		id, err := e.Manager.Vault.Keys.Identity()
+		if err != nil {
+			return err
+		}
+		text, err := madeUp(id, e.Plan.Project.Folder, g.Value)
+		if err != nil {
+			return err
+		}
+		r.variables[i].Text = secret.New(text)
+	}
+	return nil
+}
+
+// tellOfValues gives the notices for values that are not what the requester may expect.
+func (r *run) tellOfValues(e *action.Execution) {
+	var differing []string
+	for _, name := range r.kept {
+		stored, _ := r.offers.values.Get(name)
+		// Telling an agent whether its value is the stored secret would let it guess.
+		if r.environ[name] != stored.Text.Reveal() || e.Plan.Caller.Agent && !stored.Plain {
+			differing = append(differing, name)
+		}
+		if !stored.Plain {
+			e.Hide(mask.Secret{Name: name, Value: r.environ[name]})
+		}
+	}
+	if len(differing) > 0 && !e.Plan.Caller.Tool {
+		e.Notice(fmt.Sprintf("already set, and kept in place of the stored value: %s (--override reverses that)", vault.Some(differing)))
+	}
+	if !r.StandIns {
+		return
+	}
+	byReason := map[string][]string{}
+	var reasons []string
+	for _, g := range r.forms {
+		line := "the command gets the real value of %s: " + cmp.Or(g.unfit, "that was asked for")
+		if g.form == terms.StandIn && g.unfit != "" {
+			line = "the stand-in for %s may not work: " + g.unfit
+		} else if g.form != terms.Real {
+			continue
+		}
+		if byReason[line] = append(byReason[line], g.Name); len(byReason[line]) == 1 {
+			reasons = append(reasons, line)
+		}
+	}
+	for _, line := range reasons {
+		e.Notice(strings.Replace(line, "%s", vault.Some(byReason[line]), 1))
+	}
+}
+
+// launch returns the command as it is to start, and counts the names that it is given.
+func (r *run) launch(e *action.Execution, prepared *deliver.Run) (launch action.Launch, injected int) {
+	env := prepared.Env()
+	if e.Plan.Caller.Tool {
+		env["PWD"] = e.Plan.Project.Dir
+	}
+	// A hush that the command starts must know that it too is in an agent's hands.
+	if _, marked := policy.DetectAgent(func(name string) string { return env[name] }, true); r.forAgent && !marked {
+		env["AI_AGENT"] = "agent"
+	}
+	given, inherited := map[string]string{}, make([]string, 0, len(r.environ))
+	for name, value := range env {
+		if own, had := r.environ[name]; had && own == value || name == "AI_AGENT" || name == "PWD" {
+			inherited = append(inherited, name+"="+value)
+		} else {
+			given[name] = value
+		}
+	}
+	oversized := proc.Oversized(r.Args, inherited, given)
+	for _, name := range oversized {
+		delete(env, name)
+		delete(given, name)
+	}
+	if len(oversized) > 0 {
+		e.Notice(fmt.Sprintf("too large for the environment, and skipped: %s; pass it as a file with %s", vault.Some(oversized), r.flag("--file "+oversized[0], `"files"`)))
+	}
+	launch = action.Launch{Program: r.command.Program, Env: proc.Environ(env), Project: e.Plan.Project.Folder, Stage: cmp.Or(e.Plan.Stage, r.OuterStage)}
+	for name := range given {
+		launch.Given = append(launch.Given, name)
+	}
+	return launch, len(e.Plan.Names) + len(r.As) - len(oversized)
+}
+
+// flag names a flag, or for a tool call its argument.
+func (r *run) flag(flag, argument string) string {
+	if r.planner.Caller.Tool {
+		return "the argument " + argument
+	}
+	return flag
+}
+
+// allowUse decides on one use of a stand-in, and logs it.
+func (r *run) allowUse(ctx context.Context, e *action.Execution, u deliver.Use) (err error) {
+	further, verdict := use.Plan(e.Plan, u), e.Verdict
+	// A card that approved the command showed the stand-in's places, but no other.
+	g := r.forms.find(u.Secret.Name)
+	shown := g != nil && e.Approved(g.Name) && u.Place.Field == "" && len(g.standIn.Places())+len(g.Hosts) > 0
+	if e.Plan.Caller.Agent && !shown {
+		if verdict, err = e.Confirm(ctx, further); err != nil {
+			return err
+		}
+	}
+	event := further.Event()
+	event.Verdict, event.Detail = verdict, u.Request
+	e.Log(event)
+	return nil
+}
+
+func (r *run) detail() string {
+	var parts []string
+	for _, form := range []terms.Form{terms.StandIn, terms.MadeUp} {
+		if names := r.forms.names(form); len(names) > 0 {
+			parts = append(parts, string(form)+": "+vault.Some(names))
+		}
+	}
+	if r.sandboxed && !r.inCaller {
+		parts = append(parts, "in the sandbox")
+	}
+	return strings.Join(parts, "; ")
+}
+
+// hasFailed leaves out a command that was ended from outside.
+func hasFailed(result action.Result) bool {
+	return result.Exit != 0 && result.Signal == 0 && !result.Stopped
+}
+
+// explain returns the notes that tell the requester what its command had, and had not.
+func (r *run) explain(e *action.Execution, result action.Result, delivered []string) (notes []string) {
+	for _, note := range delivered {
+		notes = append(notes, e.Mask(note))
+	}
+	failed := hasFailed(result)
+	var parts []string
+	for _, kind := range []struct {
+		form  terms.Form
+		label string
+	}{{terms.StandIn, "stand-ins"}, {terms.MadeUp, "made-up"}, {terms.Nothing, "withheld"}} {
+		if names := r.forms.names(kind.form); len(names) > 0 && (kind.form != terms.StandIn || failed) {
+			parts = append(parts, kind.label+": "+vault.Some(names))
+		}
+	}
+	if len(parts) > 0 && r.forAgent {
+		notes = append(notes, strings.Join(parts, "; ")+" ("+r.flag("--real NAME", `"real"`)+" asks the person for a real value)")
+	}
+	if failed && r.sandboxed && !r.inCaller {
+		notes = append(notes, "it ran in hush's sandbox; if it needs docker, the keyring or a hidden path, ask with "+r.flag("--allow docker", `"allow": ["docker"]`))
+	}
+	return notes
+}

@@ -1,0 +1,155 @@
+package wire
+
+import (
+	"errors"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"hush/vault/crash"
+	"hush/vault/problem"
+)
+
+// Listener is a home's socket. If that is deleted, it makes another.
+type Listener struct {
+	home    string
+	handle  func(*net.UnixConn)
+	watcher *fsnotify.Watcher // nil where the system has no more of them
+	active  sync.WaitGroup
+
+	mu      sync.Mutex
+	current *net.UnixListener // nil once closed
+	made    fs.FileInfo
+}
+
+// Listen calls handle with each connection, one at a time. It may remove a
+// socket, so the caller must hold the window's lock.
+func Listen(home string, handle func(*net.UnixConn)) (*Listener, error) {
+	l := &Listener{home: home, handle: handle}
+	l.watcher, _ = fsnotify.NewWatcher()
+	l.mu.Lock()
+	err := l.bind()
+	l.mu.Unlock()
+	if l.watcher != nil {
+		l.active.Go(crash.Guard(l.watch))
+	}
+	if err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+// MakeDir makes the socket's folder, and checks that it is this user's alone.
+func MakeDir(home string) error {
+	dir := Dir(home)
+	if err := os.MkdirAll(dir, 0o700); err != nil || filepath.Dir(dir) == home {
+		return err
+	}
+	info, err := os.Lstat(filepath.Dir(dir))
+	if err != nil || !info.IsDir() || info.Mode().Perm() != 0o700 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid() {
+		return problem.New(filepath.Dir(dir)+" is not a private folder of yours", "remove it, or set HUSH_HOME to a shorter path")
+	}
+	return nil
+}
+
+func (l *Listener) bind() error {
+	if err := MakeDir(l.home); err != nil {
+		return err
+	}
+	if l.watcher != nil {
+		_, _ = l.watcher.Add(Dir(l.home)), l.watcher.Add(filepath.Dir(firstPath(l.home)))
+	}
+	path := Path(l.home)
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: path, Net: "unix"})
+	if err != nil {
+		return err
+	}
+	listener.SetUnlinkOnClose(false)
+	// Another user who connects before this is turned away by Greet.
+	if err := os.Chmod(path, 0o600); err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	if l.current != nil {
+		_ = l.current.Close()
+	}
+	l.current = listener
+	l.made, _ = os.Lstat(path)
+	l.link()
+	l.active.Go(crash.Guard(func() { l.accept(listener) }))
+	return nil
+}
+
+// link leads the first release here, where it is told to restart. Otherwise it
+// would take this window for none, and run on its own.
+func (l *Listener) link() {
+	if target, _ := os.Readlink(firstPath(l.home)); target != Path(l.home) {
+		_ = os.Remove(firstPath(l.home))
+		_ = os.Symlink(Path(l.home), firstPath(l.home))
+	}
+}
+
+func (l *Listener) accept(listener *net.UnixListener) {
+	for {
+		conn, err := listener.AcceptUnix()
+		switch {
+		case err == nil:
+			l.handle(conn)
+		case errors.Is(err, net.ErrClosed):
+			return
+		default:
+			time.Sleep(50 * time.Millisecond) // out of descriptors, for now
+		}
+	}
+}
+
+func (l *Listener) watch() {
+	for {
+		select {
+		case event, open := <-l.watcher.Events:
+			if !open {
+				return
+			}
+			if event.Has(fsnotify.Remove|fsnotify.Rename) && (event.Name == Path(l.home) || event.Name == Dir(l.home) || event.Name == firstPath(l.home)) {
+				time.Sleep(50 * time.Millisecond) // lets rm -r finish, which a new socket would fail
+				l.mend()
+			}
+		case <-l.watcher.Errors:
+		}
+	}
+}
+
+func (l *Listener) mend() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if _, err := os.Stat(l.home); err != nil || l.current == nil {
+		return
+	}
+	if now, err := os.Lstat(Path(l.home)); err != nil || !os.SameFile(now, l.made) {
+		_ = l.bind()
+	}
+	l.link()
+}
+
+// Close removes the socket, and returns once handle will not be called again.
+func (l *Listener) Close() {
+	l.mu.Lock()
+	if l.current != nil {
+		_, _, _ = l.current.Close(), os.Remove(firstPath(l.home)), os.Remove(Path(l.home))
+		l.current = nil
+	}
+	l.mu.Unlock()
+	if l.watcher != nil {
+		_ = l.watcher.Close()
+	}
+	l.active.Wait()
+}
