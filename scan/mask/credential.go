@@ -72,6 +72,8 @@ func searchable(found []credential, plain map[string]bool) []credential {
 		case c.unheld && c.rule == inPieces:
 			c.rule, c.from, c.to = asWhole, 0, len(c.text)
 			safe++
+		case c.rule == inPieces && catalog.DescribesSecret(text):
+			c.rule = asWhole
 		}
 		kept = append(kept, c)
 	}

@@ -15,9 +15,9 @@ import (
 // address of a webhook is itself the credential, unless it is local.
 func isPlainAddress(text string, hook bool) bool {
 	if !strings.Contains(text, "://") && !strings.HasPrefix(text, "file:") {
-		return !hook && (isHost(text) || isShort(text) || isPath(text))
+		return !hook && (isHost(text) || isShort(text) || isPath(text) || isWords(text, "-_.", true) || isWords(text, ".:", false) && text[0] <= '9')
 	}
-	parsed, err := url.Parse(strings.TrimPrefix(text, "jdbc:"))
+	parsed, err := url.Parse(strings.Replace(strings.TrimPrefix(text, "jdbc:"), "://*.", "://", 1))
 	if err != nil || parsed.Hostname() != "" && !isHostName(parsed.Hostname()) {
 		return false
 	}
@@ -42,14 +42,13 @@ func isPlainUser(address *url.URL, local bool) bool {
 
 // isPlainPath allows /oauth/token, but not /token/abc or /my-token-abc.
 func isPlainPath(path string) bool {
-	const labels = "KEY APIKEY TOKEN SECRET INVITE SHARE"
 	labelled := false
 	for segment := range strings.SplitSeq(path, "/") {
 		if labelled && segment != "" || len(segment) > maxSegment || PublicPrefix(segment) != "" || !isWords(segment, "-_.~", true) {
 			return false
 		}
-		words := splitName(segment)
-		if labelled = anyOf(words, labels); labelled && (len(words) > 2 || strings.ContainsAny(segment, digits)) {
+		words := varname.Words(segment)
+		if labelled = hasAny(words, "KEY", "APIKEY", "TOKEN", "SECRET", "INVITE", "SHARE"); labelled && (len(words) > 2 || strings.ContainsAny(segment, digits)) {
 			return false
 		}
 	}
@@ -60,8 +59,8 @@ func isPlainQuery(query string) bool {
 	fields, err := url.ParseQuery(query)
 	for name, values := range fields {
 		// A name such as k or t may well be a token's.
-		harmless := oneOf(name, "v w db authSource authMechanism") ||
-			len(name) > 2 && isWords(name, "-_.", true) && !slices.ContainsFunc(splitName(name), varname.CredentialWord)
+		harmless := slices.Contains([]string{"v", "w", "db", "authSource", "authMechanism"}, name) ||
+			len(name) > 2 && isWords(name, "-_.", true) && !hasCredentialWord(name)
 		if !harmless || !all(values, isShort) {
 			return false
 		}

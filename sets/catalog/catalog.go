@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"hush/vault/hosts"
+	"hush/vault/varname"
 )
 
 // Service is a provider and what its tools need. Its slices are shared: do not change them.
@@ -134,13 +135,13 @@ func NoStandIn(name string) (reason string) {
 	if _, variable, found := lookup(name); found {
 		return variable.noStandIn
 	}
-	words := splitName(name)
+	words := varname.Words(name)
 	switch {
-	case anyOf(words, "SIGNING HMAC ENCRYPTION SALT PEPPER"),
-		anyOf(words, "SECRET") && anyOf(words, "WEBHOOK JWT SESSION COOKIE NEXTAUTH"),
-		anyOf(words, "PRIVATE") && anyOf(words, "KEY") && !anyOf(words, "API"):
+	case hasAny(words, "SIGNING", "HMAC", "ENCRYPTION", "SALT", "PEPPER"),
+		hasAny(words, "SECRET") && hasAny(words, "WEBHOOK", "JWT", "SESSION", "COOKIE", "NEXTAUTH"),
+		hasAny(words, "PRIVATE") && hasAny(words, "KEY") && !hasAny(words, "API"):
 		return signs
-	case anyOf(words, "DB DATABASE POSTGRES MYSQL MONGO MONGODB REDIS AMQP SMTP SSH") && !anyOf(words, "API REST TOKEN"):
+	case hasAny(words, "DB", "DATABASE", "POSTGRES", "MYSQL", "MONGO", "MONGODB", "REDIS", "AMQP", "SMTP", "SSH") && !hasAny(words, "API", "REST", "TOKEN"):
 		return notHTTP
 	}
 	return ""

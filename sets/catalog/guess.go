@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -84,32 +83,32 @@ func isOrdinaryWord(value string) bool {
 func isStockPassword(value string) bool {
 	switch value {
 	case "postgres", "postgresql", "mysql", "mariadb", "mongo", "mongodb", "redis", "rabbitmq", "elastic", "minio", "minioadmin", "neo4j",
-		"root", "admin", "administrator", "guest", "user", "password", "pass", "secret", "test", "testing", "dev", "development", "local", "docker":
+		"root", "admin", "administrator", "guest", "user", "password", "pass", "secret", "test", "testing", "dev", "development", "local", "docker",
+		"changeme", "changethis", "example":
 		return true
 	}
 	return false
 }
 
-// isPlaceholder accepts the likes of your-api-key, CHANGE_ME and <token here>.
+// isPlaceholder accepts the likes of your-api-key, CHANGE_ME, <token> and sk-xxxxxxxx.
 func isPlaceholder(value string) bool {
 	if len(value) > 128 {
 		return false
 	}
-	if !isWords(value, " -_.,<>[]{}()!", false) || strings.ContainsAny(value, digits) && len(strings.Trim(value, digits)) < len(value)-2 {
+	if strings.Count(value, "x")+strings.Count(value, "X") >= len(value)*2/3 {
+		return true
+	}
+	if strings.ContainsAny(strings.TrimRight(value, digits), digits) || !isWords(value, " -_.,<>", true) {
 		return false
 	}
 	words := varname.Words(value)
-	return slices.ContainsFunc(words, func(word string) bool {
-		switch word {
-		case "YOUR", "CHANGE", "CHANGEME", "CHANGETHIS", "CHANGEIT", "REPLACE", "REPLACEME", "PLACEHOLDER", "EXAMPLE", "TODO":
-			return true
-		}
-		return false
-	}) && (len(words) <= 3 || slices.ContainsFunc(words, func(word string) bool {
-		return word == "ME" || word == "THIS" || word == "HERE" || word == "WITH" || varname.CredentialWord(word)
-	}))
+	return value[0] == '<' || hasAny(words, "YOUR", "CHANGEME", "CHANGETHIS", "REPLACEME", "PLACEHOLDER") && (len(words) < 4 || hasCredentialWord(value)) ||
+		hasAny(words, "CHANGE", "REPLACE") && hasAny(words, "ME", "THIS", "WITH")
 }
 
-// IsWordy reports whether text is only words and numbers between common
-// separators, as prose, paths and names in code are.
-func IsWordy(text string) bool { return isWords(text, " -_./:,@+=;&?()[]\t\r\n", true) }
+// DescribesSecret reports whether a value is a name for a secret, such as
+// github-client-secret. Pieces of it are all over the code that reads the secret.
+func DescribesSecret(value string) bool {
+	return len(value) <= 64 && !strings.ContainsAny(value, digits) && isWords(value, "-_", false) &&
+		hasAny(varname.Words(value), "SECRET", "KEY", "TOKEN", "PASSWORD", "ID")
+}

@@ -45,3 +45,20 @@ func TestRandomTokensAreSecretUnderAnyName(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatCanBeGuessed(t *testing.T) {
+	for _, c := range []struct {
+		values                []string
+		guessable, enumerable bool
+	}{
+		{[]string{"app", "Sunshine", "POSTGRES", "47110", "0000000000000000", "AAAAAAAAAAA=", "your-api-key", "CHANGE_ME", "sk-xxxxxxxxxxxx"}, true, true},
+		{[]string{"471108", "471108154711", "hunter2", "qzkxwvbn", "fa4e0a1b"}, false, true},
+		{[]string{"correcthorse", "FAKEpw9x", "fa4e0a1b2c", "4711081547110"}, false, false},
+	} {
+		for _, value := range c.values {
+			if Guessable(value) != c.guessable || Enumerable(value) != c.enumerable {
+				t.Errorf("%s: guessable %v, enumerable %v", value, Guessable(value), Enumerable(value))
+			}
+		}
+	}
+}
