@@ -164,6 +164,8 @@ func warning(entry dotenv.Entry, plain bool) string {
 		return "it decides what code a command loads"
 	case catalog.IsReference(entry.Value):
 		return "a reference to another secret manager, stored as written"
+	case catalog.Exposed(entry.Name, entry.Value):
+		return "it looks private, but a name like this is sent to every visitor's browser"
 	case entry.Value == "" && !plain:
 		return "empty, so it counts as missing"
 	}
