@@ -186,7 +186,7 @@ func (c ConnString) redirect(host, port, password string) *ConnString {
 			p.raw = p.key + "=" + host
 		case key == "port":
 			p.raw = p.key + "=" + port
-		case aboutTLS(key):
+		case tlsSetting(key) || mentions(key, "ssl", "tls"):
 			continue
 		}
 		c.params = append(c.params, p)

@@ -123,9 +123,9 @@ func (r *relay) watch(e *end, events uint32) error {
 func (r *relay) loop() {
 	events, buffer := make([]unix.EpollEvent, 64), make([]byte, 64<<10)
 	for running := true; running; {
-		n, _ := unix.EpollWait(r.epoll, events, -1) // fails only when interrupted
+		ready := r.wait(events)
 		r.mu.Lock()
-		for _, event := range events[:max(n, 0)] {
+		for _, event := range ready {
 			if e := r.ends[event.Fd]; e != nil {
 				r.turn(e, event.Events, buffer)
 			}
@@ -136,6 +136,18 @@ func (r *relay) loop() {
 		}
 		r.mu.Unlock()
 	}
+}
+
+// wait does not tell the scheduler of a short wait, and can be preempted in it.
+// Told of each, the runtime's monitor thread wakes so often that it takes a sixth of the time.
+func (r *relay) wait(events []unix.EpollEvent) []unix.EpollEvent {
+	const shortMillis = 10
+	count, _, _ := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(r.epoll), uintptr(unsafe.Pointer(&events[0])), uintptr(len(events)), shortMillis, 0, 0)
+	n := int(count)
+	if n == 0 {
+		n, _ = unix.EpollWait(r.epoll, events, -1)
+	}
+	return events[:max(n, 0)] // either fails only when interrupted
 }
 
 func (r *relay) turn(e *end, events uint32, buffer []byte) {

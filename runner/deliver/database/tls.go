@@ -1,26 +1,13 @@
 package database
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/tls"
-	"crypto/x509"
-	"crypto/x509/pkix"
-	"errors"
-	"fmt"
-	"net"
 	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 
 	"hush/runner/deliver"
-	"hush/runner/httpcall/outbound"
-	"hush/vault/safefile"
 	"hush/vault/secret"
 )
-
-const maxPEM = 16 << 20
 
 // Mode is how much TLS a connection needs. The names are libpq's.
 type Mode int
@@ -42,9 +29,22 @@ type TLS struct {
 	key      secret.Value
 }
 
-// aboutTLS reports whether a canonical key concerns only the way to the real server.
-func aboutTLS(key string) bool {
-	return mentions(key, "ssl", "tls", "cert") || key == "scheme" || key == "channelbinding" || key == "requireauth" || key == "skipverify" || key == "ca"
+// Drivers' canonical keys for each TLS setting.
+var (
+	modeKeys      = []string{"sslmode", "ssl", "tls", "usessl", "usetls", "sslenabled", "tlsenabled", "enablessl", "enabletls", "requiressl", "sslrequired", "encrypt", "scheme"}
+	caKeys        = []string{"sslrootcert", "sslca", "sslcacert", "sslcacerts", "sslcafile", "sslcapath", "attrsslca", "tlsca", "tlscacert", "cacert", "ca", "rootcertificate", "serversslcert"}
+	certKeys      = []string{"sslcert", "sslcertfile", "tlscert"}
+	keyKeys       = []string{"sslkey", "sslkeyfile", "tlskey"}
+	verifyKeys    = []string{"sslaccept", "sslcertreqs", "sslrejectunauthorized", "tlsrejectunauthorized", "sslverifycert", "verifyservercertificate"}
+	checkNameKeys = []string{"sslverifyidentity", "sslcheckhostname"}
+	skipKeys      = []string{"skipverify", "trustservercertificate"}
+	loginKeys     = []string{"channelbinding", "requireauth"}
+)
+
+// tlsSetting reports whether hush reads a canonical key to secure the way to the server.
+func tlsSetting(key string) bool {
+	return slices.ContainsFunc([][]string{modeKeys, caKeys, certKeys, keyKeys, verifyKeys, checkNameKeys, skipKeys, loginKeys},
+		func(keys []string) bool { return slices.Contains(keys, key) })
 }
 
 func isOff(value string) bool {
@@ -73,14 +73,14 @@ func parseMode(value string) Mode {
 func (s settings) tls(kind *Kind) (_ TLS, unfit string) {
 	t := TLS{
 		Mode: kind.TLS,
-		ca:   s.first("sslrootcert", "sslca", "sslcacert", "sslcacerts", "sslcafile", "attrsslca", "tlsca", "tlscacert", "cacert", "ca", "rootcertificate", "serversslcert"),
-		cert: s.first("sslcert", "sslcertfile", "tlscert"),
-		key:  secret.New(s.first("sslkey", "sslkeyfile", "tlskey")),
+		ca:   s.first(caKeys...),
+		cert: s.first(certKeys...),
+		key:  secret.New(s.first(keyKeys...)),
 	}
 	if t.key.Len() == 0 && t.ca == "" { // Prisma's sslcert is the CA
 		t.ca, t.cert = t.cert, ""
 	}
-	mode := s.first("sslmode", "ssl", "tls", "usessl", "usetls", "sslenabled", "tlsenabled", "enabletls", "requiressl", "sslrequired", "scheme")
+	mode := s.first(modeKeys...)
 	switch {
 	case mode != "":
 		t.Mode = parseMode(mode)
@@ -91,9 +91,9 @@ func (s settings) tls(kind *Kind) (_ TLS, unfit string) {
 	case s["sslaccept"] != "" || s["channelbinding"] == "require":
 		t.Mode = Require
 	}
-	verify := s.first("sslaccept", "sslcertreqs", "sslrejectunauthorized", "tlsrejectunauthorized", "sslverifycert", "verifyservercertificate")
-	checkName := s.first("sslverifyidentity", "sslcheckhostname")
-	skip := s.first("skipverify", "trustservercertificate")
+	verify := s.first(verifyKeys...)
+	checkName := s.first(checkNameKeys...)
+	skip := s.first(skipKeys...)
 	switch {
 	case t.Mode == Disable || s["sslmode"] != "" && t.Mode >= VerifyCA:
 	case isOff(verify) || verify == "accept_invalid_certs" || skip != "" && !isOff(skip):
@@ -141,72 +141,4 @@ func switchOff(run *deliver.Run, value deliver.Value) {
 	default:
 		run.Unsetenv(value.Name)
 	}
-}
-
-func isPEM(source string) bool { return strings.Contains(source, "-----BEGIN ") }
-
-func readPEM(source string) ([]byte, error) {
-	if isPEM(source) {
-		return []byte(strings.ReplaceAll(source, `\n`, "\n")), nil
-	}
-	path, err := filepath.EvalSymlinks(source)
-	if err != nil {
-		return nil, err
-	}
-	return safefile.Read(path, maxPEM)
-}
-
-// config returns how to reach host. own is the person's environment.
-func (t TLS) config(host string, own []string) (*tls.Config, error) {
-	config := &tls.Config{ServerName: host, InsecureSkipVerify: t.Mode < VerifyFull}
-	if t.key.Len() > 0 {
-		cert, certErr := readPEM(t.cert)
-		key, keyErr := readPEM(t.key.Reveal())
-		pair, err := tls.X509KeyPair(cert, key)
-		if errors.Join(certErr, keyErr, err) != nil {
-			return nil, errors.New("the stored client certificate or its key cannot be read")
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	switch {
-	case t.Mode < VerifyCA:
-	case t.ca == "":
-		config.RootCAs = outbound.Roots(own)
-	default:
-		config.RootCAs = x509.NewCertPool()
-		if data, _ := readPEM(t.ca); !config.RootCAs.AppendCertsFromPEM(data) {
-			return nil, errors.New("the stored CA certificate cannot be read")
-		}
-	}
-	if t.Mode == VerifyCA {
-		config.VerifyConnection = func(state tls.ConnectionState) error {
-			options := x509.VerifyOptions{Roots: config.RootCAs, Intermediates: x509.NewCertPool()}
-			for _, cert := range state.PeerCertificates[1:] {
-				options.Intermediates.AddCert(cert)
-			}
-			if t.ca == "" { // a public CA signs for anyone
-				options.DNSName = host
-			}
-			_, err := state.PeerCertificates[0].Verify(options)
-			return err
-		}
-	}
-	return config, nil
-}
-
-// selfSigned returns what answers a command that insists on TLS to its stand-in.
-func selfSigned() (*tls.Config, error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, err
-	}
-	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "hush stand-in"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
-		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(1, 0, 0),
-	}
-	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	if err != nil {
-		return nil, fmt.Errorf("cannot make a certificate: %w", err)
-	}
-	return &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: key}}, SessionTicketsDisabled: true}, nil
 }

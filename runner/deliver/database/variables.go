@@ -70,8 +70,7 @@ func (k *Kind) find(secret deliver.Value, beside deliver.Values) (*variables, bo
 			return whole, true
 		}
 	}
-	v.addTLS(members)
-	v.addDriverTLS(k, beside)
+	v.addTLS(k, members, beside)
 	return v, true
 }
 
@@ -103,8 +102,7 @@ func (k *Kind) findGroup(password deliver.Value, g group, beside deliver.Values)
 		}
 	}
 	v.settings["password"] = password.Text.Reveal()
-	v.addTLS(members)
-	v.addDriverTLS(k, beside)
+	v.addTLS(k, members, beside)
 	return v, true
 }
 
@@ -124,66 +122,21 @@ func (v *variables) addURL(url, password deliver.Value) {
 }
 
 // addTLS takes the TLS settings that a connection string leaves open.
-func (v *variables) addTLS(members map[string][]deliver.Value) {
-	for _, key := range slices.Sorted(maps.Keys(members)) {
-		if aboutTLS(key) {
-			v.settings[key] = cmp.Or(v.settings[key], members[key][0].Text.Reveal())
-			v.tls = append(v.tls, members[key]...)
+func (v *variables) addTLS(k *Kind, members map[string][]deliver.Value, beside deliver.Values) {
+	v.tls = v.settings.fillTLS(members)
+	// The command keeps these as they are, since its other connections obey them too.
+	v.settings.fillTLS(group{prefix: k.TLSPrefix}.members(beside))
+}
+
+// fillTLS returns the members that are TLS settings.
+func (s settings) fillTLS(members map[string][]deliver.Value) (found []deliver.Value) {
+	for key, values := range members {
+		if tlsSetting(key) {
+			s[key] = cmp.Or(s[key], values[0].Text.Reveal())
+			found = append(found, values...)
 		}
 	}
-}
-
-// addDriverTLS takes the TLS variables that a driver reads whatever the group's prefix.
-func (v *variables) addDriverTLS(k *Kind, beside deliver.Values) {
-	if k.TLSPrefix != "" && k.TLSPrefix != v.prefix {
-		v.addTLS(group{prefix: k.TLSPrefix}.members(beside))
-	}
-}
-
-// names reports whether text, such as a scheme or a variable's name, names the kind.
-func (k *Kind) names(text string) bool {
-	return slices.ContainsFunc(words(text), func(word string) bool { return slices.Contains(k.Words, word) })
-}
-
-func (k *Kind) reads(conn *ConnString, name string) bool {
-	switch {
-	case conn.Scheme != "" && conn.Scheme != "ecto":
-		return k.names(conn.Scheme)
-	case conn.syntax == goSyntax:
-		return k.names("mysql")
-	}
-	said := conn.settings()
-	if conn.syntax == keywordSyntax {
-		return k.names("postgres") && said["host"] != "" && said["user"] != "" && (said["database"] != "" || k.describes(said, name))
-	}
-	return k.describes(said, name)
-}
-
-// describes tells a group's kind by its driver, its name, its port or its host, in that order.
-func (k *Kind) describes(s settings, name string) bool {
-	host, port := splitHost(s["host"])
-	port = cmp.Or(port, s["port"])
-	named := cmp.Or(kindNamed(s["driver"]), kindNamed(name))
-	if named == "" && port != "" {
-		return slices.Contains(k.Ports, port)
-	}
-	return k.names(cmp.Or(named, kindNamed(host)))
-}
-
-func words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' })
-}
-
-// kindNamed returns the last word of text that names a database of any kind, or a tool that stands before one.
-func kindNamed(text string) string {
-	for _, word := range slices.Backward(words(text)) {
-		switch word {
-		case "postgres", "postgresql", "postgis", "pgsql", "pg", "mysql", "mysqli", "mariadb", "redis", "valkey",
-			"sqlite", "sqlsrv", "mssql", "sqlserver", "oracle", "mongo", "mongodb", "pgadmin", "commander", "exporter", "insight", "ui", "rest", "ssh":
-			return word
-		}
-	}
-	return ""
+	return found
 }
 
 func (v *variables) target(k *Kind) (Target, string) {

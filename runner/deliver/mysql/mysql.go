@@ -52,6 +52,14 @@ func (p *proxy) version() string {
 	return "8.0.36"
 }
 
+// learn remembers the server's version, and says so where the guess was another dialect.
+func (p *proxy) learn(version string) {
+	if guess := p.version(); strings.Contains(guess, "MariaDB") != strings.Contains(version, "MariaDB") {
+		p.Run.Note(fmt.Sprintf("the first connection to %s was greeted as version %s, before hush saw %q; if the command chose its SQL by that, store the right scheme or driver, mysql or mariadb", p.Address(), guess, version))
+	}
+	versions.Store(p.Address(), version)
+}
+
 // translateKill puts the server's ID into the KILL that a client sends to cancel a query.
 func (p *proxy) translateKill(sent []byte) {
 	const query, digits = "\x00\x00\x00\x03KILL ", 10

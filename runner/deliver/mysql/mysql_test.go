@@ -29,7 +29,15 @@ const (
 )
 
 func TestAgainstMariaDB(t *testing.T) {
-	testServer(t, db.Program(t, "mariadb"), db.MariaDB(t))
+	client, server := db.Program(t, "mariadb"), db.MariaDB(t)
+	t.Run("later connections are told the real version", func(t *testing.T) {
+		run, given := db.StartURL(t, Plan, server.URL())
+		_ = run.Command(client, options(given, "-e", "do 1")...).Run()
+		db.Contains(t, db.Exchange(t, given.Host, nil), "MariaDB")
+		notes, _ := run.End()
+		db.Contains(t, strings.Join(notes, "\n"), "greeted as version 8.0")
+	})
+	testServer(t, client, server)
 }
 
 func TestAgainstMySQL(t *testing.T) {

@@ -44,7 +44,7 @@ func (p *proxy) login(server *link, asked hello) (id uint32, welcome []byte, err
 	ours.proof = scramble(ours.plugin, p.Password.Reveal(), said.nonce)
 	server.write(ours.encode())
 	if welcome, err = p.authenticate(server, said.nonce); err == nil {
-		versions.Store(p.Address(), p.Scrub(said.version))
+		p.learn(p.Scrub(said.version))
 	}
 	return said.id, welcome, err
 }

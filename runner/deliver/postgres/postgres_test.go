@@ -146,6 +146,22 @@ func TestAgainstPostgreSQL(t *testing.T) {
 		}
 	})
 
+	t.Run("200 connections at once leave nothing open", func(t *testing.T) {
+		run, given := db.StartURL(t, Plan, server.URL()+"?sslmode=disable")
+		script := filepath.Join(t.TempDir(), "script")
+		_ = os.WriteFile(script, []byte("select 1"), 0o600)
+		open := func() int {
+			files, _ := os.ReadDir("/dev/fd")
+			return len(files)
+		}
+		before := open()
+		output, _ := run.Command(db.Program(t, "pgbench"), "-n", "-c", "200", "-t", "5", "-f", script, given.String()).CombinedOutput()
+		db.Contains(t, string(output), "processed: 1000/1000")
+		for open() > before {
+			time.Sleep(20 * time.Millisecond)
+		}
+	})
+
 	t.Run("connections end with the run", func(t *testing.T) {
 		run, given := db.StartURL(t, Plan, server.URL())
 		conn, err := pgconn.Connect(t.Context(), given.String()+"&application_name=lingering")
