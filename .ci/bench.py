@@ -9,11 +9,15 @@ import pty
 import random
 import select
 import shlex
+import shutil
+import signal
+import socket
 import statistics
 import string
 import struct
 import subprocess
 import sys
+import tempfile
 import termios
 import threading
 import time
@@ -281,6 +285,48 @@ def request():
     server.shutdown()
 
 
+def database():
+    """`pgbench -S` against a server of our own: directly, through PgBouncer and through a stand-in."""
+    os.environ["HUSH_HOME"] = str(WORK / "home-database")
+    os.environ["PATH"] += ":/usr/sbin:" + ":".join(sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True))
+    folder, password = Path(tempfile.mkdtemp()), "FAKE" + token(20)
+    owner = {"user": "nobody"} if os.getuid() == 0 else {}  # neither server runs as root
+    if owner:
+        shutil.chown(folder, **owner)
+    with socket.create_server(("127.0.0.1", 0)) as a, socket.create_server(("127.0.0.1", 0)) as b:
+        port, pooled = a.getsockname()[1], b.getsockname()[1]
+    (folder / "password").write_text(password)
+    (folder / "users").write_text(f'"app" "{password}"\n')
+    (folder / "pgbouncer.ini").write_text(f"[databases]\n* = host=127.0.0.1 port={port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {pooled}\n"
+                                          "unix_socket_dir =\nauth_type = scram-sha-256\nauth_file = users\n")
+    subprocess.run("initdb -D data -U app --pwfile password -A scram-sha-256 --no-sync".split(), cwd=folder, check=True, capture_output=True, **owner)
+    servers = [subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL, **owner) for command in (
+        ["postgres", "-F", "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", "", "-N", "250"], ["pgbouncer", "pgbouncer.ini"])]
+    try:
+        direct, pgbouncer = (f"postgres://app:{password}@127.0.0.1:{number}/postgres?sslmode=disable" for number in (port, pooled))
+        run(f"for i in $(seq 300); do pg_isready -h 127.0.0.1 -p {port} && break; sleep 0.1; done; pgbench -i '{direct}'", folder)
+        run("hush import -", folder, input=f"DATABASE_URL={direct}\n".encode())
+
+        def stand_in(command):
+            return f"hush run --stand-ins -- sh -c {shlex.quote(command)}"
+
+        table("`pgbench -S`, queries a second", "Direct", "PgBouncer", "Stand-in", "Stand-in ÷ PgBouncer")
+        for clients in (1, 8):
+            pgbench = f"pgbench -n -S -T 2 -c {clients} "
+            commands = [pgbench + shlex.quote(direct), pgbench + shlex.quote(pgbouncer), stand_in(pgbench + '"$DATABASE_URL"')]
+            rounds = [[float(run(command, folder).split(b"tps = ")[1].split()[0]) for command in commands] for _ in range(2 * ROUNDS)]
+            rates = [statistics.median(samples) for samples in zip(*rounds)]
+            row(f"{clients} at once", *(f"{rate:,.0f}" for rate in rates), f"{rates[2] / rates[1]:.2f}")
+        table("Connections through a stand-in", "Peak memory, 100 queries each", "1,000 queries each")
+        for clients in (1, 200):
+            row(clients, *(peak(stand_in(f'pgbench -n -S -c {clients} -t {queries} "$DATABASE_URL" && grep VmHWM /proc/$PPID/status'), folder) for queries in (100, 1000)))
+    finally:
+        for server in servers:
+            server.send_signal(signal.SIGINT)
+            server.wait()
+        shutil.rmtree(folder)
+
+
 def scan():
     tree = os.environ["TREE"]
     table(f"Tree of {len(run(f'rg --files {tree}', WORK).splitlines()):,} files", "hush", "ripgrep", "hush ÷ ripgrep")
@@ -301,6 +347,6 @@ def scan():
         row(f"{count:,} secrets", *(f"{size / seconds:,.0f} MB/s" for seconds in medians(["hush leaks --agents", f"rg -F -f values {transcripts}"], project(count), 10)))
 
 
-PARTS = {part.__name__: part for part in (startup, mask, memory, request, tools, scan, extras, commands, window)}
+PARTS = {part.__name__: part for part in (startup, mask, memory, request, database, tools, scan, extras, commands, window)}
 for name in sys.argv[2:] or PARTS:
     PARTS[name]()

@@ -87,8 +87,8 @@ func (p *Proxy) AcceptTLS(client net.Conn) (net.Conn, error) {
 	}
 	secured := tls.Server(client, config)
 	if err := secured.Handshake(); err != nil {
-		p.Run.Note("the command gave up on TLS with the stand-in for " + p.secret.Name + ", whose certificate is self-signed; turn its TLS off, since hush secures the way to the server, or use --real")
-		return nil, err
+		return nil, p.fail("the command gave up on TLS with the stand-in for "+p.secret.Name+", whose certificate is self-signed",
+			"move its TLS setting from the code to the stored values, or use {}", problem.Do("--real", p.secret.Name))
 	}
 	return secured, nil
 }

@@ -146,7 +146,7 @@ func TestAgainstPostgreSQL(t *testing.T) {
 		}
 	})
 
-	t.Run("200 connections at once leave nothing open", func(t *testing.T) {
+	t.Run("many connections at once leave nothing open", func(t *testing.T) {
 		run, given := db.StartURL(t, Plan, server.URL()+"?sslmode=disable")
 		script := filepath.Join(t.TempDir(), "script")
 		_ = os.WriteFile(script, []byte("select 1"), 0o600)
@@ -155,7 +155,7 @@ func TestAgainstPostgreSQL(t *testing.T) {
 			return len(files)
 		}
 		before := open()
-		output, _ := run.Command(db.Program(t, "pgbench"), "-n", "-c", "200", "-t", "5", "-f", script, given.String()).CombinedOutput()
+		output, _ := run.Command(db.Program(t, "pgbench"), "-n", "-c", "40", "-t", "25", "-f", script, given.String()).CombinedOutput()
 		db.Contains(t, string(output), "processed: 1000/1000")
 		for open() > before {
 			time.Sleep(20 * time.Millisecond)

@@ -65,13 +65,12 @@ func (s *session) relay(first command, server net.Conn) {
 }
 
 func (s *session) pass(c *command) error {
-	if c.name == "CLUSTER" {
-		s.Run.Note("a Redis cluster's other nodes do not know the stand-in; if the command needs them, use --real")
-	}
 	var refusal error
 	switch c.name {
 	case "CONFIG", "ACL", "DEBUG", "MODULE", "REPLICAOF", "SLAVEOF":
 		refusal = problem.New(c.name+" could reveal the password, so a stand-in refuses it", "if it is needed, use {}", problem.Do("--real"))
+	case "CLUSTER":
+		refusal = problem.New("a cluster's other nodes do not know the stand-in", "if they are needed, use {}", problem.Do("--real"))
 	case "RESET":
 		refusal = problem.New("RESET would log the stand-in out", "open a new connection")
 	case "AUTH", "HELLO", "SELECT":
