@@ -3,7 +3,6 @@ package scan
 import (
 	"bufio"
 	"io"
-	"slices"
 	"strings"
 
 	"hush/vault/varname"
@@ -11,19 +10,6 @@ import (
 
 // maxExample is how much of an example file is read.
 const maxExample = 1 << 20
-
-// isExample reports whether a file is named like .env.example, sample.env or .dev.vars.example.
-func isExample(name string) bool {
-	if !strings.Contains(name, "env") && !strings.Contains(name, ".vars") {
-		return false
-	}
-	words := varname.Words(name)
-	isMark := func(word string) bool {
-		return slices.Contains([]string{"EXAMPLE", "SAMPLE", "TEMPLATE", "DIST"}, word)
-	}
-	dotenv := slices.Contains(words, "ENV") || slices.Contains(words, "VARS")
-	return dotenv && slices.ContainsFunc(words, isMark) && (isMark(words[len(words)-1]) || strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env"))
-}
 
 // exampleNames returns the names that an example file sets. Its values need not be well formed.
 func exampleNames(file string, content io.Reader) (names []Variable, err error) {

@@ -17,6 +17,7 @@ import (
 
 	"hush/scan/reads"
 	"hush/scan/walk"
+	"hush/vault/plaintext"
 	"hush/vault/problem"
 )
 
@@ -45,7 +46,7 @@ func Needs(ctx context.Context, root string, opts Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	s := survey{packages: packages{}}
+	s := survey{packages: packages{}, readers: make([]reads.Reader, walk.Workers())}
 	meter := walk.NewMeter(opts.Progress)
 	result, err := walk.Walk(ctx, root, walk.Options{
 		GitIgnore:  true,
@@ -80,6 +81,9 @@ func Needs(ctx context.Context, root string, opts Options) (Report, error) {
 
 // survey is what the workers of one scan have found.
 type survey struct {
+	readers  []reads.Reader // one for each worker, in every walk
+	visitors int
+
 	mu       sync.Mutex
 	facts    []*reads.Facts
 	packages packages
@@ -88,10 +92,11 @@ type survey struct {
 }
 
 func (s *survey) visitor(closely bool) walk.Visitor {
-	var reader reads.Reader
+	reader := &s.readers[s.visitors%len(s.readers)]
+	s.visitors++
 	return func(f *walk.File) error {
 		file := f.Path()
-		if isExample(path.Base(file)) {
+		if plaintext.IsExample(path.Base(file)) {
 			names, err := exampleNames(file, f)
 			s.mu.Lock()
 			defer s.mu.Unlock()
@@ -125,7 +130,7 @@ func (s *survey) reread(ctx context.Context, root string, files []string, limit 
 
 func wanted(d *walk.Dir, e fs.DirEntry) bool {
 	if !e.IsDir() {
-		return reads.Wants(e.Name()) || isExample(e.Name())
+		return reads.Wants(e.Name()) || plaintext.IsExample(e.Name())
 	}
 	switch e.Name() {
 	case ".git", ".hg", ".svn", ".hush", "node_modules", "bower_components", "jspm_packages", "vendor", "third_party", "third-party",

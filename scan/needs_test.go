@@ -222,7 +222,7 @@ func TestStoredNamesThatCodeReadsIndirectly(t *testing.T) {
 		"a.rb":         "ENV.select { |name, _| name.start_with?('HOOK_') }",
 		"b.py":         "name.startswith('OLD_')",
 		"A.cs":         `var a = Configuration["Smtp:Password"];`,
-		".env.example": "SDK_KEY=\nexport OTHER_KEY = x\n", "examples/.env.example": "SIDE_KEY=\n",
+		".env.example": "SDK_KEY=\nexport OTHER_KEY = x\n", "env.schema.ts": "SIDE_KEY=1\n", "examples/.env.example": "SIDE_KEY=\n",
 	}), "FEED_ONE", "TENANT_A", "PLUGIN_B", "HOOK_C", "OLD_TOKEN", "SMTP__PASSWORD", "SDK_KEY")
 	if missing := report.Missing(); fmt.Sprint(report.Unused, names(Report{Variables: missing.Example}), missing.Credentials, missing.Others) != "[OLD_TOKEN] [OTHER_KEY] [] []" {
 		t.Errorf("%+v", report)

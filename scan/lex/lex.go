@@ -23,7 +23,7 @@ type lexer struct {
 // Tokens returns the tokens of src, reusing the room in buffer.
 func (s *Syntax) Tokens(src string, buffer []Token) []Token {
 	s.once.Do(s.index)
-	l := lexer{Syntax: s, src: src, tokens: slices.Grow(buffer[:0], len(src)/5), up: -1}
+	l := lexer{Syntax: s, src: src, tokens: slices.Grow(buffer[:0], len(src)/4), up: -1}
 	l.newLine()
 	if s.Island.Open != "" {
 		l.nextIsland()

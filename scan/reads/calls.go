@@ -90,7 +90,7 @@ func (c *code) forwardingWrappers() {
 	for round, known := 0, -1; round < 3 && known < len(c.wrappers); round++ {
 		known = len(c.wrappers)
 		for paren := 1; paren < len(t); paren++ {
-			if t[paren].Text != "(" || t.word(paren+1) == "" {
+			if t[paren].Text != "(" || known == 0 && !mentionsEnv(t[paren-1].Text) || t.word(paren+1) == "" {
 				continue
 			}
 			function := t.callee(paren)

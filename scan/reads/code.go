@@ -23,7 +23,6 @@ type code struct {
 	lists     map[string]int    // names given a list, and where it opens
 	provided  map[string]bool   // variables that an earlier read has tested, or given a default
 	loaders   map[string]bool   // answers of runsAtLoad
-	headers   []int32           // see tokens.headers
 	callsLeft int               // how many more callers runsAtLoad may follow
 	work      int               // see maxWork
 	claimed   map[int]bool      // literals that an idiom has read

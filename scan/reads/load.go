@@ -1,7 +1,6 @@
 package reads
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -29,8 +28,9 @@ func (c *code) atLoad(i int) bool {
 		if unnamed && (t.at(j).First && !t.continues(j) || t.up(j) == j-1) {
 			return false
 		}
-		if j = c.outward(j); j < 0 {
-			return true
+		inner := j
+		if j = c.outward(j); j < 0 || j == inner {
+			return j < 0
 		}
 		switch {
 		case t.before(j) < j:
@@ -61,34 +61,15 @@ func (c *code) outward(j int) int {
 	if !t.at(j).First || t.continues(j) {
 		return j - 1
 	}
-	if c.headers == nil {
-		c.headers = t.headers()
-	}
-	return int(c.headers[j])
-}
-
-// headers returns, for the first token of each line, the last token of the line that it is indented under, or -1.
-func (t tokens) headers() []int32 {
-	type line struct {
-		indent uint8
-		last   int32
-	}
-	headers := make([]int32, len(t))
-	var open []line
-	for i, token := range t {
-		if token.First {
-			open = slices.DeleteFunc(open, func(l line) bool { return l.indent >= token.Indent })
-			headers[i] = -1
-			if len(open) > 0 {
-				headers[i] = open[len(open)-1].last
-			}
-			open = append(open, line{indent: token.Indent})
+	for header, steps := j-1, 0; steps < 10*far; header, steps = t.before(header)-1, steps+1 {
+		if t[j].Indent == 0 || header < 0 {
+			return -1
 		}
-		if len(open) > 0 {
-			open[len(open)-1].last = int32(i)
+		if t[header].Indent < t[j].Indent && t[t.before(header)].Indent < t[j].Indent {
+			return header
 		}
 	}
-	return headers
+	return j // too far to tell
 }
 
 // runsAtLoad reports whether the function named at i is a program's start, loads its configuration, or is called at load in its file.

@@ -115,6 +115,9 @@ func (r *Reader) Read(file string, content io.Reader, closely bool) (*Facts, err
 // code reads a file closely if skimming finds a clue, and otherwise keeps what it mentions.
 func (r *Reader) code(file string, data []byte, l *language, closely bool) *Facts {
 	if !closely && !l.home.holds(file, data) && !l.hasClue(data) {
+		if len(data) > maxMentioning || strings.Contains(file, "Test.") || strings.Contains(file, "_test.") {
+			return nil // data and tests are full of literals, and seldom pass one to a wrapper
+		}
 		if mentions, clue := l.mentions(data); !clue {
 			if mentions = append(mentions, l.home.links(data)...); len(mentions) == 0 {
 				return nil
@@ -133,7 +136,7 @@ func (r *Reader) code(file string, data []byte, l *language, closely bool) *Fact
 	return c.Facts
 }
 
-// load returns a file as UTF-8. Of an unknown file that is no script it reads only the start.
+// load returns a file as UTF-8. It gives up early on an unknown file that is no script, and on a large generated one.
 func (r *Reader) load(content io.Reader, known bool) ([]byte, error) {
 	if r.data == nil {
 		r.data = make([]byte, maxFile+1) // pages that no file reaches are never touched
@@ -145,7 +148,14 @@ func (r *Reader) load(content io.Reader, known bool) ([]byte, error) {
 			return nil, unlessEnd(err)
 		}
 	}
-	n, err := io.ReadFull(content, r.data[size:])
+	n, err := io.ReadFull(content, r.data[size:maxMentioning])
+	if err == nil {
+		if bytes.Contains(r.data[:maxImports], []byte("DO NOT EDIT")) {
+			return nil, nil
+		}
+		size += n
+		n, err = io.ReadFull(content, r.data[size:])
+	}
 	if err == nil {
 		return nil, errTooLarge
 	}

@@ -14,6 +14,9 @@ import (
 // maxMentions bounds what is kept of a file that was only skimmed.
 const maxMentions = 64
 
+// maxMentioning is the size past which a file with no clue is taken for data, and not searched for literals.
+const maxMentioning = 64 << 10
+
 // maxImports is how far into a file its imports are looked for.
 const maxImports = 2500
 
@@ -88,7 +91,7 @@ func envWordsIn(data []byte) iter.Seq2[int, int] {
 				if i < 0 {
 					break
 				}
-				if at += i; data[at-1] != letters[0] || data[at-2]|0x20 != 'e' {
+				if at += i; data[at-1] != letters[0] || data[at-2]|0x20 != 'e' || at+1 < len(data) && data[at+1] == 'e' { // not Denver or envelope
 					continue
 				}
 				start := at

@@ -41,7 +41,7 @@ func newRepository(ctx context.Context, dir string) *repository {
 }
 
 func splitPaths(list string) []string {
-	return strings.FieldsFunc(list, func(r rune) bool { return r == 0 })
+	return slices.DeleteFunc(strings.Split(list, "\x00"), func(path string) bool { return path == "" })
 }
 
 // inRepository reports whether a folder above dir is a git repository.

@@ -37,6 +37,16 @@ func Is(name string) bool {
 	return matches && !hasWord(name, SampleWords()...) && !hasWord(name, "vault", "enc", "encrypted", "sops", "gpg", "age")
 }
 
+// IsExample reports whether a file's name is like .env.example, env.sample or .dev.vars.example.
+func IsExample(name string) bool {
+	if !strings.Contains(name, "env") && !strings.HasPrefix(name, ".dev.vars") || !hasWord(name, "env", "vars") || !hasWord(name, SampleWords()...) {
+		return false
+	}
+	// env.schema.ts is code.
+	suffix := filepath.Ext(name)
+	return suffix == "" || suffix == ".env" || strings.HasPrefix(name, ".env") || hasWord(suffix, SampleWords()...)
+}
+
 func hasWord(name string, words ...string) bool {
 	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '.' || r == '-' || r == '_' })
 	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(words, part) })
