@@ -3,7 +3,6 @@ package scan
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -120,7 +119,7 @@ func (r *Report) addExamples(examples []Variable, stored stored) {
 		listed[v.Name], read[v.Name] = v.Required, v
 	}
 	for _, v := range examples {
-		if !isSideFile(path.Dir(v.Places[0].File)+"/") && !stored.has(v.Name) && !listed[v.Name] && !isAmbient(v.Name) {
+		if !inSideFolder(v.Places[0].File) && !stored.has(v.Name) && !listed[v.Name] && !isAmbient(v.Name) {
 			listed[v.Name] = true
 			v.Missing, v.Credential, v.NoDefault, v.Places = true, varname.Sensitive(v.Name), read[v.Name].NoDefault, append(v.Places, read[v.Name].Places...)
 			r.Example = append(r.Example, v)

@@ -210,6 +210,7 @@ func TestOnlyTheApplicationRequires(t *testing.T) {
 	check(root, "[APP]")
 	check(root+"/bot", "[BOT]")
 	check(root+"/scripts", "[SCRIPTS]")
+	check(tree(t, map[string]string{"src/main/java/com/example/demo/A.java": `@Value("${SPRING}") String a;`, "script.js": demand("ALONE")}), "[ALONE SPRING]")
 	delete(files, "src/app.js")
 	check(tree(t, files), "[BOT]")
 }

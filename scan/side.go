@@ -9,27 +9,35 @@ import (
 	"hush/vault/varname"
 )
 
-// sideWords in a path mark code that starting the application does not run.
+// sideWords in a file's name mark code that starting the application does not run.
 var sideWords = []string{
-	"TEST", "TESTS", "TESTING", "TESTDATA", "CONFTEST", "SPEC", "SPECS", "FIXTURES", "MOCKS", "STORIES", "BENCH", "BENCHMARK", "BENCHMARKS",
-	"SCRIPT", "SCRIPTS", "TOOL", "TOOLS", "TOOLING", "TASKS", "HACK", "CONTRIB", "SEED", "SEEDS", "MIGRATE", "MIGRATIONS", "RELEASE", "PUBLISH",
-	"EXAMPLE", "EXAMPLES", "SAMPLE", "SAMPLES", "DEMO", "DOC", "DOCS", "WEBSITE", "CI", "INFRA", "TERRAFORM", "HELM", "ANSIBLE",
+	"TEST", "TESTS", "CONFTEST", "SPEC", "STORIES", "BENCH", "BENCHMARK", "SEED", "SEEDS", "MIGRATE", "RELEASE", "PUBLISH", "CI",
 	// The files of a stage that is not the usual one.
 	"PROD", "PRODUCTION", "STAGING",
 	// The configuration of tools.
 	"PLAYWRIGHT", "CYPRESS", "JEST", "VITEST", "ESLINT", "DOCKERFILE", "MAKEFILE", "RAKEFILE", "FASTFILE", "JUSTFILE", "GRADLE",
 }
 
-// sideFolders are like sideWords, for the whole name of a folder.
-var sideFolders = []string{"dev", "e2e", "k8s", "deploy", "deployment", "deployments", "docker", "build"}
+// sideFolders hold such code. So do hidden folders, and those with "test" among their words.
+var sideFolders = []string{
+	"spec", "specs", "e2e", "cypress", "fixtures", "mocks", "bench", "benches", "benchmark", "benchmarks",
+	"script", "scripts", "tool", "tools", "tooling", "tasks", "hack", "contrib", "dev", "build", "seed", "seeds", "migrate", "migrations",
+	"example", "examples", "sample", "samples", "demo", "doc", "docs", "website",
+	"ci", "deploy", "deployment", "deployments", "docker", "infra", "terraform", "k8s", "helm", "ansible",
+}
 
 func isSideFile(file string) bool {
-	folders := strings.Split(path.Dir(file), "/")
-	return slices.ContainsFunc(varname.Words(file), func(word string) bool { return slices.Contains(sideWords, word) }) ||
-		slices.ContainsFunc(folders, func(folder string) bool {
-			return slices.Contains(sideFolders, folder) || len(folder) > 1 && folder[0] == '.'
-		}) ||
-		strings.Contains(file, "src/bin/") || strings.Contains(file, "drizzle.config.") || isVariant(path.Base(file))
+	name := path.Base(file)
+	return inSideFolder(file) || isVariant(name) || strings.HasPrefix(name, "drizzle.config.") ||
+		slices.ContainsFunc(varname.Words(name), func(word string) bool { return slices.Contains(sideWords, word) })
+}
+
+func inSideFolder(file string) bool {
+	dir, _, _ := strings.Cut(path.Dir(file), "src/main/") // what follows is a package's name, such as com/example/demo
+	return strings.Contains(file, "src/bin/") || slices.ContainsFunc(strings.Split(dir, "/"), func(folder string) bool {
+		return slices.Contains(sideFolders, strings.ToLower(folder)) || len(folder) > 1 && folder[0] == '.' ||
+			slices.ContainsFunc(varname.Words(folder), func(word string) bool { return strings.HasPrefix(word, "TEST") })
+	})
 }
 
 // isVariant reports whether a file is one that a flag or a profile picks, such as compose.s3.yml.

@@ -35,10 +35,12 @@ func (c *code) guards(keyword, start, end int) bool {
 	if c.oneOfAll(start, end) && t.is(keyword, "if", "elif") {
 		return c.fails(keyword, t.nearBlockEnd(keyword))
 	}
+	joint := []string{"&&", "and"} // with this, a failure needs another condition too
 	if t.is(keyword, "unless", "guard", "assert", "require") {
+		joint = []string{"||", "or"}
 		missing = !missing && !t.is(end, "==", "!=", "in", "is") || t.code(end) == "!=" || t.code(end) == "is" && t.code(end+1) == "not"
 	}
-	if !missing || t.is(keyword, "if", "elif") && (t.is(start-1, "&&", "and") || t.is(start-2, "&&", "and") || t.is(end, "&&", "and") || t.is(end+2, "&&", "and")) {
+	if !missing || t.is(start-1, joint...) || t.is(start-2, joint...) || t.is(end, joint...) || t.is(end+2, joint...) {
 		return false
 	}
 	stop := t.nearBlockEnd(keyword)

@@ -18,13 +18,16 @@ func (c *code) atLoad(i int) bool {
 	if t.code(own) == "case" || t.code(i) == "case" && t.code(t.up(i)-1) == "switch" {
 		own = t.up(i) - 1
 	}
-	for j := t.after(i); !t.at(j).First && j < i+near && !t.is(j, ";", "{", ":"); j = t.after(j) {
+	for j := t.after(i); (!t.at(j).First || t.continues(j) && t.code(j-1) != ",") && j < i+near && !t.is(j, ";", "{", ":"); j = t.after(j) {
 		if t.is(j, "if", "unless") { // a modifier, or Python's conditional expression
 			return false
 		}
 	}
 	unnamed := false // inside a function whose name has not been met
 	for j, steps := i, 0; steps < far; steps++ {
+		if t.up(j) == j-1 && t.code(j-1) == "(" && t.code(t.after(j-1)) == "(" { // called where it stands
+			unnamed = false
+		}
 		if unnamed && (t.at(j).First && !t.continues(j) || t.up(j) == j-1) {
 			return false
 		}
@@ -39,6 +42,10 @@ func (c *code) atLoad(i int) bool {
 				return c.runsAtLoad(function)
 			}
 		case t.code(j-1) == ".", j == own, t.code(j) == "if" && t.code(j+1) == "__name__":
+		case t.code(j) == "try":
+			if handler := t.blockEnd(j); !c.fails(handler, t.nearBlockEnd(handler+1)) {
+				return false
+			}
 		case t.is(j, "def", "defp"):
 			return c.runsAtLoad(c.bareDefinition(j))
 		case t.code(j) == "=>" && !strings.HasSuffix(c.file, ".php"), t.code(j) == "->",
@@ -86,7 +93,7 @@ func (c *code) runsAtLoad(i int) bool {
 	c.loaders[name] = runs
 	c.callsLeft--
 	for j, calls := 0, 0; j < len(t) && !runs && calls < maxCallers; j++ {
-		if t[j].Text == name && j != i && t.code(j+1) == "(" {
+		if t[j].Text == name && j != i && t.code(j+1) == "(" && c.receiver(j) == "" {
 			calls++
 			runs = c.atLoad(t.pathStart(j))
 		}

@@ -53,11 +53,12 @@ func (c *code) need(s site) (need Need, decisive int) {
 	case s.strict && !s.defaulted:
 		piped := t.code(s.end+1) == "pipe" && t.find(s.end, t.after(s.end+2), "withDefault", "option", "orElse") >= 0 // Effect
 		return requiredIf(!piped && !c.caught(start)), start
-	case s.defaulted && !c.emptyDefault(s.end) && !c.mayBeOmitted(s.end-2):
+	case s.defaulted && !c.isEmpty(s.end-2) && !c.mayBeOmitted(s.end-2):
 		return Optional, start
 	}
 	if need, decisive = c.use(start, s.end); need == NoDefault {
 		start, end, _ := c.unwrap(start, s.end)
+		s.defaulted = s.defaulted || t.is(end, "||", "??", "?:", "or")
 		need, decisive = c.laterUse(end, c.receivers(start)...)
 	}
 	if s.defaulted && need == NoDefault {
@@ -77,7 +78,7 @@ func (c *code) use(start, end int) (need Need, decisive int) {
 		return requiredIf(c.fails(end, t.after(end+1))), start
 	case keyword >= 0:
 		return requiredIf(c.guards(keyword, start, end)), keyword
-	case t.is(end, "||", "??", "?:", "or", "||=", "??=") && !c.mayBeOmitted(end+1):
+	case t.is(end, "||", "??", "?:", "or", "||=", "??=") && !c.mayBeOmitted(end+1) && !c.isEmpty(end+1):
 		return requiredIf(c.fallbackFails(end)), start
 	case t.is(start-1, "match", "case"):
 		arm := t.find(end, t.nearBlockEnd(start), "nil", "None", "Err", "error")
@@ -174,9 +175,9 @@ func (c *code) fallbackFails(i int) bool {
 	return false
 }
 
-func (c *code) emptyDefault(end int) bool {
-	last := c.t.at(end - 2)
-	return last.Kind == lex.String && last.Text == "" || c.t.is(end-2, "None", "nil", "null")
+// isEmpty reports whether token i is a default that leaves the variable as good as unset.
+func (c *code) isEmpty(i int) bool {
+	return c.t.at(i).Kind == lex.String && c.t.literal(i) == "" || c.t.is(i, "None", "nil", "null", "undefined")
 }
 
 // mayBeOmitted reports whether token i is a wrapper's fallback, which is nothing unless the caller gives one.
