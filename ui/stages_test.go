@@ -37,8 +37,8 @@ func TestSettingsAreOfferedOnceAndMadePlainTogether(t *testing.T) {
 		stored, _ := p.set(set).Secret(name)
 		return stored.Plain
 	}
-	p.open().See("likely no secret: 3 values").Close()
-	s := p.open().See("no backup yet").Press("P").See("[x] DEBUG", "[ ] DATABASE_URL").Lacks("likely no secret")
+	p.open().See("masked as secrets: 3").Close()
+	s := p.open().See("no backup yet").Press("P").See("[x] DEBUG", "[ ] DATABASE_URL").Lacks("masked as secrets")
 	s.Press("space").See("make plain (2)").Press("y").See("Made 2 values plain.")
 	if !plain("shop", "PORT") || !plain("shop-prod", "PORT") || plain("shop", "DEBUG") || plain("shop", "DATABASE_URL") {
 		t.Fatal("the wrong values are plain")
@@ -53,4 +53,23 @@ func TestSettingsAreOfferedOnceAndMadePlainTogether(t *testing.T) {
 	if plain("shop", "PORT") || plain("shop-prod", "PORT") {
 		t.Fatal("a refused change left a value plain")
 	}
+}
+
+func TestRenamingAndSharingTakeStagesAlong(t *testing.T) {
+	p := shop(t)
+	p.git("init")
+	s := p.open().Press("2", "e").See("follow a new name").Press("ctrl+u").Type("store").Press("enter").See("Renamed shop to store, with 1 stage.")
+	p.holds("store-prod", "STRIPE_SECRET_KEY", "sk_live_FAKE_stripe_value")
+	s.Press("u").See("Undone", "shop-prod").Press("s").See("Its stages are shop-prod.").Press("a").See("Shared shop, shop-prod.")
+	if !p.exists(".hush/sets/shop-prod.hush") {
+		t.Fatal("the stage was not shared")
+	}
+}
+
+func TestAChangedValueIsOfferedToThoseThatContainIt(t *testing.T) {
+	p := shop(t)
+	p.add("", "DB_PASSWORD", "FAKE-password")
+	s := p.open().Press("j", "e").Type("FAKE-new-one").Press("tab", "enter").See("Update these too?", "DATABASE_URL shop").Lacks("FAKE")
+	s.Press("y").See("Updated 1 more value.")
+	p.holds("shop", "DATABASE_URL", "postgres://app:FAKE-new-one@db.internal/shop")
 }

@@ -19,14 +19,14 @@ func TestFirstRun(t *testing.T) {
 	p.write("../.cursor/mcp.json", "{}\n")
 	t.Setenv("PATH", "")
 	s := p.open().See("Welcome to hush").Press("enter").See("Passphrase for your new hush key").Press("enter")
-	s.See("Import .env", "a new set, shop", "secret STRIPE_SECRET_KEY → api.stripe.com", "plain PORT", "Line 3: PORT").Lacks("FAKE")
-	s.Press("enter").See("Delete the plaintext?").Press("y").See("Import .env.production", "shop-production")
-	s.Press("enter").See("Delete the plaintext?").Press("esc").See("Cannot import .env.test").Lacks("FAKE").Press("esc")
+	s.Resize(100, 40).See("Import 3 files", "Cannot import .env.test", "a new set, shop-production (always ask)").Lacks("FAKE")
+	s.See(".env: 3 names for a new set, shop", "secret STRIPE_SECRET_KEY → api.stripe.com", "plain PORT", "Line 3: PORT")
+	s.Press("enter").See("Delete the plaintext?", "y delete 2 files").Press("y")
 	s.See("Connect your agents", "▸ Cursor").Press("enter").See("mcp.json", "y connect").Press("y").See("Updated Cursor.", "~/shop → shop")
 	p.holds("shop", "PORT", "3001")
 	p.holds("shop-production", "STRIPE_SECRET_KEY", "sk_live_FAKE_0123456789")
 	p.uses("shop")
-	if p.exists(".env") || !p.exists(".env.production") {
+	if p.exists(".env") || p.exists(".env.production") || !p.exists(".env.test") {
 		t.Fatal("the wrong plaintext was deleted")
 	}
 	if config := must(os.ReadFile(filepath.Join(p.dir, "../.cursor/mcp.json"))); !strings.Contains(string(config), `"hush"`) {
@@ -53,22 +53,35 @@ func TestTheWelcomeIsNotInTheWay(t *testing.T) {
 	}
 }
 
-func TestNoFileIsSkippedByAccident(t *testing.T) {
-	p := newPerson(t, "newcomer")
-	p.write(".env", "PORT=3000\n")
-	p.write(".env.local", "PORT=4000\n")
-	s := p.open().Press("enter").See("Passphrase").Press("enter").See("Import .env").Press("enter").See("Delete the plaintext?").Press("enter")
-	s.See("Import .env.local").Press("enter").See("Import .env.local", "press y to import")
-	s.Press("s").See("Import into").Press("esc").See("Import .env.local").Press("s", "G", "enter").Type("local").Press("enter")
-	s.See("1 name for set local").Press("enter").See("Delete the plaintext?").Press("esc").Lacks("Import .env")
-	p.holds("shop", "PORT", "3000")
-	p.holds("local", "PORT", "4000")
-}
-
 func TestTabCompletesAPath(t *testing.T) {
 	p := shop(t)
 	p.write("config/keys-dev.json", `{"API_TOKEN": "FAKE-token"}`)
 	p.write("config/keys-prod.json", "{}")
 	s := p.open().Press("i").See("A .env file", "config/").Press("tab").See("keys-dev.json keys-prod.json").Press("tab").See("config/keys-▏")
 	s.Type("d").Press("tab", "enter").See("Import config/keys-dev.json", "API_TOKEN")
+}
+
+func TestImportingAFamilyKeepsTrackedSettingsAndCanBeUndone(t *testing.T) {
+	p := shop(t)
+	p.git("init")
+	p.write(".env.development", "LOG_LEVEL=debug\n")
+	p.commit()
+	p.write(".env", "STRIPE_SECRET_KEY=sk_test_FAKE_0123456789\n")
+	p.write(".env.local", "PORT=4000\n")
+	s := p.open().Press("i").See("▸ All .env files").Press("enter").See("Import 3 files", "! replaces a value")
+	s.Press("enter").See("press y to import").Press("y").See("Delete the plaintext?", "y delete 2 files").Press("esc")
+	p.holds("shop-local", "PORT", "4000")
+	p.holds("shop-development", "LOG_LEVEL", "debug")
+	s.Press("u").See("Undone")
+	p.holds("shop", "STRIPE_SECRET_KEY", "sk_test_FAKE_stripe_value")
+	p.holds("shop-local", "PORT", "")
+}
+
+func TestImportingIntoAnotherSet(t *testing.T) {
+	p := shop(t)
+	p.write(".env", "PORT=4000\n")
+	s := p.open().Press("i").See("▸ .env").Press("enter").See("Import .env")
+	s.Press("s").See("Import into").Press("esc").See("Import .env").Press("s", "G", "enter").Type("spare").Press("enter")
+	s.See("1 name for set spare").Press("enter").See("Delete the plaintext?").Press("esc").Lacks("Import .env")
+	p.holds("spare", "PORT", "4000")
 }

@@ -23,7 +23,9 @@ func (a *App) Compare(firstName string, first sets.Layers, secondName string, se
 	describe := func(sheet *kit.Sheet) {
 		for _, group := range groups {
 			members := slices.DeleteFunc(slices.Clone(differences), func(d sets.Difference) bool { return !group.has(d) })
-			sheet.Heading(fmt.Sprintf("%d %s", len(members), group.heading))
+			if len(members) > 0 {
+				sheet.Heading(fmt.Sprintf("%d %s", len(members), group.heading))
+			}
 			for _, member := range members {
 				sheet.Item(group.glyph, kit.Plain, member.Name)
 			}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"slices"
+	"strings"
 
 	"hush/sets"
 	"hush/sets/stage"
@@ -78,4 +79,11 @@ func (s *Snapshot) StageOf(set *vault.Set) string {
 		}
 	}
 	return ""
+}
+
+// MayHaveStages reports whether any set is named like a stage of this one.
+func (s *Snapshot) MayHaveStages(set *vault.Set) bool {
+	return s.First(func(other *vault.Set) bool {
+		return other.Shared == set.Shared && strings.HasPrefix(other.Name, set.Name+"-")
+	}) != nil
 }

@@ -99,7 +99,7 @@ func (p *Pane) editSecret(row secretRow) {
 	note := kit.TextField("Note", row.Note, noteHelp)
 	kind := kit.OptionField("Kind", app.Kind(row.Plain), kindHelp, "secret", "plain")
 	form := &kit.Form{Title: "Edit " + row.Name + " in " + row.Set.Name, Fields: []*kit.Field{value, name, hosts, note, kind}, Keys: generateInto(value)}
-	warned := false
+	warned, project := false, p.app.Now.Project
 	p.app.Ask(form, func() (app.Outcome, error) {
 		edited := vault.Secret{Name: name.Trimmed(), Plain: kind.Value() == "plain", Hosts: splitHosts(hosts), Note: note.Value()}
 		change, err := p.app.Sets.Revise(row.Set, row.Secret, vault.Entry{Secret: edited, Value: secret.New(value.Value())}, warned)
@@ -108,7 +108,11 @@ func (p *Pane) editSecret(row secretRow) {
 			return app.Outcome{Text: "Nothing changed.", Passing: true}, err
 		}
 		result := app.Changed("Saved "+edited.Name+"."+app.CommitHint(row.Set), change.Change)
-		result.Then = func() { p.Select(rowID(row.Set, edited.Name)) }
+		dependents := p.app.Sets.Dependents(project, change)
+		result.Then = func() {
+			p.Select(rowID(row.Set, edited.Name))
+			p.app.OfferUpdates(dependents, func() {})
+		}
 		return result, err
 	})
 }

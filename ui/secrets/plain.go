@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"fmt"
 	"slices"
 
 	"hush/sets"
@@ -27,7 +28,7 @@ func (p *Pane) offerPlain() {
 		return err
 	}, func(err error) {
 		if err == nil && count > 0 {
-			p.app.Suggest("! Masked, but likely no secret: " + phrase.Count(count, "value") + ". Press 1, then P to review.")
+			p.app.Suggest(fmt.Sprintf("! Settings that are masked as secrets: %d. Press 1, then P to review them.", count))
 		}
 	})
 }

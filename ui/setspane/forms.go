@@ -3,6 +3,7 @@ package setspane
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"hush/sets"
 	"hush/ui/app"
@@ -13,20 +14,35 @@ import (
 )
 
 func (p *Pane) editSet(set *vault.Set) {
-	fields := app.NewSetFields(set)
-	p.app.Ask(fields.Form("Edit set "+set.Name), func() (app.Outcome, error) {
+	const follow = "follow a new name"
+	fields, project := app.NewSetFields(set), p.app.Now.Project
+	form := fields.Form("Edit set " + set.Name)
+	along := kit.OptionField("Stages", follow, "A stage's set is found by its name, such as "+set.Name+"-test.", follow, "keep their names")
+	if p.app.Now.MayHaveStages(set) {
+		form.Fields = append(form.Fields, along)
+	}
+	p.app.Ask(form, func() (app.Outcome, error) {
 		name := fields.Name.Trimmed()
 		change, err := p.app.Sets.Vault.Edit(set, fields.Fill)
 		if err != nil || name == set.Name {
 			return app.Changed("Saved set "+name+"."+app.CommitHint(set), change), err
 		}
-		if err := p.app.Sets.Rename(set, name); err != nil {
+		var stages []*vault.Set
+		if along.Value() == follow {
+			stages = p.app.Sets.StagesOf(project, set)
+		}
+		if err := p.app.Sets.Rename(set, name, stages...); err != nil {
 			return app.Outcome{}, errors.Join(err, change.Undo())
 		}
-		return app.Outcome{Text: "Renamed " + set.Name + " to " + name + "." + app.CommitHint(set), Undo: func() error {
-			renamed := *set
-			renamed.Name = name
-			if err := p.app.Sets.Rename(&renamed, set.Name); err != nil {
+		text := "Renamed " + set.Name + " to " + name + phrase.If(len(stages) > 0, ", with "+phrase.Count(len(stages), "stage")) + "."
+		return app.Outcome{Text: text + app.CommitHint(set), Undo: func() error {
+			var renamed []*vault.Set
+			for _, was := range append([]*vault.Set{set}, stages...) {
+				now := *was
+				now.Name = name + strings.TrimPrefix(was.Name, set.Name)
+				renamed = append(renamed, &now)
+			}
+			if err := p.app.Sets.Rename(renamed[0], set.Name, renamed[1:]...); err != nil {
 				return err
 			}
 			return change.Undo()

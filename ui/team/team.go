@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"hush/sets"
 	"hush/ui/app"
 	"hush/ui/reveal"
 
@@ -28,16 +29,39 @@ func New(a *app.App, revealer *reveal.Revealer) *Dialogs { return &Dialogs{a, a.
 
 // Share offers to move a library set into this repository.
 func (d *Dialogs) Share(set *vault.Set) {
-	repo := d.app.Now.Project.Repo
-	question := fmt.Sprintf("Move %s from your library into %s?\n\nIts values stay encrypted, for the members that you add. "+
-		"Its names, notes and hosts can be read by anyone who has the repository.", set.Name, phrase.Tilde(repo.SetsDir()))
-	d.shell.Confirm("Share set", question, "share", func() {
-		d.app.Change(func() (app.Outcome, error) {
-			return app.Outcome{Text: "Shared " + set.Name + ". Press t to add people." + app.Commit}, d.app.Sets.Vault.Share(set, repo)
-		})
+	var stages []*vault.Set
+	project := d.app.Now.Project
+	d.shell.Work("", func() error {
+		stages = d.app.Sets.StagesOf(project, set)
+		return nil
+	}, func() { d.confirmSharing(project, set, stages) })
+}
+
+func (d *Dialogs) confirmSharing(project sets.Project, set *vault.Set, stages []*vault.Set) {
+	share := func(all ...*vault.Set) func() {
+		text := "Shared " + vault.Some(sets.Layers{Sets: all}.SetNames()) + ". Press t to add people." + app.Commit
+		return func() {
+			d.app.Change(func() (app.Outcome, error) { return app.Outcome{Text: text}, d.app.Sets.Share(project, all...) })
+		}
+	}
+	d.shell.Show(&kit.Page{
+		Title: "Share set", Tone: kit.Waiting, Escape: "no",
+		Keys: []kit.Binding{
+			{Key: "y", Label: "share " + set.Name, Do: share(set)},
+			{Key: "a", Label: "share its stages too", Off: kit.DisabledIf(len(stages) == 0, "it has no stage"), Do: share(append([]*vault.Set{set}, stages...)...)},
+		},
+		Body: func(sheet *kit.Sheet) {
+			sheet.Text(kit.Plain, fmt.Sprintf("Move %s from your library into %s?\n\nIts values stay encrypted, for the members that you add. "+
+				"Its names, notes and hosts can be read by anyone who has the repository.", set.Name, phrase.Tilde(project.Repo.SetsDir())))
+			if len(stages) > 0 {
+				sheet.Gap()
+				sheet.Text(kit.Plain, "Its stages are "+strings.Join(sets.Layers{Sets: stages}.SetNames(), ", ")+". Each has a team of its own.")
+			}
+		},
 	})
 }
 
+// Role says what a member may do, and whether it is the person.
 func (d *Dialogs) Role(member vault.Member) string {
 	role := "member"
 	if member.Admin {
