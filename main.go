@@ -5,10 +5,10 @@ import (
 	"os"
 
 	"hush/ui/cli"
-	"hush/ui/early"
+	"hush/vault/startup"
 )
 
 func main() {
-	early.Start()
+	startup.Finish()
 	os.Exit(cli.Main(os.Args[1:]))
 }

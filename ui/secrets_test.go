@@ -9,6 +9,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"hush/runner"
+	"hush/runner/terms"
 	"hush/vault"
 )
 
@@ -43,7 +45,7 @@ func TestAPastedLineOfAnEnvFileShowsNoValue(t *testing.T) {
 func TestGeneratingIntoAnotherSet(t *testing.T) {
 	p := shop(t)
 	s := p.open().Type("nSESSION_KEY").Press("ctrl+g", "tab", "tab", "right").See("‹ shop-prod ›", "64 characters").Press("enter")
-	s.See("This project does not use set", "set shop-prod", "▸ SESSION_KEY").Press("esc").See("DATABASE_URL")
+	s.See("Added SESSION_KEY to shop-prod.", "set shop-prod", "▸ SESSION_KEY").Press("esc").See("DATABASE_URL")
 	if value := must(p.Vault.Value(p.set("shop-prod"), "SESSION_KEY")); !regexp.MustCompile(`^[0-9a-f]{64}$`).MatchString(value.Reveal()) {
 		t.Fatalf("generated %q", value)
 	}
@@ -183,4 +185,16 @@ func TestForeignTextStaysText(t *testing.T) {
 		e.Note = "決済サービスの本番用の鍵です。取り扱いに注意してください \x1b[2J\u202e"
 	})
 	p.open().See(`\x1b[2J\u202e`, "決済").Press("e", "tab", "tab", "tab").See("▸ Note").Press("esc", "d").See("Delete secret")
+}
+
+func TestChoosingWhatAgentsGet(t *testing.T) {
+	p := shop(t)
+	p.add("", "SESSION_SECRET", "FAKE-session-0123456789")
+	s := p.open().See("Agents get ◇ stand-in").Press("j").See("Agents get ◆ real", "no stand-in:")
+	s.Press("A").See("real (now)").Press("s").See("What agents get for SESSION_SECRET").Press("m").See("Agents get ○ made-up")
+	s.Press("a").See("all sets").Gone("Agents get").Press("A").See("this project's secrets").Close()
+	switches := must(runner.New(p.Manager).AgentsGet(p.project(), must(p.Resolve(p.project(), nil))))
+	if switches[1].Name != "SESSION_SECRET" || switches[1].Form != terms.MadeUp {
+		t.Fatalf("the gate has %+v", switches)
+	}
 }

@@ -105,7 +105,7 @@ func TestAnySetMovesToAnyPlace(t *testing.T) {
 func TestUndoTakesBackWhatWasDoneLast(t *testing.T) {
 	p := shop(t)
 	s := p.open().Type("nAPI_TOKEN").Press("enter").Type("FAKE-token").Press("enter").See("Added API_TOKEN")
-	s.Press("2", "e").Type("-dev").Press("tab").Type("For laptops").Press("enter").See("Renamed shop to shop-dev.")
+	s.Press("2", "e").Type("-dev").Press("tab").Type("For laptops").Press("enter").See("Renamed shop to shop-dev")
 	s.Press("D", "enter").See("Made set shop-dev-copy.").Press("?").See("undo: Made set shop-dev-copy.").Press("esc")
 	s.Press("u").See("Undone: Made").Lacks("▸ shop-dev-copy").Press("u").See("Undone: Renamed", "~/shop → shop ").Lacks("For laptops")
 	s.Press("x", "enter").See("Exported").Press("u", "1").See("This cannot be undone: Exported", "again to undo: Added API_TOKEN")

@@ -7,12 +7,16 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"hush/ui/hushtest"
 	"hush/vault"
 	"hush/vault/identity"
 )
 
 // team returns an admin and a teammate who share the set shop, each in a clone.
 func team(t *testing.T) (admin, teammate *person) {
+	program := hushtest.Binary(t)
+	vault.Program = func() (string, error) { return program, nil } // git's merge driver
+	t.Cleanup(func() { vault.Program = nil })
 	admin = shop(t)
 	admin.git("init")
 	teammate = newPerson(t, "teammate")

@@ -11,7 +11,7 @@ import (
 	"github.com/godbus/dbus"
 
 	"hush/vault/crash"
-	"hush/vault/keystore/bus"
+	"hush/vault/keystore"
 	"hush/vault/sessionbus"
 )
 
@@ -20,8 +20,8 @@ const patience = 5 * time.Second
 // Notify shows text in the background, and does nothing if it cannot. The text
 // must be hush's own: some desktops read markup in it.
 func Notify(text string) {
-	if os.Getenv(bus.Switch) != "" {
-		return // the desktop's services are off, or silent
+	if os.Getenv(keystore.Switch) == "off" {
+		return // the desktop's services are off
 	}
 	if runtime.GOOS == "darwin" {
 		crash.Go(func() { notifyMac(text) })

@@ -16,15 +16,15 @@ const page = 500
 
 // Pane lists the newest events that match its filter, newest first.
 type Pane struct {
-	kit.List[audit.Event]
-	shell  *kit.Shell
+	kit.List[entry]
+	reader *kit.Reader
 	log    *audit.Log
 	follow func(folders ...string)
 
-	want, have     search
-	cursor         audit.Cursor // how far the log was read for have
-	reading, stale bool
-	err            error
+	want, have search
+	cursor     audit.Cursor  // how far the log was read for have
+	events     []audit.Event // newest first
+	err        error
 }
 
 // search is which events the list holds.
@@ -35,42 +35,36 @@ type search struct {
 
 // New returns the pane, which reads the log in the background.
 func New(a *app.App) *Pane {
-	p := &Pane{shell: a.Shell, log: a.Sets.Vault.Log, want: search{limit: page}}
-	p.Row, p.Text = line, audit.Event.Text
-	p.ID = func(e audit.Event) string { return fmt.Sprint(e.Time.UnixNano(), e.Action, e.Request) }
+	p := &Pane{log: a.Sets.Vault.Log, want: search{limit: page}}
+	p.Row, p.Text = line, entry.Text
+	p.ID = func(e entry) string { return fmt.Sprint(e.Time.UnixNano(), e.Action, e.Request) }
+	p.reader = a.Shell.NewReader(p.read)
 	// The app has reported a watcher that cannot start, and its ctrl+r reaches this pane too.
-	p.follow, _ = p.shell.Watch(p.read)
-	a.OnChange(p.read)
-	p.read()
+	p.follow, _ = a.Shell.Watch(p.reader.Run)
+	a.OnChange(p.reader.Run)
+	p.reader.Run()
 	return p
 }
 
-// read brings the list up to date, one reading at a time.
-func (p *Pane) read() {
-	p.stale = p.reading
-	if p.reading {
-		return
-	}
-	p.reading = true
+// read brings the list up to date.
+func (p *Pane) read() (work, then func()) {
 	want, cursor := p.want, p.cursor
 	if want != p.have {
 		cursor = audit.Cursor{}
 	}
 	var events []audit.Event
-	p.shell.Try("", func() (err error) {
+	var err error
+	work = func() {
 		p.follow(p.log.Dir())
 		events, cursor, err = p.log.Search(cursor, want.limit, want.query)
-		return err
-	}, func(err error) {
-		p.reading, p.err = false, err
+	}
+	return work, func() {
+		p.err = err
 		if err == nil && want == p.want {
 			p.show(events)
 			p.have, p.cursor = want, cursor
 		}
-		if p.stale {
-			p.read()
-		}
-	})
+	}
 }
 
 func (p *Pane) show(events []audit.Event) {
@@ -79,15 +73,16 @@ func (p *Pane) show(events []audit.Event) {
 		if len(events) == 0 {
 			return
 		}
-		events = append(events, p.Items()...)
+		events = append(events, p.events...)
 	}
+	p.events = events[:min(len(events), p.want.limit)]
 	// A cursor on the newest event stays on the newest; any other stays on its event.
 	onNewest := p.Index() == 0
 	p.Empty = "Nothing has happened yet. Every use, refusal and change is listed here."
 	if p.want.query != "" {
 		p.Empty = "No match. Press esc to clear the filter."
 	}
-	p.Set(events[:min(len(events), p.want.limit)])
+	p.Set(entries(p.events, p.want.query == ""))
 	if onNewest {
 		p.List.Move("home")
 	}
@@ -101,7 +96,7 @@ func (p *Pane) Filter(query string) {
 	if query != p.want.query {
 		p.List.Filter(query)
 		p.want = search{query, page}
-		p.read()
+		p.reader.Run()
 	}
 }
 
@@ -111,14 +106,14 @@ func (p *Pane) Len() int { return max(p.List.Len(), min(len(p.want.query), 1)) }
 // Move reads older events as the cursor nears the last one.
 func (p *Pane) Move(key string) bool {
 	moved := p.List.Move(key)
-	if moved && p.want == p.have && p.hasOlder() && p.Index() >= p.have.limit-page/5 {
+	if moved && p.want == p.have && p.hasOlder() && p.Index() >= p.List.Len()-page/5 {
 		p.want.limit += page
-		p.read()
+		p.reader.Run()
 	}
 	return moved
 }
 
-func (p *Pane) hasOlder() bool { return p.have.limit > 0 && p.List.Len() == p.have.limit }
+func (p *Pane) hasOlder() bool { return p.have.limit > 0 && len(p.events) == p.have.limit }
 
 func (p *Pane) Position() string {
 	if p.hasOlder() {

@@ -76,3 +76,16 @@ func BenchmarkSearching100000Events(b *testing.B) {
 		}
 	}
 }
+
+func TestARequestShowsHowItEndedAndEachUseOfAStandIn(t *testing.T) {
+	w := gatetest.New(t)
+	record := func(action, what, verdict string) {
+		w.Sets.Vault.Record(audit.Event{Who: "codex", Action: action, What: what, Verdict: verdict, Request: "abc"})
+	}
+	record("run", "npm test", "allowed once")
+	record("stand-in", "API_KEY at api.example.test", "allowed by grant g1")
+	s := open(t, w).Resize(140, 40).See("npm test once", "API_KEY at api.example.test grant", "◇ allowed")
+	record("end", "npm test", "exit 3")
+	s.See("npm test exit 3", "1 of 3").Press("j").See("Verdict allowed once", "Ended exit 3, after")
+	s.Press("f").See("■", "npm test once", "npm test exit 3")
+}

@@ -43,7 +43,9 @@ func (code exitCode) Error() string { return fmt.Sprintf("exit %d", int(code)) }
 
 // Main runs the command that args name, and returns the process's exit code.
 func Main(args []string) (code int) {
-	log.SetOutput(io.Discard) // net/http would quote a server's stray bytes there
+	refuseDumps()
+	_ = os.Unsetenv("TEA_TRACE") // it would log every key typed
+	log.SetOutput(io.Discard)    // net/http would quote a server's stray bytes there
 	vault.Program = os.Executable
 	s := &session{}
 	failure, usage := exitFailure, exitUsage

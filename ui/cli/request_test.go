@@ -53,7 +53,7 @@ func TestRequest(t *testing.T) {
 		{args: []string{"-X", "DELETE", "/"}, stdout: "DELETE|"},
 		{args: []string{"/", "-H", "Authorization: Bearer "}, stderr: "single quotes"},
 		{args: []string{"/", "--include"}, stdout: "200 OK"},
-		{args: []string{"/", "--max-bytes", "2"}, stdout: "GE", stderr: "--max-bytes"},
+		{args: []string{"/", "--max-bytes", "2"}, stdout: "GE", stderr: "size cap"},
 		{args: []string{"/issue", "--capture", "ISSUED=key"}, stdout: "[redacted:ISSUED]"},
 		{args: []string{"/missing"}, stderr: "404"},
 		{args: []string{"/missing", "--fail"}, stderr: "404", exit: exitHTTPError},

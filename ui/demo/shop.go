@@ -13,7 +13,7 @@ import (
 
 	"hush/sets"
 	"hush/vault/crash"
-	"hush/vault/keystore/bus"
+	"hush/vault/keystore"
 	"hush/vault/secret"
 )
 
@@ -80,7 +80,7 @@ func newShop(root string) (_ *shop, err error) {
 // isolate leaves this process nothing that leads to the person's home, key or
 // agents, and nothing that marks an agent's shell: there is no real secret here.
 func isolate(root, home string) (err error) {
-	environment := map[string]string{"HOME": root, "HUSH_HOME": home, "TMPDIR": root, bus.Switch: "off"}
+	environment := map[string]string{"HOME": root, "HUSH_HOME": home, "TMPDIR": root, keystore.Switch: "off"}
 	for _, name := range []string{"PATH", "USER", "TZ", "LANG", "LC_ALL", "TERM", "TERM_PROGRAM", "TMUX", "COLORTERM", "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE"} {
 		if value, set := os.LookupEnv(name); set {
 			environment[name] = value

@@ -35,9 +35,6 @@ func (b Binding) Hint() string { return Accent.Of(b.Key) + " " + Plain.Of(b.Labe
 // DisabledIf returns why if disabled is true, for [Binding.Off].
 func DisabledIf(disabled bool, why string) string { return phrase.If(disabled, why) }
 
-// Unless is the old name of [DisabledIf].
-func Unless(off bool, why string) string { return phrase.If(off, why) }
-
 // Hints returns the keys that work now, styled, on one line.
 func Hints(keys ...Binding) string {
 	bindings := make([]key.Binding, len(keys))

@@ -7,7 +7,6 @@ import (
 
 	"hush/ui/app"
 
-	"hush/sets/catalog"
 	"hush/ui/kit"
 	"hush/ui/phrase"
 	"hush/vault"
@@ -40,7 +39,7 @@ func (p *Pane) Detail(sheet *kit.Sheet) (title, badge string) {
 	}
 	sheet.Fact("Changed", kit.Plain, phrase.Ago(row.At)+" by "+row.By)
 	sheet.Gap()
-	describeReach(sheet, row)
+	p.describeReach(sheet, row)
 	p.describeSets(sheet, row)
 	p.describeWarnings(sheet, row)
 	p.recent.Describe(sheet, row.Set, row.Name)
@@ -60,16 +59,13 @@ func (p *Pane) describeValue(sheet *kit.Sheet, row secretRow) {
 	sheet.Fact("Length", kit.Plain, phrase.Count(row.Length, "byte"))
 }
 
-func describeReach(sheet *kit.Sheet, row secretRow) {
-	switch {
-	case row.Plain:
+func (p *Pane) describeReach(sheet *kit.Sheet, row secretRow) {
+	if row.Plain {
 		sheet.Fact("Masked", kit.Plain, "no: it is a plain value")
-	case len(row.Hosts) == 0:
-		sheet.Fact("Hosts", kit.Plain, "any")
-	default:
-		sheet.Fact("Hosts", kit.Plain, strings.Join(row.Hosts, ", "))
-		sheet.Fact("Stand-in", kit.Plain, cmp.Or(catalog.NoStandIn(row.Name), "possible"))
+		return
 	}
+	p.describeAgentsGet(sheet, row.Name)
+	sheet.Fact("Hosts", kit.Plain, cmp.Or(strings.Join(row.Hosts, ", "), "any"))
 }
 
 func (p *Pane) describeSets(sheet *kit.Sheet, row secretRow) {

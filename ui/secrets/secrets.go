@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"hush/runner/action"
 	"hush/ui/activity"
 	"hush/ui/app"
 	"hush/ui/importer"
@@ -30,7 +31,7 @@ type Findings struct {
 // ShowFindings marks missing and leaked names in the Secrets pane.
 func (p *Pane) ShowFindings(findings Findings) {
 	p.findings = findings
-	p.fill()
+	p.list()
 }
 
 // secretRow is a secret or, with no set, a name that the code needs or that waits for an answer.
@@ -53,11 +54,13 @@ type Pane struct {
 	importer *importer.Dialogs
 	recent   *activity.Recent
 
-	scope    app.Scope
-	layers   sets.Layers // of scope; for all sets, a name can repeat
-	offered  bool        // the secrets that look like settings have been counted
-	findings Findings
-	waiting  map[string]*vault.Set // the set in which a name waits for an answer
+	scope           app.Scope
+	layers          sets.Layers // of scope; for all sets, a name can repeat
+	offered         bool        // the secrets that look like settings have been counted
+	agentsGet       map[string]action.Switch
+	agentsGetReader *kit.Reader
+	findings        Findings
+	waiting         map[string]*vault.Set // the set in which a name waits for an answer
 }
 
 // New returns the pane.
@@ -65,6 +68,7 @@ func New(a *app.App, revealer *reveal.Revealer) *Pane {
 	p := &Pane{app: a, shell: a.Shell, revealer: revealer, team: team.New(a, revealer), importer: importer.New(a), recent: activity.Follow(a)}
 	p.ID = func(row secretRow) string { return rowID(row.Set, row.Name) }
 	p.Row = p.row
+	p.agentsGetReader = a.Shell.NewReader(p.readAgentsGet)
 	a.ShowSecrets = p.show
 	a.OnChange(p.fill)
 	a.OnChange(p.offerPlain)
@@ -121,6 +125,11 @@ func (p *Pane) target() *vault.Set {
 
 func (p *Pane) fill() {
 	p.layers = p.resolve()
+	p.agentsGetReader.Run()
+	p.list()
+}
+
+func (p *Pane) list() {
 	shown, rows := p.layers.Sets, []secretRow(nil)
 	p.waiting = waitingNames(slices.DeleteFunc(slices.Clone(shown), p.app.Now.Outsider))
 	for name, set := range p.waiting {
@@ -181,6 +190,10 @@ func (p *Pane) Title() (name, badge string) {
 }
 
 func (p *Pane) row(row secretRow, width int) string {
+	return p.nameAndState(row, width-2) + " " + p.formGlyph(row.Name)
+}
+
+func (p *Pane) nameAndState(row secretRow, width int) string {
 	if set := p.waiting[row.Name]; set != nil {
 		return kit.Spread(kit.Plain.Of(row.Name), kit.Bad.Of(question(set, row.Name)+"    !"), width)
 	}
@@ -222,7 +235,7 @@ func (p *Pane) Keys() []kit.Binding {
 	row, ok := p.Selected()
 	none := kit.DisabledIf(!ok || row.Set == nil, "no secret is selected")
 	noStage := kit.DisabledIf(len(p.app.Now.Stages) == 0, "this project has no stage: import .env.test or the like")
-	notStage := kit.DisabledIf(!p.atHome() && p.scope.Stage == "", "show a stage first")
+	notStage := kit.DisabledIf(!p.inProject(), "show a stage first")
 	target, missing := p.target(), ""
 	if ok && row.Set == nil && p.waiting[row.Name] == nil {
 		missing = row.Name
@@ -233,6 +246,7 @@ func (p *Pane) Keys() []kit.Binding {
 		{Key: "c", Label: "copy", Help: "copy the value, for a while", Footer: true, Off: none, Do: func() { p.revealer.Copy(row.Set, row.Name, p.valueOf(row)) }},
 		{Key: "r", Label: "reveal", Help: "reveal the value, for a while", Footer: true, Off: none, Do: func() { p.revealer.Show(row.Set, row.Name, p.valueOf(row)) }},
 		{Key: "d", Label: "delete", Footer: true, Off: none, Do: func() { p.deleteSecret(row) }},
+		p.agentsGetKey(row),
 		{Key: "m", Label: "move", Help: "move to another set", Off: none, Do: func() { p.transfer(row, true) }},
 		{Key: "D", Label: "duplicate", Help: "duplicate into another set", Off: none, Do: func() { p.transfer(row, false) }},
 		{Key: "h", Label: "show earlier values", Help: "restore an earlier value", Off: none, Do: func() { p.earlierValues(row) }},

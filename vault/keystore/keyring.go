@@ -11,17 +11,18 @@ import (
 	"github.com/99designs/keyring"
 
 	"hush/vault/crash"
-	"hush/vault/keystore/bus"
 	"hush/vault/problem"
+	_ "hush/vault/startup" // keeps the keyring library away from the bus
 )
+
+// Switch keeps hush away from the OS keyring when it is "off".
+const Switch = "HUSH_KEYRING"
 
 const (
 	answerWait = 3 * time.Second
 	dialogWait = 2 * time.Minute
-	wayOut     = "unlock or restart the keyring from a desktop session, where {} also moves the key out of it; for a first key, " + bus.Switch + "=off does without a keyring"
+	wayOut     = "unlock or restart the keyring from a desktop session, where {} also moves the key out of it; for a first key, " + Switch + "=off does without a keyring"
 )
-
-func init() { bus.Restore() }
 
 // osKeyring is the part of [keyring.Keyring] that hush uses. Its errors wrap
 // [keyring.ErrKeyNotFound] only for an item that is gone, and [ErrLocked] for a
@@ -40,7 +41,7 @@ var (
 // findKeyring shows no dialog. Without dialogs, neither does the keyring that it returns.
 func findKeyring(dialogs bool) (osKeyring, error) {
 	switch {
-	case os.Getenv(bus.Switch) == "off":
+	case os.Getenv(Switch) == "off":
 		return nil, errNoKeyring
 	case runtime.GOOS == "darwin":
 		return findKeychain(dialogs)

@@ -127,3 +127,13 @@ func inTime(try func() []string) (problem string) {
 	}
 	return problem
 }
+
+func TestACommandInheritsItsOwnTerminalAndBusWhenTheBusIsSilent(t *testing.T) {
+	t.Parallel()
+	w := newShop(t)
+	address := silentBus(t, w)
+	w = w.With("HUSH_KEYRING=", "TERM=xterm", "DBUS_SESSION_BUS_ADDRESS="+address)
+	if got := w.Must("run", "--", "printenv", "TERM", "DBUS_SESSION_BUS_ADDRESS").Stdout; got != "xterm\n"+address+"\n" {
+		t.Errorf("the command inherited %q", got)
+	}
+}

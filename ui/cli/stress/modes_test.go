@@ -26,7 +26,8 @@ func TestEveryFileInTheHomeIsOwnerOnly(t *testing.T) {
 	for _, name := range []string{"policy.json", "audit/events.jsonl"} { // set aside, and rotated
 		w.Write(filepath.Join(w.HushHome(), name), strings.Repeat("damaged\n", 1<<20))
 	}
-	for line := range strings.Lines(`add TOKEN
+	for line := range strings.Lines(`policy ask agents
+		add TOKEN
 		add TOKEN --set other
 		edit TOKEN --note changed
 		rm TOKEN

@@ -1,4 +1,4 @@
-package early
+package cli
 
 import "syscall"
 

@@ -1,0 +1,108 @@
+package secrets
+
+import (
+	"cmp"
+	"slices"
+
+	"hush/runner/action"
+	"hush/runner/terms"
+	"hush/ui/app"
+	"hush/ui/cardtext"
+	"hush/ui/kit"
+	"hush/ui/phrase"
+)
+
+// inProject reports whether the pane shows this project, for which the choices are kept.
+func (p *Pane) inProject() bool { return p.atHome() || p.scope.Stage != "" }
+
+// readAgentsGet finds out what agents get for each secret that is shown.
+func (p *Pane) readAgentsGet() (work, then func()) {
+	project, layers, wanted := p.app.Now.Project, p.layers, p.inProject()
+	found := map[string]action.Switch{}
+	work = func() {
+		if !wanted {
+			return
+		}
+		// A set that does not open is marked in the Sets pane.
+		switches, _ := p.app.Gate.AgentsGet(project, layers)
+		for _, one := range switches {
+			found[one.Name] = one
+		}
+	}
+	return work, func() { p.agentsGet = found }
+}
+
+// formGlyph returns the styled mark of what agents get for a name, or a space.
+func (p *Pane) formGlyph(name string) string {
+	gets, known := p.agentsGet[name]
+	if !known {
+		return " "
+	}
+	glyph, _, _ := cardtext.Form(gets.Form)
+	return toneOf(gets.Form).Of(glyph)
+}
+
+func toneOf(form terms.Form) kit.Tone {
+	switch form {
+	case terms.Real:
+		return kit.Waiting
+	case terms.Nothing:
+		return kit.Dim
+	}
+	return kit.Good
+}
+
+func meaning(form terms.Form) string {
+	switch form {
+	case terms.StandIn:
+		return "works only through hush"
+	case terms.Real:
+		return "masked in output, and asked for"
+	case terms.MadeUp:
+		return "random, the same in every run"
+	}
+	return "the variable is not set"
+}
+
+func (p *Pane) describeAgentsGet(sheet *kit.Sheet, name string) {
+	gets, known := p.agentsGet[name]
+	if !known {
+		return
+	}
+	glyph, _, _ := cardtext.Form(gets.Form)
+	sheet.Fact("Agents get", toneOf(gets.Form), glyph+" "+string(gets.Form))
+	if gets.NoStandIn != "" {
+		sheet.Fact("", kit.Dim, "no stand-in: "+gets.NoStandIn)
+	}
+}
+
+func (p *Pane) agentsGetKey(row secretRow) kit.Binding {
+	var gets action.Switch
+	if row != nil {
+		gets = p.agentsGet[row.Name]
+	}
+	return kit.Binding{
+		Key: "A", Label: "agents", Help: "choose what agents get for it", Footer: true, Do: func() { p.chooseForm(gets) },
+		Off: cmp.Or(kit.DisabledIf(!p.inProject(), "that is chosen among this project's secrets"),
+			kit.DisabledIf(row != nil && row.Plain, "agents get a plain value as it is"), kit.DisabledIf(gets.Name == "", "no usable secret is selected")),
+	}
+}
+
+func (p *Pane) chooseForm(gets action.Switch) {
+	folder := p.app.Now.Project.Folder
+	var choices []kit.Choice
+	for _, form := range []terms.Form{terms.StandIn, terms.Real, terms.MadeUp, terms.Nothing} {
+		glyph, _, _ := cardtext.Form(form)
+		choice := kit.Choice{Key: string(form[:1]), Label: glyph + " " + string(form) + phrase.If(form == gets.Form, " (now)"), Note: meaning(form)}
+		if !slices.Contains(gets.Options, form) {
+			choice.Off = cmp.Or(phrase.If(form == terms.StandIn, gets.NoStandIn), "that cannot work for this secret")
+		}
+		choice.Do = func() {
+			p.app.Change(func() (app.Outcome, error) {
+				return app.Outcome{Text: "For " + gets.Name + ", agents now get: " + string(form) + "."}, p.app.Gate.SetAgentsGet(folder, gets.Name, form)
+			})
+		}
+		choices = append(choices, choice)
+	}
+	p.shell.Pick("What agents get for "+gets.Name, "This holds for every stage of this project. Your own commands get the real value.", choices)
+}
