@@ -187,7 +187,7 @@ func FuzzPackets(f *testing.F) {
 			}
 		}
 		if len(payload) > 0 {
-			parseFailure(payload)
+			_ = parseFailure(payload)
 			answer, _, _ := p.answer(&link{}, payload, nonce)
 			db.Contains(t, string(answer))
 		}
