@@ -102,7 +102,7 @@ func planStandIn(value deliver.Value, given deliver.Offer) offer {
 
 // outOfReach says why no stand-in works for what a program starts, if none does.
 func outOfReach(runtime string) string {
-	if slices.Contains([]string{"docker", "docker-compose", "podman", "podman-compose", "nerdctl", "finch"}, runtime) {
+	if slices.Contains([]string{"docker", "docker-compose", "podman", "podman-compose", "nerdctl", "finch", "sail"}, runtime) {
 		return "a container cannot reach hush"
 	}
 	return ""

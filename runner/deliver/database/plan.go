@@ -67,7 +67,7 @@ type standIn struct {
 
 func (s *standIn) Secrets() []string {
 	names := []string{s.secret.Name}
-	for _, value := range slices.Concat(s.vars.passwords, []deliver.Value{s.vars.url, s.vars.host, s.vars.port}) {
+	for _, value := range slices.Concat(s.vars.passwords, []deliver.Value{s.vars.url, s.vars.host, s.vars.port, s.vars.user}) {
 		if value.Name != "" && !value.Plain && !slices.Contains(names, value.Name) {
 			names = append(names, value.Name)
 		}

@@ -26,7 +26,7 @@ func stored(lines string) deliver.Values {
 	}
 	values := delivertest.Values(texts)
 	for i, value := range values {
-		values[i].Plain = !regexp.MustCompile("URL|PASS|PWD").MatchString(value.Name)
+		values[i].Plain = !regexp.MustCompile("URL|PASS|PWD|^HIDDEN").MatchString(value.Name)
 	}
 	return values
 }
@@ -94,6 +94,7 @@ func TestWhatTheCommandGets(t *testing.T) {
 		{"DB_PASSWORD=fake\nDB_CONNECTION=mysql\nDB_HOST=db.test\nDB_PORT=5432\nDB_USERNAME=app\nDB_DATABASE=shop", "app@db.test:5432/shop", "DB_HOST=127.0.0.1\nDB_PASSWORD=STANDIN\nDB_PORT=PORT"},
 		{"DB_PASS=fake\nDB_PASSWORD=fake\nDB_HOST=db.test\nDB_PORT=5432\nDB_USER=app\nDB_NAME=shop\nDB_SSL=true", pg, "DB_HOST=127.0.0.1\nDB_PASS=STANDIN\nDB_PASSWORD=STANDIN\nDB_PORT=PORT\nDB_SSL=false"},
 		{"DB_PASSWORD_TEST=fake\nDB_HOST_TEST=db.test:3306\nDB_USER_TEST=app\nDB_NAME_TEST=shop\nDB_HOST=other.test", my, "DB_HOST_TEST=127.0.0.1:PORT\nDB_PASSWORD_TEST=STANDIN\nDB_PORT_TEST=PORT"},
+		{"HIDDEN_PASS=fake\nHIDDEN_HOST=db.test\nHIDDEN_PORT=5432\nHIDDEN_USER=app", "app@db.test:5432", "HIDDEN_HOST=127.0.0.1\nHIDDEN_PASS=STANDIN\nHIDDEN_PORT=PORT\nHIDDEN_USER=stand_in"},
 		{"MYSQL_PWD=fake\nMYSQL_HOST=db.test\nMYSQL_USER=app\nMYSQL_DATABASE=shop", my, "MYSQL_HOST=127.0.0.1\nMYSQL_PORT=PORT\nMYSQL_PWD=STANDIN\nMYSQL_TCP_PORT=PORT"},
 		{"REDIS_PASSWORD=fake\nREDIS_HOST=tls://db.test\nREDIS_CLIENT=phpredis\nREDIS_OTHER_TLS=true", "default@db.test:6379/0", "REDIS_HOST=127.0.0.1\nREDIS_PASSWORD=STANDIN\nREDIS_PORT=PORT"},
 		{"REDIS_URL=redis://:fake@db.test\nREDIS_PASSWORD=fake", "default@db.test:6379/0", "REDIS_PASSWORD=STANDIN\nREDIS_URL=redis://:STANDIN@127.0.0.1:PORT"},
@@ -158,9 +159,6 @@ func TestWhereNoStandInCanWork(t *testing.T) {
 	}
 	if standIn, unfit := plan(t, neon, deliver.Command{Runtime: "psql", Dir: project}); standIn == nil {
 		t.Errorf("psql: %s", unfit)
-	}
-	if _, unfit := plan(t, neon, deliver.Command{Runtime: "docker"}); !strings.Contains(unfit, "container") {
-		t.Errorf("docker: %q", unfit)
 	}
 }
 

@@ -16,6 +16,9 @@ import (
 // minScrubbed keeps a short password, which may be an ordinary word, from being given away by its own masking.
 const minScrubbed = 12
 
+// UserAlias is what the command gets for a user's name that is stored as a secret.
+const UserAlias = "stand_in"
+
 // Proxy is one stand-in for the length of one run.
 type Proxy struct {
 	Target
@@ -45,6 +48,9 @@ func newProxy(kind *Kind, run *deliver.Run, secret deliver.Value, target Target,
 func (p *Proxy) Holds(password string) bool {
 	return subtle.ConstantTimeCompare([]byte(password), []byte(p.StandIn)) == 1
 }
+
+// IsUser reports whether a client means the stored user.
+func (p *Proxy) IsUser(name string) bool { return name == p.User || name == UserAlias }
 
 // Use waits until the login may be used for a database, or for the whole server if that is empty.
 func (p *Proxy) Use(database string) error {

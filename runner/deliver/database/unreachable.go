@@ -13,10 +13,6 @@ import (
 
 // unreachable says why the command could not reach a stand-in, or hush the server. It looks up no name.
 func unreachable(host string, command deliver.Command) string {
-	switch command.Runtime {
-	case "docker", "docker-compose", "podman", "podman-compose", "nerdctl", "kubectl", "sail":
-		return "a container cannot reach a stand-in's loopback address"
-	}
 	if containerName(host) && !inHostsFile(host) && !inContainer() {
 		return "its host has a name that only a container can resolve"
 	}

@@ -16,7 +16,7 @@ type variables struct {
 	group
 	settings settings
 	// These are replaced for the command. Any may be missing.
-	url, host, port deliver.Value
+	url, host, port, user deliver.Value
 	passwords, tls  []deliver.Value
 	conn            *ConnString
 }
@@ -96,6 +96,9 @@ func (k *Kind) findGroup(password deliver.Value, g group, beside deliver.Values)
 	if members["port"] != nil && v.conn == nil {
 		v.port = members["port"][0]
 	}
+	if users := members["user"]; users != nil && !users[0].Plain {
+		v.user = users[0]
+	}
 	for _, other := range members["password"] {
 		if other.Name != password.Name && other.Text.Equal(password.Text) {
 			v.passwords = append(v.passwords, other)
@@ -160,6 +163,9 @@ func (v *variables) target(k *Kind) (Target, string) {
 func (v *variables) give(run *deliver.Run, k *Kind, host, port, password string) {
 	for _, value := range v.passwords {
 		run.Setenv(value.Name, password)
+	}
+	if v.user.Name != "" {
+		run.Setenv(v.user.Name, UserAlias)
 	}
 	for _, value := range v.tls {
 		switchOff(run, value)

@@ -36,7 +36,7 @@ func (p *proxy) session(client *link) *failure {
 		return &failure{badHandshake, "08S01", database.Line(p.Malformed())}
 	case !p.proves(asked, sent.nonce):
 		return &failure{accessDenied, "28000", database.Line(p.WrongStandIn())}
-	case asked.user != p.User:
+	case !p.IsUser(asked.user):
 		return &failure{accessDenied, "28000", database.Line(p.WrongUser())}
 	}
 	if err := p.Use(asked.database); err != nil {

@@ -23,6 +23,7 @@ func (p *proxy) login(server *link, asked hello) (id uint32, welcome []byte, err
 		return 0, nil, p.LoginFailed(err)
 	}
 	ours := asked
+	ours.user = p.User
 	ours.flags = (asked.flags&passed | protocol41 | secureConnection | pluginAuth) & said.flags
 	if asked.database != "" {
 		ours.flags |= withDatabase

@@ -90,7 +90,10 @@ func (p *proxy) session(client net.Conn, startup *pgproto3.StartupMessage) *pgpr
 		return failure
 	}
 	params := startup.Parameters
-	name := cmp.Or(params["database"], p.User)
+	name := cmp.Or(params["database"], params["user"])
+	if name == database.UserAlias { // a client that names no database asks for its user's
+		name = cmp.Or(p.Database, p.User)
+	}
 	place := name
 	if replication := params["replication"]; replication != "" && replication != "database" {
 		place = "" // physical replication copies every database
@@ -148,7 +151,7 @@ func (p *proxy) authenticate(client net.Conn, startup *pgproto3.StartupMessage) 
 		return fatal(protocolViolation, p.Malformed())
 	case !p.Holds(answer.Password):
 		return fatal(invalidPassword, p.WrongStandIn())
-	case startup.Parameters["user"] != p.User:
+	case !p.IsUser(startup.Parameters["user"]):
 		return fatal(notAuthorized, p.WrongUser())
 	}
 	return nil

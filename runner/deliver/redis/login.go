@@ -75,7 +75,7 @@ func (p *proxy) check(l login) error {
 	switch {
 	case !p.Holds(l.password):
 		return p.WrongStandIn()
-	case l.user != "" && l.user != "default" && l.user != p.User:
+	case l.user != "" && l.user != "default" && !p.IsUser(l.user):
 		return p.WrongUser()
 	}
 	return nil

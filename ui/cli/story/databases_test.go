@@ -1,0 +1,32 @@
+package story
+
+import (
+	"net"
+	"slices"
+	"testing"
+
+	db "hush/runner/deliver/database/databasetest"
+	"hush/ui/hushtest"
+)
+
+func TestNoCallerSteersADatabasePassword(t *testing.T) {
+	server, psql := db.Postgres(t), db.Program(t, "psql")
+	decoy, dials := db.Mock(t, func(net.Conn) {})
+	_, decoyPort, _ := net.SplitHostPort(decoy)
+
+	w := hushtest.New(t)
+	for name, value := range map[string]string{"PGHOST": "127.0.0.1", "PGPORT": server.Port, "PGUSER": db.User, "PGPASSWORD": db.Password} {
+		w.Stdin(value).Must("add", name)
+	}
+	w.Write("../other/.env", "PGHOST=127.0.0.1\nPGPORT="+decoyPort+"\n")
+	w.In(w.Path("../other")).Must("import", ".env", "--set", "other")
+
+	for _, flags := range [][]string{{"--only", "PGPASSWORD"}, {"--override", "--set", "shop", "--set", "other"}} {
+		args := slices.Concat([]string{"run", "--stand-ins"}, flags, []string{"--", "sh", "-c", `env >environment; "$0" -XAt -d shop -U stand_in -c 'select session_user = $$app$$'`, psql})
+		db.Contains(t, w.With("PGPORT="+decoyPort).Must(args...).Stdout, "t\n")
+		db.Contains(t, w.Read("environment"), "PGPASSWORD=")
+	}
+	if dials.Load() > 0 {
+		t.Error("the caller chose the server")
+	}
+}
