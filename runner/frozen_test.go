@@ -59,6 +59,7 @@ func TestTheFirstReleasesGrantsHoldAndCoverNothingNew(t *testing.T) {
 		"another call":     {frozenCall("/v1/other"), false},
 		"a real value":     {frozenRun(runner.Run{Real: []string{"GITHUB_TOKEN"}}, "true", "exact"), false},
 		"another name":     {frozenRun(runner.Run{As: map[string]string{"KEY": "GITHUB_TOKEN"}}, "true", "exact"), false},
+		"a .env file":      {frozenRun(runner.Run{Dotenv: true}, "true", "exact"), false},
 		"an opened socket": {frozenRun(runner.Run{Allow: []string{"docker"}}, "true", "exact"), false},
 	} {
 		if got := granted(t, gate, c.request); got != c.covered {

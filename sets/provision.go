@@ -1,6 +1,7 @@
 package sets
 
 import (
+	"errors"
 	"slices"
 
 	"hush/sets/catalog"
@@ -9,12 +10,13 @@ import (
 
 // Provision says how far a project is from running a service's tools.
 type Provision struct {
-	Needs []Need
+	// Layers are the chosen sets.
+	Layers Layers
+	Needs  []Need
 	// Missing are the required variables that the chosen sets lack.
 	Missing []string
-	// Ways are lists of sets, by name, with which nothing required is missing.
-	// If the chosen sets do, that is the only way, and an empty list is the binding.
-	Ways [][]string
+	// Ways are other choices with which nothing required is missing, if something is.
+	Ways []Choice
 }
 
 // Need is one variable of a service.
@@ -26,61 +28,68 @@ type Need struct {
 	Elsewhere []string
 }
 
-// Provision checks a service's variables against the named set or, with no
-// name, against those that p uses and then each other set. It needs no key.
-func (m *Manager) Provision(p Project, service catalog.Service, setName string) (Provision, error) {
+// Provision checks a service's variables against a choice and, unless that
+// names sets or a stage, against each other set. It needs no key.
+func (m *Manager) Provision(p Project, service catalog.Service, choice Choice) (Provision, error) {
 	all, err := m.All(p)
 	if err != nil {
 		return Provision{}, err
 	}
-	var named []string
-	if setName != "" {
-		named = []string{setName}
+	chosen, err := m.Select(p, choice)
+	if err == nil {
+		err = chosen.Usable()
 	}
-	var chosen Layers
-	if len(named)+len(p.Binding.Sets) > 0 {
-		if chosen, err = m.Resolve(p, named); err != nil {
-			return Provision{}, err
-		}
-	}
-	if err := chosen.Usable(); err != nil {
+	if err != nil && !errors.Is(err, ErrUnbound) {
 		return Provision{}, err
 	}
 	others := slices.DeleteFunc(all, func(set *vault.Set) bool {
 		return set.Usable() != nil || slices.ContainsFunc(chosen.Sets, func(in *vault.Set) bool { return in.ID == set.ID })
 	})
-	provision := Provision{Missing: Lacking(service, chosen.Sets...)}
+	provision := Provision{Layers: chosen, Missing: Lacking(service, chosen)}
 	for _, variable := range service.Variables {
 		provision.Needs = append(provision.Needs, m.need(p, variable, chosen, others))
 	}
-	if len(provision.Missing) == 0 {
-		provision.Ways = [][]string{named}
-	} else if setName == "" {
-		for _, other := range others {
-			if way := append(slices.Clone(chosen.Sets), other); len(Lacking(service, way...)) == 0 {
-				provision.Ways = append(provision.Ways, m.namesIn(p, way...))
-			}
+	if len(provision.Missing) == 0 || len(choice.Sets) > 0 || choice.Stage != "" {
+		return provision, nil
+	}
+	stages, _ := m.Stages(p)
+	for _, other := range others {
+		with := append(slices.Clone(chosen.Sets), other)
+		switch name := StageAmong(stages, other); {
+		case !slices.ContainsFunc(service.Variables, func(variable catalog.Variable) bool { return storedAs(other, variable) != "" }):
+		case len(Lacking(service, Layer(with))) > 0:
+		case name != "":
+			provision.Ways = append(provision.Ways, Choice{Stage: name})
+		default:
+			provision.Ways = append(provision.Ways, Choice{Sets: m.namesIn(p, with...)})
 		}
 	}
 	return provision, nil
 }
 
-// Lacking returns the required variables of a service that none of the sets has.
-func Lacking(service catalog.Service, sets ...*vault.Set) (names []string) {
+// Lacking returns the required variables of a service that layers lack, or have empty.
+func Lacking(service catalog.Service, layers Layers) (names []string) {
 	for _, variable := range service.Variables {
-		if !variable.Optional && !slices.ContainsFunc(sets, func(set *vault.Set) bool { return storedAs(set, variable) != "" }) {
+		if _, has := layers.filled(variable); !has && !variable.Optional {
 			names = append(names, variable.Name)
 		}
 	}
 	return names
 }
 
+func (l Layers) filled(variable catalog.Variable) (Layered, bool) {
+	for _, name := range variable.Names() {
+		if stored, _ := l.Secret(name); stored.Length > 0 {
+			return stored, true
+		}
+	}
+	return Layered{}, false
+}
+
 func (m *Manager) need(p Project, variable catalog.Variable, chosen Layers, others []*vault.Set) Need {
 	need := Need{Variable: variable}
-	for _, set := range chosen.Sets {
-		if name := storedAs(set, variable); name != "" {
-			need.StoredAs, need.From = name, set.Name
-		}
+	if stored, has := chosen.filled(variable); has {
+		need.StoredAs, need.From = stored.Name, stored.Set.Name
 	}
 	for _, set := range others {
 		if storedAs(set, variable) != "" {
@@ -91,7 +100,7 @@ func (m *Manager) need(p Project, variable catalog.Variable, chosen Layers, othe
 }
 
 func storedAs(set *vault.Set, variable catalog.Variable) string {
-	for _, name := range append([]string{variable.Name}, variable.Aliases...) {
+	for _, name := range variable.Names() {
 		if stored, _ := set.Secret(name); stored.Length > 0 {
 			return name
 		}

@@ -34,6 +34,10 @@ type Run struct {
 	Use func(ctx context.Context, use Use) error
 	// Stdin replaces the caller's, unless it is nil.
 	Stdin io.Reader
+	// Program replaces the file to execute, unless it is empty.
+	Program string
+	// Shares are private folders that it has in common with other runs, and that its sandbox must show.
+	Shares []string
 	// StandInsOnly is true if the command holds no real secret, so that its files need no hiding.
 	StandInsOnly bool
 	// Failed is true, in the phase after the command, if that failed.

@@ -14,10 +14,10 @@ import (
 	"hush/runner/sandbox"
 )
 
-// watchdogScript reads a process group and paths until its pipe closes. hush
+// watchdogScript reads a process group, paths and commands until its pipe closes. hush
 // kills it first, unless hush has itself been killed.
-const watchdogScript = `while IFS= read -r line; do case $line in /*) set -- "$@" "$line";; *) group=$line;; esac; done
-[ -z "$group" ] || kill -s KILL -- "-$group"; command -p rm -rf -- "$@"`
+const watchdogScript = `while IFS= read -r line; do case $line in /*) set -- "$@" "$line";; \;*) last=$last$line;; *) group=$line;; esac; done
+[ -z "$group" ] || kill -s KILL -- "-$group"; command -p rm -rf -- "$@"; PATH=/usr/bin:/bin; eval ":$last"`
 
 // Guard sees that neither a command's files nor its process group outlive hush.
 // It costs nothing until it has something to watch.
@@ -58,6 +58,9 @@ func (g *Guard) makeDir(parent string) (string, error) {
 	g.dirs = append(g.dirs, dir)
 	return dir, nil
 }
+
+// IfKilled has one line of shell commands run if hush is killed before [Guard.Release].
+func (g *Guard) IfKilled(line string) { g.watch(";" + line) }
 
 // watch gives the watchdog a path to remove or a process group to kill.
 func (g *Guard) watch(what string) {

@@ -59,7 +59,9 @@ func (c *Config) plan(dir string) (*confine.Plan, error) {
 			p.keep(path)
 		}
 	}
-	p.keep(c.PrivateDir)
+	for _, path := range append([]string{c.PrivateDir}, c.Shares...) {
+		p.keep(path)
+	}
 	p.keep(c.SocketDir)
 	program, _ := os.Executable()
 	for _, path := range []string{program, c.SocketDir} {

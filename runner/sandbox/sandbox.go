@@ -28,6 +28,8 @@ type Config struct {
 	SocketDir string
 	// PrivateDir holds this run's private files, which stay reachable. It may be empty.
 	PrivateDir string
+	// Shares are private folders that it has in common with other runs, and that stay reachable too.
+	Shares []string
 	// Empty are files that read as empty.
 	Empty []string
 	// Allow is what [ResolveAllow] returned.

@@ -17,6 +17,10 @@ type Service struct {
 	Name      string
 	Variables []Variable
 	CLIs      []string // besides Name
+	// Git is true if its token logs git in over HTTPS.
+	Git bool
+	// Caveat says why the program of its name does not work with these variables alone.
+	Caveat string
 
 	hosts     []string
 	overrides []string // variables that point its SDKs at another server
@@ -30,8 +34,20 @@ type Variable struct {
 	Aliases  []string // other names in use for the same value
 	Optional bool
 
-	setting   bool   // not a credential
-	noStandIn string // why a stand-in cannot work
+	cliReads  []string // the names that the service's CLIs read, if not just Name
+	setting   bool     // not a credential
+	noStandIn string   // why a stand-in cannot work
+}
+
+// Names returns the variable's name and its aliases.
+func (v Variable) Names() []string { return append([]string{v.Name}, v.Aliases...) }
+
+// CLIReads returns the names under which the service's CLIs look for the value.
+func (v Variable) CLIReads() []string {
+	if v.cliReads == nil {
+		return []string{v.Name}
+	}
+	return v.cliReads
 }
 
 // Services returns every service, sorted by name.
@@ -48,6 +64,16 @@ func Find(nameOrCLI string) (Service, bool) {
 		}
 	}
 	return Service{}, false
+}
+
+// ForCLI is [Find] for a program, which may need other variables than the service of its name.
+func ForCLI(program string) (Service, bool) {
+	for _, service := range services {
+		if slices.Contains(service.CLIs, strings.ToLower(filepath.Base(program))) {
+			return service, true
+		}
+	}
+	return Find(program)
 }
 
 // ForVariable returns the service that reads a variable.

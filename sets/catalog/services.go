@@ -50,7 +50,7 @@ var services = []Service{
 	{
 		Name:      "cohere",
 		Variables: []Variable{{Name: "CO_API_KEY", Aliases: []string{"COHERE_API_KEY"}}},
-		hosts:     []string{"api.cohere.com"},
+		hosts:     []string{"api.cohere.com", "api.cohere.ai"},
 		overrides: []string{"CO_API_URL"},
 	},
 	{
@@ -74,7 +74,7 @@ var services = []Service{
 	{
 		Name:      "elevenlabs",
 		Variables: []Variable{{Name: "ELEVENLABS_API_KEY"}},
-		hosts:     []string{"api.elevenlabs.io"},
+		hosts:     []string{"api.elevenlabs.io", "api.us.elevenlabs.io", "*.residency.elevenlabs.io"},
 		overrides: []string{"ELEVENLABS_BASE_URL"},
 	},
 	{
@@ -91,7 +91,7 @@ var services = []Service{
 	},
 	{
 		Name: "fly", CLIs: []string{"flyctl"},
-		Variables: []Variable{{Name: "FLY_API_TOKEN", Aliases: []string{"FLY_ACCESS_TOKEN"}}},
+		Variables: []Variable{{Name: "FLY_API_TOKEN", Aliases: []string{"FLY_ACCESS_TOKEN"}, cliReads: []string{"FLY_API_TOKEN", "FLY_ACCESS_TOKEN"}}},
 		hosts:     []string{"api.fly.io", "api.machines.dev"},
 		overrides: []string{"FLY_API_BASE_URL", "FLY_FLAPS_BASE_URL"},
 	},
@@ -102,14 +102,14 @@ var services = []Service{
 		overrides: []string{"GOOGLE_GEMINI_BASE_URL"},
 	},
 	{
-		Name: "github", CLIs: []string{"gh", "git"},
-		Variables: []Variable{{Name: "GITHUB_TOKEN", Aliases: []string{"GH_TOKEN"}}},
-		hosts:     []string{"api.github.com", "github.com", "uploads.github.com"},
+		Name: "github", CLIs: []string{"gh", "git"}, Git: true,
+		Variables: []Variable{{Name: "GITHUB_TOKEN", Aliases: []string{"GH_TOKEN"}, cliReads: []string{"GITHUB_TOKEN", "GH_TOKEN"}}},
+		hosts:     []string{"api.github.com", "github.com", "uploads.github.com", "raw.githubusercontent.com", "npm.pkg.github.com", "ghcr.io"},
 		overrides: []string{"GH_HOST", "GITHUB_API_URL"},
 		prefixes:  []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"},
 	},
 	{
-		Name: "gitlab", CLIs: []string{"glab"},
+		Name: "gitlab", CLIs: []string{"glab"}, Git: true,
 		Variables: []Variable{{Name: "GITLAB_TOKEN"}},
 		hosts:     []string{"gitlab.com"},
 		overrides: []string{"GITLAB_HOST", "GITLAB_URI", "GITLAB_URL", "GITLAB_BASE_URL"},
@@ -128,9 +128,9 @@ var services = []Service{
 		prefixes:  []string{"gsk_"},
 	},
 	{
-		Name:      "heroku",
+		Name: "heroku", Git: true,
 		Variables: []Variable{{Name: "HEROKU_API_KEY"}},
-		hosts:     []string{"api.heroku.com"},
+		hosts:     []string{"api.heroku.com", "git.heroku.com"},
 		overrides: []string{"HEROKU_HOST"},
 		prefixes:  []string{"HRKU-"},
 	},
@@ -141,9 +141,9 @@ var services = []Service{
 		overrides: []string{"HCLOUD_ENDPOINT"},
 	},
 	{
-		Name: "huggingface", CLIs: []string{"hf", "huggingface-cli"},
+		Name: "huggingface", CLIs: []string{"hf", "huggingface-cli"}, Git: true,
 		Variables: []Variable{{Name: "HF_TOKEN", Aliases: []string{"HUGGING_FACE_HUB_TOKEN"}}},
-		hosts:     []string{"huggingface.co", "router.huggingface.co"},
+		hosts:     []string{"huggingface.co", "hf.co", "router.huggingface.co", "datasets-server.huggingface.co", "api.endpoints.huggingface.cloud"},
 		overrides: []string{"HF_ENDPOINT", "HF_INFERENCE_ENDPOINT"},
 		prefixes:  []string{"hf_"},
 	},
@@ -170,8 +170,11 @@ var services = []Service{
 		Variables: []Variable{{Name: "MONGODB_URI", Aliases: []string{"MONGO_URI", "MONGO_URL"}, noStandIn: notHTTP}},
 	},
 	{
-		Name:      "mysql",
-		Variables: []Variable{{Name: "MYSQL_PWD", noStandIn: notHTTP}},
+		Name: "mysql", CLIs: []string{"mariadb", "mysqldump"},
+		Variables: []Variable{
+			{Name: "MYSQL_URL", noStandIn: notHTTP},
+			{Name: "MYSQL_PWD", Optional: true, noStandIn: notHTTP},
+		},
 	},
 	{
 		Name: "netlify", CLIs: []string{"ntl"},
@@ -188,6 +191,7 @@ var services = []Service{
 	},
 	{
 		Name:      "npm",
+		Caveat:    "npm reads it only where .npmrc has //registry.npmjs.org/:_authToken=${NPM_TOKEN}",
 		Variables: []Variable{{Name: "NPM_TOKEN"}},
 		prefixes:  []string{"npm_"},
 	},
@@ -266,7 +270,8 @@ var services = []Service{
 		prefixes:  []string{"sntrys_", "sntryu_"},
 	},
 	{
-		Name: "slack",
+		Name:   "slack",
+		Caveat: "the slack CLI has a login of its own",
 		Variables: []Variable{
 			{Name: "SLACK_BOT_TOKEN"},
 			{Name: "SLACK_APP_TOKEN", Optional: true},
@@ -277,9 +282,13 @@ var services = []Service{
 		prefixes:  []string{"xoxb-", "xoxp-", "xapp-"},
 	},
 	{
+		Name: "ssh", CLIs: []string{"scp", "sftp"},
+		Variables: []Variable{{Name: "SSH_PRIVATE_KEY", noStandIn: notHTTP}},
+	},
+	{
 		Name: "stripe",
 		Variables: []Variable{
-			{Name: "STRIPE_SECRET_KEY", Aliases: []string{"STRIPE_API_KEY", "STRIPE_KEY"}},
+			{Name: "STRIPE_SECRET_KEY", Aliases: []string{"STRIPE_API_KEY", "STRIPE_SECRET", "STRIPE_KEY"}, cliReads: []string{"STRIPE_API_KEY"}},
 			{Name: "STRIPE_WEBHOOK_SECRET", Optional: true, noStandIn: signs},
 		},
 		hosts:     []string{"api.stripe.com", "files.stripe.com", "connect.stripe.com", "meter-events.stripe.com"},
@@ -294,10 +303,17 @@ var services = []Service{
 			{Name: "SUPABASE_SERVICE_ROLE_KEY", Aliases: []string{"SUPABASE_SECRET_KEY"}},
 		},
 		hostFrom: []string{"SUPABASE_URL"},
-		prefixes: []string{"sb_secret_", "sb_publishable_", "sbp_"},
+		prefixes: []string{"sb_secret_", "sb_publishable_"},
 	},
 	{
-		Name: "tailscale",
+		Name: "supabase-cli", CLIs: []string{"supabase"},
+		Variables: []Variable{{Name: "SUPABASE_ACCESS_TOKEN"}},
+		hosts:     []string{"api.supabase.com"},
+		prefixes:  []string{"sbp_", "sbp_oauth_"},
+	},
+	{
+		Name:   "tailscale",
+		Caveat: "the tailscale CLI reads no variable",
 		Variables: []Variable{
 			{Name: "TAILSCALE_OAUTH_CLIENT_ID"},
 			{Name: "TAILSCALE_OAUTH_CLIENT_SECRET"},

@@ -5,6 +5,8 @@ import (
 	"os"
 	"strings"
 
+	"hush/runner/deliver"
+	"hush/runner/deliver/clients"
 	"hush/runner/policy"
 	"hush/sets"
 	"hush/sets/catalog"
@@ -35,36 +37,75 @@ func (c *call) provision() (r reply, err error) {
 		r.next("pass service if it talks to one of those; or see hush_list_secrets, and call hush_run, which gives a command all of them")
 		return r, nil
 	}
-	provision, err := c.sets.Provision(project, service, c.Set)
+	provision, err := c.sets.Provision(project, service, c.choice())
 	if err != nil {
 		return r, err
 	}
 	for _, need := range provision.Needs {
 		r.row("%s", describeNeed(need))
 	}
-	switch missing := strings.Join(provision.Missing, ", "); {
+	words[0] = installedCLI(words[0], service, project.Dir)
+	command, notFound := policy.Inspect(words, project.Dir, os.Getenv("PATH"))
+	missing, ways := strings.Join(provision.Missing, ", "), provision.Ways
+	if notFound != nil && command.Runtime == "" {
+		return r, notFound
+	}
+	needs := clients.Needs(command.Runtime)
+	canOpen := needs != "" && c.sets.Vault.Keys.Unprompted()
+	if canOpen {
+		told, err := clients.Ready(c.ctx, c.sets.Vault, provision.Layers, deliver.Command{Runtime: command.Runtime, Args: words, Dir: project.Dir})
+		switch {
+		case err != nil:
+			return r, err
+		case len(told) > 0:
+			missing, r = "", reply{}
+			for _, line := range told {
+				r.row("%s", line)
+			}
+		case missing == "":
+			r.status = fmt.Sprintf("missing: %s needs %s, and no stored value is one", command.Runtime, needs)
+			r.next("hush_describe_secret shows a value's kind and hosts; hush_add_secret asks the person for another")
+			return r, nil
+		}
+	}
+	switch {
 	case missing == "":
-		r.status = fmt.Sprintf("ready: all that %s needs is set", service.Name)
-	case len(provision.Ways) > 0:
-		r.status = fmt.Sprintf("in another set: %s needs %s, which this project's sets lack; ask the person if you are unsure which to use", service.Name, missing)
-	default:
+		ways = []sets.Choice{c.choice()}
+	case len(ways) == 0:
 		r.status = fmt.Sprintf("missing: %s needs %s", service.Name, missing)
 		for _, name := range provision.Missing {
 			r.next("%s", suggest("hush_add_secret", arguments{Key: name, Set: c.Set, Cwd: c.Cwd}))
 		}
 		return r, nil
 	}
-	words[0] = installedCLI(words[0], service, project.Dir)
-	command, notFound := policy.Inspect(words, project.Dir, os.Getenv("PATH"))
-	if denied := c.gate.Rules().Lists.Check(command, true); denied != nil {
+
+	obstacle := ""
+	denied := c.gate.Rules().Lists.Check(command, true)
+	switch {
+	case denied != nil && (command.Runtime == "curl" || command.Runtime == "wget"): // hush_request is the call to make
+	case denied != nil:
+		obstacle = "the policy does not let agents run " + command.Runtime
+	case notFound != nil:
+		obstacle = words[0] + " is not on PATH: install it first, or call the service's API with hush_request"
+	case command.Runtime == service.Name && service.Caveat != "":
+		obstacle = service.Caveat
+	case needs != "" && !canOpen:
+		obstacle = "the key is locked, so hush cannot tell whether the values suit " + command.Runtime
+	}
+	switch {
+	case missing != "":
+		r.status = fmt.Sprintf("in another set: %s needs %s, which this project's sets lack; ask the person if you are unsure which to use", service.Name, missing)
+	case obstacle != "":
+		r.status = fmt.Sprintf("all that %s needs is set, but %s", service.Name, obstacle)
+	default:
+		r.status = fmt.Sprintf("ready: all that %s needs is set", service.Name)
+	}
+	if denied != nil {
 		r.tellProblem(denied)
 		return r, nil
 	}
-	if notFound != nil {
-		r.tell(words[0] + " is not on PATH: install it first, or call the service's API with hush_request")
-	}
-	for _, way := range provision.Ways[:min(len(provision.Ways), maxWays)] {
-		r.next("%s", suggest("hush_run", arguments{Command: words[0], Args: words[1:], Sets: way, Cwd: c.Cwd}))
+	for _, way := range ways[:min(len(ways), maxWays)] {
+		r.next("%s", suggest("hush_run", arguments{Command: words[0], Args: words[1:], Sets: way.Sets, Stage: way.Stage, Cwd: c.Cwd}))
 	}
 	return r, nil
 }
@@ -103,7 +144,7 @@ func describeNeed(need sets.Need) string {
 
 func serviceOf(words []string) (catalog.Service, bool) {
 	for _, word := range words {
-		if service, known := catalog.Find(word); known {
+		if service, known := catalog.ForCLI(word); known {
 			return service, true
 		}
 	}

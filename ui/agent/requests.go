@@ -56,14 +56,8 @@ func (c *call) addSecret() (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	holders := c.sets.Bound(project)
-	if c.Set != "" {
-		holders = nil
-		if set, err := c.sets.Find(project, c.Set); err == nil {
-			holders = append(holders, set)
-		}
-	}
-	for _, name := range sets.Lacking(service, holders...) {
+	held, _ := c.sets.Select(project, c.choice()) // the set may be a new one
+	for _, name := range sets.Lacking(service, held) {
 		add.Secrets = append(add.Secrets, sets.New{Name: name})
 	}
 	if len(add.Secrets) == 0 {

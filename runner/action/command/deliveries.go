@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"hush/runner/deliver"
+	"hush/runner/deliver/clients"
+	"hush/runner/deliver/dotenv"
 	"hush/runner/deliver/file"
 	"hush/runner/deliver/httpkey"
 	"hush/runner/deliver/mysql"
@@ -26,6 +28,8 @@ var Deliveries = []func(Setting) deliver.Delivery{
 	func(s Setting) deliver.Delivery { return stdin.Name(s.Request.Stdin) },
 	func(s Setting) deliver.Delivery { return file.New(sorted(s.Request.Files), s.Values) },
 	func(s Setting) deliver.Delivery { return s.requesters },
+	Setting.dotenv,
+	func(s Setting) deliver.Delivery { return clients.Plan(s.Command, s.Values) },
 }
 
 // Setting is what a delivery is planned from.
@@ -45,6 +49,15 @@ func (s Setting) Names() []string {
 		names = append(names, value.Name)
 	}
 	return sorted(names)
+}
+
+func (s Setting) dotenv() deliver.Delivery {
+	if !s.Request.Dotenv {
+		return nil
+	}
+	// Where the requester's own value wins, it does so in the file too.
+	names := sorted(slices.Concat(s.Names(), s.requesters.names))
+	return dotenv.New(s.Command.Dir, names, dotenv.SyntaxFor(clients.Programs(s.Command), s.Command.Args))
 }
 
 // restore gives back to the requester the variables that are not hush's to set,

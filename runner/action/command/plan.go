@@ -10,6 +10,7 @@ import (
 
 	"hush/runner/action"
 	"hush/runner/deliver"
+	"hush/runner/deliver/dotenv"
 	"hush/runner/policy"
 	"hush/runner/proc"
 	"hush/runner/terms"
@@ -59,7 +60,7 @@ func (r *Request) Plan(p *action.Planner) error {
 	if err := cmp.Or(p.Select(choice), notFound); err != nil {
 		return err
 	}
-	if err := cmp.Or(d.checkNames(), d.checkPlaceholders(), d.checkSandbox(), p.Capture(r.Capture)); err != nil {
+	if err := cmp.Or(d.checkNames(), d.checkPlaceholders(), d.checkSandbox(), d.checkDotenv(), p.Capture(r.Capture)); err != nil {
 		return err
 	}
 	if err := p.Open(); err != nil {
@@ -93,6 +94,13 @@ func (d *draft) checkNames() error {
 		}
 	}
 	return nil
+}
+
+func (d *draft) checkDotenv() error {
+	if !d.Dotenv {
+		return nil
+	}
+	return dotenv.Check(d.planner.Project.Dir)
 }
 
 // sources returns the stored names that are given under other names.

@@ -46,7 +46,7 @@ func (p process) run(e *action.Execution, started func()) (result action.Result,
 		return result, err
 	}
 	if p.sandbox != nil {
-		p.sandbox.PrivateDir = p.prepared.PrivateDir()
+		p.sandbox.PrivateDir, p.sandbox.Shares = p.prepared.PrivateDir(), p.prepared.Shares
 	}
 	spec := proc.Spec{
 		Path: p.launch.Program, Args: p.Args, Env: env, Dir: dir, Guard: p.prepared.Guard(), Sandbox: p.sandbox,

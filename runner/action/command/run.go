@@ -231,7 +231,7 @@ func (r *run) launch(e *action.Execution, prepared *deliver.Run) (launch action.
 	if len(oversized) > 0 {
 		e.Notice(fmt.Sprintf("too large for the environment, and skipped: %s; pass it as a file with %s", vault.Some(oversized), r.flag("--file "+oversized[0], `"files"`)))
 	}
-	launch = action.Launch{Program: r.command.Program, Env: proc.Environ(env), Project: e.Plan.Project.Folder, Stage: cmp.Or(e.Plan.Stage, r.OuterStage)}
+	launch = action.Launch{Program: cmp.Or(prepared.Program, r.command.Program), Env: proc.Environ(env), Project: e.Plan.Project.Folder, Stage: cmp.Or(e.Plan.Stage, r.OuterStage)}
 	for name := range given {
 		launch.Given = append(launch.Given, name)
 	}

@@ -36,6 +36,9 @@ type Kind struct {
 	Adjust func(*ConnString)
 	// Handler returns what serves each of the command's connections.
 	Handler func(*Proxy) (func(net.Conn), error)
+
+	// anyPort is for a login whose kind is known, and whose port may be a stand-in's.
+	anyPort bool
 }
 
 // Plan is the kind's [deliver.Protocol].

@@ -31,7 +31,7 @@ func (k *Kind) describes(s settings, name string) bool {
 	port = cmp.Or(port, s["port"])
 	named := cmp.Or(kindNamed(s["driver"]), kindNamed(name))
 	if named == "" && port != "" {
-		return slices.Contains(k.Ports, port)
+		return k.anyPort || slices.Contains(k.Ports, port)
 	}
 	return k.names(cmp.Or(named, kindNamed(host)))
 }

@@ -30,6 +30,9 @@ var kind = database.Kind{
 // before the server may be dialled, so its first greeting is a guess.
 var versions sync.Map
 
+// Kind returns what hush knows of the protocol.
+func Kind() *database.Kind { return &kind }
+
 // Plan is the [deliver.Protocol] for a MySQL or MariaDB connection string or password.
 func Plan(secret deliver.Value, offer deliver.Offer) (deliver.StandIn, string) {
 	return kind.Plan(secret, offer)

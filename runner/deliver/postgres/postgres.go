@@ -22,6 +22,9 @@ var kind = database.Kind{
 	Handler:   newHandler,
 }
 
+// Kind returns what hush knows of the protocol.
+func Kind() *database.Kind { return &kind }
+
 // Plan is the [deliver.Protocol] for a PostgreSQL connection string or password.
 func Plan(secret deliver.Value, offer deliver.Offer) (deliver.StandIn, string) {
 	return kind.Plan(secret, offer)

@@ -19,6 +19,9 @@ var kind = database.Kind{
 	Handler:   func(shared *database.Proxy) (func(net.Conn), error) { return (&proxy{shared}).serve, nil },
 }
 
+// Kind returns what hush knows of the protocol.
+func Kind() *database.Kind { return &kind }
+
 // Plan is the [deliver.Protocol] for a Redis URL or password.
 func Plan(secret deliver.Value, offer deliver.Offer) (deliver.StandIn, string) {
 	return kind.Plan(secret, offer)

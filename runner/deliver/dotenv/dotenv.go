@@ -1,0 +1,192 @@
+// Package dotenv makes .env exist in the working folder for a run: a link to a
+// private file, which runs with the same values share.
+package dotenv
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"hush/runner/deliver"
+	"hush/runner/sandbox"
+	"hush/runner/terms"
+	"hush/vault/problem"
+	"hush/vault/safefile"
+)
+
+// A link leads to PARENT/hush-dotenv-RANDOM/env. Each run that uses it holds a
+// lock on a file of its own in the runs folder beside that.
+const (
+	prefix  = "hush-dotenv-"
+	envFile = "env"
+	runsDir = "runs"
+)
+
+// File is the delivery of a .env file.
+type File struct {
+	dir, link string
+	names     []string
+	syntax    Syntax
+}
+
+// New returns the delivery of these variables, as the command has them, in dir's .env.
+func New(dir string, names []string, syntax Syntax) *File {
+	return &File{dir, filepath.Join(dir, ".env"), names, syntax}
+}
+
+// Check returns why .env cannot be made in dir, if that shows before the run.
+func Check(dir string) error {
+	f := New(dir, nil, Quoted)
+	if _, err := os.Lstat(f.link); err == nil && f.linked() == "" {
+		return problem.New(f.link+" exists, and hush never replaces a file", "store its values with {}, and then delete it", problem.Do("import"))
+	}
+	if strings.Contains(dir, "\n") {
+		return problem.New("hush cannot clean up in a folder with a line break in its name", "rename the folder")
+	}
+	return nil
+}
+
+// linked returns the folder that the link leads into, if it is one of hush's.
+func (f *File) linked() string {
+	target, _ := os.Readlink(f.link)
+	if folder := filepath.Dir(target); filepath.IsAbs(target) && filepath.Base(target) == envFile && strings.HasPrefix(filepath.Base(folder), prefix) {
+		return folder
+	}
+	return ""
+}
+
+func (f *File) Terms() []terms.Term {
+	return []terms.Term{{Label: "In .env", Text: "all that it gets, in a file that lasts for the run", Vital: true, Grant: terms.Fixed("dotenv")}}
+}
+
+func (f *File) Start(run *deliver.Run) error {
+	content, left := format(f.names, run.Env(), f.syntax)
+	if len(left) > 0 {
+		run.Note("not in .env, which cannot hold them: " + strings.Join(left, ", "))
+	}
+	parent, err := sandbox.PrivateParent()
+	if err != nil {
+		return err
+	}
+	parents := []string{parent, os.TempDir()}
+	if run.StandInsOnly {
+		parent = os.TempDir() // the caller's sandbox must see it, and it holds no secret
+	}
+	return f.locked(func() error {
+		if err := Check(f.dir); err != nil {
+			return err
+		}
+		if err := hideFromGit(run.Context, f.dir); err != nil {
+			return err
+		}
+		folder := f.linked()
+		if folder != "" && !inUse(folder) {
+			f.remove(folder, parents)
+			folder = ""
+		}
+		if folder == "" {
+			return f.create(run, filepath.Join(parent, prefix+strings.ToLower(rand.Text()[:10])), content, parents)
+		}
+		if now, _ := safefile.Read(filepath.Join(folder, envFile), int64(len(content))); string(now) != content || filepath.Dir(folder) != filepath.Clean(parent) {
+			return problem.New(f.link+" is in use by another run, which has other values", "wait for that run to end, or use another folder")
+		}
+		return f.join(run, folder, parents)
+	})
+}
+
+func (f *File) create(run *deliver.Run, folder, content string, parents []string) error {
+	err := os.Mkdir(folder, 0o700)
+	if err == nil {
+		err = f.join(run, folder, parents)
+	}
+	if err == nil {
+		err = os.WriteFile(filepath.Join(folder, envFile), []byte(content), 0o400)
+	}
+	if err == nil {
+		err = os.Symlink(filepath.Join(folder, envFile), f.link)
+	}
+	if err != nil {
+		return problem.With(fmt.Errorf("cannot make %s: %w", f.link, err), "run the command in a folder that you can write to")
+	}
+	return nil
+}
+
+// join counts the run among the file's users. The last to leave removes it, even if it was killed.
+func (f *File) join(run *deliver.Run, folder string, parents []string) error {
+	runs := filepath.Join(folder, runsDir)
+	path := filepath.Join(runs, rand.Text())
+	word := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+	run.Guard().IfKilled(fmt.Sprintf(`rm -f %s; if rmdir %s || [ ! -e %[2]s ]; then [ "$(readlink %s)" != %s ] || rm -f %[3]s; rm -rf %[5]s; fi`,
+		word(path), word(runs), word(f.link), word(filepath.Join(folder, envFile)), word(folder)))
+	if err := os.MkdirAll(runs, 0o700); err != nil {
+		return err
+	}
+	mark, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_RDWR, 0o600)
+	if err != nil {
+		return err
+	}
+	run.Shares = append(run.Shares, folder)
+	run.After(func() {
+		leave := func() error {
+			_, _ = os.Remove(path), mark.Close()
+			if !inUse(folder) {
+				f.remove(folder, parents)
+			}
+			return nil
+		}
+		if f.locked(leave) != nil {
+			_ = leave() // the working folder has gone
+		}
+	})
+	return syscall.Flock(int(mark.Fd()), syscall.LOCK_EX)
+}
+
+func inUse(folder string) bool {
+	marks, _ := safefile.List(filepath.Join(folder, runsDir))
+	for _, name := range marks {
+		mark, err := os.OpenFile(filepath.Join(folder, runsDir, name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+		if err != nil {
+			continue
+		}
+		err = syscall.Flock(int(mark.Fd()), syscall.LOCK_SH|syscall.LOCK_NB)
+		mark.Close()
+		if err != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// remove leaves whatever has taken the link's place, and any folder that hush cannot have made.
+func (f *File) remove(folder string, parents []string) {
+	if f.linked() == folder {
+		_ = os.Remove(f.link)
+	}
+	for _, parent := range parents {
+		if filepath.Dir(folder) == filepath.Clean(parent) {
+			_ = os.RemoveAll(folder)
+		}
+	}
+}
+
+// locked keeps runs that start and end at once apart, by a lock on the working folder itself.
+func (f *File) locked(do func() error) error {
+	dir, err := os.Open(f.dir)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	// Anyone can hold this lock, so it is not waited for without end.
+	for range 200 {
+		if err := syscall.Flock(int(dir.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); !errors.Is(err, syscall.EWOULDBLOCK) {
+			break
+		}
+		time.Sleep(25 * time.Millisecond)
+	}
+	return do()
+}

@@ -1,0 +1,104 @@
+package dotenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"hush/runner/deliver/delivertest"
+	"hush/vault/safefile"
+)
+
+func start(t *testing.T, dir, value string) (*delivertest.Run, error) {
+	run := delivertest.NewRun(t)
+	run.Setenv("A", value)
+	return run, New(dir, []string{"A", "WITHHELD"}, Quoted).Start(run.Run)
+}
+
+func mustStart(t *testing.T, dir, value string) *delivertest.Run {
+	t.Helper()
+	run, err := start(t, dir, value)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return run
+}
+
+func holds(t *testing.T, path, want string) {
+	t.Helper()
+	if got, _ := os.ReadFile(path); string(got) != want {
+		t.Fatalf("%s holds %q, want %q", path, got, want)
+	}
+}
+
+func TestRunsShareTheFileUntilTheLastEnds(t *testing.T) {
+	dir := t.TempDir()
+	link := filepath.Join(dir, ".env")
+	first, second := mustStart(t, dir, "FAKE"), mustStart(t, dir, "FAKE")
+	target, _ := os.Readlink(link)
+	if _, err := start(t, dir, "FAKE-other"); err == nil || !strings.Contains(err.Error(), "other values") {
+		t.Fatalf("a run with other values got %v", err)
+	}
+	_, _ = first.End()
+	holds(t, link, "A=FAKE\n")
+	_, _ = second.End()
+	if _, err := os.Lstat(link); err == nil || safefile.Exists(filepath.Dir(target)) {
+		t.Fatal("the link or its file is left")
+	}
+}
+
+func TestARealFileIsNeverTouched(t *testing.T) {
+	dir := t.TempDir()
+	link := filepath.Join(dir, ".env")
+	_ = os.Symlink("/nonexistent/"+prefix+"left/env", link) // from before a restart
+	run := mustStart(t, dir, "FAKE")
+	_, _ = os.Remove(link), os.WriteFile(link, []byte("mine"), 0o600)
+	_, _ = run.End()
+	if _, err := start(t, dir, "FAKE"); err == nil || Check(dir) == nil {
+		t.Fatal("an existing file was not refused")
+	}
+	holds(t, link, "mine")
+}
+
+func TestGitNeverSeesIt(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("HOME", dir)
+	t.Setenv("XDG_CONFIG_HOME", dir)
+	git := func(args ...string) string {
+		out, err := exec.Command("git", append([]string{"-C", dir}, args...)...).CombinedOutput()
+		if err != nil {
+			t.Skipf("git: %v", err)
+		}
+		return string(out)
+	}
+	git("init", "-q", "--template=")
+	run := mustStart(t, dir, "FAKE")
+	if status := git("status", "--porcelain"); status != "" {
+		t.Fatal(status)
+	}
+	git("add", "-f", ".env")
+	_, _ = run.End()
+	if _, err := start(t, dir, "FAKE"); err == nil || !strings.Contains(err.Error(), "git would see") {
+		t.Fatalf("a tracked .env got %v", err)
+	}
+}
+
+func TestReadersGetEachValueAsText(t *testing.T) {
+	for _, value := range []string{"", "postgres://a:b@c/d?e=f&g=h", "a b #c", "$HOME $(echo no);", `it's "x" \n\`, "one\ntwo\n"} {
+		for syntax, args := range map[Syntax][]string{Quoted: {"sh", "-c", `. ./.env; printf %s "$A"`}, Make: {"make", "-s"}} {
+			content, left := format([]string{"A"}, map[string]string{"A": value}, syntax)
+			if _, err := exec.LookPath(args[0]); err != nil || syntax == Make && len(left) > 0 {
+				continue
+			}
+			cmd := exec.Command(args[0], args[1:]...)
+			cmd.Dir = t.TempDir()
+			_ = os.WriteFile(filepath.Join(cmd.Dir, ".env"), []byte(content), 0o600)
+			_ = os.WriteFile(filepath.Join(cmd.Dir, "Makefile"), []byte("include .env\nexport\nall:\n\t@printf %s \"$$A\"\n"), 0o600)
+			if got, err := cmd.CombinedOutput(); err != nil || string(got) != value {
+				t.Errorf("%s read %q as %q, %v", args[0], value, got, err)
+			}
+		}
+	}
+}
