@@ -36,9 +36,8 @@ func (m *Manager) Everything(p Project) (entries []vault.Entry, closed []*vault.
 	return entries, closed, nil
 }
 
-// Credentials is what a search for leaks looks for: [Manager.Everything] but
-// the plain values. It names the sets that do not open.
+// Credentials is [Manager.Everything] for a search for leaks. It names the sets that do not open.
 func (m *Manager) Credentials(p Project) (entries []vault.Entry, closed []string, err error) {
 	entries, sets, err := m.Everything(p)
-	return slices.DeleteFunc(entries, func(entry vault.Entry) bool { return entry.Plain }), Layers{Sets: sets}.SetNames(), err
+	return entries, Layers{Sets: sets}.SetNames(), err
 }

@@ -49,6 +49,21 @@ func (e *Execution) HideStored(held func(name string) bool) {
 	for name, value := range e.Typed {
 		e.Hide(mask.Secret{Name: name, Value: value.Reveal()})
 	}
+	if e.Plan.Caller.Tool && e.Manager.Vault.Keys.Unprompted() {
+		e.hideOthers()
+	}
+}
+
+// hideOthers has every other stored secret and replaced value masked, since a tool's result goes straight to a model.
+func (e *Execution) hideOthers() {
+	// What does not open cannot be masked, and is no reason to refuse the request.
+	others, _, _ := e.Manager.Everything(e.Plan.Project)
+	others = append(others, e.Manager.Vault.Replaced()...)
+	known := make(map[string]bool, len(e.hidden))
+	for _, hidden := range e.hidden {
+		known[hidden.Value] = true
+	}
+	e.Hide(slices.DeleteFunc(mask.Whole(mask.Stored(others)), func(other mask.Secret) bool { return other.Plain || known[other.Value] })...)
 }
 
 // Hide adds to what is masked.

@@ -37,3 +37,13 @@ func suspend(_ syscall.Signal, wholeJob bool) {
 	_ = unix.Kill(target, unix.SIGSTOP)
 	time.Sleep(settle) // the stop may reach this thread after Kill returns
 }
+
+// pathOf returns the path of an open file, or "".
+func pathOf(fd int) string {
+	path := new([unix.PathMax]byte)
+	var pinned runtime.Pinner // fcntl takes the address as a number
+	pinned.Pin(path)
+	defer pinned.Unpin()
+	_, _ = unix.FcntlInt(uintptr(fd), unix.F_GETPATH, int(uintptr(unsafe.Pointer(path))))
+	return unix.ByteSliceToString(path[:])
+}

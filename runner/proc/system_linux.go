@@ -44,3 +44,9 @@ func suspend(sig syscall.Signal, wholeJob bool) {
 	swap(action{byDefault})
 	_ = unix.Tgkill(unix.Getpid(), unix.Gettid(), sig) // at this thread, which so stops before it returns
 }
+
+// pathOf returns the path of an open file, or "".
+func pathOf(fd int) string {
+	path, _ := os.Readlink("/proc/self/fd/" + strconv.Itoa(fd))
+	return path
+}

@@ -31,21 +31,27 @@ func stores(project, home string, getenv func(string) string) []store {
 	config := func(name string) []string { return xdg("XDG_CONFIG_HOME", ".config", name) }
 	data := func(name string) []string { return xdg("XDG_DATA_HOME", ".local/share", name) }
 	both := []string{home, project}
-	const vsCode = "workspaceStorage/*/chatSessions workspaceStorage/*/chatEditingSessions globalStorage/emptyWindowChatSessions mcp.json"
+	const vsCode = "workspaceStorage/*/chatSessions workspaceStorage/*/chatEditingSessions workspaceStorage/*/GitHub.copilot-chat " +
+"globalStorage/emptyWindowChatSessions globalStorage/github.copilot-chat mcp.json " +
+"profiles/*/globalStorage/emptyWindowChatSessions profiles/*/globalStorage/github.copilot-chat profiles/*/mcp.json"
 	return []store{
 		{agent: "Claude Code", dirs: moved("CLAUDE_CONFIG_DIR", ".claude"),
 			paths: "projects history.jsonl paste-cache file-history shell-snapshots session-env debug todos plans backups settings*.json .claude.json*"},
 		{agent: "Claude Code", dirs: both, paths: ".claude.json* .mcp.json .claude/settings*.json"},
-		{agent: "Claude Desktop", dirs: config("Claude"), paths: "claude_desktop_config.json logs"},
+		{agent: "Claude Desktop", dirs: config("Claude"), paths: "claude_desktop_config.json logs local-agent-mode-sessions"},
 		{agent: "Claude Desktop", dirs: []string{home}, paths: "Library/Logs/Claude"},
-		{agent: "Codex", dirs: moved("CODEX_HOME", ".codex"), paths: "sessions archived_sessions history.jsonl log shell_snapshots config.toml"},
+		{agent: "Codex", dirs: moved("CODEX_HOME", ".codex"), paths: "sessions archived_sessions history.jsonl thread_history*.sqlite* log shell_snapshots config.toml"},
 		{agent: "Codex", dirs: []string{project}, paths: ".codex/config.toml"},
 		{agent: "Cursor", dirs: both, paths: ".cursor/projects .cursor/chats .cursor/mcp.json"},
 		{agent: "Cursor", dirs: config("Cursor/User"), paths: "globalStorage/state.vscdb* workspaceStorage/*/state.vscdb*"},
-		{agent: "VS Code", dirs: append(config("Code/User"), config("Code - Insiders/User")...), paths: vsCode},
+		{agent: "VS Code", dirs: slices.Concat(config("Code/User"), config("Code - Insiders/User")), paths: vsCode},
+{agent: "VS Code", dirs: []string{at(".vscode-server/data/User"), at(".vscode-server-insiders/data/User")}, paths: vsCode},
 		{agent: "VS Code", dirs: []string{project}, paths: ".vscode/mcp.json"},
 		{agent: "Copilot CLI", dirs: []string{home}, paths: ".copilot/session-state .copilot/mcp-config.json"},
 		{agent: "Gemini CLI", dirs: both, paths: ".gemini/tmp .gemini/settings.json"},
+		{agent: "Qwen Code", dirs: both, paths: ".qwen/projects .qwen/tmp .qwen/settings.json"},
+		{agent: "Devin", dirs: data("devin"), paths: "*"},
+		{agent: "Devin", dirs: config("devin"), paths: "*.json"},
 		{agent: "opencode", dirs: data("opencode"), paths: "opencode.db* storage tool-output log"},
 		{agent: "opencode", dirs: append(config("opencode"), project), paths: "opencode.json opencode.jsonc"},
 		{agent: "Windsurf", dirs: []string{home}, paths: ".codeium/windsurf/mcp_config.json"},

@@ -38,6 +38,13 @@ type Options struct {
 	Scope    Scope
 	Progress func(files int)          // called ten times a second, from one goroutine
 	Getenv   func(name string) string // locates the agents' folders; nil is os.Getenv
+	Searcher Searcher // takes the place of the secrets, where this process has none
+}
+
+// Searcher looks for secrets as a [mask.Finder] does.
+type Searcher interface {
+	Find(r io.Reader, found func(name string, line int)) error
+	Mask(text string) string
 }
 
 // Scan looks for secrets in root, or for Agents in the home folder and in
@@ -48,9 +55,12 @@ func Scan(ctx context.Context, root string, secrets []mask.Secret, opts Options)
 	if err != nil {
 		return Report{}, err
 	}
+	if opts.Searcher == nil {
+		opts.Searcher = mask.NewFinder(secrets)
+	}
 	s := &search{
-		secrets: secrets,
-		finder:  mask.NewFinder(secrets),
+		searcher: opts.Searcher,
+		overlap: overlapFor(secrets),
 		meter:   walk.NewMeter(opts.Progress),
 		report:  Report{Scope: cmp.Or(opts.Scope, Tree), Root: root, Leaks: []Leak{}, Unread: []walk.Unread{}},
 	}
@@ -82,10 +92,12 @@ func (s *search) tree(ctx context.Context, root string) error {
 	return s.walk(ctx, root, "", "", walk.Options{
 		MaxEntries: maxTreeEntries,
 		MaxTime:    maxTreeTime,
-		// Git's objects are for the History scope, but a remote's URL may hold a token.
-		Want: func(d *walk.Dir, e fs.DirEntry) bool { return d.Name != ".git" || e.Name() == "config" },
+		Want: isOutsideGit,
 	})
 }
+
+// isOutsideGit leaves git's objects to the History scope. But a remote's URL may hold a token.
+func isOutsideGit(d *walk.Dir, e fs.DirEntry) bool { return d.Name != ".git" || e.Name() == "config" }
 
 // walk searches the files under root, and puts prefix before their paths.
 func (s *search) walk(ctx context.Context, root, prefix, agent string, opts walk.Options) error {

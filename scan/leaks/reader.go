@@ -20,14 +20,14 @@ const maxZstdWindow = 32 << 20
 // reader searches one file after another with the same buffers.
 type reader struct {
 	ctx     context.Context
-	finder  *mask.Finder
+	searcher Searcher
 	sniffer sniffer
 	overlap int64
 	zstd    *zstdPool
 }
 
 func (s *search) newReader(ctx context.Context) *reader {
-	return &reader{ctx: ctx, finder: s.finder, overlap: overlapFor(s.secrets), zstd: &s.zstd}
+	return &reader{ctx: ctx, searcher: s.searcher, overlap: s.overlap, zstd: &s.zstd}
 }
 
 // search returns what a file holds, looking inside gzip and zstd. With an
@@ -122,7 +122,7 @@ func (r *reader) findUnpacked(plain io.Reader) (hits, error) {
 
 func (r *reader) find(text io.Reader) (hits, error) {
 	var found hits
-	err := r.finder.Find(text, func(name string, line int) {
+	err := r.searcher.Find(text, func(name string, line int) {
 		if found == nil {
 			found = hits{}
 		}

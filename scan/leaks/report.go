@@ -67,8 +67,8 @@ const (
 
 // search is one scan in progress.
 type search struct {
-	secrets []mask.Secret
-	finder  *mask.Finder
+	searcher Searcher
+	overlap int64 // see overlapFor
 	meter   *walk.Meter
 	zstd    zstdPool
 
@@ -119,14 +119,19 @@ func (s *search) finish() Report {
 	r := s.report
 	r.Files = s.meter.Stop()
 	r.Rotate = []string{}
+	var file, masked string
 	for i, leak := range r.Leaks {
-		r.Leaks[i].File = s.safePath(leak.File)
+		// A file's name can hold a secret too. Its finds lie together.
+		if leak.File != file {
+			file, masked = leak.File, s.searcher.Mask(leak.File)
+		}
+		r.Leaks[i].File = masked
 		r.Rotate = append(r.Rotate, leak.Name)
 	}
 	for i, unread := range r.Unread {
-		r.Unread[i].File = s.safePath(unread.File)
+		r.Unread[i].File = s.searcher.Mask(unread.File)
 	}
-	r.Root = s.safePath(r.Root)
+	r.Root = s.searcher.Mask(r.Root)
 	slices.Sort(r.Rotate)
 	r.Rotate = slices.Compact(r.Rotate)
 	slices.SortFunc(r.Leaks, func(a, b Leak) int {
@@ -138,20 +143,3 @@ func (s *search) finish() Report {
 	return r
 }
 
-// safePath masks a credential in a file's name. It masks only those that are
-// there whole: masking fragments would let a caller guess a value by naming files.
-func (s *search) safePath(path string) string {
-	var whole []mask.Secret
-	_ = s.finder.Find(strings.NewReader(path), func(name string, _ int) { // a string cannot fail to be read
-		for _, secret := range s.secrets {
-			if secret.Name == name {
-				whole = append(whole, secret)
-			}
-		}
-	})
-	if whole == nil {
-		return path
-	}
-	masked, _ := mask.New(whole).Mask([]byte(path))
-	return string(masked)
-}

@@ -12,19 +12,31 @@ import (
 // cannot guess one by searching. It is safe for concurrent use.
 type Finder struct {
 	matcher  *Matcher
+	secrets []Secret
 	scanners sync.Pool
 }
 
 // NewFinder returns at once, and prepares the secrets when they are first needed.
-func NewFinder(secrets []Secret) *Finder { return &Finder{matcher: New(Whole(secrets))} }
+func NewFinder(secrets []Secret) *Finder { return &Finder{matcher: New(Whole(secrets)), secrets: secrets} }
 
-// Names returns the sorted names of the secrets that Find looks for. The others are too easy to guess.
+// Names returns the sorted names of the secrets that Find looks for.
 func (f *Finder) Names() (names []string) {
 	for _, c := range f.matcher.credentials() {
 		names = append(names, c.names...)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// Spared counts the secrets that are too easy to guess to be looked for.
+func (f *Finder) Spared() (n int) {
+	names := f.Names()
+	for _, secret := range f.secrets {
+		if _, found := slices.BinarySearch(names, secret.Name); !found && !secret.Plain && secret.Value != "" && !catalog.IsPublicKey(secret.Value) {
+			n++
+		}
+	}
+	return n
 }
 
 // Mask returns text with what Find would report masked.

@@ -33,15 +33,19 @@ func (s *scanner) showable(x *index) int {
 	for _, at := range s.undecided {
 		limit = min(limit, at)
 	}
-	// What is held for a secret that the reader does not hold depends on the text alone: it is the last word.
-	word := len(s.raw)
-	for word > s.settled && s.raw[word-1] > ' ' {
-		word--
-	}
-	if x.unheld && len(appendLetters(nil, s.raw[word:])) > maxShown {
-		limit = min(limit, word)
-	}
 	return limit
+}
+
+// lastWord returns the offset of the unfinished word that the text ends in, or else of its end.
+func (s *scanner) lastWord() int {
+	start := len(s.raw)
+	for start > s.settled && s.raw[start-1] > ' ' {
+		start--
+	}
+	if word := s.raw[start:]; len(appendLetters(nil, word)) > maxShown && utf8.Valid(word) && !endsPhrase(word) {
+		return start
+	}
+	return len(s.raw)
 }
 
 func (s *scanner) endsWord() bool {

@@ -17,6 +17,10 @@ const pause = 15 * time.Millisecond
 
 // Writer masks a stream. Its methods are safe for concurrent use.
 type Writer struct {
+	// Patience is how long a word at the end of the stream waits for its rest,
+	// in case it starts a [Secret.Whole]. Set it before the first write.
+	Patience time.Duration
+
 	matcher *Matcher
 	dst     io.Writer
 	pauses  bool // a pause shows what is held
@@ -32,7 +36,9 @@ type Writer struct {
 	scanned int // the last scan had this much
 	due     int // the timer is set for the text before this
 
-	timer   *time.Timer // nil while it is not set
+	timer   *time.Timer
+	timed bool // it is set for a pause
+	wordWaits bool // see Patience
 	wroteAt time.Time
 
 	namesMu sync.Mutex // apart from mu, which is held while dst blocks
@@ -42,7 +48,7 @@ type Writer struct {
 // NewWriter returns a Writer that passes masked output to dst. It writes to dst
 // one call at a time, also from its own timer, until Close returns.
 func (m *Matcher) NewWriter(dst io.Writer) *Writer {
-	return &Writer{matcher: m, dst: dst, pauses: true, names: map[string]struct{}{}}
+	return &Writer{Patience: 2 * time.Second, matcher: m, dst: dst, pauses: true, names: map[string]struct{}{}}
 }
 
 // Names returns the sorted names of the secrets masked so far.
@@ -77,7 +83,12 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 	if w.pauses && w.err == nil {
 		w.wroteAt = time.Now()
 		if w.timer == nil {
-			w.due, w.timer = len(s.raw), time.AfterFunc(pause, crash.Guard(w.showDue))
+			w.timer = time.AfterFunc(pause, crash.Guard(w.showDue))
+		} else if !w.timed {
+			w.timer.Reset(pause)
+		}
+		if !w.timed {
+			w.due, w.timed = len(s.raw), true
 		}
 	}
 	return n, w.err
@@ -119,10 +130,11 @@ func (w *Writer) showDue() {
 	if w.sent < w.due {
 		w.mask(false, w.due)
 	}
-	if w.due = len(w.scanner.raw); later {
-		w.timer.Reset(pause - time.Since(w.wroteAt))
-	} else {
-		w.timer = nil
+	w.due, w.timed = len(w.scanner.raw), later
+	if waited := time.Since(w.wroteAt); later {
+		w.timer.Reset(pause - waited)
+	} else if w.sent < w.due && w.wordWaits {
+		w.timer.Reset(w.Patience - waited)
 	}
 }
 
@@ -133,6 +145,10 @@ func (w *Writer) mask(final bool, due int) {
 	s.scan(x, final)
 	limit := s.settled
 	if due > limit {
+		// What is held for a secret that the reader does not hold depends on the text alone.
+		if w.wordWaits = x.unheld && time.Since(w.wroteAt) < w.Patience; w.wordWaits {
+			due = min(due, s.lastWord())
+		}
 		limit = max(limit, min(due, s.showable(x)))
 	}
 	for _, h := range s.hits {

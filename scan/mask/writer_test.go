@@ -104,6 +104,18 @@ func TestWhatIsHeldBackDoesNotDependOnASecretThatIsNotHeld(t *testing.T) {
 	if a, b := typed(t, right, guess), typed(t, wrong, guess); !slices.Equal(a, b) {
 		t.Errorf("with the right guess %q\nwith a wrong one %q", a, b)
 	}
+	synctest.Test(t, func(t *testing.T) {
+		var out screen
+		w := right.NewWriter(&out)
+		defer w.Close()
+		_, _ = w.Write([]byte("still loading"))
+		time.Sleep(w.Patience / 2)
+		early := out.String()
+		time.Sleep(w.Patience)
+		if early != "still " || out.String() != "still loading" {
+			t.Errorf("got %q, then %q", early, out.String())
+		}
+	})
 	if screens := typed(t, right, "a "+key+"\n"); screens[len(screens)-2] != "a FAKEq[redacted:KEY]\n" {
 		t.Errorf("got %q", screens[len(screens)-2])
 	}

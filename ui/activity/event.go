@@ -132,6 +132,8 @@ func mark(event audit.Event) (kit.Tone, string) {
 		return endingTone(event.Verdict), "■"
 	case event.Action == standIn:
 		return kit.Good, "◇"
+	case event.Action == audit.Leak:
+		return kit.Bad, "!"
 	case event.Verdict != "":
 		return kit.Good, "✓"
 	}

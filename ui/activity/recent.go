@@ -3,6 +3,7 @@ package activity
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"hush/ui/app"
 	"hush/ui/kit"
@@ -19,9 +20,9 @@ type Recent struct {
 	cursor audit.Cursor
 }
 
-// Follow keeps reading the log as it grows.
+// Follow keeps reading the log as it grows, and tells of each file in which a command leaves a secret.
 func Follow(a *app.App) *Recent {
-	r, log := &Recent{}, a.Sets.Vault.Log
+	r, log, opened := &Recent{}, a.Sets.Vault.Log, time.Now()
 	var follow func(folders ...string)
 	reader := a.Shell.NewReader(func() (work, then func()) {
 		var events []audit.Event
@@ -33,6 +34,11 @@ func Follow(a *app.App) *Recent {
 			unlocked = a.Sets.Vault.Keys.Unlocked()
 		}
 		return work, func() {
+			for _, event := range events {
+				if event.Action == audit.Leak && event.Time.After(opened) {
+					a.Shell.Say(kit.Bad, "A command of "+event.Who+" left "+event.What+".")
+				}
+			}
 			r.events, r.cursor = append(r.events, events...), cursor
 			r.events = slices.Delete(r.events, 0, max(len(r.events)-usesRead, 0))
 			if unlocked != a.Now.Unlocked { // a use has asked for the passphrase

@@ -29,13 +29,22 @@ func (c *leaksCmd) Run(s *session) error {
 	if c.InstallHook {
 		return c.installHook(s)
 	}
-	secrets, err := c.secrets(s)
+	if err := s.openAt(sets.FolderOf(c.Path)); err != nil {
+		return err
+	}
+	searcher, secrets, count, err := c.searcher(s)
 	if err != nil {
 		return err
 	}
 	report, err := withProgress(func(ctx context.Context, progress func(int)) (leaks.Report, error) {
-		return leaks.Scan(ctx, c.Path, secrets, leaks.Options{Scope: c.scope(), Progress: progress})
+		return leaks.Scan(ctx, c.Path, secrets, leaks.Options{Scope: c.scope(), Progress: progress, Searcher: searcher})
 	})
+	if window, asked := searcher.(*search.Window); asked {
+		err = cmp.Or(window.Err(), err) // it has logged the search
+	} else {
+		agent, _ := s.agent()
+		s.vault.Vault.Record(audit.Event{Who: agent.Name, Action: audit.Search, What: report.Root, Detail: string(c.scope()), Project: s.project.Folder, Names: report.Rotate})
+	}
 	if errors.Is(err, errInterrupted) {
 		report.Partial = "it was interrupted"
 	} else if err != nil {
@@ -44,7 +53,7 @@ func (c *leaksCmd) Run(s *session) error {
 	if c.JSON {
 		err = errors.Join(err, s.json(report))
 	} else {
-		printLeaks(s, report, mask.Count(secrets))
+		printLeaks(s, report, count)
 	}
 	if len(report.Leaks) > 0 {
 		return exitCode(exitFailure)
@@ -64,15 +73,28 @@ func (c *leaksCmd) scope() leaks.Scope {
 	return leaks.Tree
 }
 
-func (c *leaksCmd) secrets(s *session) (secrets []mask.Secret, err error) {
-	if err := s.openAt(sets.FolderOf(c.Path)); err != nil {
-		return nil, err
+// searcher prefers an open window to asking for the key. count is how many secrets it looks for.
+func (c *leaksCmd) searcher(s *session) (_ leaks.Searcher, secrets []mask.Secret, count int, err error) {
+	if !s.vault.Vault.Keys.Unprompted() {
+		window, err := search.Dial(s.vault.Vault.Home)
+		if err == nil {
+			return window, nil, window.Secrets, nil
+		}
+		if sandbox.Inside() {
+			return nil, nil, 0, problem.With(err, "in hush's sandbox only the window can search: ask the person to run {} in a terminal", problem.Do(""))
+		}
 	}
 	entries, closed, err := s.vault.Credentials(s.project)
 	for _, name := range closed {
 		s.notice("set " + name + " does not open, so its secrets are not looked for")
 	}
-	return mask.Stored(entries), err
+	secrets = mask.Stored(entries)
+	finder := mask.NewFinder(secrets)
+	count = len(finder.Names())
+	if left := finder.Spared(); left > 0 && !c.Staged {
+		s.notice(phrase.Count(left, "secret") + " not looked for: a search would give away a word or a short value")
+	}
+	return finder, secrets, count, err
 }
 
 func (c *leaksCmd) installHook(s *session) error {
@@ -105,7 +127,7 @@ func printLeaks(s *session, report leaks.Report, secrets int) {
 	case len(report.Leaks) > 0:
 		s.say("%s", report.Advice())
 	case secrets == 0:
-		s.say("no secrets are stored, so there is nothing to look for")
+		s.say("no secrets are stored that can be looked for")
 	default:
 		s.say("no leaks: looked for %s in %s", phrase.Count(secrets, "secret"), phrase.Count(report.Files, "file"))
 	}

@@ -69,7 +69,7 @@ func (c *runCmd) Run(s *session) error {
 	if err := s.open(); err != nil {
 		return err
 	}
-	run.Terminal, run.OneOutput = caller.Terminal, proc.SharedOutput()
+	run.Terminal, run.OneOutput, run.OutputFile = caller.Terminal, proc.SharedOutput(), proc.OutputIsDataFile()
 	var files map[int]*os.File
 	files, run.SameAs, run.Umask = caller.Inherited()
 	screen := caller.Screen

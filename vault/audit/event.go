@@ -24,6 +24,12 @@ const (
 	maxNames = 100
 )
 
+// The actions of searches for stored values.
+const (
+	Search = "search"
+	Leak   = "leak" // a file that a command wrote holds one
+)
+
 // Event is one line of the log. The caller masks What and Detail first.
 type Event struct {
 	Time    time.Time `json:"time"`

@@ -49,6 +49,8 @@ type Request struct {
 	Terminal *proc.Terminal `json:"terminal,omitempty"`
 	// OneOutput sends stderr with stdout, in order.
 	OneOutput bool `json:"one_output,omitempty"`
+	// OutputFile is true if stdout is a file that is no log.
+	OutputFile bool `json:"output_file,omitempty"`
 	// SameAs holds the caller's other descriptors that lead to its own output.
 	SameAs map[int]int `json:"same_as,omitempty"`
 	Umask  *int        `json:"umask,omitempty"`

@@ -18,12 +18,16 @@ import (
 	"hush/vault/setfile"
 )
 
+// patience is brief, since a command that does not hold a secret only passes it on from a file, and at speed.
+const patience = 100 * time.Millisecond
+
 // output masks a command's streams.
 type output struct {
 	e       *action.Execution
 	request *Request
 	piped   []*mask.Writer // on their way to a file or pipe
 	screen  *mask.Writer
+	stdout binarySniffer // behind the first of piped
 	// With a capture, stdout is the new value, and stderr waits until that can be masked too.
 	captured, withheld *limitedBuffer
 }
@@ -35,6 +39,7 @@ func newOutput(e *action.Execution, run *Request, spec *proc.Spec) *output {
 		terminal.Stdin = terminal.Stdin && run.Stdin == ""
 		terminal.Stdout, terminal.Stderr = terminal.Stdout && run.Capture == "", terminal.Stderr && run.Capture == ""
 		out.screen = matcher.NewWriter(orDiscard(e.Streams.Screen))
+		out.screen.Patience = 0 // what is typed must show
 		spec.Terminal, spec.Screen = &terminal, out.screen
 	}
 	if run.Capture != "" {
@@ -42,7 +47,8 @@ func newOutput(e *action.Execution, run *Request, spec *proc.Spec) *output {
 		spec.Stdout, spec.Stderr = out.captured, out.withheld
 		return out
 	}
-	spec.Stdout = out.pipe(e.Streams.Stdout)
+	out.stdout.to = orDiscard(e.Streams.Stdout)
+	spec.Stdout = out.pipe(&out.stdout)
 	if spec.Stderr = spec.Stdout; !run.OneOutput {
 		spec.Stderr = out.pipe(e.Streams.Stderr)
 	}
@@ -51,6 +57,7 @@ func newOutput(e *action.Execution, run *Request, spec *proc.Spec) *output {
 
 func (o *output) pipe(to io.Writer) *mask.Writer {
 	writer := o.e.Matcher().NewWriter(orDiscard(to))
+	writer.Patience = patience
 	o.piped = append(o.piped, writer)
 	return writer
 }
@@ -74,7 +81,12 @@ func (o *output) finish(result *action.Result) (err error) {
 		result.Masked = append(result.Masked, writer.Names()...)
 	}
 	if piped := sorted(result.Masked); len(piped) > 0 && !o.e.Plan.Caller.Tool {
-		result.Notes = append(result.Notes, fmt.Sprintf("masked %s on the way to a file or pipe; a command that must write a real value has to write the file itself", vault.Some(piped)))
+		note := fmt.Sprintf("masked %s on the way to a file or pipe; a command that must write a real value has to write the file itself", vault.Some(piped))
+		if data, names := run.dataIn(&o.stdout), o.piped[0].Names(); data != "" && len(names) > 0 && o.captured == nil {
+			note = fmt.Sprintf("masking %s has damaged %s; have the command write the file itself: use its option for that, or run sh -c 'COMMAND > FILE'", vault.Some(names), data)
+			result.Exit = cmp.Or(result.Exit, exitOwnFailure)
+		}
+		result.Notes = append(result.Notes, note)
 	}
 	if o.screen != nil {
 		err = errors.Join(err, o.screen.Close())

@@ -16,6 +16,9 @@ import (
 	"hush/sets"
 )
 
+// exitOwnFailure takes the place of success when output was lost or damaged.
+const exitOwnFailure = 125
+
 // process is a command that this process starts and waits for.
 type process struct {
 	*Request
@@ -68,9 +71,10 @@ func (p process) run(e *action.Execution, started func()) (result action.Result,
 	if isCrash(result.Signal) && !result.Stopped {
 		result.Notes = append(result.Notes, fmt.Sprintf("the command was ended by signal %d (%s)", result.Signal, result.Signal))
 	}
-	// The command has run, so its exit code stands whatever else went wrong.
+	// The command has run, so its own failure stands whatever else went wrong.
 	if err = cmp.Or(err, out.finish(&result)); err != nil {
 		result.Notes = append(result.Notes, e.Mask(err.Error()))
+		result.Exit = cmp.Or(result.Exit, exitOwnFailure)
 	}
 	return result, out.capture(&result)
 }

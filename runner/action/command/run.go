@@ -103,6 +103,7 @@ func (r *run) do(e *action.Execution) (result action.Result, err error) {
 	if prepared.Stdin != nil {
 		input.Stdin = prepared.Stdin
 	}
+	began := time.Now()
 	if r.inCaller && e.Streams.Launch != nil {
 		e.Record(r.detail())
 		result, err = e.Streams.Launch(e.Context, launch)
@@ -116,6 +117,9 @@ func (r *run) do(e *action.Execution) (result action.Result, err error) {
 	result.Injected = injected
 	if err == nil {
 		result.Notes = append(result.Notes, r.explain(e, result, notes)...)
+	}
+	if r.forAgent && e.Recorded() && len(r.forms.names(terms.Real))+len(r.Ask) > 0 {
+		result.Notes = append(result.Notes, searchWritten(e, began)...)
 	}
 	return result, cmp.Or(err, endErr)
 }
