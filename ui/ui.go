@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"hush/runner/policy"
+	"hush/runner/search"
 	"hush/sets"
 	"hush/ui/activity"
 	"hush/ui/app"
@@ -60,6 +61,7 @@ func New(options Options, terminal io.Writer) (*Window, error) {
 		return nil, err
 	}
 	if w.shell.ReadOnly == "" {
+		search.Serve(a.Queue, a.Sets, a.Now.Project)
 		a.Queue.Serve()
 		w.shell.OnClose(a.Queue.Close)
 	}

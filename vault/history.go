@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"hush/vault/identity"
 	"hush/vault/safefile"
 	"hush/vault/secret"
 	"hush/vault/setfile"
@@ -65,6 +66,25 @@ func (v *Vault) History(set *Set) (earlier []Earlier, err error) {
 		}
 	}
 	return earlier, err
+}
+
+// maxReplaced bounds the changes that [Vault.Replaced] reads, since every tool call waits for it.
+const maxReplaced = 200
+
+// Replaced returns the values that the latest changes to any set ended, as far as they can be read.
+func (v *Vault) Replaced() (entries []Entry) {
+	names, _ := safefile.List(v.HistoryDir())
+	slices.Sort(names) // they start with their time
+	for _, name := range names[max(len(names)-maxReplaced, 0):] {
+		id, err := v.Keys.Identity()
+		if at, owner, ok := parseRecordName(name); ok && err == nil && owner != wholeSet {
+			r, _ := v.readRecord(id, name, at)
+			for _, kept := range r.Values {
+				entries = append(entries, Entry{Secret{Name: kept.Name, Plain: kept.Plain}, secret.New(string(kept.Value))})
+			}
+		}
+	}
+	return entries
 }
 
 // DeletedSets returns the sets in the history, newest first.
@@ -161,15 +181,20 @@ func (v *Vault) records(owner string) (records []record, err error) {
 		if err != nil {
 			return nil, err
 		}
-		// A record that another key wrote, or a damaged one, does not hide the rest.
-		sealed, _ := safefile.Read(filepath.Join(v.HistoryDir(), name), 2*setfile.MaxFile)
-		plain, _ := id.Decrypt(sealed)
-		if r := (record{at: at}); json.Unmarshal(plain, &r) == nil && r.Version == homeVersion {
+		if r, ok := v.readRecord(id, name, at); ok {
 			records = append(records, r)
 		}
 	}
 	slices.SortFunc(records, func(a, b record) int { return cmp.Compare(b.at.UnixNano(), a.at.UnixNano()) })
 	return records, err
+}
+
+// readRecord fails for a record that another key wrote, or a damaged one, which must not hide the rest.
+func (v *Vault) readRecord(id *identity.Identity, name string, at time.Time) (record, bool) {
+	sealed, _ := safefile.Read(filepath.Join(v.HistoryDir(), name), 2*setfile.MaxFile)
+	plain, _ := id.Decrypt(sealed)
+	r := record{at: at}
+	return r, json.Unmarshal(plain, &r) == nil && r.Version == homeVersion
 }
 
 func parseRecordName(name string) (at time.Time, owner string, ok bool) {

@@ -2,8 +2,10 @@ package proc
 
 import (
 	"os"
+	"runtime"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )

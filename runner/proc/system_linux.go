@@ -1,7 +1,9 @@
 package proc
 
 import (
+	"os"
 	"runtime"
+	"strconv"
 	"syscall"
 	"unsafe"
 

@@ -4,6 +4,7 @@ package search
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"hush/scan/mask"
 	"hush/sets"
 	"hush/vault/audit"
+	"hush/vault/crash"
 	"hush/vault/keystore"
 )
 
@@ -42,14 +44,14 @@ type place struct {
 	Line int    `json:"line"`
 }
 
-// Serve has a window's queue answer searches. project returns the window's own.
-func Serve(q *queue.Queue, manager *sets.Manager, project func() sets.Project) {
+// Serve has a window's queue answer searches. project is the window's own.
+func Serve(q *queue.Queue, manager *sets.Manager, project sets.Project) {
 	queue.Handle(q, query, (&server{manager: manager, project: project}).answer)
 }
 
 type server struct {
 	manager *sets.Manager
-	project func() sets.Project
+	project sets.Project
 
 	mu      sync.Mutex
 	finder  *mask.Finder // nil once it is older than keep
@@ -77,7 +79,7 @@ func (s *server) begin(pid int) (*mask.Finder, int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.finder == nil {
-		entries, _, err := s.manager.Everything(s.project())
+		entries, _, err := s.manager.Everything(s.project)
 		if err != nil {
 			return nil, 0, err
 		}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"hush/scan/walk"
@@ -32,8 +33,8 @@ func stores(project, home string, getenv func(string) string) []store {
 	data := func(name string) []string { return xdg("XDG_DATA_HOME", ".local/share", name) }
 	both := []string{home, project}
 	const vsCode = "workspaceStorage/*/chatSessions workspaceStorage/*/chatEditingSessions workspaceStorage/*/GitHub.copilot-chat " +
-"globalStorage/emptyWindowChatSessions globalStorage/github.copilot-chat mcp.json " +
-"profiles/*/globalStorage/emptyWindowChatSessions profiles/*/globalStorage/github.copilot-chat profiles/*/mcp.json"
+		"globalStorage/emptyWindowChatSessions globalStorage/github.copilot-chat mcp.json " +
+		"profiles/*/globalStorage/emptyWindowChatSessions profiles/*/globalStorage/github.copilot-chat profiles/*/mcp.json"
 	return []store{
 		{agent: "Claude Code", dirs: moved("CLAUDE_CONFIG_DIR", ".claude"),
 			paths: "projects history.jsonl paste-cache file-history shell-snapshots session-env debug todos plans backups settings*.json .claude.json*"},
@@ -45,7 +46,7 @@ func stores(project, home string, getenv func(string) string) []store {
 		{agent: "Cursor", dirs: both, paths: ".cursor/projects .cursor/chats .cursor/mcp.json"},
 		{agent: "Cursor", dirs: config("Cursor/User"), paths: "globalStorage/state.vscdb* workspaceStorage/*/state.vscdb*"},
 		{agent: "VS Code", dirs: slices.Concat(config("Code/User"), config("Code - Insiders/User")), paths: vsCode},
-{agent: "VS Code", dirs: []string{at(".vscode-server/data/User"), at(".vscode-server-insiders/data/User")}, paths: vsCode},
+		{agent: "VS Code", dirs: []string{at(".vscode-server/data/User"), at(".vscode-server-insiders/data/User")}, paths: vsCode},
 		{agent: "VS Code", dirs: []string{project}, paths: ".vscode/mcp.json"},
 		{agent: "Copilot CLI", dirs: []string{home}, paths: ".copilot/session-state .copilot/mcp-config.json"},
 		{agent: "Gemini CLI", dirs: both, paths: ".gemini/tmp .gemini/settings.json"},

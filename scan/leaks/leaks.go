@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -38,7 +39,7 @@ type Options struct {
 	Scope    Scope
 	Progress func(files int)          // called ten times a second, from one goroutine
 	Getenv   func(name string) string // locates the agents' folders; nil is os.Getenv
-	Searcher Searcher // takes the place of the secrets, where this process has none
+	Searcher Searcher                 // takes the place of the secrets, where this process has none
 }
 
 // Searcher looks for secrets as a [mask.Finder] does.
@@ -60,9 +61,9 @@ func Scan(ctx context.Context, root string, secrets []mask.Secret, opts Options)
 	}
 	s := &search{
 		searcher: opts.Searcher,
-		overlap: overlapFor(secrets),
-		meter:   walk.NewMeter(opts.Progress),
-		report:  Report{Scope: cmp.Or(opts.Scope, Tree), Root: root, Leaks: []Leak{}, Unread: []walk.Unread{}},
+		overlap:  overlapFor(secrets),
+		meter:    walk.NewMeter(opts.Progress),
+		report:   Report{Scope: cmp.Or(opts.Scope, Tree), Root: root, Leaks: []Leak{}, Unread: []walk.Unread{}},
 	}
 	switch s.report.Scope {
 	case Tree:
@@ -92,7 +93,7 @@ func (s *search) tree(ctx context.Context, root string) error {
 	return s.walk(ctx, root, "", "", walk.Options{
 		MaxEntries: maxTreeEntries,
 		MaxTime:    maxTreeTime,
-		Want: isOutsideGit,
+		Want:       isOutsideGit,
 	})
 }
 

@@ -10,8 +10,6 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
-
-	"hush/scan/mask"
 )
 
 // maxZstdWindow admits every standard compression level up to 20.
@@ -19,11 +17,11 @@ const maxZstdWindow = 32 << 20
 
 // reader searches one file after another with the same buffers.
 type reader struct {
-	ctx     context.Context
+	ctx      context.Context
 	searcher Searcher
-	sniffer sniffer
-	overlap int64
-	zstd    *zstdPool
+	sniffer  sniffer
+	overlap  int64
+	zstd     *zstdPool
 }
 
 func (s *search) newReader(ctx context.Context) *reader {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"hush/scan/mask"
 	"hush/scan/walk"
 )
 
@@ -68,9 +67,9 @@ const (
 // search is one scan in progress.
 type search struct {
 	searcher Searcher
-	overlap int64 // see overlapFor
-	meter   *walk.Meter
-	zstd    zstdPool
+	overlap  int64 // see overlapFor
+	meter    *walk.Meter
+	zstd     zstdPool
 
 	mu     sync.Mutex
 	report Report
@@ -142,4 +141,3 @@ func (s *search) finish() Report {
 	r.Unread = slices.Compact(r.Unread)
 	return r
 }
-

@@ -6,18 +6,22 @@ import (
 	"io"
 	"slices"
 	"sync"
+
+	"hush/sets/catalog"
 )
 
 // Finder reports where secrets are. It treats each as [Secret.Whole], so a caller
 // cannot guess one by searching. It is safe for concurrent use.
 type Finder struct {
 	matcher  *Matcher
-	secrets []Secret
+	secrets  []Secret
 	scanners sync.Pool
 }
 
 // NewFinder returns at once, and prepares the secrets when they are first needed.
-func NewFinder(secrets []Secret) *Finder { return &Finder{matcher: New(Whole(secrets)), secrets: secrets} }
+func NewFinder(secrets []Secret) *Finder {
+	return &Finder{matcher: New(Whole(secrets)), secrets: secrets}
+}
 
 // Names returns the sorted names of the secrets that Find looks for.
 func (f *Finder) Names() (names []string) {

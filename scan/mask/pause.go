@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // maxShown is how many letters of what may be a secret are shown when the output pauses.

@@ -36,10 +36,10 @@ type Writer struct {
 	scanned int // the last scan had this much
 	due     int // the timer is set for the text before this
 
-	timer   *time.Timer
-	timed bool // it is set for a pause
+	timer     *time.Timer
+	timed     bool // it is set for a pause
 	wordWaits bool // see Patience
-	wroteAt time.Time
+	wroteAt   time.Time
 
 	namesMu sync.Mutex // apart from mu, which is held while dst blocks
 	names   map[string]struct{}

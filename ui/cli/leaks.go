@@ -1,14 +1,19 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 
+	"hush/runner/sandbox"
+	"hush/runner/search"
 	"hush/scan/leaks"
 	"hush/scan/mask"
 	"hush/sets"
 	"hush/ui/phrase"
+	"hush/vault/audit"
+	"hush/vault/problem"
 )
 
 type leaksCmd struct {

@@ -2,12 +2,14 @@ package command
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"hush/runner/action"
 	"hush/runner/proc"
@@ -27,7 +29,7 @@ type output struct {
 	request *Request
 	piped   []*mask.Writer // on their way to a file or pipe
 	screen  *mask.Writer
-	stdout binarySniffer // behind the first of piped
+	stdout  binarySniffer // behind the first of piped
 	// With a capture, stdout is the new value, and stderr waits until that can be masked too.
 	captured, withheld *limitedBuffer
 }
