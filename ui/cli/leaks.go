@@ -80,7 +80,7 @@ func (c *leaksCmd) scope() leaks.Scope {
 
 // searcher prefers an open window to asking for the key. count is how many secrets it looks for.
 func (c *leaksCmd) searcher(s *session) (_ leaks.Searcher, secrets []mask.Secret, count int, err error) {
-	if !s.vault.Vault.Keys.Unprompted() {
+	if sandbox.Inside() || !s.vault.Vault.Keys.Unprompted() {
 		window, err := search.Dial(s.vault.Vault.Home)
 		if err == nil {
 			return window, nil, window.Secrets, nil
