@@ -18,7 +18,8 @@ func exampleNames(file string, content io.Reader) (names []Variable, err error) 
 	for number := 1; lines.Scan(); number++ {
 		name, _, assigned := strings.Cut(strings.TrimPrefix(strings.TrimLeft(lines.Text(), " \t\ufeff"), "export "), "=")
 		// The last line of a key in base64 also ends in =, but is not in capitals.
-		if name = strings.TrimSpace(name); assigned && varname.Valid(name) && (name == strings.ToUpper(name) || strings.Contains(name, "_")) {
+		name = strings.TrimSpace(name)
+		if assigned && varname.Valid(name) && (name == strings.ToUpper(name) || strings.Contains(name, "_")) {
 			names = append(names, Variable{Name: name, Places: []Place{{file, number}}})
 		}
 	}

@@ -85,7 +85,8 @@ func (t *Table) start(request runner.Request, key [sha256.Size]byte) *job {
 // begin and stop share the lock, so a job is either stopped before it starts or known to have started.
 func (j *job) begin() (_ runner.Input, err error) {
 	j.update(func() {
-		if j.started = !j.Stopping; !j.started {
+		j.started = !j.Stopping
+		if !j.started {
 			err = action.Cancellation()
 		}
 	})
@@ -127,7 +128,8 @@ func (j *job) finish(result runner.Result, err error) {
 		result.HTTP.Body = nil
 	}
 	j.update(func() {
-		if j.Done, j.Result = true, result; err != nil {
+		j.Done, j.Result = true, result
+		if err != nil {
 			j.Failure = runner.FailureOf(err)
 		}
 	})

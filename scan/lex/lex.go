@@ -129,15 +129,18 @@ func (l *lexer) mark() {
 			}
 			text, size = ".", 2
 		case "->":
-			if text, size = two, 2; l.Arrows {
+			text, size = two, 2
+			if l.Arrows {
 				text = "."
 			}
 		case "==", "!=":
-			if text, size = two, 2; third == '=' {
+			text, size = two, 2
+			if third == '=' {
 				size = 3
 			}
 		case "||", "??":
-			if text, size = two, 2; third == '=' {
+			text, size = two, 2
+			if third == '=' {
 				text, size = rest[:3], 3
 			}
 		case "&&", "?:", "=>", ":=", "!!", "<=", ">=", "+=", "|>", "<>", `\\`, `\'`, `\"`:

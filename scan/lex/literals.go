@@ -35,7 +35,8 @@ func (l *lexer) comment(s *Span) {
 	}
 	for open := 1; open > 0 && l.at < len(l.src); open-- {
 		body, _, closed := strings.Cut(l.src[l.at:], s.Close)
-		if l.at += len(body); closed && s.Close != "\n" {
+		l.at += len(body)
+		if closed && s.Close != "\n" {
 			l.at += len(s.Close)
 		}
 		if s.Nests {
@@ -182,7 +183,8 @@ func (l *lexer) percent() bool {
 	if kind < 0 {
 		return false
 	}
-	if s.Close = closes[kind : kind+1]; letter == 'q' || letter == 'S' {
+	s.Close = closes[kind : kind+1]
+	if letter == 'q' || letter == 'S' {
 		s.Code = ""
 	}
 	return l.quoted(&s)

@@ -57,7 +57,8 @@ func (c *code) noteTable(i int) {
 	t := c.t
 	value := i
 	if t.is(i-1, "[", "(", "{", ",") {
-		if value = t.up(i); t.code(value-1) == "string" { // []string{
+		value = t.up(i)
+		if t.code(value-1) == "string" { // []string{
 			value -= 3
 		}
 	}

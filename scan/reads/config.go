@@ -46,7 +46,8 @@ func dollars(text string) iter.Seq[dollar] {
 				open++
 				ref.name = leadingName(text[at+2:])
 				rest := text[at+2+len(ref.name):]
-				if ref.rest, _, _ = strings.Cut(rest[:min(2, len(rest))], "}"); strings.HasPrefix(rest, ".") || ref.rest == "::" {
+				ref.rest, _, _ = strings.Cut(rest[:min(2, len(rest))], "}")
+				if strings.HasPrefix(rest, ".") || ref.rest == "::" {
 					continue // a property's path
 				}
 			default:

@@ -32,7 +32,8 @@ func (c *code) atLoad(i int) bool {
 			return false
 		}
 		inner := j
-		if j = c.outward(j); j < 0 || j == inner {
+		j = c.outward(j)
+		if j < 0 || j == inner {
 			return j < 0
 		}
 		switch {
@@ -69,7 +70,7 @@ func (c *code) outward(j int) int {
 		return j - 1
 	}
 	for header, steps := j-1, 0; steps < 10*far; header, steps = t.before(header)-1, steps+1 {
-		if t[j].Indent == 0 || header < 0 {
+		if t.at(j).Indent == 0 || header < 0 {
 			return -1
 		}
 		if t[header].Indent < t[j].Indent && t[t.before(header)].Indent < t[j].Indent {

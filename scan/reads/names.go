@@ -56,7 +56,8 @@ func wordsOf(name string) (words []string) {
 		if i > start {
 			words = append(words, strings.ToLower(name[start:i]))
 		}
-		if start = i; !letter {
+		start = i
+		if !letter {
 			start++
 		}
 	}

@@ -56,7 +56,8 @@ func (c *code) need(s site) (need Need, decisive int) {
 	case s.defaulted && !c.isEmpty(s.end-2) && !c.mayBeOmitted(s.end-2):
 		return Optional, start
 	}
-	if need, decisive = c.use(start, s.end); need == NoDefault {
+	need, decisive = c.use(start, s.end)
+	if need == NoDefault {
 		start, end, _ := c.unwrap(start, s.end)
 		s.defaulted = s.defaulted || t.is(end, "||", "??", "?:", "or")
 		need, decisive = c.laterUse(end, c.receivers(start)...)
@@ -103,7 +104,8 @@ func (c *code) laterUse(from int, names ...string) (need Need, decisive int) {
 			break
 		}
 		uses++
-		if need, decisive = c.use(t.pathStart(i), i+1); need != NoDefault {
+		need, decisive = c.use(t.pathStart(i), i+1)
+		if need != NoDefault {
 			return need, decisive
 		}
 	}
@@ -128,7 +130,8 @@ func (c *code) unwrap(start, end int) (_, _ int, need Need) {
 		case t.code(end) == "." && slices.Contains(yielding, method):
 			return start, end, requiredIf(t.code(end+2) == "(" && c.fails(end+2, min(end+8, t.after(end+2))))
 		case t.code(end) == "." && method != "":
-			if end += 2; t.code(end) == "(" {
+			end += 2
+			if t.code(end) == "(" {
 				end = t.after(end)
 			}
 		case t.code(end) == "as" && method != "":

@@ -94,7 +94,8 @@ func (r *Reader) Read(file string, content io.Reader, closely bool) (*Facts, err
 		return nil, err
 	}
 	if !known {
-		if f, known = formats()[interpreter(string(data[:min(len(data), 200)]))]; !known {
+		f, known = formats()[interpreter(string(data[:min(len(data), 200)]))]
+		if !known {
 			return nil, nil
 		}
 	}
@@ -119,7 +120,8 @@ func (r *Reader) code(file string, data []byte, l *language, closely bool) *Fact
 			return nil // data and tests are full of literals, and seldom pass one to a wrapper
 		}
 		if mentions, clue := l.mentions(data); !clue {
-			if mentions = append(mentions, l.home.links(data)...); len(mentions) == 0 {
+			mentions = append(mentions, l.home.links(data)...)
+			if len(mentions) == 0 {
 				return nil
 			}
 			return &Facts{file: file, language: l, mentions: mentions}
@@ -144,7 +146,8 @@ func (r *Reader) load(content io.Reader, known bool) ([]byte, error) {
 	size := 0
 	if !known {
 		n, err := io.ReadFull(content, r.data[:2])
-		if size = n; err != nil || string(r.data[:2]) != "#!" {
+		size = n
+		if err != nil || string(r.data[:2]) != "#!" {
 			return nil, unlessEnd(err)
 		}
 	}
@@ -160,7 +163,8 @@ func (r *Reader) load(content io.Reader, known bool) ([]byte, error) {
 		return nil, errTooLarge
 	}
 	data := r.data[:size+n]
-	if err = unlessEnd(err); err == nil && len(data) > 0 && data[0] >= 0xef {
+	err = unlessEnd(err)
+	if err == nil && len(data) > 0 && data[0] >= 0xef {
 		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
 	return data, err

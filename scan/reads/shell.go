@@ -33,8 +33,9 @@ var template = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 // shell reads a script, or the commands inside another kind of file.
 type shell struct {
 	*text
-	defined map[string]bool
-	most    Need // what a read here can amount to
+	defined  map[string]bool
+	embedded bool // in a here-document, whose own are not followed
+	most     Need // what a read here can amount to
 
 	source string        // the commands being walked
 	base   int           // their offset in the file
@@ -134,13 +135,15 @@ func (s *shell) leave(node syntax.Node) {
 	case *syntax.CallExpr:
 		s.call(node)
 	case *syntax.Redirect: // a script that is written out, or fed to a shell
-		if node.Hdoc == nil || !strings.ContainsAny(s.textOf(node.Word), `'"\`) {
+		if node.Hdoc == nil || s.embedded || !strings.ContainsAny(s.textOf(node.Word), `'"\`) {
 			return
 		}
 		body := node.Hdoc.Lit()
 		command, _, _ := strings.Cut(s.textOf(s.path[len(s.path)-2]), "\n")
 		if strings.HasSuffix(interpreter(body), "sh") && strings.HasPrefix(body, "#!") || strings.Contains(command, ".sh") || oneOf(leadingName(command), "sh", "bash") {
-			newShell(s.text).run(body, s.base+int(node.Hdoc.Pos().Offset()))
+			inner := newShell(s.text)
+			inner.embedded = true
+			inner.run(body, s.base+int(node.Hdoc.Pos().Offset()))
 		}
 	}
 }

@@ -91,7 +91,8 @@ func envWordsIn(data []byte) iter.Seq2[int, int] {
 				if i < 0 {
 					break
 				}
-				if at += i; data[at-1] != letters[0] || data[at-2]|0x20 != 'e' || at+1 < len(data) && data[at+1] == 'e' { // not Denver or envelope
+				at += i
+				if data[at-1] != letters[0] || data[at-2]|0x20 != 'e' || at+1 < len(data) && data[at+1] == 'e' { // not Denver or envelope
 					continue
 				}
 				start := at
@@ -155,7 +156,8 @@ func wordBefore(text []byte, bare bool) []byte {
 	case end < 0:
 		return nil
 	case text[end] == ',': // a later argument
-		if end = bytes.LastIndexAny(text, "()[]{}\"'"); end < 0 || text[end] != '(' {
+		end = bytes.LastIndexAny(text, "()[]{}\"'")
+		if end < 0 || text[end] != '(' {
 			return nil
 		}
 	case text[end] == '=':

@@ -100,7 +100,8 @@ func (c *code) addWrapper(function, param int, w wrapper) {
 	t := c.t
 	w.function = strings.Clone(t.word(function))
 	if t.up(param) > function {
-		if w.arg = t.position(param); t.is(t.up(param)+1, "self", "cls", "&") {
+		w.arg = t.position(param)
+		if t.is(t.up(param)+1, "self", "cls", "&") {
 			w.arg--
 		}
 	} else if t.code(t.lineStart(param)) == "def" {
@@ -163,7 +164,8 @@ func (c *code) defined(paren int) int {
 		return t.assigned(name)
 	}
 	if t.is(name, "=", ":") && t.find(next, next+12, "=>") >= 0 {
-		if name = t.assigned(name + 1); name < 0 {
+		name = t.assigned(name + 1)
+		if name < 0 {
 			name = paren - 2
 		}
 		return name
@@ -201,7 +203,8 @@ func (c *code) loopList(use int) int {
 		case t.is(i+1, "in", "of", ":") && t.find(i-4, i, "for") >= 0:
 			list = i + 2
 		case t.code(i+2) == "range":
-			if list = i + 3; t.code(list+2) == "string" {
+			list = i + 3
+			if t.code(list+2) == "string" {
 				list += 3
 			}
 		case t.code(i-1) == "as":

@@ -51,7 +51,8 @@ func yamlEntries(src string) iter.Seq[entry] {
 				e.key, e.value = strings.Trim(key, `"'`), strings.TrimSpace(value)
 			}
 			e.offset = start + len(line) - len(e.value)
-			if e.block = oneOf(e.value, "|", "|-", "|+", ">", ">-", ">+"); e.block {
+			e.block = oneOf(e.value, "|", "|-", "|+", ">", ">-", ">+")
+			if e.block {
 				if e.key == "" {
 					indent -= 2 // the block hangs from the dash
 				}

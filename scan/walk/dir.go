@@ -42,7 +42,8 @@ func (w *walker) list(d *Dir) (err error) {
 	if d.abs == "/proc/" || d.abs == "/sys/" || d.abs == "/dev/" {
 		return nil
 	}
-	if d.entries, err = os.ReadDir(d.abs); err != nil {
+	d.entries, err = os.ReadDir(d.abs)
+	if err != nil {
 		return err
 	}
 	defer func() { d.entries = nil }()

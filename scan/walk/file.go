@@ -15,6 +15,7 @@ type File struct {
 	name string
 	dir  *Dir
 	fd   int
+	top  int // the walk's top folder, open, which shortens each lookup
 
 	quickEnd, atEnd bool
 	ctx             context.Context
@@ -78,8 +79,12 @@ func (f *File) visit(dir *Dir, name string, visit Visitor) (err error) {
 	f.dir, f.name, f.atEnd = dir, name, false
 	// The flags matter if a link or a pipe took the file's place after the listing.
 	const flags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NOFOLLOW | unix.O_NONBLOCK
+	path := f.Path()
+	if dir.Path == "" { // the root may be a file, with no folder open
+		path = dir.abs + name
+	}
 	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
-		f.fd, err = unix.Open(dir.abs+name, flags, 0)
+		f.fd, err = unix.Openat(f.top, path, flags, 0)
 	}
 	if err != nil {
 		return err

@@ -68,8 +68,10 @@ func Walk(ctx context.Context, root string, opts Options, newVisitor func() Visi
 	}
 	w := &walker{Options: opts, root: root, ctx: ctx, unread: []Unread{}}
 	w.wake.L = &w.mu
-	if err := w.start(); err != nil {
-		return Result{}, err
+	err = w.start()
+	defer w.top.Close()
+	if err != nil {
+		return Result{}, cannotScan(root, err)
 	}
 	visitors := make([]Visitor, Workers())
 	for i := range visitors {
@@ -83,7 +85,8 @@ func Walk(ctx context.Context, root string, opts Options, newVisitor func() Visi
 
 	slices.SortFunc(w.unread, func(a, b Unread) int { return cmp.Compare(a.File, b.File) })
 	result := Result{Unread: w.unread, Partial: w.partial}
-	if err = context.Cause(ctx); errors.Is(err, errOutOfTime) {
+	err = context.Cause(ctx)
+	if errors.Is(err, errOutOfTime) {
 		result.Partial, err = "stopped after "+opts.MaxTime.String(), nil
 	}
 	return result, err
@@ -122,6 +125,7 @@ func reason(err error) string {
 type walker struct {
 	Options
 	root string
+	top  *os.File // root, if it is a folder
 	ctx  context.Context
 	// plainTree answers for the .gitignore files that are in no repository.
 	plainTree *repository
@@ -145,26 +149,27 @@ type queuedFile struct {
 // start queues the root. Unlike any other path, an unreadable root is an error.
 func (w *walker) start() error {
 	info, err := os.Stat(w.root)
-	switch {
-	case err != nil:
-		return cannotScan(w.root, err)
-	case info.Mode().IsRegular():
+	if err != nil {
+		return err
+	}
+	top := &Dir{abs: withSlash(w.root)}
+	if info.Mode().IsRegular() {
 		w.files = []queuedFile{{&Dir{abs: withSlash(filepath.Dir(w.root))}, info.Name()}}
 		return nil
 	}
-	top := &Dir{abs: withSlash(w.root)}
+	w.top, err = os.Open(top.abs)
+	if err != nil {
+		return err
+	}
 	w.plainTree = &repository{dir: top.abs, tracked: func() []string { return nil }}
 	if w.GitIgnore && inRepository(w.root) {
 		top.InRepository, top.repository = true, newRepository(w.ctx, top.abs)
 	}
-	if err := w.list(top); err != nil {
-		return cannotScan(w.root, err)
-	}
-	return nil
+	return w.list(top)
 }
 
 func (w *walker) work(visit Visitor) {
-	file := File{ctx: w.ctx, quickEnd: w.QuickEnd}
+	file := File{ctx: w.ctx, top: int(w.top.Fd()), quickEnd: w.QuickEnd}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	defer w.wake.Broadcast()

@@ -55,7 +55,7 @@ func (p *Pane) fill() {
 		urgent = append(urgent, p.missingRow(variable, kit.Bad, "missing", "The code does not start without it."))
 	}
 	for _, variable := range missing.Example {
-		minor = append(minor, p.missingRow(variable, kit.Waiting, "in the example", "An example file lists it."))
+		minor = append(minor, p.missingRow(variable, kit.Waiting, "example", "An example file lists it."))
 	}
 	for _, variable := range missing.Credentials {
 		minor = append(minor, p.missingRow(variable, kit.Waiting, variable.Need(), "The code starts without it, but what uses it may fail."))
@@ -67,7 +67,8 @@ func (p *Pane) fill() {
 		minor = append(minor, unusedRow(name))
 	}
 	onFirst := p.Index() == 0
-	if p.Set(slices.Concat(urgent, states, minor)); onFirst {
+	p.Set(slices.Concat(urgent, states, minor))
+	if onFirst {
 		p.Move("home")
 	}
 }

@@ -75,7 +75,8 @@ func (p *Pane) start(c *check, asked bool) {
 		found, err = job.run(ctx)
 		return err
 	}, func(err error) {
-		if cancel(); run == c.runs {
+		cancel()
+		if run == c.runs {
 			p.finish(c, found, err)
 		}
 	})
