@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hush/runner/deliver"
+	"hush/runner/deliver/aws"
 	"hush/runner/deliver/clients"
 	"hush/runner/deliver/dotenv"
 	"hush/runner/deliver/file"
@@ -12,13 +13,14 @@ import (
 	"hush/runner/deliver/mysql"
 	"hush/runner/deliver/postgres"
 	"hush/runner/deliver/redis"
+	"hush/runner/deliver/ssh"
 	"hush/runner/deliver/stdin"
 	"hush/runner/deliver/variable"
 	"hush/runner/terms"
 )
 
 // Protocols are asked in turn for each secret's stand-in.
-var Protocols = []deliver.Protocol{postgres.Plan, mysql.Plan, redis.Plan, httpkey.Plan}
+var Protocols = []deliver.Protocol{postgres.Plan, mysql.Plan, redis.Plan, aws.Plan, ssh.Plan, httpkey.Plan}
 
 // Deliveries plan the ways in which values reach a command besides its
 // variables. They start in this order, once each variable has its value or its

@@ -55,8 +55,8 @@ func TestPlan(t *testing.T) {
 			}
 		}
 	}
-	if standIn, unfit := Plan(stored("KEY", value, host), deliver.Offer{Command: deliver.Command{Runtime: "docker"}}); standIn != nil || unfit == "" {
-		t.Error("a container got a stand-in")
+	if standIn, unfit := Plan(stored("KEY", value, host), deliver.Offer{Command: deliver.Command{Runtime: "java"}}); standIn != nil || unfit == "" {
+		t.Error("Java got a stand-in")
 	}
 }
 

@@ -29,10 +29,10 @@ func find(req *proxy.Request, standIn string) ([]spot, error) {
 	}
 	kind := req.Header.Get("Content-Type")
 	form := strings.HasPrefix(kind, "application/x-www-form-urlencoded")
-	if !form && !strings.HasPrefix(kind, "application/json") {
+	if !form && !strings.HasPrefix(kind, "application/json") || req.ContentLength <= 0 || req.ContentLength > maxBody {
 		return nil, nil
 	}
-	body, err := req.SmallBody(maxBody)
+	body, err := req.ReadBody(maxBody)
 	// Separators may be escaped.
 	if err != nil || !strings.ContainsAny(standIn, ":|") && !bytes.Contains(body, []byte(standIn)) {
 		return nil, err

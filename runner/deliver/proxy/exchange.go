@@ -44,7 +44,7 @@ func (p *proxy) exchange(w http.ResponseWriter, req *http.Request, s *site) {
 	request := &Request{run: p.run, site: s, Refuse: func(w http.ResponseWriter, status int, why string) { refuse(w, req, status, why) }}
 	relay := p.newRelay(url.URL{Scheme: s.scheme, Host: s.hostHeader(), Path: req.URL.Path, RawPath: req.URL.RawPath, RawQuery: req.URL.RawQuery})
 	relay.Transport = roundTripper(func(out *http.Request) (*http.Response, error) { return p.send(request, out) })
-	relay.ModifyResponse = reply.prepare
+	relay.ModifyResponse = func(from *http.Response) error { return reply.prepare(from, request.Download) }
 	relay.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, err error) {
 		status, why := http.StatusForbidden, problem.Of(err).Line(problem.Op.Command)
 		if !request.refused {
@@ -76,7 +76,7 @@ func (p *proxy) send(req *Request, out *http.Request) (*http.Response, error) {
 	}
 	out.Header.Del("Sec-WebSocket-Extensions") // compressed frames could not be masked
 	out.Header.Del("Grpc-Accept-Encoding")
-	if strings.Contains(out.Header.Get("Accept-Encoding"), "gzip") && out.Header["Range"] == nil {
+	if strings.Contains(out.Header.Get("Accept-Encoding"), "gzip") && out.Header["Range"] == nil && !req.Download {
 		out.Header.Set("Accept-Encoding", "gzip")
 	} else {
 		out.Header.Set("Accept-Encoding", "identity")

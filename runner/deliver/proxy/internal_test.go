@@ -43,7 +43,6 @@ func TestUnfit(t *testing.T) {
 		unfit                    bool
 	}{
 		{"/project/gradlew", "gradlew", "linux", true},
-		{"/usr/bin/env", "docker", "linux", true},
 		{"/usr/bin/node", "node", "linux", false},
 		{"/usr/bin/python3", "python3", "linux", false},
 		{"/usr/bin/python3", "python3", "darwin", true},

@@ -67,7 +67,7 @@ func TestABadCertificateGetsNothing(t *testing.T) {
 			t.Errorf("%s: got %s", host, reply.Status)
 		}
 	}
-	if notes := w.Notes(); len(w.Received()) != 0 || strings.Count(notes, "failed") != 2 {
+	if notes := w.Notes(); len(w.Received()) != 0 || strings.Count(notes, "the request to") != 2 {
 		t.Errorf("requests %v, notes %q", w.Received(), notes)
 	}
 }

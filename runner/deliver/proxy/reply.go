@@ -29,7 +29,7 @@ type maskedReply struct {
 }
 
 // prepare makes the host's reply one that can be masked, or fails.
-func (r *maskedReply) prepare(reply *http.Response) error {
+func (r *maskedReply) prepare(reply *http.Response, download bool) error {
 	if reply.StatusCode == http.StatusSwitchingProtocols {
 		conn, ok := reply.Body.(io.ReadWriteCloser)
 		if !ok || !strings.EqualFold(reply.Header.Get("Upgrade"), "websocket") {
@@ -39,13 +39,22 @@ func (r *maskedReply) prepare(reply *http.Response) error {
 		reply.Status, reply.Body = "101 Switching Protocols", newMaskedSocket(conn, r.site.matcher())
 		return nil
 	}
-	if err := outbound.Decode(reply); err != nil || !outbound.HasBody(reply) {
-		return err
+	if !outbound.HasBody(reply) {
+		return nil
+	}
+	if download = download && reply.StatusCode/100 == 2; !download {
+		if err := outbound.Decode(reply); err != nil {
+			return err
+		}
 	}
 	if reply.ContentLength < 0 || reply.ContentLength > smallReply || len(reply.Trailer) > 0 {
 		r.maskHeader(reply.Trailer) // their names are announced in a header
-		reply.ContentLength = -1
-		reply.Header.Del("Content-Length")
+		if download {
+			r.live.owed = reply.ContentLength
+		} else {
+			reply.ContentLength = -1
+			reply.Header.Del("Content-Length")
+		}
 		r.live.client = r.client
 		r.stream = r.site.matcher().NewWriter(&r.live)
 		return nil
@@ -95,6 +104,7 @@ func (r *maskedReply) finish() {
 	if r.stream != nil {
 		r.stream.Close()
 		r.stream = nil
+		r.live.pad()
 	}
 	r.maskHeader(r.Header())
 }
@@ -111,6 +121,7 @@ func (r *maskedReply) abandon() {
 type liveWriter struct {
 	mu     sync.Mutex
 	client http.ResponseWriter
+	owed   int64 // what is left of a stated length
 }
 
 func (l *liveWriter) Write(data []byte) (int, error) {
@@ -120,10 +131,20 @@ func (l *liveWriter) Write(data []byte) (int, error) {
 		return 0, net.ErrClosed
 	}
 	n, err := l.client.Write(data)
+	l.owed -= int64(n)
 	if err == nil {
 		err = http.NewResponseController(l.client).Flush()
 	}
 	return n, err
+}
+
+// pad fills a stated length with spaces, where markers were shorter than their values.
+func (l *liveWriter) pad() {
+	for l.owed > 0 {
+		if _, err := l.Write(bytes.Repeat([]byte(" "), int(min(l.owed, smallReply)))); err != nil {
+			return
+		}
+	}
 }
 
 func (l *liveWriter) detach() {

@@ -22,6 +22,8 @@ type Request struct {
 	Refuse func(w http.ResponseWriter, status int, why string)
 	// OnReply, if a credential sets it, gets the status of the reply to a request that used no secret.
 	OnReply func(status int)
+	// Download asks for a stored file as it is: the reply keeps its length and its encoding.
+	Download bool
 
 	run           *deliver.Run
 	site          *site
@@ -104,14 +106,19 @@ func BasicLogin(value string) (login string, ok bool) {
 // HeadHolds reports whether the command sent text in the path, the query or a header.
 func (r *Request) HeadHolds(text string) bool { return strings.Contains(r.head, text) }
 
-// SmallBody returns the body if it has a stated length of at most limit bytes. It can still be sent.
-func (r *Request) SmallBody(limit int64) ([]byte, error) {
-	if r.body != nil || r.ContentLength <= 0 || r.ContentLength > limit {
+// ReadBody returns the whole body, which can still be sent. One of more than limit bytes is an error.
+func (r *Request) ReadBody(limit int64) (body []byte, err error) {
+	if r.body != nil || r.Body == nil {
 		return r.body, nil
 	}
-	body, err := io.ReadAll(r.Body)
+	if r.ContentLength <= limit {
+		body, err = io.ReadAll(io.LimitReader(r.Body, limit+1))
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the request's body: %w", err)
+	}
+	if max(r.ContentLength, int64(len(body))) > limit {
+		return nil, fmt.Errorf("the request's body is larger than %d MiB", limit>>20)
 	}
 	r.SetBody(body)
 	return body, nil

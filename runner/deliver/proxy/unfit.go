@@ -15,9 +15,7 @@ import (
 func Unfit(command deliver.Command) (reason string) { return unfit(command, runtime.GOOS) }
 
 func unfit(command deliver.Command, system string) string {
-	switch name := filepath.Base(command.Runtime); name {
-	case "docker", "docker-compose", "podman", "podman-compose", "nerdctl":
-		return "a container cannot reach hush's proxy"
+	switch command.Runtime {
 	case "java", "mvn", "mvnw", "gradle", "gradlew", "kotlin", "scala", "sbt", "clojure", "lein":
 		return "Java ignores the proxy and CA variables"
 	}

@@ -1,0 +1,69 @@
+package aws
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	sdk "github.com/aws/aws-sdk-go-v2/aws"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
+)
+
+// maxChunk is far above the 64 to 128 KiB that SDKs send.
+const maxChunk = 16 << 20
+
+var errChunk = errors.New("the upload's chunks are malformed")
+
+// A chunkSigner signs each chunk of an upload again. The length stays the same.
+type chunkSigner struct {
+	io.Closer
+	ctx    context.Context
+	source *bufio.Reader
+	signer *v4.StreamSigner
+	time   time.Time
+
+	chunk, ready bytes.Buffer
+	ended        bool
+}
+
+func newChunkSigner(ctx context.Context, body io.ReadCloser, credentials sdk.Credentials, auth authorization) *chunkSigner {
+	seed, _ := hex.DecodeString(auth.signature) // hush's own
+	signer := v4.NewStreamSigner(credentials, auth.service, auth.region, seed)
+	return &chunkSigner{Closer: body, ctx: ctx, source: bufio.NewReader(body), signer: signer, time: auth.time}
+}
+
+func (c *chunkSigner) Read(p []byte) (int, error) {
+	if c.ready.Len() == 0 && !c.ended {
+		if err := c.next(); err != nil {
+			return 0, err
+		}
+	}
+	return c.ready.Read(p)
+}
+
+// next reads "SIZE;chunk-signature=HEX\r\nDATA\r\n".
+func (c *chunkSigner) next() error {
+	line, err := c.source.ReadSlice('\n')
+	written, signature, _ := strings.Cut(string(line), ";chunk-signature=")
+	size, sizeErr := strconv.ParseUint(written, 16, 32)
+	if err != nil || sizeErr != nil || size > maxChunk || len(signature) != 64+2 {
+		return errChunk
+	}
+	c.chunk.Reset()
+	if _, err := io.CopyN(&c.chunk, c.source, int64(size)+2); err != nil {
+		return errChunk
+	}
+	signed, err := c.signer.GetSignature(c.ctx, nil, c.chunk.Bytes()[:size], c.time)
+	fmt.Fprintf(&c.ready, "%s;chunk-signature=%x\r\n%s", written, signed, c.chunk.Bytes())
+	if c.ended = size == 0; c.ended {
+		_, _ = c.source.Peek(1) // the proxy keeps the connection only if the body was read to its end
+	}
+	return err
+}
