@@ -42,4 +42,6 @@ type Use struct {
 	Place  Place
 	// Request is what the command asks for, as in "POST /v1/refunds". It holds no value.
 	Request string
+	// Unlisted is true if the stand-in's terms do not say that it goes to this place.
+	Unlisted bool
 }

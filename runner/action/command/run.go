@@ -256,7 +256,7 @@ func (r *run) allowUse(ctx context.Context, e *action.Execution, u deliver.Use) 
 	further, verdict := use.Plan(e.Plan, u), e.Verdict
 	// A card that approved the command showed the stand-in's places, but no other.
 	g := r.forms.find(u.Secret.Name)
-	shown := g != nil && e.Approved(g.Name) && u.Place.Field == "" && len(g.standIn.Places())+len(g.Hosts) > 0
+	shown := g != nil && e.Approved(g.Name) && u.Place.Field == "" && !u.Unlisted
 	if e.Plan.Caller.Agent && !shown {
 		if verdict, err = e.Confirm(ctx, further); err != nil {
 			return err

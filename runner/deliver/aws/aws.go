@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	sdk "github.com/aws/aws-sdk-go-v2/aws"
-
 	"hush/runner/deliver"
 	"hush/runner/deliver/proxy"
 	"hush/runner/httpcall/outbound"
@@ -178,11 +176,11 @@ func (p *pair) Start(run *deliver.Run) error {
 	if p.token.Text.Len() > 0 {
 		kind = "ASIA"
 	}
-	return proxy.Add(run, newSigner(p, sdk.Credentials{
-		AccessKeyID:     give(p.id, kind+rand.Text()[:16]),
-		SecretAccessKey: give(p.key, (rand.Text() + strings.ToLower(rand.Text()))[:40]),
-		SessionToken:    give(p.token, rand.Text()+rand.Text()),
-	}))
+	return proxy.Add(run, &signer{p, credentials{
+		id:     give(p.id, kind+rand.Text()[:16]),
+		secret: give(p.key, (rand.Text() + strings.ToLower(rand.Text()))[:40]),
+		token:  give(p.token, rand.Text()+rand.Text()),
+	}})
 }
 
 func reveal(value deliver.Value) string { return strings.TrimSpace(value.Text.Reveal()) }

@@ -3,17 +3,11 @@ package aws
 import (
 	"bufio"
 	"bytes"
-	"context"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"strconv"
 	"strings"
-	"time"
-
-	sdk "github.com/aws/aws-sdk-go-v2/aws"
-	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 )
 
 // maxChunk is far above the 64 to 128 KiB that SDKs send.
@@ -24,19 +18,12 @@ var errChunk = errors.New("the upload's chunks are malformed")
 // A chunkSigner signs each chunk of an upload again. The length stays the same.
 type chunkSigner struct {
 	io.Closer
-	ctx    context.Context
 	source *bufio.Reader
-	signer *v4.StreamSigner
-	time   time.Time
+	auth   authorization // its signature is the previous one of the chain
+	secret string
 
 	chunk, ready bytes.Buffer
 	ended        bool
-}
-
-func newChunkSigner(ctx context.Context, body io.ReadCloser, credentials sdk.Credentials, auth authorization) *chunkSigner {
-	seed, _ := hex.DecodeString(auth.signature) // hush's own
-	signer := v4.NewStreamSigner(credentials, auth.service, auth.region, seed)
-	return &chunkSigner{Closer: body, ctx: ctx, source: bufio.NewReader(body), signer: signer, time: auth.time}
 }
 
 func (c *chunkSigner) Read(p []byte) (int, error) {
@@ -60,10 +47,10 @@ func (c *chunkSigner) next() error {
 	if _, err := io.CopyN(&c.chunk, c.source, int64(size)+2); err != nil {
 		return errChunk
 	}
-	signed, err := c.signer.GetSignature(c.ctx, nil, c.chunk.Bytes()[:size], c.time)
-	fmt.Fprintf(&c.ready, "%s;chunk-signature=%x\r\n%s", written, signed, c.chunk.Bytes())
+	c.auth.signature = c.auth.signChunk(c.chunk.Bytes()[:size], c.secret)
+	fmt.Fprintf(&c.ready, "%s;chunk-signature=%s\r\n%s", written, c.auth.signature, c.chunk.Bytes())
 	if c.ended = size == 0; c.ended {
 		_, _ = c.source.Peek(1) // the proxy keeps the connection only if the body was read to its end
 	}
-	return err
+	return nil
 }

@@ -3,6 +3,7 @@
 package httpkey
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -33,11 +34,10 @@ func Plan(secret deliver.Value, offer deliver.Offer) (deliver.StandIn, string) {
 }
 
 func plan(secret deliver.Value) (_ *standIn, unfit string) {
-	const noHosts = "it has no hosts"
 	name := strings.ToUpper(secret.Stored)
 	hook := strings.Contains(name, "HOOK")
 	if len(secret.Hosts) == 0 && !hook && !strings.HasSuffix(name, "URL") {
-		return nil, noHosts
+		return nil, withoutHosts(secret)
 	}
 	text := secret.Text.Reveal()
 	switch {
@@ -46,7 +46,7 @@ func plan(secret deliver.Value) (_ *standIn, unfit string) {
 	case strings.Contains(text, "://") && (hook || len(secret.Hosts) > 0 || strings.Contains(text, "hook")):
 		return planWebhook(secret, text)
 	case len(secret.Hosts) == 0:
-		return nil, noHosts
+		return nil, withoutHosts(secret)
 	}
 	if reason := catalog.NoStandIn(secret.Stored); reason != "" {
 		return nil, reason
@@ -58,6 +58,10 @@ func plan(secret deliver.Value) (_ *standIn, unfit string) {
 		return nil, "it is too short to be masked in replies"
 	}
 	return &standIn{secret: secret, hosts: secret.Hosts}, ""
+}
+
+func withoutHosts(secret deliver.Value) (unfit string) {
+	return cmp.Or(catalog.NoStandIn(secret.Stored), "it has no hosts")
 }
 
 type standIn struct {

@@ -21,16 +21,16 @@ import (
 // The messages of draft-miller-ssh-agent. The library's own server is not used:
 // it logs each refusal to the terminal, and cannot pass messages on unchanged.
 const (
-	failure      = 5
-	success      = 6
-	listRequest  = 11
-	signRequest  = 13
-	signAnswer   = 14
-	extension    = 27
-	bindName     = "session-bind@openssh.com"
-	maxMessage   = 256 << 10
-	flagSHA256   = 2
-	flagSHA512   = 4
+	failure     = 5
+	success     = 6
+	listRequest = 11
+	signRequest = 13
+	signAnswer  = 14
+	extension   = 27
+	bindName    = "session-bind@openssh.com"
+	maxMessage  = 256 << 10
+	flagSHA256  = 2
+	flagSHA512  = 4
 )
 
 // An agent serves one run's keys, after those of the agent that the command had.

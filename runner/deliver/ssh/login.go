@@ -65,7 +65,7 @@ func (s *session) allow(k *key, data []byte) error {
 	if err != nil {
 		return err
 	}
-	return s.run.Use(s.run.Context, deliver.Use{Secret: k.secret, Place: place, Request: fmt.Sprintf("SSH login as %+.64q", user)})
+	return s.run.Use(s.run.Context, deliver.Use{Secret: k.secret, Place: place, Request: fmt.Sprintf("SSH login as %+.64q", user), Unlisted: len(k.secret.Hosts) == 0})
 }
 
 // place names the bound server. A binding holds only its key, and the command can write both
