@@ -36,6 +36,11 @@ type Ref struct {
 // Uses reports whether the binding lists set.
 func (b Binding) Uses(set *vault.Set) bool { return slices.ContainsFunc(b.Sets, refersTo(set)) }
 
+// GivesAny reports whether the binding has a set, if only for a stage.
+func (b Binding) GivesAny() bool {
+	return len(b.Sets) > 0 || len(b.Own) > 0 && b.Own[""].ID == "" && b.Own[personal].ID == ""
+}
+
 // RefOf returns the reference to a set.
 func RefOf(set *vault.Set) Ref { return Ref{set.ID, set.Name} }
 

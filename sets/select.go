@@ -210,7 +210,7 @@ func (s *selection) noSuchStage(name string) error {
 	names := slices.DeleteFunc(s.stageNames(), func(other string) bool { return other == stage.Development || !s.has(other) })
 	what := fmt.Sprintf("there is no stage %.80q here", name)
 	next := "the stages are " + vault.Some(append([]string{stage.Development}, names...))
-	if vault.CheckSetName(name) != nil {
+	if !stage.Common(name) {
 		return problem.New(what, next)
 	}
 	return problem.New(what, next+"; {} makes another", problem.Do("import", ".env."+name))

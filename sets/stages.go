@@ -153,8 +153,16 @@ func (m *Manager) Stages(p Project) ([]Stage, error) {
 
 // StageOf returns the stage of p whose values set holds, or "".
 func (m *Manager) StageOf(p Project, set *vault.Set) string {
-	stages, _ := m.Stages(p)
-	return StageAmong(stages, set)
+	s, _ := m.selection(p, m.Bound(p), false)
+	for _, candidate := range s.stages {
+		if candidate.name != set.Name {
+			continue
+		}
+		if found := candidate.open(); found != nil && found.ID == set.ID && found.Path == set.Path {
+			return candidate.stage
+		}
+	}
+	return ""
 }
 
 // StageAmong is [Manager.StageOf] for stages that are in hand.

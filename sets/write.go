@@ -75,7 +75,7 @@ func (m *Manager) Destination(t Target) (*vault.Set, string, error) {
 	}
 	name := setName(filepath.Base(binding.Folder), "")
 	switch named := func(ref Ref) bool { return ref.Name == name }; {
-	case t.ownKey == "", slices.ContainsFunc(binding.Sets, named):
+	case t.ownKey == "", slices.ContainsFunc(binding.Sets, named), slices.Contains(taken, name) && binding.Own[""].ID == "":
 	case binding.Own[""].ID != "":
 		name = binding.Own[""].Name
 	default:

@@ -80,7 +80,7 @@ func (r *Request) Plan(p *action.Planner) error {
 
 // isBare reports a command for which hush has nothing to add.
 func (r *Request) isBare(p *action.Planner) bool {
-	unbound := len(p.Sets) == 0 && len(p.Project.Binding.Sets) == 0
+	unbound := len(p.Sets) == 0 && !p.Project.Binding.GivesAny()
 	return unbound && (r.Optional || r.Keep != "") || r.Keep == p.Project.Folder
 }
 
