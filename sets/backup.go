@@ -2,8 +2,10 @@ package sets
 
 import (
 	"encoding/json"
+	"errors"
 
 	"hush/vault"
+	"hush/vault/safefile"
 )
 
 // Backup writes the key, the sets and the bindings to a new file, encrypted under passphrase.
@@ -28,6 +30,11 @@ func (m *Manager) Restore(path, passphrase string) (vault.Restored, error) {
 	var bindings []Binding
 	if err := json.Unmarshal(restored.Bindings, &bindings); err != nil {
 		return restored, err
+	}
+	if _, err := m.Bindings(); errors.Is(err, safefile.ErrDamaged) {
+		if err := restored.SetAside(m.bindingsPath()); err != nil {
+			return restored, err
+		}
 	}
 	copies := map[string]Ref{}
 	for id, set := range restored.Copies {

@@ -235,7 +235,7 @@ func (m *Manager) editBindings(edit func([]Binding) ([]Binding, error)) error {
 }
 
 func indexOf(bindings []Binding, folder string, here bool) int {
-	return slices.IndexFunc(bindings, func(b Binding) bool { return b.Folder == folder && b.Here == here })
+	return slices.IndexFunc(bindings, func(b Binding) bool { return b.Here == here && sameFolder(b.Folder, folder) })
 }
 
 // ensure returns the binding for fresh's folder, adding fresh if there is none.

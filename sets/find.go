@@ -95,7 +95,8 @@ func (m *Manager) Bound(p Project) []*vault.Set {
 	for i, ref := range p.Binding.Sets {
 		if sets[i] = m.lookUp(p, ref); sets[i] == nil {
 			sets[i] = &vault.Set{ID: ref.ID, Name: ref.Name, Err: problem.New(
-				fmt.Sprintf("this project uses set %q, which is no longer there", ref.Name), "{} picks its sets afresh", problem.Do("use", "SET..."))}
+				fmt.Sprintf("this project uses set %q, which is no longer there", ref.Name),
+				"if it was lost, {} brings it back from a backup; {} picks the project's sets afresh", problem.Do("restore", "FILE"), problem.Do("use", "SET..."))}
 		}
 	}
 	return sets

@@ -10,6 +10,7 @@ import (
 	"hush/sets/stage"
 	"hush/vault"
 	"hush/vault/problem"
+	"hush/vault/safefile"
 )
 
 // ErrUnbound is wrapped by the error for a project that uses no set.
@@ -50,7 +51,11 @@ func (m *Manager) unbound(p Project) error {
 // WaysToASet says how a project that uses no set can get one.
 func (m *Manager) WaysToASet(p Project) problem.Step {
 	if offer, ok := m.offer(p); ok {
-		return problem.Next("pick with {}, or name a set for this call", problem.Do("use", "SET")).Then(offer)
+		pick := problem.Next("pick with {}, or name a set for this call", problem.Do("use", "SET")).Then(offer)
+		if !safefile.Exists(m.bindingsPath()) && !m.Vault.LastBackup().IsZero() {
+			return problem.Next("if the list of projects was lost, {} brings it back", problem.Do("restore", "FILE")).Then(pick)
+		}
+		return pick
 	}
 	return problem.Next("{} or {} gives it one", problem.Do("import", ".env"), problem.Do("add", "NAME"))
 }

@@ -96,6 +96,7 @@ func locate(dir string) (Project, error) {
 	abs, err := filepath.Abs(dir)
 	if err == nil {
 		abs, err = filepath.EvalSymlinks(abs)
+		abs = realDisk().trueCase(abs)
 	}
 	if err != nil || !isDir(abs) {
 		return Project{}, problem.New(fmt.Sprintf("there is no folder %q", dir), "give a folder that exists")
@@ -156,7 +157,7 @@ func (p Project) TooWide(dir string) bool { return dir == filepath.Dir(dir) || d
 
 func realPath(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
+		return realDisk().trueCase(resolved)
 	}
 	return path
 }

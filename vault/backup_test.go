@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"hush/vault"
@@ -71,6 +72,35 @@ func TestRestoreDestroysNothing(t *testing.T) {
 		m.hasIn(m.LibrarySet(name), values{"A": "FAKE-old"})
 		same(t, []string{m.key()}, key)
 	}
+}
+
+func TestRestoreMendsADamagedSetAndKeepsItsNewerValues(t *testing.T) {
+	t.Parallel()
+	m := library(t, values{"A": "FAKE-a", "B": "FAKE-b"})
+	path := m.backup()
+	m.edit(put(values{"B": "FAKE-b2", "C": "FAKE-c"}))
+	m.replace("A secret", "A plain")
+	damaged := m.file()
+	restored, err := m.Restore(path, passphrase)
+	m.ok(err)
+	same(t, restored.Sets, "shop")
+	m.has(values{"A": "FAKE-a", "B": "FAKE-b2", "C": "FAKE-c"})
+	if !slices.Contains(slices.Collect(maps.Values(m.files(m.LibraryDir()))), damaged) {
+		t.Error("the damaged file was not kept")
+	}
+}
+
+func TestRestoreOpensSetsToAKeyThatWasMadeOverThem(t *testing.T) {
+	t.Parallel()
+	old := library(t, values{"A": "FAKE-a"})
+	path := old.backup()
+	m := newMachine(t)
+	m.key()
+	m.ok(os.CopyFS(m.LibraryDir(), os.DirFS(old.LibraryDir())))
+	m.refuses("hush restore")
+	m.restore(path)
+	m.has(values{"A": "FAKE-a"})
+	same(t, []string{m.set().ID}, old.set().ID)
 }
 
 func TestRestoreMakesNoDoubleOfASetSharedSince(t *testing.T) {

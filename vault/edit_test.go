@@ -134,6 +134,31 @@ func TestHistoryIsEncryptedAndPruned(t *testing.T) {
 	m.remembers("FAKE-1")
 }
 
+func TestALargeHistoryIsReadAndPrunedInPart(t *testing.T) {
+	t.Parallel()
+	m := library(t, values{"A": "FAKE-0"})
+	m.put("A", "FAKE-1")
+	plant := func(age time.Duration, content string) string {
+		path := filepath.Join(m.HistoryDir(), fmt.Sprint(time.Now().Add(-age).UnixNano(), "-", m.set().ID, ".age"))
+		m.ok(os.WriteFile(path, []byte(content), 0o600))
+		return path
+	}
+	for _, content := range m.files(m.HistoryDir()) {
+		for i := range 250 {
+			plant(time.Duration(i+1)*time.Minute, content)
+		}
+	}
+	expired := plant(vault.KeepHistory+time.Hour, "")
+	for changes, want := range map[int]int{10: 10, 251: 251, 300: 251} {
+		if earlier, more, err := m.HistoryOf(m.set(), changes); err != nil || len(earlier) != want || more != (want < 251) {
+			t.Errorf("%d changes gave %d values, %v, %v", changes, len(earlier), more, err)
+		}
+	}
+	if _, err := os.Stat(expired); err == nil {
+		t.Error("the expired record is still there")
+	}
+}
+
 func TestRenameDuplicateDelete(t *testing.T) {
 	t.Parallel()
 	want := values{"A": "FAKE-a"}

@@ -1,7 +1,6 @@
 package vault
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -11,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"hush/vault/identity"
 	"hush/vault/safefile"
 	"hush/vault/secret"
 	"hush/vault/setfile"
@@ -56,16 +54,26 @@ type DeletedSet struct {
 // HistoryDir returns the folder of the replaced values.
 func (v *Vault) HistoryDir() string { return filepath.Join(v.Home, "history") }
 
-// History returns the set's earlier values, of every name, newest first.
-func (v *Vault) History(set *Set) (earlier []Earlier, err error) {
-	records, err := v.records(set.ID)
+// RecentChanges is how far back [Vault.History] looks. Each change is a file of
+// its own to decrypt.
+const RecentChanges = 500
+
+// History returns the set's recent earlier values, of every name, newest first.
+func (v *Vault) History(set *Set) ([]Earlier, error) {
+	earlier, _, err := v.HistoryOf(set, RecentChanges)
+	return earlier, err
+}
+
+// HistoryOf is [Vault.History] for this many changes, and tells whether there are more.
+func (v *Vault) HistoryOf(set *Set, changes int) (earlier []Earlier, more bool, err error) {
+	records, more, err := v.records(changes, func(owner string) bool { return owner == set.ID })
 	for _, r := range records {
 		for _, kept := range r.Values {
 			was := Secret{Name: kept.Name, Plain: kept.Plain, Hosts: kept.Hosts, Note: kept.Note, By: kept.By, At: kept.At, Length: len(kept.Value), Rotate: kept.Rotate}
 			earlier = append(earlier, Earlier{Entry{was, secret.New(string(kept.Value))}, r.at})
 		}
 	}
-	return earlier, err
+	return earlier, more, err
 }
 
 // maxReplaced bounds the changes that [Vault.Replaced] reads, since every tool call waits for it.
@@ -73,15 +81,10 @@ const maxReplaced = 200
 
 // Replaced returns the values that the latest changes to any set ended, as far as they can be read.
 func (v *Vault) Replaced() (entries []Entry) {
-	names, _ := safefile.List(v.HistoryDir())
-	slices.Sort(names) // they start with their time
-	for _, name := range names[max(len(names)-maxReplaced, 0):] {
-		id, err := v.Keys.Identity()
-		if at, owner, ok := parseRecordName(name); ok && err == nil && owner != wholeSet {
-			r, _ := v.readRecord(id, name, at)
-			for _, kept := range r.Values {
-				entries = append(entries, Entry{Secret{Name: kept.Name, Plain: kept.Plain}, secret.New(string(kept.Value))})
-			}
+	records, _, _ := v.records(maxReplaced, func(owner string) bool { return owner != wholeSet })
+	for _, r := range records {
+		for _, kept := range r.Values {
+			entries = append(entries, Entry{Secret{Name: kept.Name, Plain: kept.Plain}, secret.New(string(kept.Value))})
 		}
 	}
 	return entries
@@ -89,7 +92,7 @@ func (v *Vault) Replaced() (entries []Entry) {
 
 // DeletedSets returns the sets in the history, newest first.
 func (v *Vault) DeletedSets() (deleted []DeletedSet, err error) {
-	records, err := v.records(wholeSet)
+	records, _, err := v.records(RecentChanges, func(owner string) bool { return owner == wholeSet })
 	for _, r := range records {
 		deleted = append(deleted, DeletedSet{r.Set, r.at, r.File})
 	}
@@ -108,8 +111,24 @@ func (v *Vault) RestoreSet(deleted DeletedSet) (*Set, error) {
 }
 
 // Prune deletes what has been in the history for longer than [KeepHistory].
+// Every use calls it, so a large history is gone through only once an hour.
 func (v *Vault) Prune() {
-	names, _ := safefile.List(v.HistoryDir())
+	const large = 200
+	dir, err := os.Open(v.HistoryDir())
+	if err != nil {
+		return
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(large)
+	if len(names) == large {
+		mark := filepath.Join(v.Home, "pruned")
+		if info, err := os.Stat(mark); err == nil && time.Since(info.ModTime()).Abs() < time.Hour {
+			return
+		}
+		_ = safefile.Write(mark, nil)
+		rest, _ := dir.Readdirnames(0)
+		names = append(names, rest...)
+	}
 	for _, name := range names {
 		if at, _, ok := parseRecordName(name); ok && time.Since(at) > KeepHistory {
 			_ = os.Remove(filepath.Join(v.HistoryDir(), name))
@@ -169,32 +188,33 @@ func (v *Vault) remember(r record, owner string, destroy func() error) error {
 	return err
 }
 
-func (v *Vault) records(owner string) (records []record, err error) {
+// records returns the latest records of the wanted owners, newest first.
+func (v *Vault) records(limit int, wanted func(owner string) bool) (records []record, more bool, err error) {
 	v.Prune()
 	names, err := safefile.List(v.HistoryDir())
-	for _, name := range names {
-		at, of, ok := parseRecordName(name)
-		if !ok || of != owner {
+	// The names start with times of one length, so they sort by age.
+	for _, name := range slices.Backward(names) {
+		at, owner, ok := parseRecordName(name)
+		if !ok || !wanted(owner) || time.Since(at) > KeepHistory {
 			continue
 		}
+		if limit == 0 {
+			return records, true, nil
+		}
+		limit--
 		id, err := v.Keys.Identity()
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
-		if r, ok := v.readRecord(id, name, at); ok {
+		// A record that another key wrote, or a damaged one, does not hide the rest.
+		sealed, _ := safefile.Read(filepath.Join(v.HistoryDir(), name), 2*setfile.MaxFile)
+		plain, _ := id.Decrypt(sealed)
+		r := record{at: at}
+		if json.Unmarshal(plain, &r) == nil && r.Version == homeVersion {
 			records = append(records, r)
 		}
 	}
-	slices.SortFunc(records, func(a, b record) int { return cmp.Compare(b.at.UnixNano(), a.at.UnixNano()) })
-	return records, err
-}
-
-// readRecord fails for a record that another key wrote, or a damaged one, which must not hide the rest.
-func (v *Vault) readRecord(id *identity.Identity, name string, at time.Time) (record, bool) {
-	sealed, _ := safefile.Read(filepath.Join(v.HistoryDir(), name), 2*setfile.MaxFile)
-	plain, _ := id.Decrypt(sealed)
-	r := record{at: at}
-	return r, json.Unmarshal(plain, &r) == nil && r.Version == homeVersion
+	return records, false, err
 }
 
 func parseRecordName(name string) (at time.Time, owner string, ok bool) {

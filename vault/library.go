@@ -78,7 +78,8 @@ func (s *Set) parse(data []byte) (*setfile.File, error) {
 }
 
 func (s *Set) damaged(cause error) error {
-	next := problem.Next("put the file back from a copy, or from a backup with {}", problem.Do("restore"))
+	next := problem.Next("{} mends it from a backup; without one, put the file back from a copy, or give the set up with {}",
+		problem.Do("restore", "FILE"), problem.Do("sets rm", s.Name))
 	switch {
 	case errors.Is(cause, setfile.ErrNewer):
 		return Newer(s.Path)

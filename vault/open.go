@@ -250,7 +250,7 @@ func (o *opened) seal(line setfile.Line, value string) (*setfile.Line, error) {
 }
 
 func (s *Set) notMember() error {
-	next := problem.Next("it was made with another key: check HUSH_IDENTITY and HUSH_HOME, or bring back your backup with {}", problem.Do("restore"))
+	next := problem.Next("it was made with another key: check HUSH_IDENTITY and HUSH_HOME, or bring back your backup with {}", problem.Do("restore", "FILE"))
 	if s.Shared {
 		next = JoinSteps(s.Name)
 	}

@@ -27,8 +27,17 @@ type Restored struct {
 	Copies map[string]*Set
 }
 
-// Restore adds what a backup holds, and destroys nothing. A set that is here
-// with other contents comes back as a copy. If this home has another key, that
+// SetAside moves a damaged file out of a restore's way, and says so.
+func (r *Restored) SetAside(path string) error {
+	aside, err := safefile.SetAside(path)
+	if err == nil {
+		r.Notices = append(r.Notices, fmt.Sprintf("%s was damaged, and is kept as %s", path, filepath.Base(aside)))
+	}
+	return err
+}
+
+// Restore adds what a backup holds, and destroys nothing. What is damaged here
+// is mended, and a set with other contents comes back as a copy. If this home has another key, that
 // key stays, and the library's sets are sealed for it.
 func (v *Vault) Restore(path, passphrase string) (restored Restored, err error) {
 	b, old, err := readBackup(path, passphrase)
@@ -50,12 +59,16 @@ func (v *Vault) Restore(path, passphrase string) (restored Restored, err error) 
 			"to use the backup's key in shared sets, restore into an empty HUSH_HOME, or have an admin add this machine's key")
 	}
 	err = v.Locked(func() error {
+		library, err := v.Library()
+		if err != nil {
+			return err
+		}
 		for _, name := range slices.Sorted(maps.Keys(b.Library)) {
-			if err := v.restoreLibrarySet(&restored, name, b.Library[name], old, id); err != nil {
+			if err := v.restoreLibrarySet(&restored, library, name, b.Library[name], old, id); err != nil {
 				return err
 			}
 		}
-		return v.restoreTrusted(b)
+		return v.restoreTrusted(&restored, b)
 	})
 	if err != nil {
 		return restored, err
@@ -67,16 +80,20 @@ func (v *Vault) Restore(path, passphrase string) (restored Restored, err error) 
 	return restored, err
 }
 
-func (v *Vault) restoreLibrarySet(restored *Restored, name string, data []byte, old, id *identity.Identity) error {
+func (v *Vault) restoreLibrarySet(restored *Restored, library []*Set, name string, data []byte, old, id *identity.Identity) error {
 	if err := CheckSetName(name); err != nil {
-		return err
-	}
-	library, err := v.Library()
-	if err != nil {
 		return err
 	}
 	set := &Set{Name: name, Path: filepath.Join(v.LibraryDir(), name+extension)}
 	entries, unreadable := v.entriesIn(set, data, old)
+	if unreadable == nil {
+		here, damaged := v.damagedCopy(library, set, id)
+		if here != nil && (here.Name == name || v.FreeName(name) == name) {
+			notice, err := v.mend(here, damaged, set, old, id)
+			restored.Sets, restored.Notices = append(restored.Sets, name), append(restored.Notices, notice)
+			return err
+		}
+	}
 	for _, here := range library {
 		related := here.ID == set.ID || strings.HasPrefix(here.Name, restoredName(name)) || here.Name == name
 		if related && unreadable == nil && v.holds(here, entries, id) {
@@ -99,8 +116,8 @@ func (v *Vault) restoreLibrarySet(restored *Restored, name string, data []byte, 
 		name = v.FreeName(restoredName(name))
 		restored.Notices = append(restored.Notices, fmt.Sprintf("set %q is kept as it is here; the backup's is now %q", set.Name, name))
 	}
-	restored.Copies[set.ID], _, err = v.create(name, id, copyOf(set, entries))
-	restored.Sets = append(restored.Sets, name)
+	made, _, err := v.create(name, id, copyOf(set, entries))
+	restored.Sets, restored.Copies[set.ID] = append(restored.Sets, name), made
 	return err
 }
 
@@ -114,6 +131,9 @@ func (v *Vault) entriesIn(set *Set, data []byte, id *identity.Identity) ([]Entry
 }
 
 func (v *Vault) entriesAs(set *Set, id *identity.Identity) ([]Entry, error) {
+	if set.Err != nil {
+		return nil, set.Err
+	}
 	o, err := v.openAs(set, id)
 	if err != nil {
 		return nil, err
@@ -123,21 +143,37 @@ func (v *Vault) entriesAs(set *Set, id *identity.Identity) ([]Entry, error) {
 
 // holds reports whether set has exactly these names and values.
 func (v *Vault) holds(set *Set, want []Entry, id *identity.Identity) bool {
-	if set.Err != nil {
-		return false
-	}
 	have, err := v.entriesAs(set, id)
 	return err == nil && slices.EqualFunc(have, want, func(a, b Entry) bool { return a.Name == b.Name && a.Value.Equal(b.Value) })
 }
 
-// restoreTrusted adds the trusted copies and pins that this home lacks.
-func (v *Vault) restoreTrusted(b backup) error {
+// restoreTrusted adds the trusted copies and pins that this home lacks, or has damaged.
+func (v *Vault) restoreTrusted(restored *Restored, b backup) error {
 	for _, data := range b.Trusted {
 		file, err := setfile.Parse(data)
-		if err != nil || v.Trusts(file.Headers[0].SetID) {
+		if err != nil {
 			continue
 		}
-		if err := safefile.Write(v.trustedPath(file.Headers[0].SetID), data); err != nil {
+		id := file.Headers[0].SetID
+		kept, err := v.readTrusted(id)
+		if err == nil && kept != nil {
+			_, err = setfile.Parse(kept)
+			if err == nil || errors.Is(err, setfile.ErrNewer) {
+				continue
+			}
+		}
+		if err != nil {
+			err = restored.SetAside(v.trustedPath(id))
+		}
+		if err == nil {
+			err = safefile.Write(v.trustedPath(id), data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if _, err := v.pins(); errors.Is(err, safefile.ErrDamaged) {
+		if err := restored.SetAside(v.pinsPath()); err != nil {
 			return err
 		}
 	}

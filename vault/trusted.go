@@ -39,7 +39,7 @@ func (v *Vault) parseTrusted(set *Set, data []byte) error {
 		return Newer(v.trustedPath(set.ID))
 	} else if err != nil {
 		return problem.With(fmt.Errorf("hush's own copy of set %q is damaged: %w", set.Name, err),
-			"check the repository's file with `git log`, then delete "+v.trustedPath(set.ID))
+			"{} mends it from a backup; or check the repository's file with `git log`, then delete "+v.trustedPath(set.ID), problem.Do("restore", "FILE"))
 	}
 	set.trusted, set.Pinned = file, true
 	return nil

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"hush/runner"
@@ -48,13 +50,13 @@ func (c *doctorCmd) Run(s *session) error {
 	if s.vault == nil {
 		return noProject
 	}
-	s.vault.Vault.Keys.Prompt = nil
+	s.vault.Vault.Keys.Prompt, s.vault.Vault.Keys.NoDialogs = nil, true
 	d := &doctor{session: s}
 	project := func() { d.sets(); d.envFiles() }
 	if noProject != nil {
 		project = func() { d.failed("project", noProject) }
 	}
-	for _, check := range []func(){d.key, d.modes, project, d.policy, d.window, d.agents, d.backup} {
+	for _, check := range []func(){d.key, d.modes, project, d.policy, d.window, d.notifications, d.agents, d.backup} {
 		check()
 	}
 	if c.JSON {
@@ -93,10 +95,12 @@ func (d *doctor) failed(check string, err error) {
 
 func (d *doctor) key() {
 	kind, _ := d.vault.Vault.Keys.Kind()
-	_, err := d.vault.Vault.Keys.Identity()
+	err := d.vault.Vault.Keys.Check()
 	switch {
 	case errors.Is(err, keystore.ErrAbsent):
 		d.add("key", warning, kind.Where(), "`hush import .env` or `hush key show` makes it")
+	case errors.Is(err, keystore.ErrLocked) && kind == keystore.Keyring:
+		d.add("key", warning, kind.Where()+", which is locked or asks first, so no set was opened", "keep the window open, so that agents need not wait for it")
 	case err != nil && !kind.Sealed():
 		d.failed("key", err)
 	case kind == keystore.File:
@@ -145,6 +149,8 @@ func (d *doctor) sets() {
 			d.failed("sets", err)
 		case len(set.Held) > 0:
 			d.add("sets", warning, fmt.Sprintf("set %s has pulled changes that wait for a yes", set.Name), "review them in the window")
+		case len(set.Notices) > 0:
+			d.add("sets", warning, set.Notices[0], "")
 		case slices.ContainsFunc(set.Secrets, func(secret vault.Secret) bool { return secret.Rotate != "" }):
 			d.add("sets", warning, fmt.Sprintf("set %s has values that a removed member could read", set.Name), "rotate those that `hush list --set "+set.Name+"` marks")
 		}
@@ -155,8 +161,18 @@ func (d *doctor) sets() {
 }
 
 func (d *doctor) policy() {
-	if rules := runner.New(d.vault).Rules(); rules.Problem != "" {
-		d.add("policy", warning, rules.Problem, "set the policy again with `hush policy`")
+	// Without the public key no signature can be checked, and the key's own finding says why.
+	_, noKey := d.vault.Vault.Keys.Public()
+	if rules := runner.New(d.vault).Rules(); rules.Problem != "" && (noKey == nil || errors.Is(noKey, keystore.ErrAbsent)) {
+		what, fix, _ := strings.Cut(rules.Problem, "; ")
+		d.add("policy", warning, what, fix)
+	}
+}
+
+// notifications tells what hush cannot test: macOS drops them with no error.
+func (d *doctor) notifications() {
+	if runtime.GOOS == "darwin" {
+		d.add("notifications", fine, "macOS shows them only once Script Editor is allowed, under System Settings > Notifications", "")
 	}
 }
 

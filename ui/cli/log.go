@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
-	"math"
+	"encoding/json"
+	"slices"
 	"strings"
 
 	"hush/ui/phrase"
@@ -25,30 +27,47 @@ func (c *logCmd) Run(s *session) error {
 	if err := s.open(); err != nil {
 		return err
 	}
-	all := defaultLogLines
+	log := s.vault.Vault.Log
 	if c.JSON {
-		all = math.MaxInt
+		return printEventsAsJSON(s, log, cmp.Or(int(c.Last), audit.All))
 	}
-	events, _, err := s.vault.Vault.Log.Tail(cmp.Or(int(c.Last), all))
-	if err != nil {
-		return err
-	}
-	if c.JSON {
-		return s.json(append([]audit.Event{}, events...))
-	}
-	if len(events) == 0 {
+	const aligned = 1000 // rows are aligned, and held in memory, this many at a time
+	var rows [][]string
+	err := log.Each(cmp.Or(int(c.Last), defaultLogLines), func(event audit.Event) error {
+		if len(rows) == aligned {
+			s.table(rows)
+			rows = nil
+		}
+		details := slices.DeleteFunc([]string{event.What, vault.Some(event.Names), event.Detail}, func(detail string) bool { return detail == "" })
+		rows = append(rows, []string{phrase.Moment(event.Time), event.Who, event.Action, event.Verdict, event.Set, strings.Join(details, " · ")})
+		return nil
+	})
+	if len(rows) == 0 && err == nil {
 		s.say("nothing has happened yet")
 	}
-	var rows [][]string
-	for _, event := range events {
-		var details []string
-		for _, detail := range []string{event.What, vault.Some(event.Names), event.Detail} {
-			if detail != "" {
-				details = append(details, detail)
-			}
-		}
-		rows = append(rows, []string{phrase.Moment(event.Time), event.Who, event.Action, event.Verdict, event.Set, strings.Join(details, " · ")})
-	}
 	s.table(rows)
-	return nil
+	return err
+}
+
+// printEventsAsJSON writes the array one event at a time.
+func printEventsAsJSON(s *session, log *audit.Log, last int) error {
+	var item bytes.Buffer
+	encoder := json.NewEncoder(&item)
+	encoder.SetIndent("  ", "  ")
+	encoder.SetEscapeHTML(false)
+	before, end := "[\n  ", "[]\n"
+	err := log.Each(last, func(event audit.Event) error {
+		item.Reset()
+		item.WriteString(before)
+		before, end = ",\n  ", "\n]\n"
+		if err := encoder.Encode(event); err != nil {
+			return err
+		}
+		_, err := s.data().Write(bytes.TrimSuffix(item.Bytes(), []byte("\n")))
+		return err
+	})
+	if err == nil {
+		_, err = s.data().WriteString(end)
+	}
+	return err
 }

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"errors"
 	"os"
 
 	"hush/ui/phrase"
 	"hush/vault"
 	"hush/vault/keystore"
 	"hush/vault/problem"
+	"hush/vault/safefile"
 )
 
 type restoreCmd struct {
@@ -14,12 +16,13 @@ type restoreCmd struct {
 }
 
 func (*restoreCmd) Help() string {
-	return example("It brings back the key, the library and the bindings, and destroys nothing that is here. The passphrase comes from a masked prompt or stdin.",
+	return example("It brings back the key, the library and the bindings, mends what is damaged, and destroys nothing. The passphrase comes from a masked prompt or stdin.",
 		"hush restore hush-backup.age")
 }
 
 func (c *restoreCmd) Run(s *session) error {
-	if err := s.open(); err != nil {
+	// Damaged bindings are among the things that it mends.
+	if err := s.open(); err != nil && !errors.Is(err, safefile.ErrDamaged) {
 		return err
 	}
 	if _, err := os.Stat(c.File); err != nil {

@@ -12,24 +12,26 @@ import (
 )
 
 func (p *Pane) earlierValues(row secretRow) {
-	p.pickEarlier("Earlier values of "+row.Name, []*vault.Set{row.Set}, func(_ *vault.Set, name string) bool { return name == row.Name })
+	p.pickEarlier("Earlier values of "+row.Name, []*vault.Set{row.Set}, vault.RecentChanges, func(_ *vault.Set, name string) bool { return name == row.Name })
 }
 
 func (p *Pane) deletedSecrets(in []*vault.Set) {
-	p.pickEarlier("Deleted secrets", slices.Clone(in), func(set *vault.Set, name string) bool {
+	p.pickEarlier("Deleted secrets", slices.Clone(in), vault.RecentChanges, func(set *vault.Set, name string) bool {
 		_, exists := set.Secret(name)
 		return !exists
 	})
 }
 
-func (p *Pane) pickEarlier(title string, in []*vault.Set, wanted func(set *vault.Set, name string) bool) {
+func (p *Pane) pickEarlier(title string, in []*vault.Set, changes int, wanted func(set *vault.Set, name string) bool) {
 	var choices []kit.Choice
+	cutShort := false
 	p.shell.Work("Reading the history", func() error {
 		for _, set := range in {
-			history, err := p.app.Sets.Vault.History(set)
+			history, more, err := p.app.Sets.Vault.HistoryOf(set, changes)
 			if err != nil {
 				return err
 			}
+			cutShort = cutShort || more
 			for _, earlier := range history {
 				if wanted(set, earlier.Name) {
 					choices = append(choices, kit.Choice{
@@ -38,6 +40,12 @@ func (p *Pane) pickEarlier(title string, in []*vault.Set, wanted func(set *vault
 					})
 				}
 			}
+		}
+		if cutShort {
+			choices = append(choices, kit.Choice{
+				Label: "Look further back", Note: "than the last " + phrase.Count(changes, "change"),
+				Do: func() { p.pickEarlier(title, in, 8*changes, wanted) },
+			})
 		}
 		return nil
 	}, func() { p.app.PickFromHistory(title, choices) })

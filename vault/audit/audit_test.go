@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 func TestMain(m *testing.M) {
@@ -161,5 +162,30 @@ func BenchmarkTailOf100000(b *testing.B) {
 				check(b, err)
 			}
 		})
+	}
+}
+
+func TestEachGivesTheLastEventsOfBothStreamsInOrder(t *testing.T) {
+	log := Open(t.TempDir())
+	log.maxSize = 300 << 10
+	const total = 10_500
+	for i := range total {
+		event := Event{Time: time.Unix(int64(i+1), 0), PID: i, Verdict: []string{"", "", Denied}[i%3]}
+		if err := log.Append(event); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, n := range []int{3, 10_001, 20_000, All} {
+		next := max(total-n, 0)
+		err := log.Each(n, func(event Event) error {
+			if event.PID != next {
+				return fmt.Errorf("got event %d, want %d", event.PID, next)
+			}
+			next++
+			return nil
+		})
+		if err != nil || next != total {
+			t.Errorf("the last %d end at %d: %v", n, next, err)
+		}
 	}
 }

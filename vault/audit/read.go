@@ -22,8 +22,11 @@ type position struct {
 }
 
 // Read returns every event, oldest first.
-func (l *Log) Read() ([]Event, error) {
-	events, _, err := l.Follow(Cursor{})
+func (l *Log) Read() (events []Event, err error) {
+	err = l.Each(All, func(event Event) error {
+		events = append(events, event)
+		return nil
+	})
 	return events, err
 }
 

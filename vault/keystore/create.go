@@ -43,9 +43,10 @@ func (s *Store) Adopt(id *identity.Identity) error {
 	if err := otherKey(); err != nil {
 		return err
 	}
-	if _, err := s.Identity(); err == nil || s.supplied != "" {
+	if err := s.Check(); err == nil || s.supplied != "" {
 		return err
 	}
+	s.Forget()
 	return s.install(id, func() (bool, error) {
 		if err := otherKey(); err != nil {
 			return false, err

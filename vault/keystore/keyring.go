@@ -93,7 +93,8 @@ func explainKeyring(err error) error {
 	case err == nil || problem.Of(err).Next.Text != "":
 		return err
 	case errors.Is(err, ErrLocked):
-		return problem.With(err, wayOut, problem.Do("key lock"))
+		return problem.With(err, "unlock the keyring from the desktop, and allow hush if it asks; {} keeps the key while it is open; "+
+			"for a first key, "+Switch+"=off does without a keyring", problem.InWindow("unlock"))
 	case errors.Is(err, keyring.ErrKeyNotFound):
 		return problem.New("the OS keyring did not hand over the hush key: its item is gone", restoreHint, restoreOp())
 	}

@@ -3,6 +3,7 @@
 package keystore
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -157,6 +158,19 @@ func (s *Store) Unprompted() bool {
 // [ErrAbsent], [ErrLocked] or [ErrUnreachable].
 func (s *Store) Identity() (*identity.Identity, error) {
 	return s.load(s.Prompt)
+}
+
+// Check is [Store.Identity], and also compares the key with the public key that
+// is recorded beside it, which costs too much for every use.
+func (s *Store) Check() error {
+	id, err := s.Identity()
+	if err != nil {
+		return err
+	}
+	if public, err := s.Public(); err != nil || public != id.Public() {
+		return cmp.Or(err, s.damaged())
+	}
+	return nil
 }
 
 // Unlock opens a sealed key with a passphrase, or with a plugin's PIN (which

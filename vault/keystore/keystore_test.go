@@ -15,11 +15,12 @@ import (
 	"filippo.io/age/plugin"
 
 	"hush/vault/identity"
+	"hush/vault/startup"
 )
 
-// TestMain lets the test binary play other programs, since the keyring library
-// picks its bus before any test starts.
+// TestMain lets the test binary play other programs, each with a bus of its own.
 func TestMain(m *testing.M) {
+	startup.Finish()
 	identity.WorkFactor = 8
 	if filepath.Base(os.Args[0]) == "age-plugin-pin" {
 		os.Exit(pinPlugin())

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -54,7 +55,7 @@ func (s *Store) readRecord() (record, error) {
 			body.WriteString(line)
 		}
 	}
-	if version := fields["hush identity"]; version != "" && version != recordVersion {
+	if version, _ := strconv.Atoi(fields["hush identity"]); version > 1 {
 		return record{}, problem.New(s.Path()+" was written by a newer hush", "upgrade hush")
 	}
 	rec := record{kind: Kind(fields["store"]), item: fields["item"], plugin: fields["plugin"], program: fields["program"], body: body.String()}

@@ -11,6 +11,9 @@ import (
 
 const maxJSON = 64 << 20
 
+// ErrDamaged is wrapped by the error for a file that is not the JSON it should be.
+var ErrDamaged = errors.New("is damaged")
+
 // ReadJSON fills into from path, and leaves it alone if there is no such file.
 func ReadJSON[T any](path string, into *T) error {
 	data, err := Read(path, maxJSON)
@@ -22,7 +25,7 @@ func ReadJSON[T any](path string, into *T) error {
 	// Decoded apart, so that a file holding "null" cannot leave a nil map behind.
 	target := into
 	if err := json.Unmarshal(data, &target); err != nil || target == nil {
-		return problem.New(fmt.Sprintf("%s is damaged", path), "put it back from a copy, or move it away to start it afresh")
+		return problem.With(fmt.Errorf("%s %w", path, ErrDamaged), "{} mends it from a backup; without one, move it away to start it afresh", problem.Do("restore", "FILE"))
 	}
 	return nil
 }

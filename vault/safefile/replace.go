@@ -53,10 +53,15 @@ func createNamed(path string) (file *os.File, link func() error, err error) {
 
 // sweep removes the temporary files of writers that were killed.
 func sweep(dir string) {
-	names, _ := List(dir)
+	folder, err := os.Open(dir)
+	if err != nil {
+		return
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(0)
 	for _, name := range names {
-		if path := filepath.Join(dir, name); strings.HasPrefix(name, tempPrefix) && abandoned(path) {
-			_ = os.Remove(path)
+		if strings.HasPrefix(name, tempPrefix) && abandoned(filepath.Join(dir, name)) {
+			_ = os.Remove(filepath.Join(dir, name))
 		}
 	}
 }

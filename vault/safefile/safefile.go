@@ -86,6 +86,12 @@ func WriteMode(path string, data []byte, mode fs.FileMode) error {
 	return nil
 }
 
+// SetAside renames a damaged file, so that nothing is lost when it is replaced.
+func SetAside(path string) (aside string, err error) {
+	aside = path + ".damaged-" + time.Now().UTC().Format("20060102-150405.000")
+	return aside, explain(os.Rename(path, aside))
+}
+
 // Locked runs do while holding the lock file at path. The lock belongs to the
 // process and ends with it. It is not re-entrant.
 func Locked(path string, do func() error) error {

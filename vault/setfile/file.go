@@ -109,6 +109,17 @@ func Parse(data []byte) (*File, error) {
 	return file, file.check()
 }
 
+// Salvage returns the lines of a damaged file that can still be read.
+func Salvage(data []byte) (lines []*Line) {
+	for row := range strings.Lines(string(data)) {
+		line := &Line{}
+		if line.parse(strings.TrimRight(row, "\r\n")) == nil {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
 func (f *File) hasHeader(id string) bool {
 	return slices.ContainsFunc(f.Headers, func(h *Header) bool { return h.ID == id })
 }

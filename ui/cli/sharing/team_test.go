@@ -12,10 +12,12 @@ import (
 
 	"hush/sets"
 	"hush/ui/hushtest"
+	"hush/vault/identity"
 )
 
 func TestMain(m *testing.M) {
 	_ = os.Unsetenv("HUSH_IDENTITY")
+	identity.WorkFactor = 4
 	m.Run()
 }
 
