@@ -56,18 +56,21 @@ func (m *Manager) Revise(set *vault.Set, was vault.Secret, form vault.Entry, ove
 
 // Revert brings an earlier value back. A name that still exists keeps its
 // present note and hosts, and stays a secret if it is one.
-func (m *Manager) Revert(set *vault.Set, earlier vault.Earlier) (vault.Change, error) {
-	return m.Vault.Edit(set, func(d *vault.Draft) error {
+func (m *Manager) Revert(set *vault.Set, earlier vault.Earlier) (saved Saved, err error) {
+	saved.Set = set
+	saved.Change, err = m.Vault.Edit(set, func(d *vault.Draft) error {
 		now, exists := d.Get(earlier.Name)
 		if !exists {
 			return d.Put(earlier.Entry)
 		}
 		entry := decide(earlier.Name, earlier.Value.Reveal(), earlier.Plain, now, d.Values())
+		saved.replaced.note(now, entry)
 		// A member who could read the present value could read the earlier one.
 		return d.Put(vault.Entry{Value: entry.Value, Secret: vault.Secret{
 			Name: entry.Name, Plain: entry.Plain, Hosts: entry.Hosts, Note: entry.Note, Rotate: cmp.Or(earlier.Rotate, now.Rotate),
 		}})
 	})
+	return saved, err
 }
 
 // Generate returns a random value of 256 bits that needs no quoting anywhere.

@@ -47,6 +47,12 @@ func (m *Manager) Select(p Project, choice Choice) (Layers, error) {
 	if len(chosen)+len(s.stages) == 0 {
 		return Layers{}, m.unbound(p)
 	}
+	return s.choose(chosen, choice)
+}
+
+// choose picks the stage for a choice, and layers its sets with the chosen ones.
+func (s *selection) choose(chosen []*vault.Set, choice Choice) (_ Layers, err error) {
+	p := s.project
 	told := stage.Canonical(cmp.Or(choice.Stage, choice.Inherited))
 	if told == "" && len(s.bases) < len(chosen) {
 		return Layer(chosen), nil // the binding names a stage's set

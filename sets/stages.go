@@ -3,6 +3,7 @@ package sets
 import (
 	"cmp"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -35,16 +36,22 @@ func splitOwnKey(key string) (base, stageName string) {
 // those that are named after a base and kept beside it.
 func (m *Manager) stageSets(p Project, bases []*vault.Set) ([]stageSet, error) {
 	var found []stageSet
+	listed := map[string][]string{} // the names in each folder, which is read once
 	for i, base := range bases {
 		if base.Path == "" {
 			continue
 		}
-		names, err := m.Vault.NamesBeside(base)
-		if err != nil {
-			return nil, err
+		folder := filepath.Dir(base.Path)
+		if listed[folder] == nil {
+			names, err := m.Vault.NamesBeside(base)
+			if err != nil {
+				return nil, err
+			}
+			listed[folder] = names
 		}
-		for _, name := range names {
-			suffix, ok := strings.CutPrefix(name, base.Name+"-")
+		prefix := base.Name + "-"
+		for _, name := range listed[folder] {
+			suffix, ok := strings.CutPrefix(name, prefix)
 			if !ok || !canBeStage(suffix) || p.madeForAnother(name, base, suffix) {
 				continue
 			}
@@ -134,6 +141,29 @@ func (p Project) namedStage(set *vault.Set, among []*vault.Set) string {
 type Stage struct {
 	Name string
 	Sets []*vault.Set
+	// Gives is what a command gets in it, or Err why none would run. Only [Manager.Overview] sets these.
+	Gives Layers
+	Err   error
+}
+
+// Overview returns what a command in p gets if it names no stage, and what each
+// stage gives if any has a set. It takes the bound sets in hand, and reads none again.
+func (m *Manager) Overview(p Project, bound []*vault.Set) (usual Layers, stages []Stage) {
+	s, err := m.selection(p, bound, false)
+	if err != nil || len(s.stages) == 0 {
+		return Layer(bound), nil
+	}
+	usual, err = s.choose(bound, Choice{})
+	if err != nil {
+		usual = Layer(bound)
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(s.stageNames(), stage.Development)))) {
+		if _, own := s.withStage(name); len(own) > 0 || name == stage.Development {
+			gives, err := s.choose(bound, Choice{Stage: name})
+			stages = append(stages, Stage{name, own, gives, err})
+		}
+	}
+	return usual, stages
 }
 
 // Stages returns the stages for which p has a set, by name.
@@ -145,7 +175,7 @@ func (m *Manager) Stages(p Project) ([]Stage, error) {
 	var stages []Stage
 	for _, name := range s.stageNames() {
 		if _, own := s.withStage(name); len(own) > 0 {
-			stages = append(stages, Stage{name, own})
+			stages = append(stages, Stage{Name: name, Sets: own})
 		}
 	}
 	return stages, nil

@@ -25,7 +25,9 @@ func TestAnEmptyValueIsMarked(t *testing.T) {
 	must(p.Write(sets.Target{Project: p.project()}, func(d *vault.Draft) error {
 		return d.Put(vault.Entry{Secret: vault.Secret{Name: "API_KEY"}, Value: secret.New("")})
 	}))
-	p.open().See("API_KEY empty", "counts as missing").Press("e").Type("FAKE-filled").Press("tab", "enter").See("Saved API_KEY.").Lacks("empty")
+	p.write("app.py", "import os\nKEY = os.environ['API_KEY']\n")
+	s := p.open().See("API_KEY empty", "counts as missing", "1 missing")
+	s.Press("6", "n").See("Edit API_KEY in shop").Type("FAKE-filled").Press("tab", "enter").See("Saved API_KEY.").Lacks("empty")
 }
 
 func TestSettingsAreOfferedOnceAndMadePlainTogether(t *testing.T) {

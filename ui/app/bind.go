@@ -19,10 +19,12 @@ func (a *App) Rebind(binding sets.Binding, text string, added []*vault.Set, chan
 	})
 }
 
+// Bind adds a set at the end of a project's sets.
 func (a *App) Bind(binding sets.Binding, set *vault.Set) {
 	a.Rebind(binding, " now uses "+set.Name+".", []*vault.Set{set}, func(refs []sets.Ref) []sets.Ref { return append(refs, sets.RefOf(set)) })
 }
 
+// Unbind drops a set from a project's sets.
 func (a *App) Unbind(binding sets.Binding, ref sets.Ref) {
 	a.Rebind(binding, " no longer uses "+a.Now.NameOf(ref)+".", nil, func(refs []sets.Ref) []sets.Ref {
 		return slices.DeleteFunc(refs, func(other sets.Ref) bool { return other.ID == ref.ID || ref.ID == "" && other.Name == ref.Name })

@@ -18,6 +18,7 @@ type Outcome struct {
 	Then    func() // runs once the panes show the change
 }
 
+// Changed is the outcome of an edit, which can be undone.
 func Changed(text string, change vault.Change) Outcome {
 	return Outcome{Text: text, Notices: change.Notices, Undo: change.Undo}
 }

@@ -14,6 +14,7 @@ type SetFields struct {
 	description, agents *kit.Field
 }
 
+// NewSetFields returns the fields for a set, which is empty for a new one.
 func NewSetFields(was *vault.Set) SetFields {
 	agents := kit.OptionField("Agents", "may get a grant", "Always ask suits production: no grant covers such a set.", "may get a grant", alwaysAsk)
 	if was.AlwaysAsk {
@@ -25,12 +26,14 @@ func NewSetFields(was *vault.Set) SetFields {
 	}
 }
 
+// SetNameField returns a field that takes a set's name.
 func SetNameField(name, help string) *kit.Field {
 	field := kit.TextField("Name", name, help).Require()
 	field.Check = vault.CheckSetName
 	return field
 }
 
+// Form returns a form of the fields.
 func (f SetFields) Form(title string) *kit.Form {
 	return &kit.Form{Title: title, Fields: []*kit.Field{f.Name, f.description, f.agents}}
 }

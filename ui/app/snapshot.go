@@ -24,7 +24,7 @@ type Snapshot struct {
 	ByID     map[string]*vault.Set
 	Bindings []sets.Binding
 	Gives    sets.Layers     // what a command in this project gets
-	Stages   []Stage         // none, if no stage has a set
+	Stages   []sets.Stage    // none, if no stage has a set
 	Moved    map[string]bool // project folders that are no longer there
 	Key      keystore.Kind
 	Unlocked bool
@@ -73,6 +73,7 @@ func (a *App) read() Snapshot {
 	return s
 }
 
+// First returns the first set that matches, or nil.
 func (s *Snapshot) First(is func(*vault.Set) bool) *vault.Set {
 	if i := slices.IndexFunc(s.All, is); i >= 0 {
 		return s.All[i]
@@ -91,6 +92,7 @@ func (s *Snapshot) LookUp(ref sets.Ref) *vault.Set {
 	return s.First(sets.Binding{Sets: []sets.Ref{ref}}.Uses)
 }
 
+// Bound returns those of a binding's sets that are still there.
 func (s *Snapshot) Bound(binding sets.Binding) (found []*vault.Set) {
 	for _, ref := range binding.Sets {
 		if set := s.LookUp(ref); set != nil {
@@ -100,6 +102,7 @@ func (s *Snapshot) Bound(binding sets.Binding) (found []*vault.Set) {
 	return found
 }
 
+// NameOf returns the present name of a binding's set.
 func (s *Snapshot) NameOf(ref sets.Ref) string {
 	if set := s.LookUp(ref); set != nil {
 		return set.Name
@@ -107,6 +110,7 @@ func (s *Snapshot) NameOf(ref sets.Ref) string {
 	return ref.Name + " (gone)"
 }
 
+// SetNames returns a binding's sets on one line.
 func (s *Snapshot) SetNames(binding sets.Binding) string {
 	names := make([]string, len(binding.Sets))
 	for i, ref := range binding.Sets {
@@ -135,6 +139,7 @@ func (s *Snapshot) Former() (sets.Binding, bool) {
 	return sets.Binding{}, false
 }
 
+// Users returns the folders of the projects that use a set.
 func (s *Snapshot) Users(set *vault.Set) (folders []string) {
 	for _, binding := range s.Bindings {
 		isStage := binding.Folder == s.Project.Binding.Folder && s.StageOf(set) != ""
@@ -158,6 +163,7 @@ func (s *Snapshot) Urgent() *vault.Set {
 	})
 }
 
+// Writable returns the sets that the key opens.
 func (s *Snapshot) Writable() []*vault.Set {
 	return slices.DeleteFunc(slices.Clone(s.All), func(set *vault.Set) bool { return set.Err != nil || s.Outsider(set) })
 }
@@ -176,6 +182,7 @@ func (s *Snapshot) Audience(set *vault.Set) string {
 	return text
 }
 
+// Relative shortens a path that lies in this project or the person's home.
 func (s *Snapshot) Relative(path string) string {
 	if inside, err := filepath.Rel(s.Project.Root(), path); err == nil && filepath.IsLocal(inside) {
 		return inside

@@ -113,7 +113,7 @@ func (p *Pane) Detail(sheet *kit.Sheet) (title, badge string) {
 	return filepath.Base(binding.Folder), badge
 }
 
-func describeStages(sheet *kit.Sheet, stages []app.Stage) {
+func describeStages(sheet *kit.Sheet, stages []sets.Stage) {
 	if len(stages) > 0 {
 		sheet.Heading("STAGES")
 	}

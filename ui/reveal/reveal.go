@@ -73,6 +73,7 @@ func (r *Revealer) CopyBriefly(name, value string) {
 	})
 }
 
+// CopyPublicKey copies the person's public key, which stays on the clipboard.
 func (r *Revealer) CopyPublicKey() {
 	r.copy(string(r.app.Now.Public), false, "Copied your public key.", func() {})
 }

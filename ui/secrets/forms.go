@@ -22,8 +22,14 @@ const (
 	kindHelp  = "A plain value, such as a port, is not masked in output."
 )
 
-// AddSecret opens the form for a new secret of this project.
-func (p *Pane) AddSecret(name string) { p.newSecret(name, nil) }
+// AddSecret opens the form that gives this project a value for a name.
+func (p *Pane) AddSecret(name string) {
+	if stored, ok := p.app.Now.Gives.Secret(name); ok && stored.Empty() {
+		p.editSecret(&stored)
+		return
+	}
+	p.newSecret(name, nil)
+}
 
 func (p *Pane) newSecret(suggested string, into *vault.Set) {
 	name := nameField(suggested, "The variable's name, such as STRIPE_SECRET_KEY. A pasted NAME=value fills both fields.")

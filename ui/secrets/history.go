@@ -52,6 +52,7 @@ func (p *Pane) pickEarlier(title string, in []*vault.Set, changes int, wanted fu
 }
 
 func (p *Pane) offerEarlier(set *vault.Set, earlier vault.Earlier) {
+	project := p.app.Now.Project
 	p.shell.Show(&kit.Page{
 		Title: "Restore " + earlier.Name + "?", Escape: "no",
 		Body: func(sheet *kit.Sheet) {
@@ -63,8 +64,10 @@ func (p *Pane) offerEarlier(set *vault.Set, earlier vault.Earlier) {
 		Keys: []kit.Binding{
 			{Key: "y", Label: "restore", Do: func() {
 				p.app.Change(func() (app.Outcome, error) {
-					change, err := p.app.Sets.Revert(set, earlier)
-					return app.Changed("Restored "+earlier.Name+"."+app.CommitHint(set), change), err
+					saved, err := p.app.Sets.Revert(set, earlier)
+					result, dependents := app.Changed("Restored "+earlier.Name+"."+app.CommitHint(set), saved.Change), p.app.Sets.Dependents(project, saved)
+					result.Then = func() { p.app.OfferUpdates(dependents, func() {}) }
+					return result, err
 				})
 			}},
 			{Key: "r", Label: "reveal", Do: func() {

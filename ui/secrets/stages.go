@@ -12,7 +12,7 @@ import (
 )
 
 // stageChoices lists this project's stages, but for one.
-func (p *Pane) stageChoices(except string, picked func(app.Stage)) (choices []kit.Choice) {
+func (p *Pane) stageChoices(except string, picked func(sets.Stage)) (choices []kit.Choice) {
 	for _, stage := range p.app.Now.Stages {
 		if stage.Name == except {
 			continue
@@ -32,13 +32,13 @@ func (p *Pane) stageChoices(except string, picked func(app.Stage)) (choices []ki
 
 func (p *Pane) pickStage() {
 	p.shell.Pick("Show a stage", "Tests get test, and other commands development. `hush run --stage NAME` picks one.",
-		p.stageChoices("", func(stage app.Stage) { p.show(app.Scope{Stage: stage.Name}) }))
+		p.stageChoices("", func(stage sets.Stage) { p.show(app.Scope{Stage: stage.Name}) }))
 }
 
 // compareStages compares the stage that is shown with another.
 func (p *Pane) compareStages() {
 	name, shown := cmp.Or(p.scope.Stage, p.app.Now.Gives.Stage, stage.Development), p.layers
-	p.shell.Pick("Compare "+name+" with", "", p.stageChoices(name, func(other app.Stage) {
+	p.shell.Pick("Compare "+name+" with", "", p.stageChoices(name, func(other sets.Stage) {
 		p.app.Compare(name, shown, other.Name, other.Gives)
 	}))
 }

@@ -62,6 +62,7 @@ func (d *Dialogs) Questions(set *vault.Set, wanted func(name string) bool) (choi
 	return choices
 }
 
+// Fix opens the way to deal with a set's trouble, or a choice of several.
 func (d *Dialogs) Fix(set *vault.Set) {
 	switch fixes := d.Fixes(set); len(fixes) {
 	case 0:

@@ -73,6 +73,7 @@ func (d *Dialogs) Role(member vault.Member) string {
 	return role
 }
 
+// Members lists a set's team, and what an admin can do to it.
 func (d *Dialogs) Members(set *vault.Set) {
 	me, _ := set.Member(d.app.Now.Public)
 	notAdmin := kit.DisabledIf(!me.Admin, "only an admin can")
@@ -165,6 +166,7 @@ func (d *Dialogs) showRotation(member string, names []string) {
 	}})
 }
 
+// ExplainJoining shows the steps to join a set. next, which may be nil, follows.
 func (d *Dialogs) ExplainJoining(set *vault.Set, next func()) {
 	var admins []string
 	for _, member := range set.Members {

@@ -76,7 +76,7 @@ func ownerOnly(t *testing.T, w *hushtest.World, patterns ...string) {
 		}
 	}
 	must(t, filepath.WalkDir(w.Home, func(path string, _ fs.DirEntry, err error) error {
-		if info, gone := os.Lstat(path); gone == nil && info.Mode().Perm()&0o077 != 0 {
+		if info, gone := os.Lstat(path); gone == nil && info.Mode()&fs.ModeSymlink == 0 && info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s is %v", path, info.Mode())
 		}
 		return err
