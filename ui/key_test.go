@@ -11,11 +11,11 @@ func TestLockingAndUnlocking(t *testing.T) {
 	p := shop(t)
 	s := p.open().Press("L").Type("FAKE phrase").Press("enter").Type("FAKE typo").Press("enter").See("the two passphrases differ")
 	s.Press("ctrl+u").Type("FAKE phrase").Press("enter").See("Locked the vault.", "vault locked")
-	s.Press("L").Type("FAKE phrase").Press("enter").See("vault unlocked").Press("5").See("key lock passphrase")
+	s.Press("L").Type("FAKE phrase").Press("enter").See("vault unlocked", "Unlocked the vault.").Press("5").See("key lock passphrase")
 	s.Press("1", "L").See("vault locked", "DATABASE_URL").Press("r").See("Passphrase for your hush key").Press("esc").Gone("Passphrase").Lacks("FAKE")
 	s.Close()
 
-	s = p.open().See("Unlock the vault").Type("wrong").Press("enter").See("wrong passphrase").Type("FAKE phrase").Press("enter").See("vault unlocked")
+	s = p.open().See("Unlock the vault").Type("wrong").Press("enter").See("wrong passphrase").Type("FAKE phrase").Press("enter").See("vault unlocked", "Unlocked the vault.")
 	s.Press("r").See("FAKE-password").Press("esc", "V").See("Your key is under a passphrase.").Press("f").See("unencrypted").Press("y").See("owner-only file")
 	if kind := must(p.Vault.Keys.Kind()); kind != keystore.File {
 		t.Fatalf("the key is in %s", kind)

@@ -32,6 +32,10 @@ type App struct {
 	SelectSet     func(setID string)
 	SelectProject func(sets.Binding)
 
+	// KeyInUse is read-locked by background work that has found the key unlocked,
+	// so that locking the vault meanwhile cannot make it ask for the passphrase.
+	KeyInUse sync.RWMutex
+
 	// Suggestion is shown while nothing more pressing waits for the person.
 	Suggestion string
 

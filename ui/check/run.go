@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"hush/scan"
@@ -60,7 +61,7 @@ func (p *Pane) start(c *check, asked bool) {
 	c.cancel, c.asked, c.progress = cancel, asked, 0
 	c.runs++
 	run := c.runs
-	job := job{manager: p.app.Sets, project: p.app.Now.Project, names: p.app.Now.Gives.Filled(), scope: c.scope, limited: !asked && !c.wanted}
+	job := job{manager: p.app.Sets, keyInUse: p.app.KeyInUse.RLocker(), project: p.app.Now.Project, names: p.app.Now.Gives.Filled(), scope: c.scope, limited: !asked && !c.wanted}
 	if asked {
 		job.progress = func(files int) {
 			p.shell.Post(func() {
@@ -106,6 +107,7 @@ func (p *Pane) finish(c *check, found result, err error) {
 // job is one run of a check, off the window's goroutine.
 type job struct {
 	manager  *sets.Manager
+	keyInUse sync.Locker
 	project  sets.Project
 	names    []string
 	scope    leaks.Scope
@@ -133,6 +135,10 @@ func (j job) run(ctx context.Context) (found result, err error) {
 }
 
 func (j job) secrets(found *result) (secrets []mask.Secret, err error) {
+	if j.limited {
+		j.keyInUse.Lock()
+		defer j.keyInUse.Unlock()
+	}
 	if j.limited && !j.manager.Vault.Keys.Unprompted() {
 		return nil, errKeyAway
 	}

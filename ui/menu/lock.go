@@ -35,7 +35,9 @@ func (m *Menu) setPassphrase(thenLock bool) {
 }
 
 func (m *Menu) lock() (app.Outcome, error) {
+	m.app.KeyInUse.Lock()
 	m.app.Sets.Vault.Keys.Forget()
+	m.app.KeyInUse.Unlock()
 	m.app.Clipboard.Clear()
 	return app.Outcome{Text: "Locked the vault. Press L to unlock it.", Final: true}, nil
 }

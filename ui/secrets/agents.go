@@ -23,6 +23,8 @@ func (p *Pane) readAgentsGet() (work, then func()) {
 		if !wanted {
 			return
 		}
+		p.app.KeyInUse.RLock()
+		defer p.app.KeyInUse.RUnlock()
 		// A set that does not open is marked in the Sets pane.
 		switches, _ := p.app.Gate.AgentsGet(project, layers)
 		for _, one := range switches {

@@ -24,6 +24,8 @@ func (p *Pane) offerPlain() {
 	var count int
 	in := p.usableSets()
 	p.shell.Try("", func() (err error) {
+		p.app.KeyInUse.RLock()
+		defer p.app.KeyInUse.RUnlock()
 		count, err = p.app.Sets.SettingsToOffer(in)
 		return err
 	}, func(err error) {
