@@ -44,7 +44,7 @@ func valueRows(values terms.List, length Length) (rows []Row) {
 		slices.SortFunc(alike, func(a, b terms.Term) int { return cmp.Compare(a.Name, b.Name) })
 		switch {
 		case len(alike) == 0:
-		case all || length == Usual && secrets <= usualRows && form != terms.Plain:
+		case all || len(alike) == 1 || length == Usual && secrets <= usualRows && form != terms.Plain:
 			for _, value := range alike {
 				rows = append(rows, valueRow(value, width, length))
 			}
@@ -74,7 +74,7 @@ func summary(alike terms.List, length Length) Row {
 		names[i] = value.Name
 	}
 	glyph, word, tone := Form(alike[0].Form)
-	if alike[0].Form != terms.Plain {
+	if alike[0].Form == terms.Real {
 		word = "× " + word
 	}
 	return Row{Text: fmt.Sprintf("%s %d %s: %s", glyph, len(alike), word, vault.AtMost(shown, names)), Tone: tone, Vital: alike[0].Vital}

@@ -19,8 +19,8 @@ import (
 // StandInsOnly is the action of the grant for every command that holds no real secret.
 const StandInsOnly = "stand-ins only"
 
-// maxPlaces bounds the places that a proposal lists. The others are asked about at first use.
-const maxPlaces = 12
+// The most places that a proposal lists, in all and for one secret. The others are asked about at first use.
+const maxPlaces, maxPlacesEach = 12, 4
 
 const production = "production"
 
@@ -111,7 +111,7 @@ func (d *draft) propose(p *action.Plan, choices action.Choices) {
 		g := secrets[name][0]
 		form := proposedForm(name, g.standIn != nil, cmp.Or(choices.Forms[name], remembered[name]))
 		p.Remembered[name] = form
-		term := terms.Gives(name, form, map[terms.Form]string{terms.Nothing: "an agent can ask for it, on a card"}[form])
+		term := terms.Gives(name, form, map[terms.Form]string{terms.Nothing: "(an agent can ask, on a card)"}[form])
 		term.Label, term.Vital = "Get", true
 		p.State(term)
 		s := forms{{g.Value, g.offer, form}}.switches()[0]
@@ -159,7 +159,12 @@ func addPlaces(places []deliver.Use, stages []given) []deliver.Use {
 		if g.standIn == nil || g.standIn.Secrets()[0] != g.Name {
 			continue
 		}
-		for _, place := range g.standIn.Places() {
+		known := g.standIn.Places()
+		if len(known) > maxPlacesEach {
+			// Of a service's many hosts, the first is the one that most commands use.
+			known = slices.DeleteFunc(slices.Clone(known), func(place deliver.Place) bool { return place.Address != known[0].Address })
+		}
+		for _, place := range known {
 			listed := slices.ContainsFunc(places, func(u deliver.Use) bool {
 				return u.Place == place && u.Secret.SetID == g.SetID && u.Secret.Name == g.Name
 			})

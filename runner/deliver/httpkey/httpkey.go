@@ -14,6 +14,7 @@ import (
 	"hush/runner/terms"
 	"hush/scan/mask"
 	"hush/sets/catalog"
+	"hush/vault"
 	"hush/vault/problem"
 )
 
@@ -75,11 +76,11 @@ func (s *standIn) Secrets() []string { return []string{s.secret.Name} }
 func (s *standIn) Hosts() []string { return s.hosts }
 
 func (s *standIn) Terms() []terms.Term {
-	where := "its own host"
+	term := terms.Gives(s.secret.Name, terms.StandIn, "for its own host")
 	if len(s.hosts) > 0 {
-		where = strings.TrimSuffix(strings.Join(s.hosts, ", "), ":443")
+		term.Text, term.Detail = "for "+strings.TrimSuffix(vault.AtMost(1, s.hosts), ":443"), "for "+strings.Join(s.hosts, ", ")
 	}
-	return []terms.Term{terms.Gives(s.secret.Name, terms.StandIn, "for "+where)}
+	return []terms.Term{term}
 }
 
 func (s *standIn) Places() (places []deliver.Place) {
