@@ -42,6 +42,8 @@ type Approval struct {
 	typed   map[string]secret.Value
 	// approves reports whether the uses of a secret's stand-in need no further card.
 	approves func(name string) bool
+	// refusal is why a plan that needs no card cannot go ahead after all.
+	refusal error
 }
 
 // Plan returns what was approved.
@@ -49,7 +51,7 @@ func (a *Approval) Plan() *Plan { return a.plan }
 
 func newApproval(plan *Plan, verdict string, typed map[string]secret.Value) *Approval {
 	// The stand-ins-only grant showed no place, so it approves no use.
-	return &Approval{plan, verdict, typed, func(string) bool { return !plan.StandInsOnly() }}
+	return &Approval{plan: plan, verdict: verdict, typed: typed, approves: func(string) bool { return !plan.StandInsOnly() }}
 }
 
 // NeedsApproval reports whether a request has to go through the queue.

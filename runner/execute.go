@@ -19,6 +19,9 @@ type Asker func(ctx context.Context, further *Plan) (Verdict, error)
 // Execute does what was approved. The context stops it. ask is nil where no person can be asked.
 func (g *Gate) Execute(ctx context.Context, approval *Approval, streams Streams, ask Asker) (result Result, err error) {
 	plan := approval.plan
+	if approval.refusal != nil {
+		return result, g.End(plan, action.FailureOf(action.Refused, approval.refusal))
+	}
 	running, ended := context.WithCancel(context.WithoutCancel(ctx))
 	defer ended()
 	e := &action.Execution{

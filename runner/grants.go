@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"hush/runner/action"
+	"hush/runner/action/command"
 	"hush/runner/rules"
 	"hush/runner/terms"
 	"hush/vault/audit"
@@ -16,20 +17,24 @@ import (
 // GrantTime is how long a Timed answer holds.
 const GrantTime = 15 * time.Minute
 
-// Granted returns an approval if a grant covers the plan and the key can be had, or else nil.
+// Granted returns an approval if a grant covers the plan and the key needs no passphrase, or else nil.
 func (g *Gate) Granted(plan *Plan) *Approval {
 	grants := slices.DeleteFunc(g.Grants(), func(grant rules.Grant) bool { return grant.Project != plan.Project.Folder })
 	if len(grants) == 0 {
 		return nil
 	}
 	if plan.Locked {
-		// Only the values say for sure what the command would get.
-		if g.NeedsPassphrase() || g.unlock(plan) != nil {
+		// Only the values say for sure what the command would get, so a likely grant is worth a keyring's dialog.
+		_, likely := rules.Find(grants, append(plan.Keys(), command.StandInsOnlyKey(plan.Project.Folder)), nil)
+		if !likely || g.NeedsPassphrase() {
 			return nil
 		}
-		var err error
-		if plan, err = g.replan(plan); err != nil || plan.Locked {
-			return nil
+		err := g.unlock(plan)
+		if err == nil {
+			plan, err = g.replan(plan)
+		}
+		if err != nil {
+			return &Approval{plan: plan, refusal: err}
 		}
 	}
 	if plan.Standing != nil {

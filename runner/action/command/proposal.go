@@ -24,13 +24,14 @@ const maxPlaces, maxPlacesEach = 12, 4
 
 const production = "production"
 
-func standInsOnlyKey(project string) string {
+// StandInsOnlyKey returns the key of a project's stand-ins-only grant.
+func StandInsOnlyKey(project string) string {
 	return terms.List{}.Keys(StandInsOnly, terms.Wide, project)[0]
 }
 
 // standingGrant returns the project's stand-ins-only grant, if it has one.
 func (d *draft) standingGrant() *rules.Grant {
-	if grant, found := rules.Find(d.planner.Rules.Grants, []string{standInsOnlyKey(d.planner.Project.Folder)}, nil); found && d.planner.Caller.Agent {
+	if grant, found := rules.Find(d.planner.Rules.Grants, []string{StandInsOnlyKey(d.planner.Project.Folder)}, nil); found && d.planner.Caller.Agent {
 		return &grant
 	}
 	return nil
@@ -125,7 +126,7 @@ func (d *draft) propose(p *action.Plan, choices action.Choices) {
 		p.State(terms.Term{Label: "Get", Text: fmt.Sprintf("· %d plain, which agents will be able to read", len(plain)), Detail: "· plain: " + strings.Join(plain, ", "), Vital: true})
 	}
 	p.Proposed = []rules.Grant{{
-		Key: standInsOnlyKey(p.Project.Folder), Action: StandInsOnly, Covers: "any command, with stand-ins only",
+		Key: StandInsOnlyKey(p.Project.Folder), Action: StandInsOnly, Covers: "any command, with stand-ins only",
 		Project: p.Project.Folder, Sets: sets.Layers{Sets: d.planner.Manager.Bound(p.Project)}.SetNames(),
 	}}
 	for i, place := range p.Switches.Places {
