@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -23,18 +24,22 @@ type Listener struct {
 	watcher *fsnotify.Watcher // nil where the system has no more of them
 	active  sync.WaitGroup
 
-	mu      sync.Mutex
-	current *net.UnixListener // nil once closed
-	made    fs.FileInfo
+	mu    sync.Mutex
+	bound map[string]socket // by path; nil once closed
 }
 
-// Listen calls handle with each connection, one at a time. It may remove a
+type socket struct {
+	*net.UnixListener
+	file fs.FileInfo
+}
+
+// Listen calls handle with each connection. It may remove a
 // socket, so the caller must hold the window's lock.
 func Listen(home string, handle func(*net.UnixConn)) (*Listener, error) {
-	l := &Listener{home: home, handle: handle}
+	l := &Listener{home: home, handle: handle, bound: map[string]socket{}}
 	l.watcher, _ = fsnotify.NewWatcher()
 	l.mu.Lock()
-	err := l.bind()
+	err := l.bindAll()
 	l.mu.Unlock()
 	if l.watcher != nil {
 		l.active.Go(crash.Guard(l.watch))
@@ -59,14 +64,29 @@ func MakeDir(home string) error {
 	return nil
 }
 
-func (l *Listener) bind() error {
+// paths returns the socket, and then where the first release looks for it. That
+// is told there to restart, or it would take this window for none and run on its own.
+func (l *Listener) paths() []string { return []string{Path(l.home), firstPath(l.home)} }
+
+func (l *Listener) bindAll() error {
 	if err := MakeDir(l.home); err != nil {
 		return err
 	}
-	if l.watcher != nil {
-		_, _ = l.watcher.Add(Dir(l.home)), l.watcher.Add(filepath.Dir(firstPath(l.home)))
+	for _, path := range l.paths() {
+		if now, err := os.Lstat(path); err == nil && os.SameFile(now, l.bound[path].file) {
+			continue
+		}
+		if err := l.bind(path); err != nil {
+			return err
+		}
 	}
-	path := Path(l.home)
+	return nil
+}
+
+func (l *Listener) bind(path string) error {
+	if l.watcher != nil {
+		_ = l.watcher.Add(filepath.Dir(path))
+	}
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -79,23 +99,11 @@ func (l *Listener) bind() error {
 	if err := os.Chmod(path, 0o600); err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	if l.current != nil {
-		_ = l.current.Close()
-	}
-	l.current = listener
-	l.made, _ = os.Lstat(path)
-	l.link()
+	_ = l.bound[path].Close() // a nil listener only gives an error
+	file, err := os.Lstat(path)
+	l.bound[path] = socket{listener, file}
 	l.active.Go(crash.Guard(func() { l.accept(listener) }))
-	return nil
-}
-
-// link leads the first release here, where it is told to restart. Otherwise it
-// would take this window for none, and run on its own.
-func (l *Listener) link() {
-	if target, _ := os.Readlink(firstPath(l.home)); target != Path(l.home) {
-		_ = os.Remove(firstPath(l.home))
-		_ = os.Symlink(Path(l.home), firstPath(l.home))
-	}
+	return err
 }
 
 func (l *Listener) accept(listener *net.UnixListener) {
@@ -119,7 +127,7 @@ func (l *Listener) watch() {
 			if !open {
 				return
 			}
-			if event.Has(fsnotify.Remove|fsnotify.Rename) && (event.Name == Path(l.home) || event.Name == Dir(l.home) || event.Name == firstPath(l.home)) {
+			if event.Has(fsnotify.Remove|fsnotify.Rename) && slices.Contains(append(l.paths(), Dir(l.home)), event.Name) {
 				time.Sleep(50 * time.Millisecond) // lets rm -r finish, which a new socket would fail
 				l.mend()
 			}
@@ -131,22 +139,20 @@ func (l *Listener) watch() {
 func (l *Listener) mend() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if _, err := os.Stat(l.home); err != nil || l.current == nil {
-		return
+	if _, err := os.Stat(l.home); err == nil && l.bound != nil {
+		_ = l.bindAll()
 	}
-	if now, err := os.Lstat(Path(l.home)); err != nil || !os.SameFile(now, l.made) {
-		_ = l.bind()
-	}
-	l.link()
 }
 
 // Close removes the socket, and returns once handle will not be called again.
 func (l *Listener) Close() {
 	l.mu.Lock()
-	if l.current != nil {
-		_, _, _ = l.current.Close(), os.Remove(firstPath(l.home)), os.Remove(Path(l.home))
-		l.current = nil
+	for _, path := range slices.Backward(l.paths()) {
+		if bound, listening := l.bound[path]; listening {
+			_, _ = bound.Close(), os.Remove(path)
+		}
 	}
+	l.bound = nil
 	l.mu.Unlock()
 	if l.watcher != nil {
 		_ = l.watcher.Close()

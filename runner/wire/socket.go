@@ -76,14 +76,14 @@ func Dial(home string) (*Conn, error) {
 
 // refuseFirstRelease returns an error if a window of the first release is open.
 func refuseFirstRelease(home string) error {
-	if info, err := os.Lstat(firstPath(home)); err != nil || info.Mode().Type() != fs.ModeSocket {
-		return nil
-	}
 	conn, err := net.DialTimeout("unix", firstPath(home), time.Second)
 	if err != nil {
 		return nil
 	}
 	_ = conn.Close()
+	if conn, err := net.DialTimeout("unix", Path(home), time.Second); err == nil {
+		return conn.Close() // a window of this version has just opened
+	}
 	return problem.New(mixedVersions, restart)
 }
 

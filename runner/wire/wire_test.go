@@ -87,10 +87,10 @@ func TestAWindowOfTheFirstReleaseIsNotTakenForNone(t *testing.T) {
 func TestADeletedSocketIsMadeAgain(t *testing.T) {
 	home := t.TempDir()
 	listening(t, home)
-	for _, path := range []string{Path(home), Dir(home), firstPath(home)} {
-		must(t, os.RemoveAll(path))
+	for removed, path := range map[string]string{Path(home): Path(home), Dir(home): Path(home), firstPath(home): firstPath(home)} {
+		must(t, os.RemoveAll(removed))
 		for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(5 * time.Millisecond) {
-			if conn, err := net.Dial("unix", firstPath(home)); err == nil {
+			if conn, err := net.Dial("unix", path); err == nil {
 				must(t, conn.Close())
 				break
 			} else if time.Now().After(deadline) {
