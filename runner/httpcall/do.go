@@ -49,11 +49,15 @@ func (p *Prepared) Do(ctx context.Context, values map[string]string, matcher *ma
 }
 
 func (p *Prepared) request(ctx context.Context, values map[string]string) (*http.Request, error) {
-	size := 0
-	for _, part := range p.body {
-		size += len(values[part.name])
+	head := p.query.added(values) + p.user.added(values)
+	for _, header := range p.headers {
+		head += header.value.added(values)
 	}
-	if size > MaxBody {
+	if head > maxHead {
+		return nil, problem.New(fmt.Sprintf("the values in the URL and headers are larger than %d KiB", maxHead>>10),
+			"send a large value in the body, with {}", problem.Do("--substitute", "body"))
+	}
+	if p.body.added(values) > MaxBody {
 		return nil, problem.New(fmt.Sprintf("with its values the body is larger than %d MiB", MaxBody>>20), "use fewer placeholders")
 	}
 	for _, use := range p.Uses {

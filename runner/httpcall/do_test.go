@@ -2,6 +2,7 @@ package httpcall
 
 import (
 	"bytes"
+	"compress/flate"
 	"compress/gzip"
 	"compress/zlib"
 	"encoding/json"
@@ -381,5 +382,35 @@ func TestAReplyPastALimitIsAnError(t *testing.T) {
 			t.Errorf("want %q, got %.200v", want, err)
 		}
 		assertHidden(t, key, result, err)
+	}
+}
+
+func TestDeflateIsDecodedWithOrWithoutItsHeader(t *testing.T) {
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Encoding", "deflate")
+		var body io.WriteCloser = zlib.NewWriter(w)
+		if r.URL.Path == "/raw" {
+			body, _ = flate.NewWriter(w, flate.DefaultCompression)
+		}
+		fmt.Fprint(body, "key ", key)
+		body.Close()
+	})
+	for _, path := range []string{"/zlib", "/raw"} {
+		if result := mustSend(t, Call{URL: url + path}); string(result.Body) != "key [redacted:KEY]" {
+			t.Errorf("%s: got %q", path, result.Body)
+		}
+	}
+}
+
+func TestValuesThatSwellTheHeadAreRefused(t *testing.T) {
+	many, url := strings.Repeat("$BIG", maxPlaceholders), serve(t, func(http.ResponseWriter, *http.Request) { t.Error("it was sent") })
+	for _, call := range []Call{{URL: url, Headers: []string{"X-Key: " + many}}, {URL: url, User: many}, {URL: url + "?a=" + many, Substitute: []string{"query"}}} {
+		prepared, err := Prepare(call, []Secret{{Name: "BIG"}})
+		if err == nil {
+			_, err = prepared.Do(t.Context(), map[string]string{"BIG": strings.Repeat("x", 1<<20)}, mask.New(nil), nil)
+		}
+		if err == nil || !strings.Contains(err.Error(), "larger than 64 KiB") {
+			t.Errorf("got %v", err)
+		}
 	}
 }

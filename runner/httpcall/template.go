@@ -88,6 +88,14 @@ func (t template) expand(values map[string]string, encode encoder) string {
 	return out.String()
 }
 
+// added returns how many bytes the values add, before any encoding.
+func (t template) added(values map[string]string) (size int) {
+	for _, part := range t {
+		size += len(values[part.name])
+	}
+	return size
+}
+
 func asIs(_, value string) string { return value }
 
 // inQuery avoids "+", which not every server reads as a space.

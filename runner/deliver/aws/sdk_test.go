@@ -29,14 +29,19 @@ func startS3(t *testing.T) string {
 	}
 	args := []string{
 		"server", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-dir=.", "-s3", "-s3.config=s3.json", "-s3.port.iceberg=0", "-master.peers=none", "-master.volumeSizeLimitMB=64", "-volume.max=16",
-		"-master.telemetry=false", "-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock",
+		"-master.telemetry=false",
 	}
 	var endpoint string
 	var reserved []net.Listener
 	for _, flag := range []string{"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port.grpc", "s3.port"} {
 		listener := must(net.Listen("tcp", "127.0.0.1:0"))
 		reserved, endpoint = append(reserved, listener), "http://"+listener.Addr().String()
-		args = append(args, "-"+flag+"="+strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
+		port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+		args = append(args, "-"+flag+"="+port)
+		// It makes a socket there for each port, whatever TMPDIR says.
+		t.Cleanup(func() {
+			_ = os.Remove("/tmp/seaweedfs-" + strings.Replace(strings.Replace(flag, ".port", "", 1), ".", "-", 1) + "-" + port + ".sock")
+		})
 	}
 	for _, listener := range reserved {
 		listener.Close()

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestEveryPartOfAReplyIsMasked(t *testing.T) {
@@ -109,6 +110,7 @@ func TestEventsPassLive(t *testing.T) {
 		pieces <- "data: {}\n"
 		first, _ := events.ReadString('\n')
 		pieces <- "data: {" + value[:20]
+		time.Sleep(50 * time.Millisecond) // long enough for the masker to show what it can
 		pieces <- value[20:] + "}\n"
 		second, _ := events.ReadString('\n')
 		close(pieces)

@@ -34,7 +34,7 @@ func Plan(secret deliver.Value, _ deliver.Offer) (deliver.StandIn, string) {
 	if !strings.Contains(text, "BEGIN OPENSSH PRIVATE KEY") && (!named || !strings.Contains(text, "PRIVATE KEY-----")) {
 		return nil, ""
 	}
-	signer, err := ssh.ParsePrivateKey([]byte(strings.TrimSpace(text)))
+	signer, err := ssh.ParsePrivateKey([]byte(strings.TrimSpace(strings.ReplaceAll(text, `\n`, "\n"))))
 	if _, locked := errors.AsType[*ssh.PassphraseMissingError](err); locked {
 		return nil, "the key has a passphrase"
 	}

@@ -2,15 +2,12 @@ package ssh
 
 import (
 	"bytes"
-	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/rsa"
 	"encoding/pem"
-	"fmt"
 	"net"
 	"os"
 	"os/exec"
-	"os/user"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -21,6 +18,7 @@ import (
 
 	"hush/runner/deliver"
 	"hush/runner/deliver/delivertest"
+	"hush/runner/deliver/ssh/sshtest"
 	"hush/vault/problem"
 	"hush/vault/secret"
 )
@@ -39,27 +37,12 @@ func write(t *testing.T, path, content string) string {
 	return path
 }
 
-type testKey struct {
-	ssh.Signer
-	private any
-	pem     string
-}
-
-func keyOf(private any) testKey {
-	return testKey{must(ssh.NewSignerFromKey(private)), private, string(pem.EncodeToMemory(must(ssh.MarshalPrivateKey(private, ""))))}
-}
-
-func newKey() testKey {
-	_, private, _ := ed25519.GenerateKey(rand.Reader)
-	return keyOf(private)
-}
-
 func stored(name, text string, hosts ...string) deliver.Value {
 	return deliver.Value{Name: name, Stored: name, Hosts: hosts, Text: secret.New(text)}
 }
 
-func start(t *testing.T, run *delivertest.Run, k testKey, hosts ...string) {
-	standIn, unfit := Plan(stored("DEPLOY_KEY", k.pem, hosts...), deliver.Offer{})
+func start(t *testing.T, run *delivertest.Run, k sshtest.Key, hosts ...string) {
+	standIn, unfit := Plan(stored("DEPLOY_KEY", k.PEM, hosts...), deliver.Offer{})
 	if standIn == nil {
 		t.Fatal(unfit)
 	}
@@ -70,48 +53,8 @@ func start(t *testing.T, run *delivertest.Run, k testKey, hosts ...string) {
 
 func notes(run *delivertest.Run) string { return strings.Join(must(run.End()), "\n") }
 
-// An sshd is OpenSSH's server, started for each connection to a loopback port.
-type sshd struct {
-	address string
-	hostKey testKey
-	ssh     string // the client's command, without a destination
-}
-
-func startSSHD(t *testing.T, authorized ...testKey) *sshd {
-	const program = "/usr/sbin/sshd"
-	_, serverErr := os.Stat(program)
-	_, clientErr := exec.LookPath("ssh")
-	if _, err := os.Stat("/run/sshd"); serverErr != nil || clientErr != nil || err != nil && os.Getuid() == 0 {
-		t.Skip("OpenSSH is not installed, or /run/sshd is missing")
-	}
-	dir, listener := t.TempDir(), must(net.Listen("tcp", "127.0.0.1:0"))
-	t.Cleanup(func() { listener.Close() })
-	s := &sshd{address: listener.Addr().String(), hostKey: newKey()}
-	var keys []byte
-	for _, k := range authorized {
-		keys = append(keys, ssh.MarshalAuthorizedKey(k.PublicKey())...)
-	}
-	config := write(t, filepath.Join(dir, "config"), fmt.Sprintf("HostKey %s\nAuthorizedKeysFile %s\nStrictModes no\nPermitUserRC no\nAuthenticationMethods publickey\nSetEnv HOME=%s\n",
-		write(t, filepath.Join(dir, "host"), s.hostKey.pem), write(t, filepath.Join(dir, "authorized"), string(keys)), dir))
-	go func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			socket := must(conn.(*net.TCPConn).File())
-			server := exec.CommandContext(t.Context(), program, "-i", "-e", "-f", config)
-			server.Stdin, server.Stdout = socket, socket
-			if server.Start() == nil {
-				go server.Wait() //nolint:errcheck // the client reports what matters
-			}
-			socket.Close()
-			conn.Close()
-		}
-	}()
-	s.ssh = fmt.Sprintf("ssh -F /dev/null -o BatchMode=yes -o IdentityFile=none -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR -l %s -p %d",
-		must(user.Current()).Username, listener.Addr().(*net.TCPAddr).Port)
-	return s
-}
-
-func (s *sshd) admits(run *delivertest.Run, options string) bool {
-	output, _ := run.Command("sh", "-c", s.ssh+" "+options+" 127.0.0.1 echo admitted").Output()
+func admits(s *sshtest.Server, run *delivertest.Run, options string) bool {
+	output, _ := run.Command("sh", "-c", s.Client+" "+options+" 127.0.0.1 echo admitted").Output()
 	return bytes.Contains(output, []byte("admitted"))
 }
 
@@ -119,10 +62,10 @@ func TestGitPush(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("git is not installed")
 	}
-	k := newKey()
-	server, run := startSSHD(t, k), delivertest.NewRun(t)
+	k := sshtest.NewKey()
+	server, run := sshtest.Start(t, k), delivertest.NewRun(t)
 	start(t, run, k, "127.0.0.1")
-	run.Setenv("GIT_SSH_COMMAND", server.ssh)
+	run.Setenv("GIT_SSH_COMMAND", server.Client)
 	cmd := run.Command("sh", "-ec", `git init -q --bare remote; git init -q work; cd work
 		git -c user.name=A -c user.email=a@example.test commit -q --allow-empty -m pushed
 		git push -q "127.0.0.1:$PWD/../remote" HEAD:refs/heads/main; git -C ../remote log --format=%s main; cat "$DEPLOY_KEY"`)
@@ -131,25 +74,25 @@ func TestGitPush(t *testing.T) {
 	if want := "pushed\n" + string(ssh.MarshalAuthorizedKey(k.PublicKey())); err != nil || !strings.HasSuffix(string(output), want) {
 		t.Fatalf("%v: %s\n%s", err, output, notes(run))
 	}
-	if uses := run.Uses(); len(uses) != 1 || uses[0].Place != (deliver.Place{Address: server.address}) || uses[0].Unlisted {
+	if uses := run.Uses(); len(uses) != 1 || uses[0].Place != (deliver.Place{Address: server.Address}) || uses[0].Unlisted {
 		t.Errorf("got %+v", uses)
 	}
 }
 
 func TestLoginsAreSignedOnlyForTheSecretsHosts(t *testing.T) {
-	k := keyOf(must(rsa.GenerateKey(rand.Reader, 2048)))
-	own, other, run := startSSHD(t, k), startSSHD(t, k), delivertest.NewRun(t)
+	k := sshtest.KeyOf(must(rsa.GenerateKey(rand.Reader, 2048)))
+	own, other, run := sshtest.Start(t, k), sshtest.Start(t, k), delivertest.NewRun(t)
 	// The command can write known_hosts.
-	run.Own = []string{"HOME=" + knowing(t, own.address, other.hostKey)}
-	start(t, run, k, own.address)
-	if other.admits(run, "") || run.Uses() != nil {
+	run.Own = []string{"HOME=" + knowing(t, own.Address, other.HostKey)}
+	start(t, run, k, own.Address)
+	if admits(other, run, "") || run.Uses() != nil {
 		t.Errorf("another server got a login, or %v", run.Uses())
 	}
-	if !own.admits(run, `-o IdentitiesOnly=yes -i "$DEPLOY_KEY"`) {
+	if !admits(own, run, `-o IdentitiesOnly=yes -i "$DEPLOY_KEY"`) {
 		t.Error("its own server got none")
 	}
 	run.Refuse(problem.New("the person said no", "ask them"))
-	if own.admits(run, "") {
+	if admits(own, run, "") {
 		t.Error("a refused login was signed")
 	}
 	if got := notes(run); !strings.Contains(got, "none of its hosts") || !strings.Contains(got, "the person said no") {
@@ -158,7 +101,7 @@ func TestLoginsAreSignedOnlyForTheSecretsHosts(t *testing.T) {
 }
 
 // knowing returns a home whose known_hosts gives address this key.
-func knowing(t *testing.T, address string, k testKey) string {
+func knowing(t *testing.T, address string, k sshtest.Key) string {
 	home := t.TempDir()
 	_ = os.Mkdir(filepath.Join(home, ".ssh"), 0o700)
 	write(t, filepath.Join(home, ".ssh/known_hosts"), knownhosts.Line([]string{address}, k.PublicKey()))
@@ -166,38 +109,38 @@ func knowing(t *testing.T, address string, k testKey) string {
 }
 
 func TestAHostThatHushCannotReachIsShownWithItsKey(t *testing.T) {
-	k := newKey()
-	server, closed := startSSHD(t, k), must(net.Listen("tcp", "127.0.0.1:0"))
+	k := sshtest.NewKey()
+	server, closed := sshtest.Start(t, k), must(net.Listen("tcp", "127.0.0.1:0"))
 	closed.Close()
-	for known, hostKey := range map[bool]testKey{true: server.hostKey, false: newKey()} {
+	for known, hostKey := range map[bool]sshtest.Key{true: server.HostKey, false: sshtest.NewKey()} {
 		run := delivertest.NewRun(t)
 		run.Own = []string{"HOME=" + knowing(t, closed.Addr().String(), hostKey)}
 		start(t, run, k, closed.Addr().String())
-		if server.admits(run, "") != known || known && !strings.Contains(run.Uses()[0].Place.Field, ssh.FingerprintSHA256(hostKey.PublicKey())) {
+		if admits(server, run, "") != known || known && !strings.Contains(run.Uses()[0].Place.Field, ssh.FingerprintSHA256(hostKey.PublicKey())) {
 			t.Errorf("known is %v: %+v", known, run.Uses())
 		}
 	}
 }
 
 func TestAKeyWithNoHostsAsksForEach(t *testing.T) {
-	k := newKey()
-	server, run := startSSHD(t, k), delivertest.NewRun(t)
+	k := sshtest.NewKey()
+	server, run := sshtest.Start(t, k), delivertest.NewRun(t)
 	start(t, run, k)
-	if !server.admits(run, "") || run.Uses()[0].Place.Address != server.address || !run.Uses()[0].Unlisted {
+	if !admits(server, run, "") || run.Uses()[0].Place.Address != server.Address || !run.Uses()[0].Unlisted {
 		t.Errorf("got %+v; %s", run.Uses(), notes(run))
 	}
 }
 
 func TestThePersonsOwnAgentKeepsWorking(t *testing.T) {
-	persons, keyring, run := newKey(), sshagent.NewKeyring(), delivertest.NewRun(t)
-	server := startSSHD(t, persons)
-	_ = keyring.Add(sshagent.AddedKey{PrivateKey: persons.private})
+	persons, keyring, run := sshtest.NewKey(), sshagent.NewKeyring(), delivertest.NewRun(t)
+	server := sshtest.Start(t, persons)
+	_ = keyring.Add(sshagent.AddedKey{PrivateKey: persons.Private})
 	listener := must(net.Listen("unix", filepath.Join(must(run.Dir()), "own")))
 	defer listener.Close()
 	run.Serve(listener, func(conn net.Conn) { _ = sshagent.ServeAgent(keyring, conn) })
 	run.Setenv("SSH_AUTH_SOCK", listener.Addr().String())
-	start(t, run, newKey(), server.address)
-	if !server.admits(run, "") || run.Uses() != nil {
+	start(t, run, sshtest.NewKey(), server.Address)
+	if !admits(server, run, "") || run.Uses() != nil {
 		t.Errorf("uses %v; %s", run.Uses(), notes(run))
 	}
 	client := dial(t, run)
@@ -212,7 +155,7 @@ func dial(t *testing.T, run *delivertest.Run) sshagent.ExtendedAgent {
 	return sshagent.NewClient(conn)
 }
 
-func bindMessage(claimed, signer testKey, session string) []byte {
+func bindMessage(claimed, signer sshtest.Key, session string) []byte {
 	return ssh.Marshal(struct {
 		Key        []byte
 		Session    string
@@ -230,11 +173,11 @@ func loginMessage(session string) []byte {
 }
 
 func TestOnlyALoginInTheBoundSessionIsSigned(t *testing.T) {
-	k, host, run := newKey(), newKey(), delivertest.NewRun(t)
+	k, host, run := sshtest.NewKey(), sshtest.NewKey(), delivertest.NewRun(t)
 	start(t, run, k)
 	for name, test := range map[string]struct{ bind, data []byte }{
 		"unbound":         {nil, loginMessage("one")},
-		"unproven":        {bindMessage(host, newKey(), "one"), loginMessage("one")},
+		"unproven":        {bindMessage(host, sshtest.NewKey(), "one"), loginMessage("one")},
 		"another session": {bindMessage(host, host, "one"), loginMessage("two")},
 		"no login":        {bindMessage(host, host, "one"), []byte("SSHSIG a commit")},
 		"right":           {bindMessage(host, host, "one"), loginMessage("one")},
@@ -249,11 +192,11 @@ func TestOnlyALoginInTheBoundSessionIsSigned(t *testing.T) {
 }
 
 func TestPlan(t *testing.T) {
-	k := newKey()
-	locked := string(pem.EncodeToMemory(must(ssh.MarshalPrivateKeyWithPassphrase(k.private, "", []byte("FAKE")))))
-	other := strings.ReplaceAll(k.pem, "OPENSSH", "RSA")
+	k := sshtest.NewKey()
+	locked := string(pem.EncodeToMemory(must(ssh.MarshalPrivateKeyWithPassphrase(k.Private, "", []byte("FAKE")))))
+	other := strings.ReplaceAll(k.PEM, "OPENSSH", "RSA")
 	for want, value := range map[string]deliver.Value{
-		"for SSH logins to github.com":               stored("ANY_NAME", strings.TrimSpace(k.pem), "github.com"),
+		"for SSH logins to github.com":               stored("ANY_NAME", strings.TrimSpace(k.PEM), "github.com"),
 		"for SSH logins to each host that you allow": stored("SSH_PRIVATE_KEY", ""),
 		"the key has a passphrase":                   stored("SSH_KEY", locked),
 		"hush cannot read it as an SSH key":          stored("SSH_KEY", other),
@@ -295,7 +238,7 @@ func FuzzParseTarget(f *testing.F) {
 
 // Whatever a client sends, nothing is signed unless its use was allowed.
 func FuzzAgent(f *testing.F) {
-	k := newKey()
+	k := sshtest.NewKey()
 	var seed bytes.Buffer
 	_ = writeMessage(&seed, append(append([]byte{extension}, ssh.Marshal(struct{ Name string }{bindName})...), bindMessage(k, k, "one")...))
 	_ = writeMessage(&seed, append([]byte{signRequest}, ssh.Marshal(struct {

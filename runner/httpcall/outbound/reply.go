@@ -1,8 +1,11 @@
 package outbound
 
 import (
+	"bufio"
+	"compress/flate"
 	"compress/gzip"
 	"compress/zlib"
+	"encoding/binary"
 	"errors"
 	"io"
 	"maps"
@@ -39,7 +42,7 @@ func Decode(reply *http.Response) error {
 		case "gzip", "x-gzip":
 			content, err = gzip.NewReader(content)
 		case "deflate":
-			content, err = zlib.NewReader(content)
+			content, err = inflate(content)
 		default:
 			err = unknown
 		}
@@ -58,6 +61,20 @@ func Decode(reply *http.Response) error {
 	reply.Header.Del("Content-Encoding")
 	reply.Header.Del("Content-Length")
 	return nil
+}
+
+// inflate reads "deflate", which means zlib, though some servers leave out its header.
+func inflate(compressed io.Reader) (io.Reader, error) {
+	const deflateMethod, maxWindow = 8, 7
+	buffered := bufio.NewReader(compressed)
+	header, err := buffered.Peek(2)
+	switch {
+	case len(header) == 0:
+		return nil, err
+	case len(header) == 2 && header[0]&0x0f == deflateMethod && header[0]>>4 <= maxWindow && binary.BigEndian.Uint16(header)%31 == 0:
+		return zlib.NewReader(buffered)
+	}
+	return flate.NewReader(buffered), nil
 }
 
 // HasBody reports whether a reply's length and encoding describe bytes that follow.
