@@ -68,6 +68,7 @@ func TestMask(t *testing.T) {
 	lines := strings.Split(pemBody, "\n")
 	for _, c := range []struct{ name, in, want string }{
 		{"cut short", apiKey[:20] + "...", "[redacted:KEY]..."},
+		{"elided twice", apiKey[:20] + "..." + apiKey[24:31] + "...", "[redacted:KEY]...[redacted:KEY]..."},
 		{"middle", "<" + apiKey[9:25] + ">", "<[redacted:KEY]>"},
 		{"adjacent", apiKey + apiKey, "[redacted:KEY][redacted:KEY]"},
 		{"highlighted", "\x1b[01;31m\x1b[Ksk_\x1b[m\x1b[K" + apiKey[3:] + "\n", "\x1b[01;31m\x1b[K[redacted:KEY]\x1b[m\n"},

@@ -114,6 +114,16 @@ func (s *scanner) otherEnd(r run) (best run, found bool) {
 	if !hasEllipsis(s.view.rawNear(min(from, r.start), max(to, r.end))) {
 		return best, false
 	}
+	// The end may itself be cut short, as in pytest's summary.
+	if rest := r.offset + r.size(); starts && r.end+minPart <= len(letters) && len(f.letters) < longValue {
+		if next := bytes.Index(f.letters[rest:], letters[r.end:r.end+minPart]); next >= 0 {
+			other := s.runAt(f, r.end, rest+next)
+			other.start, other.offset = r.end, rest+next
+			if s.elided(r, other) {
+				return other, true
+			}
+		}
+	}
 	for at := from; at < to; at++ {
 		if letters[at] != f.letters[offset] {
 			continue

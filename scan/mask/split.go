@@ -187,12 +187,10 @@ func (s *splitter) password(user, password string) {
 		s.secret(user)
 	}
 	s.secret(password)
-	// A parser that ends the host at one of these shows the two sides apart.
-	if at := strings.IndexAny(password, "/?#"); at >= 0 && !s.unheld {
-		for _, half := range []string{password[:at], password[at+1:]} {
-			if !catalog.Guessable(half) {
-				s.add(half, asWord)
-			}
+	// A parser of URLs splits the password at these, and shows the sides apart.
+	for side := range strings.FieldsFuncSeq(password, func(r rune) bool { return r == '/' || r == '?' || r == '#' }) {
+		if side != password && !s.unheld && len(password) <= maxLabel && !catalog.Guessable(side) {
+			s.add(side, asWord)
 		}
 	}
 }
