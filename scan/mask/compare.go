@@ -100,6 +100,7 @@ type counter struct {
 	letter           int // the form's next one
 	letters          int // how many secret ones it has seen
 	current, longest int
+	inWord           int // letters since the last gap, but for digits
 }
 
 func (c *counter) add(b byte) {
@@ -110,7 +111,11 @@ func (c *counter) add(b byte) {
 		c.longest = max(c.longest, c.current)
 	}
 	if isLetter(b) {
-		if c.letter++; secret {
+		if b > '9' {
+			c.inWord++
+		}
+		c.letter++
+		if secret {
 			c.letters++
 		}
 	}
@@ -118,13 +123,21 @@ func (c *counter) add(b byte) {
 
 // compareGap looks for the form's punctuation, in order, among what parts two letters.
 func (m *match) compareGap(c *counter, wanted string, gap []char) {
-	lineStart := false
+	lineStart, spread := false, false
 	for _, g := range gap {
 		if g.b == '\n' {
 			m.lines++
 		}
 		lineStart = lineStart || g.b == '\n' || g.b == '\r'
-		m.spread = m.spread || wanted == "" && (g.b > ' ' || g.b != 0 && !lineStart)
+		spread = spread || wanted == "" && (g.b > ' ' || g.b != 0 && !lineStart)
+	}
+	// "a random string" is prose, and no piece of SomeRandomString. Single letters or digits apart are not.
+	m.spread = m.spread || spread
+	if spread && !lineStart && c.form.wordy && c.inWord > 1 {
+		c.current = 0
+	}
+	if len(gap) > 0 {
+		c.inWord = 0
 	}
 	parted := len(gap) > 0
 	for i := range len(wanted) {

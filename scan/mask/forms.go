@@ -88,7 +88,7 @@ func (s *speller) addLiteral(c *credential) {
 	size := utf8.RuneCountInString(secret)
 	f := form{
 		of: c, step: 1, encoded: c.binary,
-		wordy: !c.binary && len(secret) < longValue && catalog.IsWordy(secret),
+		wordy: !c.binary && len(secret) < longValue && catalog.ReadsAsWords(secret),
 		word:  size < minUnbounded || c.rule == asWord || c.rule == inContext,
 	}
 	switch {

@@ -59,6 +59,11 @@ func (s *splitter) secret(text string) {
 	switch {
 	case strings.HasPrefix(text, "eyJ") && strings.Count(text, ".") == 2 && !strings.ContainsAny(text, " ,\n"):
 		s.jwt(at)
+	case catalog.IsDomain(text): // others share all of it but its first label
+		s.found[at].rule = asWhole
+		if label, _, _ := strings.Cut(text, "."); !catalog.Enumerable(label) {
+			s.add(label, inPieces)
+		}
 	case s.decoded(text), !strings.ContainsAny(text, " \n:=/,;|<\""):
 	case s.compound(text):
 		s.found[at].rule = asWhole

@@ -4,6 +4,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -78,6 +79,11 @@ func isHost(text string) bool {
 	}
 	last := text[strings.LastIndexByte(text, '.')+1:]
 	return isHostName(text) && text == strings.ToLower(text) && isWords(last, "-_", last == text)
+}
+
+// IsDomain accepts a host's name of three labels or more, under a common top-level domain.
+func IsDomain(text string) bool {
+	return slices.Contains([]string{".com", ".net", ".org", ".io", ".co", ".dev"}, path.Ext(text)) && strings.Count(text, ".") > 1 && isHost(text)
 }
 
 func isHostName(text string) bool {

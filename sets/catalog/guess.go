@@ -79,6 +79,28 @@ func isOrdinaryWord(value string) bool {
 	return true
 }
 
+// ReadsAsWords reports whether a value is a number, or mostly spelled like
+// English, so that its letters could well occur in ordinary text.
+func ReadsAsWords(value string) bool {
+	if strings.Trim(value, digits+"-. ") == "" {
+		return true
+	}
+	if value == strings.ToUpper(value) {
+		value = strings.ToLower(value)
+	}
+	common, rare := 0, 0
+	for i := 1; i < len(value); i++ {
+		if first := value[i-1] | 0x20; first-'a' >= 26 || value[i]-'a' >= 26 {
+			continue
+		} else if strings.IndexByte(followers[first-'a'], value[i]) >= 0 {
+			common++
+		} else {
+			rare++
+		}
+	}
+	return 2*common >= len(value)-1 && rare*7 <= common
+}
+
 // isStockPassword accepts the defaults of local servers.
 func isStockPassword(value string) bool {
 	switch value {

@@ -44,7 +44,9 @@ func IsPlain(name, value string) bool {
 	case role == varname.RoleSetting || role == varname.RoleIdentifier:
 		return isEmail(value) || isText(withoutDrive(value)) && !isLogin(name, value)
 	}
-	return isShort(value) || isEmail(value) || isPath(value) || isText(value) && isCode(value) && !hasCredentialWord(value) || !strings.ContainsFunc(value, isAlphanumeric) && len(value) < 4
+	isPhone := value[0] == '+' && len(value) <= maxShort && strings.Trim(value[1:], digits) == ""
+	isSign := len(value) < 4 && !strings.ContainsFunc(value, isAlphanumeric)
+	return isShort(value) || isEmail(value) || isPath(value) || isPhone || isSign || isText(value) && isCode(value) && !hasCredentialWord(value)
 }
 
 // isText accepts words, numbers and a few short codes between any punctuation,

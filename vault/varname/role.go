@@ -47,11 +47,11 @@ func RoleOf(name string) Role {
 	case endsAddress(last):
 		return RoleAddress
 	case slices.Contains([]string{"PASS", "PASSWORD", "SECRET", "TOKEN", "KEY"}, before) &&
-		slices.Contains([]string{"ROOT", "USER", "DATABASE", "SERVER", "PROJECT", "ENV", "IN", "DB", "BACKEND", "CLUSTER", "MESSAGE", "FLAG"}, last):
+		slices.Contains([]string{"ROOT", "USER", "DATABASE", "SERVER", "PROJECT", "ENV", "IN", "DB", "CLIENT", "BACKEND", "CLUSTER", "MESSAGE", "FLAG"}, last):
 		return RoleCredential // DB_PASSWORD_ROOT says whose it is, not what it is
 	case endsSetting(last, before), last == "TOKENS" && slices.ContainsFunc(words, isCount):
 		return RoleSetting
-	case last == "ID" && identifies(before):
+	case last == "ID" && identifies(before), last == "ALPHABET":
 		return RoleIdentifier
 	case last == "KEY" && namesIndex(before):
 		return RoleUnknown
@@ -128,7 +128,7 @@ func endsSetting(last, before string) bool {
 		"CONTEXT", "CLUSTER", "KIND", "COMMAND",
 		"TTL", "TIME", "TIMEOUT", "LIFETIME", "EXPIRY", "EXPIRES", "EXPIRATION", "IN", "AGE", "MS", "SECONDS", "MINUTES", "HOURS", "DAYS",
 		"INTERVAL", "DURATION", "RETENTION", "ATTEMPTS", "COUNT", "PRICE", "COST", "ENABLED", "DISABLED", "REQUIRED", "STRATEGY", "SCHEME", "POLICY",
-		"DB", "ENGINE", "BACKEND", "CLASS", "ACL", "CLAIM", "FIELD", "ATTRIBUTE", "FILTER", "PATTERN", "SEPARATOR", "DELIMITER", "SUFFIX", "TAG",
+		"DB", "CLIENT", "ADAPTER", "DIALECT", "ENGINE", "BACKEND", "CLASS", "ACL", "CLAIM", "FIELD", "ATTRIBUTE", "FILTER", "PATTERN", "SEPARATOR", "DELIMITER", "SUFFIX", "TAG",
 		"PROMPT", "PROMPTS", "MESSAGE", "SUBJECT", "BODY", "RATELIMIT", "DESCRIPTION", "LABEL", "LOCALES", "FLAG", "FLAGS", "SCHEDULE", "CRON", "COLOR", "THEME",
 		"LENGTH", "SIZE", "LIMIT", "ROUNDS":
 		return true
