@@ -44,7 +44,9 @@ func (m *Manager) Select(p Project, choice Choice) (Layers, error) {
 	if err = cmp.Or(firstErr(chosen), err); err != nil {
 		return Layers{}, err
 	}
-	if len(chosen)+len(s.stages) == 0 {
+	told := stage.Canonical(choice.Stage)
+	s.forPackages = told != "" && len(choice.Args) > 0 && !s.has(told) && m.packageHas(p, told)
+	if len(chosen)+len(s.stages) == 0 && !s.forPackages {
 		return Layers{}, m.unbound(p)
 	}
 	return s.choose(chosen, choice)
@@ -57,7 +59,7 @@ func (s *selection) choose(chosen []*vault.Set, choice Choice) (_ Layers, err er
 	if told == "" && len(s.bases) < len(chosen) {
 		return Layer(chosen), nil // the binding names a stage's set
 	}
-	if choice.Stage != "" && told != stage.Development && !s.has(told) {
+	if choice.Stage != "" && told != stage.Development && !s.has(told) && !s.forPackages {
 		return Layers{}, s.noSuchStage(told)
 	}
 	intent := stage.Detect(stage.Command{Args: choice.Args, Dir: p.Dir, Getenv: choice.Getenv, Has: s.has})
@@ -69,7 +71,7 @@ func (s *selection) choose(chosen []*vault.Set, choice Choice) (_ Layers, err er
 		}
 	}
 	all, own := s.withStage(name)
-	if len(all) == 0 {
+	if len(all) == 0 && !s.forPackages {
 		return Layers{}, problem.With(fmt.Errorf("%w for stage %s (%s)", ErrUnbound, name, p.Folder),
 			"{} picks one of its stages: "+vault.Some(s.stageNames()), problem.Do("--stage", "NAME"))
 	}
@@ -92,6 +94,27 @@ func (s *selection) choose(chosen []*vault.Set, choice Choice) (_ Layers, err er
 	return layers, nil
 }
 
+// packageHas reports whether a project below p has a stage, which a run in p would hand down to it.
+func (m *Manager) packageHas(p Project, name string) bool {
+	for _, binding := range p.bindings {
+		sub, below := within(p.shared(p.Dir), binding.Folder)
+		if binding.Here {
+			sub, below = within(p.Dir, binding.Folder)
+		}
+		if !below || sub == "." || p.TooWide(p.Dir) {
+			continue
+		}
+		inner, err := m.Project(filepath.Join(p.Dir, sub))
+		if err != nil {
+			continue
+		}
+		if s, _ := m.selection(inner, m.Bound(inner), false); name == stage.Development || s.has(name) {
+			return true
+		}
+	}
+	return false
+}
+
 func firstErr(sets []*vault.Set) error {
 	for _, set := range sets {
 		if set.Err != nil {
@@ -107,6 +130,8 @@ type selection struct {
 	bases   []*vault.Set
 	stages  []stageSet
 	hasFile map[string]bool
+	// forPackages is true if the stage that was asked for is only a package's.
+	forPackages bool
 }
 
 func (m *Manager) selection(p Project, chosen []*vault.Set, byFlag bool) (*selection, error) {

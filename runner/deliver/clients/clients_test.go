@@ -61,19 +61,6 @@ func fake(t *testing.T, run *delivertest.Run, name, script string) {
 	run.Setenv("PATH", dir+":"+run.Getenv("PATH"))
 }
 
-// fence keeps a real client that has been told nothing from trying this machine's own server.
-func fence(t *testing.T, run *delivertest.Run, programs ...string) {
-	dir := filepath.Join(t.TempDir(), "mariadb")
-	_ = os.Mkdir(dir, 0o700)
-	for _, name := range programs {
-		script := "#!/bin/sh\ncase \"$PGHOST $*\" in *127.0.0.1*|*--defaults-file=*) exec " + databasetest.Program(t, name) + ` "$@";; esac`
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(script), 0o700); err != nil {
-			t.Fatal(err)
-		}
-	}
-	run.Setenv("PATH", dir+":"+run.Getenv("PATH"))
-}
-
 func TestClientsReachTheStoredServer(t *testing.T) {
 	for name, c := range map[string]struct {
 		start    func(testing.TB) *databasetest.Server
@@ -102,7 +89,7 @@ func TestClientsReachTheStoredServer(t *testing.T) {
 			for secret, stored := range map[string]texts{"DATABASE_URL": {"DATABASE_URL": server.URL()}, "DB_PASSWORD": group} {
 				for want, args := range c.calls {
 					for _, run := range []*delivertest.Run{newRun(t, stored), databasetest.Start(t, c.standIn, secret, stored)} {
-						fence(t, run, c.programs...)
+						run.Setenv("PATH", databasetest.Fenced(t, c.programs...)+":"+run.Getenv("PATH"))
 						databasetest.Contains(t, output(t, run, delivertest.Values(stored), args...), want)
 					}
 				}

@@ -13,9 +13,9 @@ import (
 
 func TestFortyCommandsNeedFourCardsAndHoldNoSecret(t *testing.T) {
 	need(t, "npm")
-	psql := databasetest.Program(t, "psql")
+	clients := databasetest.Fenced(t, "psql")
 	s := newShop(t, "DATABASE_URL="+databasetest.Postgres(t).URL()+"\n")
-	s.agent = s.agent.With("PATH="+filepath.Dir(psql)+":"+filepath.Dir(hushtest.Binary(t))+":"+os.Getenv("PATH"), "npm_config_update_notifier=false")
+	s.agent = s.agent.With("PATH="+clients+":"+filepath.Dir(hushtest.Binary(t))+":"+os.Getenv("PATH"), "npm_config_update_notifier=false")
 	s.Write("package.json", `{"scripts": {"test": "node test.js"}}`)
 	s.Write("test.js", `console.log("passed with", process.env.SESSION_SECRET.length)`)
 	gets(t, s.open().allowAll("npm", "test"), 0, "passed with 64", "made-up: SESSION_SECRET", "withheld: ENCRYPTION_KEY")
@@ -33,7 +33,7 @@ func TestFortyCommandsNeedFourCardsAndHoldNoSecret(t *testing.T) {
 	// With no one at the window, a card would keep any of these from ending.
 	for i := range 6 {
 		gets(t, s.agent.Run("run", "--", "sh", "-c", fmt.Sprintf(`psql "$DATABASE_URL" -Atc "insert into orders values (%d) returning id"`, i)), 0, fmt.Sprint(i))
-		gets(t, s.agent.Run("run", "--", "sh", "-c", fmt.Sprintf(`psql "$DATABASE_URL" -Atc 'select 100 + count(*) from orders' | grep -c %d`, 101+i)), 0, "1")
+		gets(t, s.agent.Run("run", "--", "sh", "-c", fmt.Sprintf(`psql -Atc 'select 100 + count(*) from orders' | grep -c %d`, 101+i)), 0, "1")
 		gets(t, s.agent.Run(s.curl(fmt.Sprint("-X DELETE -H X-Try:", i))...), 0, "accepted DELETE")
 		gets(t, s.agent.Run("run", "--", "node", "-e", fmt.Sprintf(`console.log(%d, process.env.STRIPE_SECRET_KEY.slice(0, 8))`, i)), 0, "sk_test_")
 		gets(t, s.agent.Stdin(fmt.Sprintf(`echo %d $PORT`, i)).Run("run", "--", "sh"), 0, fmt.Sprint(i, " 3000"))

@@ -63,6 +63,18 @@ func Program(t testing.TB, name string) string {
 	return ""
 }
 
+// Fenced returns a folder of clients that do nothing unless they are told where
+// to connect, so that a test never tries this machine's own server.
+func Fenced(t testing.TB, programs ...string) string {
+	dir := filepath.Join(t.TempDir(), "mariadb") // by which its client is told from MySQL's
+	must(t, os.Mkdir(dir, 0o700))
+	for _, name := range programs {
+		script := "#!/bin/sh\ncase \"$PGHOST $*\" in *127.0.0.1*|*--defaults-file=*) exec " + Program(t, name) + ` "$@";; esac; exit 1`
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(script), 0o700))
+	}
+	return dir
+}
+
 // FreePort returns a loopback port that nothing listens on.
 func FreePort(t testing.TB) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

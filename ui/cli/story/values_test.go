@@ -1,0 +1,89 @@
+package story
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	db "hush/runner/deliver/database/databasetest"
+	"hush/ui/hushtest"
+)
+
+func TestTheCallThatProvisionSuggestsWorks(t *testing.T) {
+	clients := db.Fenced(t, "psql", "redis-cli", "mysql")
+	s := newShop(t, "DATABASE_URL="+db.Postgres(t).URL()+"\nREDIS_URL="+db.Redis(t).URL()+"\n").open()
+	agent := s.With("PATH=" + clients + ":" + os.Getenv("PATH")).MCP()
+	for _, c := range []struct {
+		tool, want string
+		call       hushtest.Args
+	}{
+		{"psql -Atc values(user)", "app", hushtest.Args{"command": "psql", "args": []string{"-Atc", "values(user)"}}},
+		{"redis-cli ping", "PONG", hushtest.Args{"command": "redis-cli", "args": []string{"ping"}, "real": []string{"REDIS_URL"}}},
+	} {
+		db.Contains(t, agent.Call("hush_provision", hushtest.Args{"tool": c.tool}).Text, "ready", "connects with", `hush_run {"command"`)
+		call := agent.Go("hush_run", c.call)
+		s.answer("y", "connects with")
+		db.Contains(t, call.Wait().Text, "exit 0", c.want)
+	}
+	for _, tool := range []string{"mysql", "git clone https://git.test/shop", "supabase"} {
+		db.Contains(t, agent.Call("hush_provision", hushtest.Args{"tool": tool}).Text, "missing")
+	}
+}
+
+func TestAMonoreposPackagesGetTheirOwnStage(t *testing.T) {
+	need(t, "npm")
+	s := newShop(t, "")
+	s.Exec("git", "init", "-q")
+	s.Write("package.json", `{"workspaces": ["apps/*"], "scripts": {"test": "npm test -ws", "build": "npm run build -ws"}}`)
+	s.Write("show", "#!/bin/sh\necho \"got $WHO [$NODE_ENV] $PORT\"")
+	for _, app := range []string{"web", "api"} {
+		s.Write("apps/"+app+"/package.json", `{"name": "`+app+`", "scripts": {"test": "hush run -- ../../show", "build": "hush run -- ../../show"}}`)
+		s.Write("apps/"+app+"/.env", "NODE_ENV=development\nWHO="+app)
+	}
+	s.Write("apps/web/.env.test", "WHO=web-test")
+	s.Write("apps/web/.env.production", "WHO=web-live\nAPI_TOKEN=FAKE-live-Lm48zRt1Xk92")
+	s.Must("import")
+	s.Exec("sh", "-c", "rm apps/*/.env*")
+	variables := []string{"PATH=" + filepath.Dir(hushtest.Binary(t)) + ":" + os.Getenv("PATH"), "npm_config_update_notifier=false"}
+	person := s.With(variables...)
+	tested := []string{"got web-test [] 3000", "got api [] 3000"}
+	gets(t, person.Exec("npm", "test"), 0, tested...)
+	gets(t, person.Run("run", "--", "npm", "run", "build"), 125, "--stage production")
+	gets(t, person.Run("run", "--stage", "production", "--", "npm", "run", "build"), 0, "got web-live [] 3000", "got api [] 3000")
+
+	s.agent = s.agent.With(variables...)
+	wait := s.open().start("run", "--", "npm", "test")
+	s.answer("y", "npm test")
+	s.answer("y", "apps/api")
+	s.answer("y", "apps/web", "web-test")
+	gets(t, wait(), 0, tested...)
+}
+
+func TestDotenvIsSharedByRunsAndGoesWhenHushIsKilled(t *testing.T) {
+	s := newShop(t, "")
+	s.Write("serve", "#!/bin/sh\ntouch started; exec sleep 60")
+	server := s.Command(hushtest.Binary(t), "run", "--dotenv", "--only", "ENCRYPTION_KEY", "--", "./serve")
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	hushtest.Await(t, "the server runs", func() bool { return s.Exec("test", "-e", "started").Exit == 0 })
+	target, _ := os.Readlink(s.Path(".env"))
+
+	call := s.open().MCP().Go("hush_run", hushtest.Args{"command": "cat", "args": []string{".env"}, "dotenv": true, "only": []string{"ENCRYPTION_KEY"}})
+	s.answer("y", "In .env")
+	if text := call.Wait().Text; !strings.Contains(text, "ENCRYPTION_KEY=[redacted:ENCRYPTION_KEY]") {
+		t.Errorf("the agent got:\n%s", text)
+	}
+	gets(t, s.Run("run", "--dotenv", "--", "true"), 125, "another run")
+
+	_ = server.Process.Kill()
+	_ = server.Wait()
+	hushtest.Await(t, "the link and its file go", func() bool {
+		_, errLink := os.Lstat(s.Path(".env"))
+		_, errFile := os.Lstat(filepath.Dir(target))
+		return errLink != nil && errFile != nil
+	})
+	s.Write(".env", "MINE=1")
+	gets(t, s.Run("run", "--dotenv", "--", "true"), 125, "never replaces")
+}
