@@ -81,7 +81,7 @@ func keysOf(msg tea.KeyMsg) []kit.Key {
 }
 
 func (w *Window) press(key kit.Key) {
-	if page, ok := w.shell.Top().(*kit.Page); ok && page.Casual && (key.Name == "q" || w.paneNumbered(key.Name) >= 0) {
+	if page, ok := w.shell.Top().(*kit.Page); ok && page.Dismissible && (key.Name == "q" || w.paneNumbered(key.Name) >= 0) {
 		w.shell.Close(page)
 	}
 	dialog, rows := w.shell.Top(), w.pane().Rows()

@@ -10,12 +10,12 @@ import (
 
 // Outcome is what a change has to tell.
 type Outcome struct {
-	Text    string
-	Notices []string
-	Undo    func() error
-	Final   bool   // earlier changes can no longer be undone with u
-	Passing bool   // it is no change that u could be meant for
-	Then    func() // runs once the panes show the change
+	Text      string
+	Notices   []string
+	Undo      func() error
+	Final     bool   // earlier changes can no longer be undone with u
+	Transient bool   // it is no change that u could be meant for
+	Then      func() // runs once the panes show the change
 }
 
 // Changed is the outcome of an edit, which can be undone.
@@ -57,14 +57,14 @@ func (a *App) report(result Outcome) {
 	// The offer lasts, so it keeps only these two and not the snapshot behind the rest.
 	if text, reverse := result.Text, result.Undo; reverse != nil {
 		undo = func() {
-			a.Change(func() (Outcome, error) { return Outcome{Text: "Undone: " + text, Passing: true}, reverse() })
+			a.Change(func() (Outcome, error) { return Outcome{Text: "Undone: " + text, Transient: true}, reverse() })
 		}
 	}
 	sentences := []string{result.Text}
 	for _, notice := range result.Notices {
 		sentences = append(sentences, phrase.Sentence(notice))
 	}
-	if text := strings.Join(sentences, " "); result.Passing {
+	if text := strings.Join(sentences, " "); result.Transient {
 		a.Shell.Say(kit.Good, "✓ "+text)
 	} else {
 		a.Shell.Did(text, undo)

@@ -70,10 +70,10 @@ func (p *Pane) plan() {
 		changed := !slices.Equal(names, p.names)
 		p.names = names
 		if changed || p.code.at.IsZero() {
-			p.volunteer(p.code)
+			p.startUnasked(p.code)
 		}
 		if changed || p.files.at.IsZero() || len(p.files.leaks.Leaks) > 0 {
-			p.volunteer(p.files)
+			p.startUnasked(p.files)
 		}
 	})
 }
@@ -82,12 +82,12 @@ func (p *Pane) plan() {
 func (p *Pane) Focused() {
 	for _, c := range []*check{p.code, p.files} {
 		if time.Since(c.at) > 10*time.Second {
-			p.volunteer(c)
+			p.startUnasked(c)
 		}
 	}
 }
 
-func (p *Pane) volunteer(c *check) {
+func (p *Pane) startUnasked(c *check) {
 	switch {
 	case !p.inProject():
 	case c == p.files && p.app.Now.Count() > unaskedSecrets:

@@ -55,7 +55,7 @@ func (g *guide) show(reply, lesson string, rest []step) {
 	if len(rest) > 0 {
 		next = "Next it wants to " + rest[0].wish + ". Press 4, then enter."
 	}
-	g.shell.Show(&kit.Page{Title: "What the agent got", Casual: true, Body: func(sheet *kit.Sheet) {
+	g.shell.Show(&kit.Page{Title: "What the agent got", Dismissible: true, Body: func(sheet *kit.Sheet) {
 		for line := range strings.Lines(reply) {
 			sheet.Lines = append(sheet.Lines, requests.Output(strings.TrimSuffix(line, "\n"), sheet.Width)...)
 		}

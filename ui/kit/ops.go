@@ -28,6 +28,8 @@ func KeyFor(op problem.Op) string {
 		return "space on a set in pane 2"
 	case "sets rename":
 		return "e in pane 2"
+	case "sets rm":
+		return "d in pane 2"
 	case "sets share":
 		return "s in pane 2"
 	case "duplicate":
@@ -36,7 +38,7 @@ func KeyFor(op problem.Op) string {
 		return "f on the set in pane 2"
 	case "team", "team add", "team add-ci", "team admin":
 		return "t in pane 2"
-	case "policy", "grants":
+	case "policy":
 		return "pane 4"
 	case "policy allow":
 		return "p in pane 4"
@@ -48,8 +50,8 @@ func KeyFor(op problem.Op) string {
 		return "s in the vault menu (V)"
 	case "key unlock":
 		return "f in the vault menu (V)"
-	case "backup":
-		return "b in the vault menu (V)"
+	case "setup":
+		return "a in the vault menu (V)"
 	case "restore":
 		return "r in the vault menu (V)"
 	}

@@ -15,8 +15,8 @@ type Page struct {
 	Closed func() // called after esc
 	// OnlyEscape stops enter, n and q from closing a page that cannot be opened again.
 	OnlyEscape bool
-	// Casual lets a pane's number or q close the page and then act as usual.
-	Casual bool
+	// Dismissible lets a pane's number or q close the page and then act as usual.
+	Dismissible bool
 
 	shell  *Shell
 	scroll Scroll

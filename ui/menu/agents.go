@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"hush/ui/app"
-
 	"hush/ui/agent/setup"
+	"hush/ui/app"
 	"hush/ui/kit"
 	"hush/ui/phrase"
 )

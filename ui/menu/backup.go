@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"hush/ui/app"
-
 	"hush/ui/kit"
 	"hush/ui/phrase"
 )

@@ -6,10 +6,9 @@ import (
 	"cmp"
 
 	"hush/ui/app"
-	"hush/ui/reveal"
-
 	"hush/ui/kit"
 	"hush/ui/phrase"
+	"hush/ui/reveal"
 	"hush/vault/audit"
 	"hush/vault/keystore"
 )

@@ -10,7 +10,7 @@ import (
 // welcome leads a newcomer through their key, their files and their agents.
 func (m *Menu) welcome() {
 	m.shell.Show(&kit.Page{
-		Title: "Welcome to hush", Escape: "look around first", Casual: true,
+		Title: "Welcome to hush", Escape: "look around first", Dismissible: true,
 		Body: func(sheet *kit.Sheet) {
 			app.Introduce(sheet)
 			sheet.Gap()

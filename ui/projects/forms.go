@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"hush/ui/app"
-
 	"hush/sets"
+	"hush/ui/app"
 	"hush/ui/kit"
 	"hush/ui/phrase"
 	"hush/vault"

@@ -7,9 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"hush/ui/app"
-
 	"hush/sets"
+	"hush/ui/app"
 	"hush/ui/kit"
 	"hush/ui/phrase"
 	"hush/vault"

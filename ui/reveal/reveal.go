@@ -6,9 +6,8 @@ import (
 	"fmt"
 
 	"hush/ui/app"
-	"hush/ui/phrase"
-
 	"hush/ui/kit"
+	"hush/ui/phrase"
 	"hush/vault"
 	"hush/vault/audit"
 	"hush/vault/secret"

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"hush/ui/app"
-
 	"hush/ui/kit"
 	"hush/ui/phrase"
 	"hush/vault"

@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"hush/ui/app"
-
 	"hush/sets"
+	"hush/ui/app"
 	"hush/ui/kit"
 	"hush/ui/phrase"
 	"hush/vault"
@@ -63,13 +62,13 @@ func (p *Pane) newSecret(suggested string, into *vault.Set) {
 			return app.Outcome{}, err
 		}
 		result := app.Changed("Added "+secret.Name+" to "+saved.Set.Name+"."+app.CommitHint(saved.Set), saved.Change)
-		result.Then = func() { p.reach(saved.Set, secret.Name) }
+		result.Then = func() { p.selectSecret(saved.Set, secret.Name) }
 		return result, nil
 	})
 }
 
-// reach selects a secret, going to its set if the pane does not list it.
-func (p *Pane) reach(set *vault.Set, name string) {
+// selectSecret selects a secret, going to its set if the pane does not list it.
+func (p *Pane) selectSecret(set *vault.Set, name string) {
 	p.Select(rowID(set, name))
 	if p.Cursor() != rowID(set, name) {
 		p.scope = app.Scope{SetID: app.SetID(set)}
@@ -111,7 +110,7 @@ func (p *Pane) editSecret(row secretRow) {
 		change, err := p.app.Sets.Revise(row.Set, row.Secret, vault.Entry{Secret: edited, Value: secret.New(value.Value())}, warned)
 		warned = errors.Is(err, sets.ErrClash)
 		if len(change.Added)+len(change.Changed) == 0 {
-			return app.Outcome{Text: "Nothing changed.", Passing: true}, err
+			return app.Outcome{Text: "Nothing changed.", Transient: true}, err
 		}
 		result := app.Changed("Saved "+edited.Name+"."+app.CommitHint(row.Set), change.Change)
 		dependents := p.app.Sets.Dependents(project, change)

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"hush/ui/app"
-
 	"hush/ui/kit"
 	"hush/ui/phrase"
 	"hush/vault"

@@ -7,17 +7,16 @@ import (
 	"slices"
 
 	"hush/runner/action"
+	"hush/sets"
 	"hush/ui/activity"
 	"hush/ui/app"
 	"hush/ui/importer"
-	"hush/ui/reveal"
-	"hush/ui/team"
-	"hush/vault/secret"
-
-	"hush/sets"
 	"hush/ui/kit"
 	"hush/ui/phrase"
+	"hush/ui/reveal"
+	"hush/ui/team"
 	"hush/vault"
+	"hush/vault/secret"
 )
 
 const paneNumber = 1

@@ -7,7 +7,6 @@ import (
 
 	"hush/sets"
 	"hush/ui/app"
-
 	"hush/ui/kit"
 	"hush/ui/phrase"
 	"hush/vault"

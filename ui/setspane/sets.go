@@ -7,14 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"hush/sets"
 	"hush/ui/app"
 	"hush/ui/importer"
-	"hush/ui/reveal"
-	"hush/ui/team"
-
-	"hush/sets"
 	"hush/ui/kit"
 	"hush/ui/phrase"
+	"hush/ui/reveal"
+	"hush/ui/team"
 	"hush/vault"
 )
 

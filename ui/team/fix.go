@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"hush/ui/app"
-
 	"hush/ui/kit"
 	"hush/ui/phrase"
 	"hush/vault"

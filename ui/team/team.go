@@ -9,10 +9,9 @@ import (
 
 	"hush/sets"
 	"hush/ui/app"
-	"hush/ui/reveal"
-
 	"hush/ui/kit"
 	"hush/ui/phrase"
+	"hush/ui/reveal"
 	"hush/vault"
 	"hush/vault/keystore"
 )
