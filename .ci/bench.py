@@ -131,23 +131,61 @@ def extras():
     row("`hush team rm`, one of 50", "", ms(timed(lambda: run("hush team rm ci-1 --set team", folder))))
 
 
+def agents():
+    """An agent's granted commands, with the window open."""
+    table("Under the stand-ins-only grant", "From a shell", "`sops exec-env`", "hush ÷ sops", "`hush_run`, in the sandbox")
+    for count in COUNTS:
+        folder = project(count)
+        run("hush edit SECRET_0 --host api.example.test", folder)
+        window, master = on_terminal(["hush"], folder)
+        threading.Thread(target=discard, args=(master,), daemon=True).start()
+        first = subprocess.Popen("AI_AGENT=bench hush run -- true", shell=True, cwd=folder, stderr=subprocess.DEVNULL, start_new_session=True)
+        for key in b"4\roGGy":
+            time.sleep(1)
+            os.write(master, bytes([key]))
+        assert first.wait(10) == 0
+        hush, sops = medians(["env AI_AGENT=bench hush run -- echo hello", "env sops exec-env sops.env 'echo hello'"], folder, 300)
+        server, call = tool_server(folder)
+        tool = statistics.median(timed(lambda: call("hush_run", {"command": "echo", "args": ["hello"]})) for _ in range(100))
+        server.communicate()
+        row(f"{count:,} secrets", ms(hush), ms(sops), f"{hush / sops:.2f}", ms(tool))
+        window.terminate()
+        window.wait()
+    table("The sandbox", "`true`", "`hush agent -- true`", "`hush --version`")
+    row("", *map(ms, medians(["true", "hush agent -- true", "hush --version"], folder, 300)))
+
+
+def discard(master):
+    try:
+        while os.read(master, 1 << 16):
+            pass
+    except OSError:
+        os.close(master)
+
+
 def timed(work):
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
 
 
-def tools():
-    server = subprocess.Popen(["hush", "mcp"], cwd=project(1000), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1)
+def tool_server(folder):
+    """Starts `hush mcp`, and returns it with a function that calls a tool."""
+    server = subprocess.Popen(["hush", "mcp"], cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1)
 
-    def call(method, params):
+    def send(method, params):
         print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}), file=server.stdin)
         assert not json.loads(server.stdout.readline())["result"].get("isError")
 
-    call("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}})
+    send("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}})
+    return server, lambda name, arguments: send("tools/call", {"name": name, "arguments": arguments})
+
+
+def tools():
+    server, call = tool_server(project(1000))
     table("Tool, with 1,000 secrets", "Answer")
     for name, arguments in (("hush_list_secrets", {}), ("hush_describe_secret", {"key": "SECRET_7"}), ("hush_list_sets", {}), ("hush_provision", {"tool": "gh"})):
-        row(f"`{name}`", ms(statistics.median(timed(lambda: call("tools/call", {"name": name, "arguments": arguments})) for _ in range(200))))
+        row(f"`{name}`", ms(statistics.median(timed(lambda: call(name, arguments)) for _ in range(200))))
     server.communicate()
 
 
@@ -347,6 +385,6 @@ def scan():
         row(f"{count:,} secrets", *(f"{size / seconds:,.0f} MB/s" for seconds in medians(["hush leaks --agents", f"rg -F -f values {transcripts}"], project(count), 10)))
 
 
-PARTS = {part.__name__: part for part in (startup, mask, memory, request, database, tools, scan, extras, commands, window)}
+PARTS = {part.__name__: part for part in (startup, mask, memory, request, agents, database, tools, scan, extras, commands, window)}
 for name in sys.argv[2:] or PARTS:
     PARTS[name]()
