@@ -49,6 +49,14 @@ nfpms:
         dst: /usr/share/doc/hush/README.md
       - src: docs/*.md
         dst: /usr/share/doc/hush/docs/
+      - src: packaging/apparmor
+        dst: /usr/share/hush/apparmor
+        packager: deb
+    overrides:
+      deb:
+        scripts:
+          postinstall: packaging/postinstall.sh
+          postremove: packaging/postremove.sh
 
 checksum:
   name_template: checksums.txt

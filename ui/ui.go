@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"hush/runner/policy"
+	"hush/runner/agents"
 	"hush/runner/search"
 	"hush/sets"
 	"hush/ui/activity"
@@ -52,8 +52,8 @@ func New(options Options, terminal io.Writer) (*Window, error) {
 	if options.Now != nil {
 		w.shell.Now = options.Now
 	}
-	if agent, found := policy.DetectAgent(os.Getenv, true); found {
-		w.shell.ReadOnly = agent.Variable + " is set, so this is an agent's shell"
+	if agent, found := agents.Current(options.Home, true); found {
+		w.shell.ReadOnly = agent.Why + ", so this is an agent's shell"
 	}
 	a, err := app.Open(w.shell, sets.Open(options.Home), options.Dir)
 	if err != nil {

@@ -17,6 +17,8 @@ import (
 type Streams struct {
 	// Stdout and Stderr get the streams that are not terminals, and Screen the terminal's.
 	Stdout, Stderr, Screen io.Writer
+	// Direct says that they lead to this process's own, to which a background child can go on writing.
+	Direct bool
 	// Begin is called once, just before the work starts; an error cancels it.
 	Begin func() (Input, error)
 	// OnEvent hears that the command was suspended, and the like.

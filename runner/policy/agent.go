@@ -25,8 +25,13 @@ func Markers() []Agent {
 		{"codex", "CODEX_SANDBOX"},
 		{"codex", "CODEX_CI"},
 		{"cursor", "CURSOR_AGENT"},
+		{"cursor", "CURSOR_EXTENSION_HOST_ROLE"},
+		{"cline", "CLINE_ACTIVE"},
+		{"windsurf", "WINDSURF_CASCADE_TERMINAL"},
+		{"windsurf", "WINDSURF_CASCADE_TERMINAL_ID"},
 		{"copilot", "COPILOT_AGENT"},
 		{"copilot", "COPILOT_CLI"},
+		{"qwen", "QWEN_CODE"},
 		{"gemini", "GEMINI_CLI"},
 		{"opencode", "OPENCODE"},
 		{"crush", "CRUSH"},
@@ -47,6 +52,7 @@ func DetectAgent(getenv func(name string) string, hasTerminal bool) (agent Agent
 		case value == "":
 		case marker.Variable == "CLAUDECODE" && hasTerminal: // editors set it in people's terminals too
 		case marker.Variable == "AGENT" && !among("1 amp crush goose opencode", value): // CI systems use the name too
+		case marker.Variable == "CURSOR_EXTENSION_HOST_ROLE" && value != "agent-exec":
 		case marker.Name == "":
 			return Agent{agentName(value), marker.Variable}, true
 		default:

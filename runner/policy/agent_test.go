@@ -21,6 +21,9 @@ func TestDetectAgent(t *testing.T) {
 		{"CLAUDECODE=1 CLAUDE_CODE_CHILD_SESSION=1", true, Agent{"claude", "CLAUDE_CODE_CHILD_SESSION"}},
 		{"CLAUDECODE=1 CODEX_SANDBOX=seatbelt", false, Agent{"codex", "CODEX_SANDBOX"}},
 		{"CURSOR_TRACE_ID=1 GEMINI_CLI=", false, Agent{}},
+		{"CURSOR_EXTENSION_HOST_ROLE=user", false, Agent{}},
+		{"CURSOR_EXTENSION_HOST_ROLE=agent-exec", false, Agent{"cursor", "CURSOR_EXTENSION_HOST_ROLE"}},
+		{"GEMINI_CLI=1 QWEN_CODE=1", true, Agent{"qwen", "QWEN_CODE"}},
 		{"AGENT=build-7", false, Agent{}},
 		{"AGENT=amp", true, Agent{"amp", "AGENT"}},
 		{"AGENT=1", true, Agent{"agent", "AGENT"}},
@@ -74,5 +77,32 @@ func TestBehindLooksPastShells(t *testing.T) {
 	_, _ = input.Close(), shell.Wait()
 	if got := Behind(shell.Process.Pid); got.Name != "" {
 		t.Errorf("an ended process is %v", got)
+	}
+}
+
+func TestANodeClientIsNamedForItsScript(t *testing.T) {
+	for line, want := range map[string]string{
+		"node --max-old-space-size=8192 /usr/bin/gemini -p hi":        "gemini",
+		"node /usr/lib/node_modules/@github/copilot/index.js":         "copilot",
+		"/usr/bin/node /app/node_modules/.bin/qwen":                   "qwen",
+		"node /a/node_modules/x/node_modules/opencode-ai/bin/main.js": "opencode-ai",
+		"/usr/local/bin/copilot --allow-all":                          "copilot",
+		"/usr/local/bin/copilot explain":                              "copilot",
+		"node agent.mjs":                                              "agent",
+		"":                                                            "node",
+	} {
+		if got := scriptName(strings.Fields(line)); got != want {
+			t.Errorf("%q: got %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestNeedsOutside(t *testing.T) {
+	for line, want := range map[string]string{
+		"npm test": "", "echo docker": "", "docker compose up": "docker", "env A=1 timeout 5 sudo ls": "sudo", "nice /usr/bin/podman ps": "podman",
+	} {
+		if c, _ := Inspect(strings.Fields(line), "/", ""); c.NeedsOutside() != want {
+			t.Errorf("%q: got %q", line, c.NeedsOutside())
+		}
 	}
 }

@@ -36,6 +36,12 @@ type Process struct {
 // Is reports whether p and other are one process, whatever it has executed since.
 func (p Process) Is(other Process) bool { return p.PID == other.PID && p.Started == other.Started }
 
+// Lives reports whether p is still running.
+func (p Process) Lives() bool {
+	now, _, err := processInfo(p.PID)
+	return err == nil && now.Is(p)
+}
+
 // Ancestors returns pid, its parent and so on, short of init. It is empty if pid is gone.
 func Ancestors(pid int) (line []Process) {
 	for pid > 1 && len(line) < maxAncestors {
@@ -58,7 +64,7 @@ func Behind(pid int) Process {
 		ours := depth > 0 && process.PID == os.Getpid()
 		w, wraps := wrapperNamed(process.Name)
 		if ours || (!wraps || w.verbs != "") && !among(shells+" hush exe", process.Name) {
-			return process
+			return named(process)
 		}
 	}
 	if len(line) == 0 {

@@ -19,3 +19,6 @@ func processInfo(pid int) (process Process, parent int, err error) {
 	started := uint64(info.Proc.P_starttime.Nano())
 	return Process{unix.ByteSliceToString(info.Proc.P_comm[:]), pid, started}, int(info.Eproc.Ppid), nil
 }
+
+// arguments returns none: macOS gives them only together with the environment.
+func arguments(int) []string { return nil }

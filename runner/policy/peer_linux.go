@@ -22,14 +22,19 @@ func processInfo(pid int) (process Process, parent int, err error) {
 		return Process{}, 0, err
 	}
 	// "PID (NAME) STATE PARENT ...", where NAME may hold anything.
-	const parentField, startField = 2, 20
+	const stateField, parentField, startField = 1, 2, 20
 	_, text, _ := strings.Cut(string(stat), "(")
 	end := max(strings.LastIndex(text, ")"), 0)
 	fields := strings.Fields(text[end:])
-	if len(fields) <= startField {
+	if len(fields) <= startField || fields[stateField] == "Z" {
 		return Process{}, 0, os.ErrNotExist
 	}
 	parent, _ = strconv.Atoi(fields[parentField])
 	started, err := strconv.ParseUint(fields[startField], 10, 64)
 	return Process{text[:end], pid, started}, parent, err
+}
+
+func arguments(pid int) []string {
+	text, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
+	return strings.FieldsFunc(string(text), func(r rune) bool { return r == 0 })
 }

@@ -35,6 +35,9 @@ type Caller struct {
 	wanted   bool          // the command should have the keyboard whenever this process may
 	detached bool
 	sawCtrlC bool // in raw mode, where it signals nobody on this terminal
+
+	toldToEnd syscall.Signal // SIGTERM or SIGHUP, once one has come
+	lastFlow  time.Time      // since then, when the output could last be written
 }
 
 // NewCaller describes this process. It changes nothing until [Caller.Attach].
@@ -135,7 +138,10 @@ func (c *Caller) relay() {
 	defer close(c.closed)
 	for {
 		var keys <-chan []byte
-		var look <-chan time.Time
+		var look, stall <-chan time.Time
+		if c.toldToEnd != 0 {
+			stall = time.After(lookInterval)
+		}
 		switch {
 		case c.console == nil || c.detached:
 		case c.console.held():
@@ -147,6 +153,8 @@ func (c *Caller) relay() {
 		case typed := <-keys:
 			c.sawCtrlC = c.sawCtrlC || slices.Contains(typed, c.console.saved.Cc[syscall.VINTR])
 			c.send(Control{Keys: typed})
+		case <-stall:
+			c.endIfStalled()
 		case <-look:
 			c.look()
 		case sig := <-c.signals:
@@ -181,6 +189,9 @@ func (c *Caller) onSignal(sig syscall.Signal) {
 	case sig == syscall.SIGWINCH && c.console != nil:
 		c.send(Control{Resize: new(c.console.size())})
 	default:
+		if c.toldToEnd == 0 && (sig == syscall.SIGTERM || sig == syscall.SIGHUP) {
+			c.toldToEnd, c.lastFlow = sig, time.Now()
+		}
 		c.send(Control{Signal: sig})
 	}
 }

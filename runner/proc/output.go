@@ -1,28 +1,40 @@
 package proc
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"hush/vault/crash"
 )
 
-// linger is how long output stays open for what an ended command left running.
-const linger = 500 * time.Millisecond
+const (
+	// linger is how long output stays open for what an ended command left running.
+	linger = 500 * time.Millisecond
+	// briefLinger takes its place where nothing is lost by going on.
+	briefLinger = 50 * time.Millisecond
+)
 
 // output carries one of a command's pipes, or its pty, to a writer.
 type output struct {
 	from       *os.File
 	to         io.Writer
+	own        *os.File // the file of this process's that it is meant for
 	isTerminal bool
 	done       chan error
 
 	total int64 // bytes read
 	limit int64 // once lingering is over, the total at which to give up
+	open  bool  // it was given up while a background child could still write
+
+	// wholeLines keeps an unfinished line in rest, so that no value is split between two maskers.
+	wholeLines atomic.Bool
+	rest       []byte
 }
 
 func (o *output) start() {
@@ -34,27 +46,56 @@ func (o *output) copy() error {
 	if o.to == nil {
 		o.to = io.Discard
 	}
-	if o.isTerminal {
-		_, _ = io.Copy(o.to, o)
-		// If the screen has gone, the caller's SIGHUP tells the command so.
-		_, _ = io.Copy(io.Discard, o)
-		return nil
-	}
-	_, err := io.CopyN(o.to, o, busyBytes)
+	_, err := io.CopyN(o, o, busyBytes)
 	if err == nil {
 		control(o.from, growPipe)
-		// Hiding any ReadFrom method makes the copy use this buffer.
-		_, err = io.CopyBuffer(struct{ io.Writer }{o.to}, o, make([]byte, busyRead))
+		_, err = io.CopyBuffer(o, o, make([]byte, busyRead))
 	}
-	_ = o.from.Close() // the command's next write gets SIGPIPE
-	if err == nil || errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) || errors.Is(err, io.ErrClosedPipe) {
+	if err == nil || errors.Is(err, io.EOF) {
+		if o.open && o.wholeLines.Load() {
+			return nil
+		}
+		err = nil
+		if len(o.rest) > 0 {
+			_, err = o.to.Write(o.rest)
+		}
+	}
+	if o.isTerminal {
+		// If the screen has gone, the caller's SIGHUP tells the command so.
+		_, _ = io.Copy(io.Discard, o)
+		err = nil
+	} else {
+		_ = o.from.Close() // the command's next write gets SIGPIPE
+	}
+	o.open = false
+	if err == nil || errors.Is(err, syscall.EPIPE) || errors.Is(err, io.ErrClosedPipe) {
 		return nil
 	}
 	return fmt.Errorf("cannot write the command's output: %w", err)
 }
 
-func (o *output) finishSoon() {
-	_ = o.from.SetReadDeadline(time.Now().Add(linger))
+// finishSoon is called once the command has ended.
+func (o *output) finishSoon(handsOver bool) {
+	wait := linger
+	if handsOver && o.own != nil {
+		wait = briefLinger
+		o.wholeLines.Store(true)
+	}
+	_ = o.from.SetReadDeadline(time.Now().Add(wait))
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	if !o.wholeLines.Load() {
+		return o.to.Write(p)
+	}
+	text := append(o.rest, p...)
+	end := bytes.LastIndexByte(text, '\n') + 1
+	if len(text)-end > maxLine {
+		end = len(text)
+	}
+	o.rest = bytes.Clone(text[end:])
+	_, err := o.to.Write(text[:end])
+	return len(p), err
 }
 
 func (o *output) Read(p []byte) (n int, err error) {
@@ -75,10 +116,12 @@ func (o *output) readBuffered(p []byte) (n int, err error) {
 	if o.limit == 0 {
 		o.limit = o.total + pipeSize
 	}
+	err = syscall.EAGAIN
 	if o.total < o.limit {
-		control(o.from, func(fd int) { n, _ = syscall.Read(fd, p) })
+		control(o.from, func(fd int) { n, err = syscall.Read(fd, p) })
 	}
 	if n <= 0 {
+		o.open = errors.Is(err, syscall.EAGAIN)
 		return 0, io.EOF
 	}
 	return n, nil

@@ -20,6 +20,7 @@ import (
 
 	"hush/runner/proc/leader"
 	"hush/runner/sandbox"
+	"hush/scan/mask"
 	"hush/vault/crash"
 )
 
@@ -59,6 +60,11 @@ type Spec struct {
 
 	Controls <-chan Control // from [Caller.Attach]; may be nil
 	OnEvent  func(Event)    // for [Caller.Handle]; may be nil
+
+	// Background, if not nil, lets a child that outlives the command go on writing
+	// to this process's own stdout and stderr once it has ended. It returns what
+	// to mask there. Without it such a child gets SIGPIPE.
+	Background func() []mask.Secret
 
 	// EndGroup ends what the command leaves running in its process group. Without
 	// it that happens only after Stop, SIGTERM or SIGHUP.
@@ -108,7 +114,7 @@ func Start(spec Spec) (*Process, error) {
 	guard.watch(strconv.Itoa(p.pid))
 	streams.start()
 	crash.Go(func() { p.obey(spec.Controls) })
-	crash.Go(func() { p.finish(streams, guard) })
+	crash.Go(func() { p.finish(streams, guard, spec.Background) })
 	return p, nil
 }
 
@@ -186,7 +192,7 @@ func (p *Process) signal(sig syscall.Signal) {
 	_ = syscall.Kill(-p.pid, sig)
 }
 
-func (p *Process) finish(streams *streams, guard *Guard) {
+func (p *Process) finish(streams *streams, guard *Guard, background func() []mask.Secret) {
 	var status syscall.WaitStatus
 	var err error
 	if p.session == nil {
@@ -212,7 +218,7 @@ func (p *Process) finish(streams *streams, guard *Guard) {
 	}
 	// The files go first: a slow reader can hold up the output for any time.
 	slow := time.AfterFunc(2*linger, crash.Guard(func() { p.onEvent(ended) }))
-	p.err = errors.Join(err, guard.Release(), streams.drain())
+	p.err = errors.Join(err, guard.Release(), streams.drain(background))
 	slow.Stop()
 	close(p.done)
 }

@@ -158,11 +158,7 @@ func TestSignalEndsTheWaitForAStuckReader(t *testing.T) {
 	t.Parallel()
 	cmd, out := detached(t, `mkfifo stuck; exec 3<>stuck; exec run sh -c 'head -c 100000 /dev/zero; echo written >&2' >stuck`)
 	out.see("written")
-	eventually(func() bool {
-		_ = cmd.Process.Signal(syscall.SIGTERM)
-		pid, _ := syscall.Wait4(cmd.Process.Pid, nil, syscall.WNOHANG, nil)
-		return pid != 0
-	})
+	check(cmd.Process.Signal(syscall.SIGTERM))
 	awaitState(t, cmd.Process.Pid, "Z")
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"reflect"
 
+	"hush/scan/mask"
 	"hush/vault/crash"
 )
 
@@ -29,17 +30,23 @@ func openStreams(spec Spec) (s *streams, err error) {
 			return s, err
 		}
 		s.commandEnds = append(s.commandEnds, s.tty)
-		s.outputs = append(s.outputs, &output{from: s.master, to: spec.Screen, isTerminal: true})
+		screen := &output{from: s.master, to: spec.Screen, isTerminal: true}
+		if terminal.Stdout {
+			screen.own = os.Stdout
+		} else if terminal.Stderr {
+			screen.own = os.Stderr
+		}
+		s.outputs = append(s.outputs, screen)
 	}
 	if s.files[0], err = s.openInput(spec.Stdin, terminal.Stdin); err != nil {
 		return s, err
 	}
-	if s.files[1], err = s.openOutput(spec.Stdout, terminal.Stdout); err != nil {
+	if s.files[1], err = s.openOutput(spec.Stdout, os.Stdout, terminal.Stdout); err != nil {
 		return s, err
 	}
 	if !terminal.Stdout && !terminal.Stderr && samePointer(spec.Stdout, spec.Stderr) {
 		s.files[2] = s.files[1]
-	} else if s.files[2], err = s.openOutput(spec.Stderr, terminal.Stderr); err != nil {
+	} else if s.files[2], err = s.openOutput(spec.Stderr, os.Stderr, terminal.Stderr); err != nil {
 		return s, err
 	}
 	return s, s.addFiles(spec)
@@ -66,7 +73,7 @@ func (s *streams) openInput(from io.Reader, isTerminal bool) (end *os.File, err 
 	return end, err
 }
 
-func (s *streams) openOutput(to io.Writer, isTerminal bool) (*os.File, error) {
+func (s *streams) openOutput(to io.Writer, own *os.File, isTerminal bool) (*os.File, error) {
 	if isTerminal {
 		return s.tty, nil
 	}
@@ -75,7 +82,7 @@ func (s *streams) openOutput(to io.Writer, isTerminal bool) (*os.File, error) {
 		return nil, err
 	}
 	s.commandEnds = append(s.commandEnds, end)
-	s.outputs = append(s.outputs, &output{from: from, to: to})
+	s.outputs = append(s.outputs, &output{from: from, to: to, own: own})
 	return end, nil
 }
 
@@ -98,12 +105,19 @@ func (s *streams) start() {
 }
 
 // drain delivers what an ended command wrote, and closes s.
-func (s *streams) drain() (err error) {
+func (s *streams) drain(background func() []mask.Secret) (err error) {
 	for _, out := range s.outputs {
-		out.finishSoon()
+		out.finishSoon(background != nil)
 	}
+	var open []*output
 	for _, out := range s.outputs {
 		err = errors.Join(err, <-out.done)
+		if out.open {
+			open = append(open, out)
+		}
+	}
+	if len(open) > 0 {
+		err = errors.Join(err, handOver(open, background()))
 	}
 	s.close()
 	return err

@@ -23,6 +23,8 @@ func maxEnvironment() int {
 	return max(int(limit), 256<<10)
 }
 
+func refuseDumps() {} // macOS does so by default
+
 func growPipe(int) {} // pipes here grow by themselves
 
 // suspend stops this process, and with wholeJob the rest of its group. It returns

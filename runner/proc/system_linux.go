@@ -24,6 +24,9 @@ func maxEnvironment() int {
 	return int(max(min(stack.Cur/4, 6<<20), 128<<10))
 }
 
+// refuseDumps keeps this process's memory from core files and other processes.
+func refuseDumps() { _ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }
+
 func growPipe(fd int) { _, _ = unix.FcntlInt(uintptr(fd), unix.F_SETPIPE_SZ, pipeSize) }
 
 // suspend stops this process with sig, and with wholeJob the rest of its group.

@@ -66,3 +66,8 @@ func realPath(path string) string {
 	resolved, _ := filepath.EvalSymlinks(path)
 	return resolved
 }
+
+// Empties reports whether a file will read as empty.
+func (c *Config) Empties(path string) bool {
+	return slices.Contains(c.Empty, path) && !slices.ContainsFunc(c.Allow, func(allowed string) bool { return within(path, allowed) })
+}

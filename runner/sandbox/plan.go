@@ -3,11 +3,9 @@ package sandbox
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -152,15 +150,16 @@ func (p *planner) pinWayTo(path, target string) {
 			return
 		}
 		p.pinned[step] = true
-		if step != target && unix.Access(parent, unix.W_OK) == nil {
-			p.mounts = append(p.mounts, confine.Mount{Kind: confine.Pin, Path: step})
-		}
-		if info, err := os.Lstat(step); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			next, _ := os.Readlink(step)
-			if !strings.HasPrefix(next, "/") {
+		kind := confine.Pin
+		if next, err := os.Readlink(step); err == nil {
+			if !filepath.IsAbs(next) {
 				next = parent + "/" + next
 			}
+			kind = confine.PinLink
 			p.pinWayTo(filepath.Clean(next), target)
+		}
+		if step != target && unix.Access(parent, unix.W_OK) == nil {
+			p.mounts = append(p.mounts, confine.Mount{Kind: kind, Path: step})
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 func TestOfficialClient(t *testing.T) {
 	w := newShop(t)
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: w.Command("hush", "mcp")}, nil)
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: w.Server("mcp")}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -149,8 +149,8 @@ type peer struct {
 }
 
 func startPeer(t *testing.T, w *hushtest.World, command string) *peer {
-	p := &peer{t: t, cmd: w.Command("hush", command), frames: make(chan string, 4096)}
-	p.cmd.Stderr, p.cmd.SysProcAttr = p, &syscall.SysProcAttr{Setsid: true}
+	p := &peer{t: t, cmd: w.Server(command), frames: make(chan string, 4096)}
+	p.cmd.Stderr = p
 	p.stdin, _ = p.cmd.StdinPipe()
 	stdout, _ := p.cmd.StdoutPipe()
 	if err := p.cmd.Start(); err != nil {

@@ -5,7 +5,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"hush/runner/policy"
+	"hush/runner/agents"
+	"hush/vault"
 	"hush/vault/audit"
 	"hush/vault/problem"
 )
@@ -32,8 +33,9 @@ func openToAgents(command kong.HelpProvider) bool {
 }
 
 // agent reports the agent in whose shell hush runs, if any.
-func (s *session) agent() (policy.Agent, bool) {
-	return policy.DetectAgent(os.Getenv, hasTerminal() || isTerminal(os.Stdout))
+func (s *session) agent() (agents.Agent, bool) {
+	home, _ := vault.Home() // without one, no client is connected
+	return agents.Current(home, hasTerminal() || isTerminal(os.Stdout))
 }
 
 // refuseAgents returns an error in an agent's shell.
@@ -51,5 +53,14 @@ func (s *session) refuseAgents() error {
 func (s *session) refuse(what, next string) error {
 	agent, _ := s.agent()
 	s.vault.Vault.Record(audit.Event{Who: agent.Name, PID: os.Getppid(), Action: s.command, Project: s.project.Folder, Verdict: audit.Refused})
-	return problem.New(what+" is refused in an agent's shell ("+agent.Variable+" is set)", next)
+	return problem.New(what+" is refused in an agent's shell ("+agent.Why+")", next)
+}
+
+// connectClient makes the commands of the program behind this server count as an agent's.
+func connectClient() (disconnect func()) {
+	home, err := vault.Home()
+	if err != nil || isTerminal(os.Stdin) {
+		return func() {}
+	}
+	return agents.Connect(home)
 }

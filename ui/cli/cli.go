@@ -57,7 +57,7 @@ func Main(args []string) (code int) {
 	case args[0] == "--version" || args[0] == "version":
 		fmt.Println("hush", currentVersion())
 		return 0
-	case args[0] == "run":
+	case args[0] == "run" || args[0] == "agent":
 		failure, usage = exitRunFailure, exitRunFailure
 	case args[0] == "scan" || args[0] == "leaks":
 		failure = exitUsage // 1 is a finding
@@ -86,7 +86,7 @@ func Main(args []string) (code int) {
 		return exitInterrupted
 	} else if err != nil {
 		s.report(err)
-		if refusal, ok := errors.AsType[*runner.Failure](err); ok && s.command == "run" {
+		if refusal, ok := errors.AsType[*runner.Failure](err); ok && failure == exitRunFailure {
 			return refusal.Exit
 		}
 		return failure

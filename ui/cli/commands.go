@@ -33,6 +33,7 @@ func commands() []command {
 		{"run", using, "Run a command with the secrets, and mask its output.", &runCmd{}},
 		{"request", using, "Make an HTTP call with secrets in it, and mask the reply.", &requestCmd{}},
 		{"demo", agents, "Try hush on a throw-away vault, with a sample agent.", &demoCmd{}},
+		{"agent", agents, "Start a coding agent in a sandbox, away from the key.", &agentCmd{}},
 		{"setup", agents, "Register hush with your coding agents.", &setupCmd{}},
 		{"status", agents, "Show this project's sets, and any waiting requests.", &statusCmd{}},
 		{"policy", agents, "Show or change the deny lists and grants.", &policyCmd{}},

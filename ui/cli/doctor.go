@@ -13,6 +13,7 @@ import (
 	"hush/runner"
 	"hush/runner/policy"
 	"hush/runner/queue"
+	"hush/runner/sandbox"
 	"hush/ui/agent/setup"
 	"hush/ui/phrase"
 	"hush/vault"
@@ -41,7 +42,7 @@ type doctorCmd struct {
 }
 
 func (*doctorCmd) Help() string {
-	return example("It checks the key, file modes, sets, policy, the window, agents, plaintext .env files and the last backup, and changes nothing. "+
+	return example("It checks the key, file modes, sets, policy, the window, the sandbox, agents, plaintext .env files and the last backup, and changes nothing. "+
 		"It exits 1 on a fault, and 0 on warnings.", "hush doctor")
 }
 
@@ -56,7 +57,7 @@ func (c *doctorCmd) Run(s *session) error {
 	if noProject != nil {
 		project = func() { d.failed("project", noProject) }
 	}
-	for _, check := range []func(){d.key, d.modes, project, d.policy, d.window, d.notifications, d.agents, d.backup} {
+	for _, check := range []func(){d.key, d.modes, project, d.policy, d.window, d.sandbox, d.notifications, d.agents, d.backup} {
 		check()
 	}
 	if c.JSON {
@@ -184,6 +185,14 @@ func (d *doctor) window() {
 		d.add("window", fine, "open, "+phrase.Count(status.Waiting, "request")+" waiting", "")
 	default:
 		d.add("window", warning, "closed, "+phrase.Count(status.Waiting, "request")+" waiting", "run `hush` in a terminal to answer agents")
+	}
+}
+
+func (d *doctor) sandbox() {
+	if err := sandbox.Available(); err != nil {
+		d.add("sandbox", warning, problem.Of(err).What, problem.Of(err).Next.In(problem.Op.Command))
+	} else {
+		d.add("sandbox", fine, "available: `hush agent -- CMD` starts an agent in it", "")
 	}
 }
 

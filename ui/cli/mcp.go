@@ -16,5 +16,6 @@ func (*mcpCmd) Run(s *session) error {
 	if isTerminal(os.Stdin) {
 		s.notice("waiting for an MCP client on stdin; `hush setup` connects your agent, and Ctrl-C ends this")
 	}
+	defer connectClient()()
 	return mcp.Serve(os.Stdin, os.Stdout, currentVersion())
 }

@@ -77,7 +77,7 @@ func (c *runCmd) Run(s *session) error {
 		screen = s.foreign(screen)
 	}
 	result, err := s.submit(runner.Request{Sets: c.Set, Stage: c.Stage, Why: c.Why, Run: run}, runner.Streams{
-		Stdout: s.foreignStdout(), Stderr: s.foreign(os.Stderr), Screen: screen, OnEvent: caller.Handle,
+		Stdout: s.foreignStdout(), Stderr: s.foreign(os.Stderr), Screen: screen, Direct: true, OnEvent: caller.Handle,
 		Begin: func() (runner.Input, error) {
 			controls := caller.Attach()
 			return runner.Input{Stdin: caller.Stdin, Controls: controls, TypeAhead: caller.TypeAhead, Files: files}, nil

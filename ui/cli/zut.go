@@ -16,5 +16,6 @@ func (*zutCmd) Run(s *session) error {
 	if isTerminal(os.Stdin) {
 		s.notice("waiting for zut on stdin; `hush setup zut` installs the extension, and Ctrl-C ends this")
 	}
+	defer connectClient()()
 	return zut.Serve(os.Stdin, os.Stdout, currentVersion())
 }

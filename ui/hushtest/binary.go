@@ -28,6 +28,9 @@ var environ = os.Environ()
 // build uses one path for all packages of a checkout, since go build leaves a
 // binary alone that is up to date.
 var build = sync.OnceValues(func() (string, error) {
+	if built := os.Getenv("HUSH_TEST_BINARY"); built != "" { // for a user who cannot build it
+		return built, nil
+	}
 	module, err := goCommand("env", "GOMOD")
 	if err != nil {
 		return "", err

@@ -3,8 +3,11 @@ package hushtest
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -42,19 +45,39 @@ type Pending struct {
 	reply chan Reply
 }
 
+// Server returns a command that runs `hush mcp` or `hush zut` as a client does.
+// Were it the test's own child, all the test's commands would count as an agent's.
+func (w *World) Server(protocol string) *exec.Cmd {
+	client := filepath.Join(filepath.Dir(w.Home), "test-agent")
+	_ = os.Symlink("/bin/sh", client) // it may be there already
+	const announce = `sh -c '{ echo $$ >&3; } 2>/dev/null; exec "$0" "$1" 3>&-' "$@"; exit`
+	cmd := w.Command(client, "-c", announce, "test-agent", Binary(w.t), protocol)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	return cmd
+}
+
 // MCP starts a server and introduces itself as the client "test-agent".
 func (w *World) MCP() *Client {
 	w.t.Helper()
-	cmd := w.Command("hush", "mcp")
+	cmd := w.Server("mcp")
 	c := &Client{t: w.t, waiting: map[int]chan Reply{}}
-	cmd.Stderr, cmd.SysProcAttr = io.MultiWriter(w.t.Output(), serverLog{c}), &syscall.SysProcAttr{Setsid: true}
+	announced, announce, err := os.Pipe()
+	must(w.t, err)
+	defer announced.Close()
+	defer announce.Close()
+	cmd.Stderr, cmd.ExtraFiles = io.MultiWriter(w.t.Output(), serverLog{c}), []*os.File{announce}
 	stdin, err := cmd.StdinPipe()
 	must(w.t, err)
 	stdout, err := cmd.StdoutPipe()
 	must(w.t, err)
 	must(w.t, cmd.Start())
 	w.t.Cleanup(func() { _ = cmd.Wait() })
-	c.Process, c.stdin = cmd.Process, stdin
+	var pid int
+	_, err = fmt.Fscanln(announced, &pid)
+	must(w.t, err)
+	c.stdin = stdin
+	c.Process, _ = os.FindProcess(pid)
 	go c.listen(bufio.NewReader(stdout))
 	c.Request("initialize", Args{"protocolVersion": "2025-06-18", "capabilities": Args{}, "clientInfo": Args{"name": "test-agent", "version": "1"}}).Wait()
 	c.Notify("notifications/initialized", Args{})

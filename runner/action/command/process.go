@@ -56,6 +56,9 @@ func (p process) run(e *action.Execution, started func()) (result action.Result,
 		Stdin: p.input.Stdin, Files: p.input.Files, SameAs: p.SameAs, Umask: p.Umask, Terminal: p.Terminal, TypeAhead: p.input.TypeAhead,
 		Controls: p.input.Controls, OnEvent: e.Streams.OnEvent, EndGroup: p.endGroup,
 	}
+	if e.Streams.Direct && p.Capture == "" {
+		spec.Background = e.Hidden
+	}
 	out := newOutput(e, p.Request, &spec)
 	running, err := proc.Start(spec)
 	if err != nil {

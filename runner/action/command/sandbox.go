@@ -48,5 +48,6 @@ func (r *run) sandboxConfig(e *action.Execution) *sandbox.Config {
 		return nil
 	}
 	home := e.Manager.Vault.Home
-	return &sandbox.Config{Home: home, SocketDir: wire.Dir(home), Allow: r.allowed, Environ: r.Environ}
+	copies := sandbox.PlaintextCopies(e.Manager, e.Plan.Project)
+	return &sandbox.Config{Home: home, SocketDir: wire.Dir(home), Empty: copies, Allow: r.allowed, Environ: r.Environ}
 }

@@ -23,9 +23,9 @@ func (p *Plan) mount(tty int) error {
 	sources := make([]string, len(p.Mounts))
 	for i, mount := range p.Mounts {
 		switch {
-		case mount.Kind == Pin:
-			sources[i], _ = m.open(mount.Path, syscall.O_NOFOLLOW)
-		case mount.Kind == Keep:
+		case mount.Kind == PinLink:
+			sources[i], _ = m.open(mount.Path[:lastSlash(mount.Path)+1], 0)
+		case mount.Kind == Pin || mount.Kind == Keep:
 			sources[i], _ = m.open(mount.Path, 0)
 		case mount.Kind == Terminals && tty >= 0:
 			name, _ := os.Readlink(pathOf(tty))
@@ -48,9 +48,14 @@ func (p *Plan) mount(tty int) error {
 }
 
 func (m *mounter) apply(mount Mount, source string) error {
+	if mount.Kind <= Keep && source == "" {
+		return syscall.ENOENT
+	}
 	switch mount.Kind {
 	case Pin:
 		return m.pin(source)
+	case PinLink:
+		return m.pinLink(source, mount.Path[lastSlash(mount.Path):])
 	case Keep:
 		return keep(source, mount.Path)
 	case Hide:
@@ -91,28 +96,50 @@ func (m *mounter) newName() string {
 	return m.stage + "/" + strconv.Itoa(m.scratch)
 }
 
-// pin makes source a mount point, which cannot be renamed. A folder becomes one
-// through a second view of it in the stage: mounted on in its own place, it
-// would refuse hard links and renames across its border.
-func (m *mounter) pin(source string) error {
-	info, err := os.Stat(source)
+// pin makes a folder a mount point, which cannot be renamed, through a second
+// view of it. Mounted on in its own place, it would refuse hard links and
+// renames across its border.
+func (m *mounter) pin(dir string) error {
+	view, err := m.view(dir)
 	if err != nil {
 		return err
 	}
-	if !info.IsDir() {
-		return bind(source, source)
-	}
-	view := m.newName()
-	if err := syscall.Mkdir(view, 0o700); err != nil {
+	return syscall.Mount(m.stage, view, "", syscall.MS_BIND, "")
+}
+
+// pinLink does the same for a link in dir. In its own place, bubblewrap would trip over it.
+func (m *mounter) pinLink(dir, name string) error {
+	view, err := m.view(dir)
+	if err != nil {
 		return err
 	}
+	link, err := m.open(view+name, syscall.O_NOFOLLOW)
+	if err != nil {
+		return err
+	}
+	return bind(link, link)
+}
+
+// view shows dir in the stage too.
+func (m *mounter) view(dir string) (string, error) {
+	view := m.newName()
+	if err := syscall.Mkdir(view, 0o700); err != nil {
+		return "", err
+	}
 	// The plain form copies no other mounts, but is refused if there are any below.
-	if syscall.Mount(source, view, "", syscall.MS_BIND, "") != nil {
-		if err := bind(source, view); err != nil {
-			return err
+	if syscall.Mount(dir, view, "", syscall.MS_BIND, "") == nil {
+		return view, nil
+	}
+	return view, bind(dir, view)
+}
+
+func lastSlash(path string) (at int) {
+	for i := range len(path) {
+		if path[i] == '/' {
+			at = i
 		}
 	}
-	return syscall.Mount(m.stage, view, "", syscall.MS_BIND, "")
+	return at
 }
 
 func hide(dir string) error {
@@ -125,13 +152,9 @@ func keep(source, path string) error {
 	if err != nil {
 		return err
 	}
-	parent := len(path) - 1
-	for path[parent] != '/' {
-		parent--
-	}
 	if info.IsDir() {
 		err = os.MkdirAll(path, 0o700)
-	} else if err = os.MkdirAll(path[:parent], 0o700); err == nil {
+	} else if err = os.MkdirAll(path[:lastSlash(path)], 0o700); err == nil {
 		err = syscall.Mknod(path, syscall.S_IFREG|0o600, 0)
 	}
 	if err != nil && !errors.Is(err, os.ErrExist) {

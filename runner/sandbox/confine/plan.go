@@ -34,7 +34,8 @@ type Kind int
 
 // The kinds of mount, in the order in which those of one path are made.
 const (
-	Pin       Kind = iota // it cannot be renamed or removed
+	Pin       Kind = iota // a folder cannot be renamed or removed
+	PinLink               // nor can a symbolic link
 	Keep                  // it stays, inside a hidden folder
 	Hide                  // an empty, writable folder takes its place
 	Replace               // a read-only file takes its place

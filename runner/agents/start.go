@@ -1,0 +1,109 @@
+package agents
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"hush/runner/policy"
+	"hush/runner/proc"
+	"hush/runner/sandbox"
+	"hush/runner/wire"
+	"hush/scan/leaks"
+	"hush/scan/mask"
+	"hush/sets"
+	"hush/vault"
+	"hush/vault/audit"
+)
+
+// searchTime bounds the search for plaintext copies, which holds up the agent's start.
+const searchTime = 300 * time.Millisecond
+
+// Launch is an agent that is ready to start in the sandbox.
+type Launch struct {
+	// Warnings name the plaintext that the agent will be able to read.
+	Warnings []string
+	spec     proc.Spec
+}
+
+// Prepare plans the sandbox for args, in the project's folder. It fails on a system that has none.
+func Prepare(m *sets.Manager, p sets.Project, args, allow []string) (*Launch, error) {
+	if err := sandbox.Available(); err != nil {
+		return nil, err
+	}
+	home := m.Vault.Home
+	allow, err := sandbox.ResolveAllow(allow, p.Dir, home)
+	if err != nil {
+		return nil, err
+	}
+	command, err := policy.Inspect(args, p.Dir, os.Getenv("PATH"))
+	if err != nil {
+		return nil, err
+	}
+	config := &sandbox.Config{Home: home, SocketDir: wire.Dir(home), Empty: sandbox.PlaintextCopies(m, p), Allow: allow}
+	l := &Launch{spec: proc.Spec{Path: command.Program, Args: args, Env: os.Environ(), Dir: p.Dir, Sandbox: config}}
+	l.Warnings = visibleCopies(m, p, config)
+	event := audit.Event{Action: "agent", What: filepath.Base(args[0]), Project: p.Folder}
+	if len(allow) > 0 {
+		event.Detail = "allowed " + policy.Quote(allow)
+	}
+	m.Vault.Record(event)
+	return l, nil
+}
+
+func visibleCopies(m *sets.Manager, p sets.Project, config *sandbox.Config) (warnings []string) {
+	entries, _, _ := m.Credentials(p)
+	secrets := mask.Stored(entries)
+	ctx, cancel := context.WithTimeout(context.Background(), searchTime)
+	defer cancel()
+	var report leaks.Report
+	if mask.Count(secrets) > 0 {
+		report, _ = leaks.Scan(ctx, p.Root(), secrets, leaks.Options{}) // what it found in time is enough
+	}
+	var copies, others []string
+	for _, leak := range report.Leaks {
+		if !config.Empties(filepath.Join(report.Root, leak.File)) && !slices.Contains(copies, leak.File) {
+			copies = append(copies, leak.File)
+		}
+	}
+	for _, path := range p.EnvFiles() {
+		if file, _ := filepath.Rel(p.Root(), path); !config.Empties(path) && !slices.Contains(copies, file) {
+			others = append(others, file)
+		}
+	}
+	if len(copies) > 0 {
+		warnings = append(warnings, fmt.Sprintf("the agent can read stored secrets in %s", vault.Some(copies)))
+	}
+	if len(others) > 0 {
+		warnings = append(warnings, fmt.Sprintf("the agent can read %s, in plaintext", vault.Some(others)))
+	}
+	var inherited []string
+	finder := mask.NewFinder(secrets)
+	for _, variable := range mask.Inherited(os.Environ()) {
+		if finder.Mask(variable.Value) != variable.Value {
+			inherited = append(inherited, variable.Name)
+		}
+	}
+	if len(inherited) > 0 {
+		warnings = append(warnings, fmt.Sprintf("the agent inherits stored secrets from this shell, in %s", vault.Some(inherited)))
+	}
+	return warnings
+}
+
+// Run starts the agent on a terminal of its own, relays this process's to it, and waits for it.
+func (l *Launch) Run(caller *proc.Caller) (*proc.Process, error) {
+	spec := l.spec
+	spec.Stdin, spec.Stdout, spec.Stderr = caller.Stdin, proc.Roomy(os.Stdout), os.Stderr
+	if proc.SharedOutput() {
+		spec.Stderr = spec.Stdout
+	}
+	spec.Files, spec.SameAs, spec.Umask = caller.Inherited()
+	spec.Terminal, spec.Screen, spec.OnEvent = caller.Terminal, caller.Screen, caller.Handle
+	spec.Background = func() []mask.Secret { return nil }
+	spec.Controls = caller.Attach()
+	spec.TypeAhead = caller.TypeAhead
+	return proc.Start(spec)
+}

@@ -1,0 +1,93 @@
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"hush/scan/git"
+	"hush/scan/mask"
+	"hush/sets"
+)
+
+const maxPlaintext = 4 << 20
+
+// PlaintextCopies returns, for [Config.Empty], the project's untracked
+// .env-like files that hold a stored secret. A secret that cannot be searched
+// for, because it is short or the key is locked, is known by its name.
+func PlaintextCopies(m *sets.Manager, p sets.Project) (paths []string) {
+	files := p.EnvFiles()
+	if len(files) == 0 {
+		return nil
+	}
+	entries, _, _ := m.Credentials(p)
+	finder := mask.NewFinder(mask.Stored(entries))
+	byName := map[string]bool{}
+	all, _ := m.All(p)
+	for _, set := range all {
+		for _, secret := range set.Secrets {
+			if !secret.Plain && m.Owns(p, set) {
+				byName[secret.Name] = true
+			}
+		}
+	}
+	for _, name := range finder.Names() {
+		delete(byName, name)
+	}
+	for _, path := range files {
+		text := readPlaintext(path)
+		holds := assignsAny(text, byName)
+		_ = finder.Find(bytes.NewReader(text), func(string, int) { holds = true })
+		if holds {
+			paths = append(paths, path)
+		}
+	}
+	return untracked(p, paths)
+}
+
+func readPlaintext(path string) []byte {
+	// An agent may have put a pipe or a link in the file's place.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW, 0)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	text, _ := io.ReadAll(io.LimitReader(file, maxPlaintext))
+	return text
+}
+
+func assignsAny(text []byte, names map[string]bool) bool {
+	for line := range strings.Lines(string(text)) {
+		name, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
+		if names[strings.TrimSpace(name)] && strings.Trim(value, `"' `) != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// untracked leaves out what the last commit holds: git would show it anyway,
+// and take an empty file for a change. The index is not asked, since anyone can add to it.
+func untracked(p sets.Project, paths []string) []string {
+	if !p.Git || len(paths) == 0 {
+		return paths
+	}
+	args := []string{"--literal-pathspecs", "ls-tree", "-z", "--name-only", "HEAD", "--"}
+	for _, path := range paths {
+		relative, _ := filepath.Rel(p.Root(), path)
+		args = append(args, relative)
+	}
+	listed, _ := git.Text(context.Background(), p.Root(), args...)
+	for name := range strings.SplitSeq(listed, "\x00") {
+		paths = slices.DeleteFunc(paths, func(path string) bool { return path == filepath.Join(p.Root(), name) })
+	}
+	return paths
+}
