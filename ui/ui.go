@@ -30,6 +30,8 @@ type Options struct {
 	Dir  string // the working folder
 	// Now is the clock by which a card waits for the keyboard to rest, if it is set.
 	Now func() time.Time
+	// Serve, if it is set, adds to what the window answers on its socket.
+	Serve func(*app.App)
 	// Opened is called before the first frame, if it is set.
 	Opened func(*app.App)
 }
@@ -62,6 +64,9 @@ func New(options Options, terminal io.Writer) (*Window, error) {
 	}
 	if w.shell.ReadOnly == "" {
 		search.Serve(a.Queue, a.Sets, a.Now.Project)
+		if options.Serve != nil {
+			options.Serve(a)
+		}
 		a.Queue.Serve()
 		w.shell.OnClose(a.Queue.Close)
 	}

@@ -73,7 +73,7 @@ func Submit(ctx context.Context, gate *runner.Gate, request runner.Request, clie
 		}
 		return begin()
 	}
-	if gate.NeedsApproval(request) || onlyTheWindowHasTheKey(gate) {
+	if wire.HomeHidden(gate.Home()) || gate.NeedsApproval(request) || onlyTheWindowHasTheKey(gate) {
 		request.Caller.Person, request.Caller.Agent = !request.Caller.Agent, true
 		return client.ask(ctx, gate, request)
 	}
@@ -102,6 +102,7 @@ func (c *Client) own(ctx context.Context, gate *runner.Gate, request runner.Requ
 
 func (c *Client) ask(ctx context.Context, gate *runner.Gate, request runner.Request) (runner.Result, error) {
 	var held *hold
+	hidden := wire.HomeHidden(gate.Home())
 	defer func() { held.release() }()
 	for {
 		window, err := wire.Dial(gate.Home())
@@ -114,6 +115,10 @@ func (c *Client) ask(ctx context.Context, gate *runner.Gate, request runner.Requ
 			if result, err := (&relay{Client: c, window: window, request: request}).run(ctx); !errors.Is(err, errClosed) {
 				return result, err
 			}
+		case hidden && request.Caller.Person:
+			return runner.Result{}, Hidden(gate.Home())
+		case hidden:
+			c.enter(NoWindow)
 		case c.Fallback != nil:
 			if result, err := c.fallBack(ctx, request); !errors.Is(err, errClosed) {
 				return result, err

@@ -62,7 +62,7 @@ func (c *Config) plan(dir string) (*confine.Plan, error) {
 	}
 	p.keep(c.SocketDir)
 	program, _ := os.Executable()
-	for _, path := range []string{program, c.SocketDir} {
+	for _, path := range []string{program, c.SocketDir, SocketParent()} {
 		p.add(confine.ReadOnly, path, "")
 	}
 	p.add(confine.Terminals, "/dev/pts", "")
@@ -83,6 +83,7 @@ func (c *Config) plan(dir string) (*confine.Plan, error) {
 
 // makeFolders makes what must be covered now, to stay hidden once it is used.
 func (c *Config) makeFolders() error {
+	_ = MakePrivate(SocketParent()) // if it is another's, no window uses it
 	for _, dir := range []string{c.Home, cmp.Or(c.SocketDir, c.Home)} {
 		if !filepath.IsAbs(dir) {
 			return fmt.Errorf("%q is not an absolute path", dir)

@@ -27,14 +27,18 @@ func privateParents() []string {
 // that every sandbox hides. It is never removed, or its cover would go with it.
 func PrivateParent() (dir string, err error) {
 	for _, dir = range privateParents() {
-		if err = makePrivate(dir); err == nil {
+		if err = MakePrivate(dir); err == nil {
 			return dir, nil
 		}
 	}
 	return "", err
 }
 
-func makePrivate(dir string) error {
+// SocketParent returns the folder for the window's sockets that are not in its home. Every sandbox has it read-only.
+func SocketParent() string { return "/tmp/hush-" + strconv.Itoa(os.Getuid()) }
+
+// MakePrivate makes a folder in a shared place, and checks that it is this user's alone.
+func MakePrivate(dir string) error {
 	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}

@@ -8,13 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
 
+	"hush/runner/sandbox"
 	"hush/vault/crash"
-	"hush/vault/problem"
 )
 
 // Listener is a home's socket. If that is deleted, it makes another.
@@ -54,19 +53,19 @@ func Listen(home string, handle func(*net.UnixConn)) (*Listener, error) {
 // MakeDir makes the socket's folder, and checks that it is this user's alone.
 func MakeDir(home string) error {
 	dir := Dir(home)
-	if err := os.MkdirAll(dir, 0o700); err != nil || filepath.Dir(dir) == home {
-		return err
+	if filepath.Dir(dir) != home {
+		if err := sandbox.MakePrivate(filepath.Dir(dir)); err != nil {
+			return err
+		}
 	}
-	info, err := os.Lstat(filepath.Dir(dir))
-	if err != nil || !info.IsDir() || info.Mode().Perm() != 0o700 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid() {
-		return problem.New(filepath.Dir(dir)+" is not a private folder of yours", "remove it, or set HUSH_HOME to a shorter path")
-	}
-	return nil
+	return os.MkdirAll(dir, 0o700)
 }
 
 // paths returns the socket, and then where the first release looks for it. That
 // is told there to restart, or it would take this window for none and run on its own.
-func (l *Listener) paths() []string { return []string{Path(l.home), firstPath(l.home)} }
+func (l *Listener) paths() []string {
+	return []string{sparePath(l.home), Path(l.home), firstPath(l.home)}
+}
 
 func (l *Listener) bindAll() error {
 	if err := MakeDir(l.home); err != nil {
@@ -76,7 +75,11 @@ func (l *Listener) bindAll() error {
 		if now, err := os.Lstat(path); err == nil && os.SameFile(now, l.bound[path].file) {
 			continue
 		}
-		if err := l.bind(path); err != nil {
+		if path == sparePath(l.home) { // the window can do without it
+			if sandbox.MakePrivate(filepath.Dir(path)) == nil {
+				_ = l.bind(path)
+			}
+		} else if err := l.bind(path); err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hush/runner/policy"
+	"hush/runner/sandbox"
 	"hush/vault/problem"
 )
 
@@ -43,7 +44,7 @@ func firstPath(home string) string {
 }
 
 func shortPath(home string) string {
-	return fmt.Sprintf("/tmp/hush-%d/%.12x", os.Getuid(), sha256.Sum256([]byte(home)))
+	return fmt.Sprintf("%s/%.12x", sandbox.SocketParent(), sha256.Sum256([]byte(home)))
 }
 
 const mixedVersions = "the hush window and this process are different versions of hush"
@@ -53,6 +54,9 @@ const restart = "restart the window and the agent, so that both run the installe
 // Dial returns nil, and no error, if no window is open.
 func Dial(home string) (*Conn, error) {
 	conn, err := net.DialTimeout("unix", Path(home), time.Second)
+	if err != nil && HomeHidden(home) {
+		conn, err = net.DialTimeout("unix", sparePath(home), time.Second)
+	}
 	if errors.Is(err, fs.ErrPermission) {
 		return nil, problem.With(fmt.Errorf("hush's window cannot be reached: %w", err),
 			"if a sandbox blocks Unix sockets, allow this one, or use hush's MCP tools, which run outside it")

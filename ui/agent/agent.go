@@ -14,6 +14,7 @@ import (
 	"hush/runner"
 	"hush/runner/jobs"
 	"hush/runner/queue"
+	"hush/runner/wire"
 	"hush/sets"
 	"hush/vault"
 	"hush/vault/crash"
@@ -58,6 +59,9 @@ func (b *Toolbox) Fallback() *queue.Queue { return b.fallback }
 
 // Call runs a tool. A failure is a result too.
 func (b *Toolbox) Call(ctx context.Context, caller Caller, name string, raw json.RawMessage) Result {
+	if b.homeless == nil && isListing(name) && wire.HomeHidden(b.sets.Vault.Home) {
+		return b.askWindow(caller, name, raw)
+	}
 	answer, err := (&call{Toolbox: b, ctx: ctx, caller: caller}).do(name, raw)
 	if err != nil {
 		answer = failed(runner.FailureOf(err))
@@ -111,9 +115,9 @@ func (c *call) do(name string, raw json.RawMessage) (_ reply, err error) {
 // can do without one if the client gave none.
 func (c *call) project(anyFolder bool) (sets.Project, error) {
 	if filepath.IsAbs(c.Cwd) {
-		return c.sets.Project(c.Cwd)
+		return queue.ProjectAt(c.sets, c.Cwd)
 	}
-	project, err := c.sets.Project(filepath.Join(c.folder(), c.Cwd))
+	project, err := queue.ProjectAt(c.sets, filepath.Join(c.folder(), c.Cwd))
 	if err == nil && !anyFolder && isNowhere(project) {
 		err = problem.New("hush does not know which project this is: it was started in "+project.Dir, passCwd)
 	}

@@ -1,12 +1,12 @@
 package agent
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"hush/runner/queue"
 	"hush/scan"
 	"hush/sets"
 	"hush/vault"
@@ -38,14 +38,18 @@ func (c *call) checkRepo() (r reply, err error) {
 	// Files are named as the agent would open them.
 	shown, _ := filepath.Rel(project.Dir, folder)
 	// A sub-folder may have a binding of its own.
-	if inner, err := c.sets.Project(folder); err == nil && inner.Binding.Folder != project.Binding.Folder {
-		project, c.Cwd = inner, folder
-	}
-	layers, err := c.sets.Select(project, sets.Choice{Stage: c.Stage})
-	if err != nil && !errors.Is(err, sets.ErrUnbound) {
+	inner, err := queue.ProjectAt(c.sets, folder)
+	if err != nil {
 		return r, err
 	}
-	report, err := scan.Needs(c.ctx, path, scan.Options{Have: append(layers.Filled(), layers.Withheld...)})
+	if inner.Binding.Folder != project.Binding.Folder {
+		c.Cwd = folder
+	}
+	have, err := queue.Stored(c.sets, inner, sets.Choice{Stage: c.Stage})
+	if err != nil {
+		return r, err
+	}
+	report, err := scan.Needs(c.ctx, path, scan.Options{Have: have})
 	if err != nil {
 		return r, err
 	}

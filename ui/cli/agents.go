@@ -34,6 +34,9 @@ func openToAgents(command kong.HelpProvider) bool {
 
 // agent reports the agent in whose shell hush runs, if any.
 func (s *session) agent() (agents.Agent, bool) {
+	if s.callersDir != "" {
+		return agents.Agent{Name: "agent", Why: "it cannot read hush's home"}, true
+	}
 	home, _ := vault.Home() // without one, no client is connected
 	return agents.Current(home, hasTerminal() || isTerminal(os.Stdout))
 }

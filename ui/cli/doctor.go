@@ -51,7 +51,9 @@ func (c *doctorCmd) Run(s *session) error {
 	if s.vault == nil {
 		return noProject
 	}
-	s.vault.Vault.Keys.Prompt, s.vault.Vault.Keys.NoDialogs = nil, true
+	if s.callersDir == "" { // the window's is shared, and asks nothing
+		s.vault.Vault.Keys.Prompt, s.vault.Vault.Keys.NoDialogs = nil, true
+	}
 	d := &doctor{session: s}
 	project := func() { d.sets(); d.envFiles() }
 	if noProject != nil {

@@ -24,14 +24,7 @@ func (s *session) parse(args []string) (func() error, error) {
 		return nil, err
 	}
 	s.command = strings.TrimPrefix(commandPath(ctx.Selected()), "hush ")
-	return func() error {
-		if !openToAgents(commandOf(ctx.Selected())) {
-			if err := s.refuseAgents(); err != nil {
-				return err
-			}
-		}
-		return ctx.Run(s)
-	}, nil
+	return func() error { return s.runCommand(ctx) }, nil
 }
 
 // commandOf returns the struct that a node of the grammar fills in.

@@ -6,14 +6,13 @@ import (
 	"errors"
 	"os"
 
-	"hush/runner/sandbox"
+	"hush/runner/queue"
 	"hush/runner/search"
 	"hush/scan/leaks"
 	"hush/scan/mask"
 	"hush/sets"
 	"hush/ui/phrase"
 	"hush/vault/audit"
-	"hush/vault/problem"
 )
 
 type leaksCmd struct {
@@ -80,13 +79,15 @@ func (c *leaksCmd) scope() leaks.Scope {
 
 // searcher prefers an open window to asking for the key. count is how many secrets it looks for.
 func (c *leaksCmd) searcher(s *session) (_ leaks.Searcher, secrets []mask.Secret, count int, err error) {
-	if sandbox.Inside() || !s.vault.Vault.Keys.Unprompted() {
+	if s.homeHidden || !s.vault.Vault.Keys.Unprompted() {
 		window, err := search.Dial(s.vault.Vault.Home)
 		if err == nil {
 			return window, nil, window.Secrets, nil
 		}
-		if sandbox.Inside() {
-			return nil, nil, 0, problem.With(err, "in hush's sandbox only the window can search: ask the person to run {} in a terminal", problem.Do(""))
+		if s.homeHidden && errors.Is(err, queue.ErrNoWindow) {
+			return nil, nil, 0, queue.Hidden(s.vault.Vault.Home)
+		} else if s.homeHidden {
+			return nil, nil, 0, err
 		}
 	}
 	entries, closed, err := s.vault.Credentials(s.project)

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -18,6 +19,7 @@ import (
 // output writes data to stdout and talk to stderr, all of it made inert.
 type output struct {
 	stdout  *bufio.Writer
+	stderr  io.Writer // nil for this process's
 	midLine atomic.Bool
 }
 
@@ -31,6 +33,13 @@ func (o *output) data() *bufio.Writer {
 		o.stdout = bufio.NewWriter(os.Stdout)
 	}
 	return o.stdout
+}
+
+func (o *output) talk() io.Writer {
+	if o.stderr == nil {
+		return os.Stderr
+	}
+	return o.stderr
 }
 
 // flush returns the first error of any write to stdout.
@@ -72,13 +81,13 @@ func (o *output) table(rows [][]string) {
 // say tells the person one line.
 func (o *output) say(format string, args ...any) {
 	o.startLine()
-	fmt.Fprintln(os.Stderr, inert.Line(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(o.talk(), inert.Line(fmt.Sprintf(format, args...)))
 }
 
 // notice is a line that may appear among another program's output.
 func (o *output) notice(line string) {
 	o.startLine()
-	fmt.Fprintln(os.Stderr, "hush:", inert.Line(line))
+	fmt.Fprintln(o.talk(), "hush:", inert.Line(line))
 }
 
 func (o *output) notices(lines []string) {
@@ -90,9 +99,9 @@ func (o *output) notices(lines []string) {
 func (o *output) report(err error) {
 	o.startLine()
 	what, next := problem.Of(err).What, problem.Of(err).Next.In(problem.Op.Command)
-	fmt.Fprintln(os.Stderr, "hush:", strings.ReplaceAll(inert.Lines(what), "\n", "\n  "))
+	fmt.Fprintln(o.talk(), "hush:", strings.ReplaceAll(inert.Lines(what), "\n", "\n  "))
 	if next != "" {
-		fmt.Fprintln(os.Stderr, "hint:", inert.Lines(next))
+		fmt.Fprintln(o.talk(), "hint:", inert.Lines(next))
 	}
 }
 

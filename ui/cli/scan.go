@@ -2,10 +2,10 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
+	"hush/runner/queue"
 	"hush/scan"
 	"hush/sets"
 	"hush/ui/phrase"
@@ -54,11 +54,7 @@ func (c *scanCmd) stored(s *session) ([]string, error) {
 	if err := s.openAt(sets.FolderOf(c.Path)); err != nil {
 		return nil, err
 	}
-	layers, err := s.vault.Select(s.project, sets.Choice{Sets: c.Set, Stage: c.Stage})
-	if errors.Is(err, sets.ErrUnbound) && c.Stage == "" {
-		return nil, nil
-	}
-	return append(layers.Filled(), layers.Withheld...), err
+	return queue.Stored(s.vault, s.project, sets.Choice{Sets: c.Set, Stage: c.Stage})
 }
 
 func (c *scanCmd) print(s *session, report scan.Report) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"hush/runner/queue"
 	"hush/sets"
 	"hush/vault"
 )
@@ -9,6 +10,10 @@ import (
 type session struct {
 	output
 	command string // as in "sets rm"
+	// homeHidden is true in a sandbox, where only the window can read the vault.
+	homeHidden bool
+	// callersDir is set, with vault, when the window runs a listing for another process.
+	callersDir string
 
 	// Set by open.
 	vault   *sets.Manager
@@ -18,19 +23,25 @@ type session struct {
 // open finds the vault and the working folder's project.
 func (s *session) open() error { return s.openAt(".") }
 
-func (s *session) openAt(dir string) error {
+func (s *session) openAt(dir string) (err error) {
+	if s.callersDir != "" {
+		s.project, err = s.vault.Project(s.callersDir)
+		return err
+	}
 	home, err := vault.Home()
 	if err != nil {
 		return err
 	}
 	s.vault = sets.Open(home)
-	s.vault.Vault.Notify, s.vault.Vault.Keys.Notify = s.notice, s.notice
+	if !s.homeHidden {
+		s.vault.Vault.Notify, s.vault.Vault.Keys.Notify = s.notice, s.notice
+	}
 	_, byAgent := s.agent()
 	s.vault.Vault.Keys.NoDialogs = byAgent
 	if !byAgent && hasTerminal() {
 		s.vault.Vault.Keys.Prompt = ask
 	}
-	s.project, err = s.vault.Project(dir)
+	s.project, err = queue.ProjectAt(s.vault, dir)
 	return err
 }
 

@@ -18,5 +18,5 @@ func (*windowCmd) Run(s *session) error {
 	if err := s.open(); err != nil {
 		return err
 	}
-	return ui.Run(ui.Options{Home: s.vault.Vault.Home, Dir: s.project.Dir})
+	return ui.Run(ui.Options{Home: s.vault.Vault.Home, Dir: s.project.Dir, Serve: serveListings})
 }
