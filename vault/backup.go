@@ -58,7 +58,8 @@ func (v *Vault) Backup(path, passphrase string, bindings json.RawMessage) error 
 	}
 	plain, errJSON := json.Marshal(b)
 	recipient, err := identity.Passphrase(passphrase)
-	if err = cmp.Or(errJSON, err); err != nil {
+	err = cmp.Or(errJSON, err)
+	if err != nil {
 		return err
 	}
 	sealed, err := identity.EncryptTo(recipient, plain)

@@ -34,13 +34,18 @@ func BenchmarkOpen(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				m.Vault = vault.Open(m.Home)
-				m.ok(second(m.Entries(m.set())))
+				entries, err := m.Entries(m.set())
+				m.ok(err)
+				for _, entry := range entries {
+					entry.Value.Reveal()
+				}
 			}
 		})
 	}
 	for _, secrets := range []int{20, 1000, 10_000} {
 		open(fmt.Sprint("secrets=", secrets), func(b *testing.B) *machine { return library(b, sample(secrets)) })
 	}
+	open("shared,secrets=1000", func(b *testing.B) *machine { return team(b, sample(1000)) })
 	for _, members := range []int{1, 50} {
 		open(fmt.Sprint("shared,members=", members), func(b *testing.B) *machine { return crowded(b, 20, members) })
 	}

@@ -108,8 +108,6 @@ func (s *Set) agree(lines []*setfile.Line) bool {
 	return !slices.ContainsFunc(lines, differs) && s.assume(allEqual, lines...)
 }
 
-func allEqual(values []string) bool { return len(slices.Compact(values)) == 1 }
-
 // ChoiceValue returns the value of one version in a conflict.
 func (v *Vault) ChoiceValue(set *Set, choice Choice) (secret.Value, error) {
 	o, err := v.open(set)
@@ -137,7 +135,8 @@ func (v *Vault) Pick(set *Set, conflict Conflict, keep *Choice) error {
 			if value, err = o.value(keep.line); err != nil {
 				return err
 			}
-			if line = *keep.line; keep.RetiredKey && line.Kind == setfile.Secret && line.Rotate == "" {
+			line = *keep.line
+			if keep.RetiredKey && line.Kind == setfile.Secret && line.Rotate == "" {
 				line.Rotate = "a removed member"
 			}
 		}

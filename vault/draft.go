@@ -57,7 +57,8 @@ func (d *Draft) Values() map[string]string {
 		values[secret.Name] = d.value(secret.line).Reveal()
 	}
 	for name, entry := range d.changes {
-		if delete(values, name); entry != nil {
+		delete(values, name)
+		if entry != nil {
 			values[name] = entry.Value.Reveal()
 		}
 	}
@@ -84,7 +85,8 @@ func (d *Draft) Put(entry Entry) (err error) {
 		entry.At, entry.By, entry.Rotate = old.At, old.By, old.Rotate
 	case exists || entry.At.IsZero():
 		// A mark stays only if it came with the new value.
-		if entry.At, entry.By = time.Now(), d.by; entry.line != nil && entry.line == old.line {
+		entry.At, entry.By = time.Now(), d.by
+		if entry.line != nil && entry.line == old.line {
 			entry.Rotate = ""
 		}
 	}
@@ -153,7 +155,8 @@ func (d *Draft) line(name string) (line setfile.Line, value string) {
 		}
 	} else if entry := d.changes[name]; entry != nil {
 		line = setfile.Line{Name: name, Kind: setfile.Secret, At: entry.At, By: cmp.Or(entry.By, d.by), Hosts: entry.Hosts, Note: entry.Note, Rotate: entry.Rotate}
-		if value = entry.Value.Reveal(); entry.Plain {
+		value = entry.Value.Reveal()
+		if entry.Plain {
 			line.Kind = setfile.Plain
 		}
 	}

@@ -135,6 +135,13 @@ func TestTheSameValueOnTwoBranchesIsNoConflict(t *testing.T) {
 		m.has(values{"A": "FAKE-1"})
 		m.notices()
 	}
+	_, err := mate.Delete(mate.set())
+	mate.ok(err)
+	deleted, err := mate.DeletedSets()
+	mate.ok(err)
+	mate.ok(second(mate.RestoreSet(deleted[0])))
+	mate.git("checkout", "--", ".")
+
 	// With the key locked, two values of one length look alike until they are opened.
 	both("FAKE-2", "FAKE-3")
 	lead.refuses("A was changed on two branches")
@@ -221,10 +228,10 @@ func (m *machine) model() (want values, conflicts []string) {
 
 // Two people edit, merge, rebase, revert and cherry-pick at random. After each
 // step the set gives what the model has, or asks; and where git asks about the
-// model, it asks.
+// model, it asks. The third seed merges as text, without the driver.
 func TestRandomGitHistoriesMatchAPlainTextModel(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(simulationSeeds) {
+	for seed := range uint64(3) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(seed, 3))
@@ -257,8 +264,6 @@ func TestRandomGitHistoriesMatchAPlainTextModel(t *testing.T) {
 		})
 	}
 }
-
-const simulationSeeds = 3
 
 // replay runs a git command to its end, and checks the set wherever git stops.
 func (m *machine) replay(when string, driver bool, command []string) {

@@ -106,6 +106,7 @@ func (v *Vault) RestoreSet(deleted DeletedSet) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
+	old.peek = v.peeker(old)
 	old.read(file, file.Heads()...)
 	return v.Duplicate(old, v.FreeName(deleted.Name))
 }
@@ -139,9 +140,9 @@ func (v *Vault) Prune() {
 // wholeSet stands for the set's id in the name of a record that holds a file.
 const wholeSet = "set"
 
-// keeping runs replace, which puts next in old's place, once the values that
+// withHistory runs replace, which puts next in old's place, once the values that
 // this ends are in the history.
-func (o *opened) keeping(old, next *setfile.File, replace func() error) error {
+func (o *opened) withHistory(old, next *setfile.File, replace func() error) error {
 	r := record{Set: o.set.Name}
 	for _, line := range old.Lines {
 		if !line.Valued() || o.kept[line.Version] || slices.ContainsFunc(next.Named(line.Name), line.Equal) {
@@ -160,11 +161,11 @@ func (o *opened) keeping(old, next *setfile.File, replace func() error) error {
 	if r.Values == nil {
 		return replace()
 	}
-	return o.vault.remember(r, o.set.ID, replace)
+	return o.vault.addToHistory(r, o.set.ID, replace)
 }
 
-// remember adds r to the history and runs destroy. If that fails, r goes again.
-func (v *Vault) remember(r record, owner string, destroy func() error) error {
+// addToHistory adds r to the history and runs destroy. If that fails, r goes again.
+func (v *Vault) addToHistory(r record, owner string, destroy func() error) error {
 	key, err := v.Keys.Public()
 	if err != nil {
 		return err

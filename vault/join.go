@@ -51,7 +51,8 @@ func (v *Vault) JoinMembers(set *Set, conflict Conflict) error {
 func (o *opened) carry(lines []*setfile.Line, missed map[string][]setfile.Removal) (carried []*setfile.Line, err error) {
 	for rest := slices.Clone(lines); len(rest) > 0; {
 		first := rest[0]
-		if rest = rest[1:]; !o.set.standing.Live(first) {
+		rest = rest[1:]
+		if !o.set.standing.Live(first) {
 			carried = append(carried, first)
 			continue
 		}

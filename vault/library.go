@@ -40,9 +40,11 @@ func (v *Vault) LibrarySet(name string) *Set {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if set.Err = err; err == nil {
-		set.Err = set.load(data)
+	if err == nil {
+		set.peek = v.peeker(set)
+		err = set.load(data)
 	}
+	set.Err = err
 	return set
 }
 

@@ -144,7 +144,7 @@ func (v *Vault) Share(set *Set, repo Repo) error {
 		o.event.Project = repo.ID
 		// The trusted copy comes first and the library's goes last, so a crash loses nothing.
 		file := o.set.standing.In(setfile.Format2)
-		err := o.keepTrusted(file)
+		err := o.saveTrusted(file)
 		if err == nil {
 			err = writeSet(repo, o.set.Path, file.Bytes())
 		}
@@ -174,7 +174,7 @@ func (v *Vault) Delete(set *Set) (undo func() error, err error) {
 		} else if data, err = safefile.Read(fresh.Path, setfile.MaxFile); err != nil {
 			return err
 		}
-		if err := v.remember(record{Set: set.Name, File: data}, wholeSet, func() error { return removeFile(fresh.Path) }); err != nil {
+		if err := v.addToHistory(record{Set: set.Name, File: data}, wholeSet, func() error { return removeFile(fresh.Path) }); err != nil {
 			return err
 		}
 		v.Record(audit.Event{Action: "delete set", Set: set.Name, Project: set.Repo.ID})

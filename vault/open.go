@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
+	"sync"
 
 	"hush/vault/audit"
 	"hush/vault/identity"
@@ -77,7 +77,8 @@ func (v *Vault) identityFor(set *Set) (*identity.Identity, error) {
 func (v *Vault) openAs(set *Set, id *identity.Identity) (*opened, error) {
 	o := &opened{vault: v, set: set, id: id, kept: map[string]bool{}}
 	var member bool
-	if o.me, member = set.header().Member(id); !member {
+	o.me, member = set.header().Member(id)
+	if !member {
 		return nil, set.notMember()
 	}
 	if err := v.checkOrigin(set); err != nil {
@@ -97,51 +98,6 @@ func (v *Vault) openAs(set *Set, id *identity.Identity) (*opened, error) {
 	return o, cmp.Or(o.checkVersions(), o.confirm())
 }
 
-// peeker returns a function that opens set's lines if that needs no prompt.
-func (v *Vault) peeker(set *Set) func(*setfile.Line) (string, bool) {
-	var o *opened
-	return func(line *setfile.Line) (string, bool) {
-		if o == nil {
-			o = &opened{vault: v, set: set}
-			if v.Keys.Unprompted() {
-				if id, err := v.Keys.Identity(); err == nil {
-					o.id = id
-					_ = o.unwrap() // without a key no line opens, and the set's next use says why
-				}
-			}
-		}
-		return o.peek(line)
-	}
-}
-
-func (o *opened) peek(line *setfile.Line) (string, bool) {
-	value, err := o.value(line)
-	return value, err == nil
-}
-
-// blank returns the set as yet unread, to be read with the key at hand.
-func (o *opened) blank() *Set {
-	return &Set{Name: o.set.Name, Shared: o.set.Shared, trusted: o.set.trusted, peek: o.peek, earlier: o.set.earlier}
-}
-
-// confirm refuses a snapshot that was read without the key, on an assumption that is wrong.
-func (o *opened) confirm() error {
-	if !o.set.assumed {
-		return nil
-	}
-	sure := o.blank()
-	sure.read(o.set.file, o.set.standing.Headers...)
-	if len(sure.Conflicts) > len(o.set.Conflicts) {
-		return sure.Usable()
-	}
-	for _, held := range sure.Held {
-		if !o.set.held[held.line.Name] {
-			return waitsForAnswer(fmt.Sprintf("a pulled change to set %q %s", sure.Name, held.Change))
-		}
-	}
-	return nil
-}
-
 // checkVersions refuses a new value under a version that has been seen with
 // another, which would slip past the question that a new version raises.
 func (o *opened) checkVersions() error {
@@ -150,8 +106,8 @@ func (o *opened) checkVersions() error {
 			if line.Version != seen.Version || line.Equal(seen) || !o.set.standing.Live(line) {
 				continue
 			}
-			now, _ := o.peek(line)
-			if was, ok := o.peek(seen); ok && was != now {
+			now, _ := o.value(line)
+			if was, err := o.value(seen); err == nil && was != now {
 				return o.set.damaged(fmt.Errorf("the line for %s was changed outside hush", name))
 			}
 		}
@@ -213,18 +169,21 @@ func (o *opened) entries() ([]Entry, error) {
 	return entries, nil
 }
 
-// lazy returns the value of an authenticated line, to be decrypted when it is first revealed.
+// sealedValue is an authenticated line's value, which is decrypted when it is first revealed.
+type sealedValue struct {
+	key  *setfile.Key
+	line *setfile.Line
+	once sync.Once
+	text string
+}
+
+func (s *sealedValue) reveal() string {
+	s.once.Do(func() { s.text, _ = s.key.Open(s.line) }) // it has opened before
+	return s.text
+}
+
 func (o *opened) lazy(line *setfile.Line) secret.Value {
-	key := o.key(line.KeyID)
-	var kept atomic.Pointer[string]
-	return secret.Lazy(line.Length(), func() string {
-		if value := kept.Load(); value != nil {
-			return *value
-		}
-		value, _ := key.Open(line) // it has opened before
-		kept.Store(&value)
-		return value
-	})
+	return secret.Lazy(line.Length(), (&sealedValue{key: o.key(line.KeyID), line: line}).reveal)
 }
 
 // reseal returns lines under the current key, as the same versions. It leaves

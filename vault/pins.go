@@ -36,7 +36,8 @@ func (v *Vault) editPins(edit func(pinTable)) error {
 	}
 	pins := pinTable{}
 	pins.add(old)
-	if edit(pins); maps.EqualFunc(pins, old, maps.Equal) {
+	edit(pins)
+	if maps.EqualFunc(pins, old, maps.Equal) {
 		return nil
 	}
 	return safefile.WriteJSON(v.pinsPath(), pinsFile{homeVersion, pins})

@@ -43,8 +43,8 @@ func waitsForAnswer(what string) error {
 
 func (s *Set) pulled() bool { return s.trusted != nil && s.trusted != s.file }
 
-// weigh shows the file's line for a name as far as the trusted one, if any, allows.
-func (s *Set) weigh(line, before *setfile.Line) {
+// checkAgainstTrusted shows the file's line for a name as far as the trusted one, if any, allows.
+func (s *Set) checkAgainstTrusted(line, before *setfile.Line) {
 	change, trust := "", line
 	if s.pulled() {
 		change = s.lowers(line, before)
@@ -118,7 +118,8 @@ func (s *Set) notePulled(absent map[string]*setfile.Line) {
 	for _, line := range s.newer {
 		s.Behind = append(s.Behind, cmp.Or(publicName(line), ownLine))
 	}
-	if slices.Sort(s.Behind); len(s.Behind) > 0 {
+	slices.Sort(s.Behind)
+	if len(s.Behind) > 0 {
 		s.Notices = append(s.Notices, fmt.Sprintf("set %q is older in this checkout than hush has seen, for %s; after a revert, accept it in the window's Sets pane; on an old branch, pull",
 			s.Name, Some(s.Behind)))
 	}
@@ -139,7 +140,7 @@ func (v *Vault) HeldValue(set *Set, held Held) (secret.Value, error) {
 // AcceptHeld lets a held change apply on this machine.
 func (v *Vault) AcceptHeld(set *Set, held Held) error {
 	return v.answerHeld(set, held, "accept", func(o *opened, held Held) error {
-		return o.keepTrusted(o.set.nextTrusted().With(held.line))
+		return o.saveTrusted(o.set.nextTrusted().With(held.line))
 	})
 }
 
@@ -177,7 +178,7 @@ func (v *Vault) AcceptRevert(set *Set) error {
 		next := o.set.nextTrusted().With(o.set.reverted...)
 		next.Lines = slices.DeleteFunc(next.Lines, func(line *setfile.Line) bool { return len(o.set.standing.Named(line.Name)) == 0 })
 		o.event.Names = o.set.Behind
-		return o.keepTrusted(next)
+		return o.saveTrusted(next)
 	})
 }
 

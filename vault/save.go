@@ -28,7 +28,7 @@ func (o *opened) save(file *setfile.File, own ...*setfile.Line) error {
 		return problem.New(fmt.Sprintf("set %q would pass the limit of %d MiB", o.set.Name, setfile.MaxFile>>20), "split it into several sets")
 	}
 	path := filepath.Join(filepath.Dir(o.set.Path), file.Headers[0].Name+extension)
-	err := o.keeping(o.set.standing, file, func() error { return writeSet(o.set.Repo, path, data) })
+	err := o.withHistory(o.set.standing, file, func() error { return writeSet(o.set.Repo, path, data) })
 	if err != nil || !o.set.Shared {
 		return err
 	}
@@ -37,7 +37,7 @@ func (o *opened) save(file *setfile.File, own ...*setfile.Line) error {
 		saved.trusted = o.set.trusted.With(own...)
 	}
 	saved.read(file, file.Headers...)
-	o.vault.skip(o.keepTrusted(saved.nextTrusted()))
+	o.vault.skip(o.saveTrusted(saved.nextTrusted()))
 	return nil
 }
 

@@ -29,7 +29,8 @@ func (v *Vault) separate(set *Set, name string) error {
 	}
 	return v.Locked(func() error {
 		data, err := safefile.Read(set.Path, setfile.MaxFile)
-		if err = cmp.Or(err, set.Repo.check(), checkFree(set.Repo.SetsDir(), name, "")); err != nil {
+		err = cmp.Or(err, set.Repo.check(), checkFree(set.Repo.SetsDir(), name, ""))
+		if err != nil {
 			return err
 		}
 		file, err := setfile.Parse(data)
@@ -46,7 +47,7 @@ func (v *Vault) separate(set *Set, name string) error {
 			return problem.New(fmt.Sprintf("only an admin of one of the sets named %q can rename it", set.Name), "ask one to do the merge")
 		}
 		mine := sharedSet(set.Repo, set.Name, set.ID)
-		if err := v.judge(mine, parts[i].Bytes()); err != nil {
+		if err := v.readAgainstTrusted(mine, parts[i].Bytes()); err != nil {
 			return err
 		}
 		if mine.ReadOnly || mine.split() {
@@ -75,6 +76,6 @@ func (v *Vault) renamedAway(set *Set) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		other := sharedSet(set.Repo, name, "")
 		data, err := safefile.Read(other.Path, setfile.MaxFile)
-		return name != set.Name && err == nil && v.judge(other, data) == nil && other.ID == set.ID && other.Pinned && !other.OwnCopy
+		return name != set.Name && err == nil && v.readAgainstTrusted(other, data) == nil && other.ID == set.ID && other.Pinned && !other.OwnCopy
 	})
 }

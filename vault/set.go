@@ -54,11 +54,7 @@ type Set struct {
 	reverted  []*setfile.Line // the file's lines for Behind, unless they are held
 	held      map[string]bool // the names in Held
 
-	// Some questions need values: whether two lines agree, and whether a pulled
-	// address carries its own credential. peek opens a line while the set is read,
-	// if that needs no prompt. Where it cannot, the answer is taken to be yes, and
-	// assumed makes [opened.confirm] ask again.
-	peek    func(*setfile.Line) (string, bool)
+	peek    func(*setfile.Line) (string, error) // see [Set.assume]
 	assumed bool
 	// earlier returns the digests that [Set.trustedEarlier] looks through. It may be nil.
 	earlier func() []string
@@ -159,29 +155,13 @@ func (s *Set) read(file *setfile.File, heads ...*setfile.Header) {
 		before := seen[lines[0].Name]
 		delete(seen, lines[0].Name)
 		if line := s.settle(lines, before); line != nil {
-			s.weigh(line, before)
+			s.checkAgainstTrusted(line, before)
 		} else if before != nil {
 			s.trustable = append(s.trustable, before)
 		}
 	}
 	s.notePulled(seen)
 	s.peek = nil // a snapshot holds no key
-}
-
-// assume returns what test says of the lines' values, or true if they cannot be had now.
-func (s *Set) assume(test func(values []string) bool, lines ...*setfile.Line) bool {
-	values := make([]string, len(lines))
-	for i, line := range lines {
-		ok := s.peek != nil
-		if ok {
-			values[i], ok = s.peek(line)
-		}
-		if !ok {
-			s.assumed = true
-			return true
-		}
-	}
-	return test(values)
 }
 
 func (s *Set) header() *setfile.Header { return s.standing.Headers[0] }

@@ -44,7 +44,8 @@ func (r Repo) check() error {
 // gone and whose trusted copy remains. A damaged or refused one has its Err set.
 func (v *Vault) ProjectSets(repo Repo) ([]*Set, error) {
 	pins, err := v.pins()
-	if err = cmp.Or(err, repo.check()); err != nil {
+	err = cmp.Or(err, repo.check())
+	if err != nil {
 		return nil, err
 	}
 	names, err := setNames(repo.SetsDir())
@@ -97,8 +98,9 @@ func (v *Vault) readShared(repo Repo, name, pinnedID string) *Set {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if set.Err = err; err == nil {
-		set.Err = v.judge(set, data)
+	set.Err = err
+	if err == nil {
+		set.Err = v.readAgainstTrusted(set, data)
 	}
 	return set
 }
@@ -112,15 +114,16 @@ func (v *Vault) readAbsent(repo Repo, name, id string) *Set {
 	if err == nil {
 		err = v.parseTrusted(set, data)
 	}
-	if set.Err = err; err == nil {
+	set.Err = err
+	if err == nil {
 		set.useOwnCopy("is not in this checkout, so hush uses its own copy; `hush sets share " + name + "` writes it back")
 		set.Path = filepath.Join(repo.SetsDir(), set.Name+extension)
 	}
 	return set
 }
 
-// judge reads the repository's file as far as the trusted copy allows.
-func (v *Vault) judge(set *Set, data []byte) error {
+// readAgainstTrusted reads the repository's file as far as the trusted copy allows.
+func (v *Vault) readAgainstTrusted(set *Set, data []byte) error {
 	file, err := set.parse(data)
 	if err != nil {
 		return err

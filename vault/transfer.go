@@ -18,7 +18,8 @@ func (v *Vault) copy(from, to *Set, name string, replace bool) (change Change, v
 	if from.ID == to.ID {
 		return change, value, problem.New(fmt.Sprintf("%s is already in set %q", name, to.Name), "pick another set")
 	}
-	if from, err = v.Reload(from); err == nil {
+	from, err = v.Reload(from)
+	if err == nil {
 		value, err = v.Value(from, name)
 	}
 	if err != nil {

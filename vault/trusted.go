@@ -60,7 +60,8 @@ func (v *Vault) Trust(set *Set) (notices []string, err error) {
 		return nil, err
 	}
 	fresh, err := v.refresh(set)
-	if v.skip(err); err != nil || fresh.Pinned || !v.Trusts(set.ID) {
+	v.skip(err)
+	if err != nil || fresh.Pinned || !v.Trusts(set.ID) {
 		return nil, nil
 	}
 	v.Record(audit.Event{Action: "pin", Set: set.Name, Project: set.Repo.ID})
@@ -96,7 +97,8 @@ func (v *Vault) Repin(set *Set) (notices []string, err error) {
 	err = v.Locked(func() error {
 		fresh := sharedSet(set.Repo, strings.TrimSuffix(filepath.Base(set.Path), extension), "")
 		data, err := safefile.Read(fresh.Path, setfile.MaxFile)
-		if err = cmp.Or(set.Repo.check(), err); err != nil {
+		err = cmp.Or(set.Repo.check(), err)
+		if err != nil {
 			return err
 		}
 		fresh.peek = v.peeker(fresh)
@@ -111,11 +113,12 @@ func (v *Vault) Repin(set *Set) (notices []string, err error) {
 			// Of two member lists, the one that joins them is pinned.
 			return err
 		}
-		if notices = fresh.pinNotices(); v.Trusts(fresh.ID) {
+		notices = fresh.pinNotices()
+		if v.Trusts(fresh.ID) {
 			// It is another set that this home knows, whose own pins still hold.
 			return v.pin(set.Repo, fresh.Name, fresh.ID)
 		}
-		return o.keepTrusted(fresh.nextTrusted())
+		return o.saveTrusted(fresh.nextTrusted())
 	})
 	if err != nil {
 		return nil, err
@@ -128,7 +131,7 @@ func (v *Vault) Repin(set *Set) (notices []string, err error) {
 func (v *Vault) forget(set *Set) error {
 	data, err := v.readTrusted(set.ID)
 	if err == nil && data != nil {
-		err = v.remember(record{Set: set.Name, File: data}, wholeSet, func() error { return removeFile(v.trustedPath(set.ID)) })
+		err = v.addToHistory(record{Set: set.Name, File: data}, wholeSet, func() error { return removeFile(v.trustedPath(set.ID)) })
 	}
 	if err != nil {
 		return err
@@ -183,14 +186,15 @@ func (v *Vault) refresh(set *Set) (fresh *Set, err error) {
 		return nil, err
 	}
 	err = v.Locked(func() (err error) {
-		if fresh, err = v.Reload(set); err != nil || fresh.Err != nil || fresh.current || fresh.split() {
+		fresh, err = v.Reload(set)
+		if err != nil || fresh.Err != nil || fresh.current || fresh.split() {
 			return err
 		}
 		o, err := v.openAs(fresh, id)
 		if err != nil {
 			return err
 		}
-		return o.keepTrusted(fresh.nextTrusted())
+		return o.saveTrusted(fresh.nextTrusted())
 	})
 	return fresh, err
 }
@@ -200,8 +204,8 @@ func (s *Set) nextTrusted() *setfile.File {
 	return setfile.New(s.header(), s.trustable).In(s.file.Format)
 }
 
-// keepTrusted makes file the trusted copy, under the current key.
-func (o *opened) keepTrusted(file *setfile.File) error {
+// saveTrusted makes file the trusted copy, under the current key.
+func (o *opened) saveTrusted(file *setfile.File) error {
 	header := file.Headers[0]
 	lines, err := o.reseal(file.Lines...)
 	file = setfile.New(header, lines).In(file.Format)
@@ -212,7 +216,7 @@ func (o *opened) keepTrusted(file *setfile.File) error {
 	if err := o.noteEarlier(file); err != nil {
 		return err
 	}
-	err = o.keeping(cmp.Or(o.set.trusted, file), file, func() error { return safefile.Write(o.vault.trustedPath(header.SetID), file.Bytes()) })
+	err = o.withHistory(cmp.Or(o.set.trusted, file), file, func() error { return safefile.Write(o.vault.trustedPath(header.SetID), file.Bytes()) })
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 		return
 	}
 	for name, value := range map[string]string{
-		"HUSH_KEYRING": "off", "HUSH_IDENTITY": "", "USER": "lead", "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.DevNull,
+		"HUSH_KEYRING": "off", "HUSH_IDENTITY": "", "USER": "lead", "GORACE": "atexit_sleep_ms=0", "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.DevNull,
 		"GIT_AUTHOR_NAME": "test", "GIT_AUTHOR_EMAIL": "test@example.com", "GIT_COMMITTER_NAME": "test", "GIT_COMMITTER_EMAIL": "test@example.com",
 	} {
 		_ = os.Setenv(name, value)

@@ -62,7 +62,8 @@ func (l *Log) append(stream int, line []byte) error {
 	const flags = os.O_RDWR | os.O_APPEND | os.O_CREATE | syscall.O_NOFOLLOW
 	file, err := os.OpenFile(l.path(stream, 0), flags, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(l.dir, 0o700); err == nil {
+		err = os.MkdirAll(l.dir, 0o700)
+		if err == nil {
 			file, err = os.OpenFile(l.path(stream, 0), flags, 0o600)
 		}
 	}

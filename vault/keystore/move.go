@@ -84,7 +84,8 @@ func (s *Store) store(id *identity.Identity, to place) (record, error) {
 		return rec, err
 	}
 	rec.public = id.Public()
-	if _, err = s.open(rec, ask, !s.NoDialogs); err == nil {
+	_, err = s.open(rec, ask, !s.NoDialogs)
+	if err == nil {
 		err = s.writeRecord(rec)
 	}
 	if err != nil && rec.kind == Keyring {

@@ -104,7 +104,8 @@ func (s secretService) Get(key string) (item keyring.Item, err error) {
 
 func (s secretService) Set(item keyring.Item) error {
 	data, err := json.Marshal(item)
-	if err = cmp.Or(err, s.unlock(s.collection, "Collection")); err != nil {
+	err = cmp.Or(err, s.unlock(s.collection, "Collection"))
+	if err != nil {
 		return err
 	}
 	properties := map[string]dbus.Variant{
@@ -150,7 +151,8 @@ func (s secretService) find(key string) (dbus.ObjectPath, error) {
 		}
 	}
 	if errors.Is(err, ErrLocked) {
-		if err = s.unlock(s.collection, "Collection"); err == nil {
+		err = s.unlock(s.collection, "Collection")
+		if err == nil {
 			item, err = s.search(s.collection, key)
 		}
 	}

@@ -28,7 +28,8 @@ func write(path string, data []byte, mode fs.FileMode) error {
 	// The lock tells sweep that the writer is alive. Where there are no locks, sweep gets none either.
 	_ = syscall.Flock(int(file.Fd()), syscall.LOCK_EX)
 	_, err = file.Write(data)
-	if err = cmp.Or(err, file.Chmod(mode), file.Sync()); err == nil {
+	err = cmp.Or(err, file.Chmod(mode), file.Sync())
+	if err == nil {
 		err = link()
 	}
 	if err == nil {

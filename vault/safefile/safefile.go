@@ -50,7 +50,8 @@ func List(dir string) (names []string, err error) {
 	for _, entry := range entries {
 		names = append(names, entry.Name())
 	}
-	if err = explain(err); errors.Is(err, fs.ErrNotExist) {
+	err = explain(err)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	return names, err

@@ -80,7 +80,8 @@ func (f *fields) list(name string, limit int) []string {
 func (f *fields) records(name string, parts, limit int) (records [][]string) {
 	for f.has(name) && f.err == nil {
 		record := f.list(name, parts)
-		if f.check(name, len(record) == parts && len(records) < limit); f.err == nil {
+		f.check(name, len(record) == parts && len(records) < limit)
+		if f.err == nil {
 			records = append(records, record)
 		}
 	}

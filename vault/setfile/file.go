@@ -190,7 +190,8 @@ func (f *File) Groups() iter.Seq[[]*Line] {
 	return func(yield func([]*Line) bool) {
 		for rest := f.Lines; len(rest) > 0; {
 			group := leading(rest, rest[0].Name)
-			if rest = rest[len(group):]; !yield(group) {
+			rest = rest[len(group):]
+			if !yield(group) {
 				return
 			}
 		}
