@@ -181,7 +181,7 @@ func (m *Manager) Relink(binding Binding, dir string) error {
 	return m.Vault.MovePins(binding.Folder, to)
 }
 
-// admit checks that sets can be used, and pins the shared ones.
+// admit checks that sets can be used, and pins the shared ones with their stages.
 func (m *Manager) admit(sets []*vault.Set) (refs []Ref, notices []string, err error) {
 	for _, set := range sets {
 		if set.Err != nil {
@@ -192,6 +192,15 @@ func (m *Manager) admit(sets []*vault.Set) (refs []Ref, notices []string, err er
 			return nil, nil, err
 		}
 		refs, notices = append(refs, RefOf(set)), append(notices, pinned...)
+		if !set.Shared {
+			continue
+		}
+		for _, stage := range m.StagesOf(Project{}, set) {
+			if stage.Err == nil {
+				pinned, _ = m.Vault.Trust(stage) // the person need not be a member of every stage
+				notices = append(notices, pinned...)
+			}
+		}
 	}
 	return distinct(refs), notices, nil
 }

@@ -1,7 +1,7 @@
 package sets
 
 import (
-	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -114,27 +114,18 @@ func (m *Manager) related(p Project, set *vault.Set) []*vault.Set {
 	return all
 }
 
-// UpdateDependents puts the new value into each.
+// UpdateDependents puts the new value into each, all or none.
 func (m *Manager) UpdateDependents(dependents []Dependent) (undo func() error, err error) {
-	var undos []func() error
-	undo = func() (err error) {
-		for _, one := range slices.Backward(undos) {
-			err = errors.Join(err, one())
-		}
-		return err
+	listed := make([]Layered, len(dependents))
+	for i, dependent := range dependents {
+		listed[i] = Layered{Secret: vault.Secret{Name: dependent.Name}, Set: dependent.Set}
 	}
-	for _, dependent := range dependents {
-		change, err := m.Vault.Edit(dependent.Set, func(d *vault.Draft) error {
-			now, _ := d.Get(dependent.Name)
-			if !now.Value.Equal(dependent.was) {
-				return problem.New(dependent.Name+" was changed elsewhere meanwhile, so it was left alone", "look at it again")
-			}
-			return d.Put(withValue(now, dependent.updated, d.Values()))
-		})
-		if err != nil {
-			return undo, err
+	return m.editEach(listed, func(d *vault.Draft, one Layered) error {
+		dependent := dependents[slices.IndexFunc(dependents, func(other Dependent) bool { return other.Set == one.Set && other.Name == one.Name })]
+		now, _ := d.Get(one.Name)
+		if !now.Value.Equal(dependent.was) {
+			return problem.With(fmt.Errorf("%s %w", one.Name, ErrClash), "nothing was updated; look at it again")
 		}
-		undos = append(undos, change.Undo)
-	}
-	return undo, nil
+		return d.Put(withValue(now, dependent.updated, d.Values()))
+	})
 }

@@ -49,7 +49,40 @@ func (m *Manager) Select(p Project, choice Choice) (Layers, error) {
 	if len(chosen)+len(s.stages) == 0 && !s.forPackages {
 		return Layers{}, m.unbound(p)
 	}
-	return s.choose(chosen, choice)
+	if len(choice.Sets) > 0 {
+		for _, set := range chosen {
+			if other := p.namedStage(set, chosen); other != "" && other != told {
+				return Layers{}, problem.New(fmt.Sprintf("set %q is for stage %s, not %.80s", set.Name, other, told), "leave out the set or {}", problem.Do("--stage"))
+			}
+		}
+	}
+	layers, err := s.choose(chosen, choice)
+	if err != nil || choice.Stage != "" || choice.Inherited != "" {
+		return layers, err
+	}
+	return s.holdNewStage(layers, chosen, choice)
+}
+
+// holdNewStage keeps a commit from steering commands through a stage's set that
+// it adds, where the same names in a bound set would wait for a yes.
+func (s *selection) holdNewStage(layers Layers, chosen []*vault.Set, choice Choice) (Layers, error) {
+	for _, set := range layers.Sets {
+		if !set.Shared || set.Pinned || slices.Contains(chosen, set) {
+			continue
+		}
+		steering := slices.DeleteFunc(Layer([]*vault.Set{set}).Names(), func(name string) bool { return !varname.Steers(name) })
+		if len(steering) == 0 {
+			continue
+		}
+		what := fmt.Sprintf("the shared set %q is new here, and sets %s, which can load code or redirect connections", set.Name, vault.Some(steering))
+		if len(choice.Args) > 0 {
+			return Layers{}, problem.New(what, "see who added it with `git log`; one run with {} accepts it", problem.Do("--stage", layers.Stage))
+		}
+		without := Layer(chosen)
+		without.notices = []string{what + ": it is left out until a run names its stage"}
+		return without, nil
+	}
+	return layers, nil
 }
 
 // choose picks the stage for a choice, and layers its sets with the chosen ones.

@@ -60,6 +60,8 @@ func TestNamedSetsAreExact(t *testing.T) {
 	same(t, exact.Names(), "API_TOKEN", "NODE_ENV", "PORT")
 	w.selects("shop", Choice{Sets: []string{"shop"}, Stage: "test"}, "test: shop shop-test")
 
+	w.fails(second(w.Select(w.in("shop"), Choice{Sets: []string{"shop", "shop-prod"}, Stage: "test"})), "is for stage production")
+
 	w.use("shop", false, "shop", "shop-prod")
 	w.selects("shop", command("npm test"), ": shop shop-prod")
 	w.selects("shop", Choice{Stage: "test"}, "test: shop shop-test")

@@ -102,7 +102,7 @@ func (m *Manager) stageInLibrary(t Target) *vault.Set {
 // Aim points a target with no set at the project's own set from which its
 // everyday commands get these names, such as the one for .env.local.
 func (m *Manager) Aim(t Target, values ...New) Target {
-	if t.Set != "" || len(t.Project.Binding.Own) < 2 && t.Project.Binding.Own[""].ID != "" {
+	if t.Set != "" || len(t.Project.Binding.Own) == 0 || len(t.Project.Binding.Own) == 1 && t.Project.Binding.Own[""].ID != "" {
 		return t
 	}
 	layers, _ := m.Resolve(t.Project, nil)
