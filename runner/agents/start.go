@@ -26,14 +26,13 @@ const searchTime = 300 * time.Millisecond
 type Launch struct {
 	// Warnings name the plaintext that the agent will be able to read.
 	Warnings []string
-	spec     proc.Spec
+
+	spec    proc.Spec
+	started func()
 }
 
-// Prepare plans the sandbox for args, in the project's folder. It fails on a system that has none.
+// Prepare plans the sandbox for args, in the project's folder.
 func Prepare(m *sets.Manager, p sets.Project, args, allow []string) (*Launch, error) {
-	if err := sandbox.Available(); err != nil {
-		return nil, err
-	}
 	home := m.Vault.Home
 	allow, err := sandbox.ResolveAllow(allow, p.Dir, home)
 	if err != nil {
@@ -50,7 +49,7 @@ func Prepare(m *sets.Manager, p sets.Project, args, allow []string) (*Launch, er
 	if len(allow) > 0 {
 		event.Detail = "allowed " + policy.Quote(allow)
 	}
-	m.Vault.Record(event)
+	l.started = func() { m.Vault.Record(event) }
 	return l, nil
 }
 
@@ -93,8 +92,8 @@ func visibleCopies(m *sets.Manager, p sets.Project, config *sandbox.Config) (war
 	return warnings
 }
 
-// Run starts the agent on a terminal of its own, relays this process's to it, and waits for it.
-func (l *Launch) Run(caller *proc.Caller) (*proc.Process, error) {
+// Start starts the agent, on a terminal of its own if the caller has one. It fails on a system that has no sandbox.
+func (l *Launch) Start(caller *proc.Caller) (*proc.Process, error) {
 	spec := l.spec
 	spec.Stdin, spec.Stdout, spec.Stderr = caller.Stdin, proc.Roomy(os.Stdout), os.Stderr
 	if proc.SharedOutput() {
@@ -105,5 +104,9 @@ func (l *Launch) Run(caller *proc.Caller) (*proc.Process, error) {
 	spec.Background = func() []mask.Secret { return nil }
 	spec.Controls = caller.Attach()
 	spec.TypeAhead = caller.TypeAhead
-	return proc.Start(spec)
+	agent, err := proc.Start(spec)
+	if err == nil {
+		l.started()
+	}
+	return agent, err
 }

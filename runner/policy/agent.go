@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -51,7 +52,7 @@ func DetectAgent(getenv func(name string) string, hasTerminal bool) (agent Agent
 		switch {
 		case value == "":
 		case marker.Variable == "CLAUDECODE" && hasTerminal: // editors set it in people's terminals too
-		case marker.Variable == "AGENT" && !among("1 amp crush goose opencode", value): // CI systems use the name too
+		case marker.Variable == "AGENT" && !slices.Contains([]string{"1", "amp", "crush", "goose", "opencode"}, value): // CI systems use the name too
 		case marker.Variable == "CURSOR_EXTENSION_HOST_ROLE" && value != "agent-exec":
 		case marker.Name == "":
 			return Agent{agentName(value), marker.Variable}, true

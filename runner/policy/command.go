@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,9 +62,7 @@ func Inspect(args []string, dir, path string) (Command, error) {
 		c.steps = append(c.steps, step{names, c.Runtime})
 		inner = next
 	}
-	if c.Inline = inner.inline; c.Inline == "" {
-		c.Inline = inlineCode(c.Runtime, inner.args[1:])
-	}
+	c.Inline = cmp.Or(inner.inline, inlineCode(c.Runtime, inner.args[1:]))
 	if c.Inline == "" && !inner.rewritten {
 		c.Prefix = slices.Clone(args[:len(args)-len(inner.args)+1+subcommands(c.Runtime, inner.args[1:])])
 	}
@@ -99,7 +98,7 @@ func subcommands(runtime string, args []string) int {
 	count := 0
 	for count < len(args) && !strings.HasPrefix(args[count], "-") && args[count] != "" {
 		count++
-		if !among("run run-script exec task compose", args[count-1]) {
+		if !slices.Contains([]string{"run", "run-script", "exec", "task", "compose"}, args[count-1]) {
 			break
 		}
 	}

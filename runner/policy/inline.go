@@ -6,51 +6,51 @@ import (
 	"strings"
 )
 
-// interpreter describes a program that runs a script. Lists are space-separated.
+// interpreter describes a program that runs a script.
 type interpreter struct {
 	syntax
-	code     string // options that carry code
-	program  string // options that name what to run, in place of a script
-	complete string // options with which it needs no script
-	verbs    string // subcommands that the script follows
-	evals    string // subcommands that run code from an argument or stdin
-	bare     bool   // its first operand is code, not a file
+	code     []string // options that carry code
+	program  []string // options that name what to run, in place of a script
+	complete []string // options with which it needs no script
+	verbs    []string // subcommands that the script follows
+	evals    []string // subcommands that run code from an argument or stdin
+	bare     bool     // its first operand is code, not a file
 }
 
 func interpreterNamed(name string) (i interpreter, found bool) {
-	const nodeValued = "-r --require --import --loader --experimental-loader -C --conditions --env-file --input-type --title --tsconfig"
+	nodeValued := []string{"-r", "--require", "--import", "--loader", "--experimental-loader", "-C", "--conditions", "--env-file", "--input-type", "--title", "--tsconfig"}
 	switch name {
 	case "node", "tsx", "ts-node":
-		i = interpreter{code: "-e --eval -p --print -i --interactive", complete: "-v --test --run"}
+		i = interpreter{code: []string{"-e", "--eval", "-p", "--print", "-i", "--interactive"}, complete: []string{"-v", "--test", "--run"}}
 		i.valued = nodeValued
 	case "bun":
-		i = interpreter{code: "-e --eval -p --print", complete: "-v", verbs: "run", evals: "exec repl"}
-		i.valued = nodeValued + " --preload --cwd"
+		i = interpreter{code: []string{"-e", "--eval", "-p", "--print"}, complete: []string{"-v"}, verbs: []string{"run"}, evals: []string{"exec", "repl"}}
+		i.valued = append(nodeValued, "--preload", "--cwd")
 	case "deno":
-		i = interpreter{code: "--eval", complete: "-V", verbs: "run task", evals: "eval repl"}
-		i.valued = "-c --config -L --log-level --import-map"
+		i = interpreter{code: []string{"--eval"}, complete: []string{"-V"}, verbs: []string{"run", "task"}, evals: []string{"eval", "repl"}}
+		i.valued = []string{"-c", "--config", "-L", "--log-level", "--import-map"}
 	case "python", "pypy":
-		i = interpreter{code: "-c -i", program: "-m", complete: "-V"}
-		i.valued = "-m -W -X"
+		i = interpreter{code: []string{"-c", "-i"}, program: []string{"-m"}, complete: []string{"-V"}}
+		i.valued = []string{"-m", "-W", "-X"}
 	case "ruby":
-		i = interpreter{code: "-e", complete: "-v"}
-		i.valued, i.attached = "-r -I -C -E", "-0 -F -i -K -W -x"
+		i = interpreter{code: []string{"-e"}, complete: []string{"-v"}}
+		i.valued, i.attached = []string{"-r", "-I", "-C", "-E"}, []string{"-0", "-F", "-i", "-K", "-W", "-x"}
 	case "perl":
-		i = interpreter{code: "-e -E", complete: "-v -V"}
-		i.valued, i.attached = "-I", "-M -m -F -i -x -C -D -V"
+		i = interpreter{code: []string{"-e", "-E"}, complete: []string{"-v", "-V"}}
+		i.valued, i.attached = []string{"-I"}, []string{"-M", "-m", "-F", "-i", "-x", "-C", "-D", "-V"}
 	case "php":
-		i = interpreter{code: "-r --run -B -R -E -a", program: "-f -F", complete: "-v -S -i -m"}
-		i.valued = "-c -d -z -t -f -F -S"
+		i = interpreter{code: []string{"-r", "--run", "-B", "-R", "-E", "-a"}, program: []string{"-f", "-F"}, complete: []string{"-v", "-S", "-i", "-m"}}
+		i.valued = []string{"-c", "-d", "-z", "-t", "-f", "-F", "-S"}
 	case "lua", "luajit", "rscript", "osascript", "julia":
-		i = interpreter{code: "-e -E --eval", complete: "-v"}
-		i.valued = "-l"
+		i = interpreter{code: []string{"-e", "-E", "--eval"}, complete: []string{"-v"}}
+		i.valued = []string{"-l"}
 	case "awk":
-		i = interpreter{code: "-e --source", program: "-f --file -E --exec", bare: true}
-		i.valued = "-f --file -E --exec -v --assign -F --field-separator"
+		i = interpreter{code: []string{"-e", "--source"}, program: []string{"-f", "--file", "-E", "--exec"}, bare: true}
+		i.valued = []string{"-f", "--file", "-E", "--exec", "-v", "--assign", "-F", "--field-separator"}
 	default:
-		i = interpreter{code: "-c --command -s -i"}
-		i.valued = "-o -O --rcfile --init-file"
-		return i, among(shells, name)
+		i = interpreter{code: []string{"-c", "--command", "-s", "-i"}}
+		i.valued = []string{"-o", "-O", "--rcfile", "--init-file"}
+		return i, slices.Contains(shells, name)
 	}
 	return i, true
 }
@@ -67,13 +67,13 @@ func (i interpreter) read(args []string) (inline string, script int) {
 		at += max(used, 1)
 		for _, o := range options {
 			switch {
-			case among(i.code, o.name):
+			case slices.Contains(i.code, o.name):
 				return o.name, -1
-			case isInlineSource(o.value), among("-M -m", o.name) && strings.ContainsAny(o.value, "; "):
+			case isInlineSource(o.value), slices.Contains([]string{"-M", "-m"}, o.name) && strings.ContainsAny(o.value, "; "):
 				return o.name + " with code", -1
-			case among(i.program, o.name):
+			case slices.Contains(i.program, o.name):
 				return "", at - 1
-			case among(i.complete, o.name) || among("--version --help", o.name):
+			case slices.Contains(i.complete, o.name) || slices.Contains([]string{"--version", "--help"}, o.name):
 				needsScript = false
 			}
 		}
@@ -82,15 +82,15 @@ func (i interpreter) read(args []string) (inline string, script int) {
 			unsure = used == 1 && strings.HasPrefix(arg, "--") && !strings.Contains(arg, "=")
 		case arg == "--":
 			unsure = false
-		case among(verbs, arg):
-			verbs = ""
-		case among(i.evals, arg) && verbs == i.verbs && script < 0:
+		case slices.Contains(verbs, arg):
+			verbs = nil
+		case slices.Contains(i.evals, arg) && len(verbs) == len(i.verbs) && script < 0:
 			return arg, -1
 		case isInlineSource(arg):
 			return fromStdin, -1
 		case i.bare:
 			return "program", -1
-		case unsure && !among(scriptExtensions, filepath.Ext(arg)):
+		case unsure && !slices.Contains(scriptExtensions, filepath.Ext(arg)):
 			script, unsure = at-1, false // read on, in case this is not the script
 		default:
 			return "", at - 1
@@ -102,13 +102,12 @@ func (i interpreter) read(args []string) (inline string, script int) {
 	return "", script
 }
 
-const (
-	fromStdin        = "reading stdin"
-	scriptExtensions = ".js .mjs .cjs .jsx .ts .mts .cts .tsx .py .rb .pl .php .sh"
-)
+const fromStdin = "reading stdin"
+
+var scriptExtensions = []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".py", ".rb", ".pl", ".php", ".sh"}
 
 func isInlineSource(source string) bool {
-	return among("- /dev/stdin", source) || strings.HasPrefix(source, "data:") ||
+	return slices.Contains([]string{"-", "/dev/stdin"}, source) || strings.HasPrefix(source, "data:") ||
 		strings.HasPrefix(source, "/dev/fd/") || strings.HasPrefix(source, "/proc/self/")
 }
 
@@ -135,40 +134,40 @@ func inlineCode(runtime string, args []string) string {
 // commandOption finds the arguments with which an everyday tool runs a command
 // of the caller's choosing.
 func commandOption(tool string, args []string) string {
-	var anywhere string
+	var anywhere []string
 	switch tool {
 	case "git":
-		global := syntax{valued: "-C -c --git-dir --work-tree --namespace --config-env"}
+		global := syntax{valued: []string{"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"}}
 		for len(args) > 0 {
 			options, used := global.next(args)
 			if used == 0 {
 				break
 			}
-			if among("-c --config-env --exec-path", options[0].name) {
+			if slices.Contains([]string{"-c", "--config-env", "--exec-path"}, options[0].name) {
 				return options[0].name
 			}
 			args = args[used:]
 		}
-		anywhere = "--exec --upload-pack --receive-pack --extcmd foreach filter-branch"
-		if len(args) > 0 && among("rebase difftool", args[0]) {
-			anywhere += " -x"
+		anywhere = []string{"--exec", "--upload-pack", "--receive-pack", "--extcmd", "foreach", "filter-branch"}
+		if len(args) > 0 && slices.Contains([]string{"rebase", "difftool"}, args[0]) {
+			anywhere = append(anywhere, "-x")
 		}
 	case "find":
-		anywhere = "-exec -execdir -ok -okdir"
+		anywhere = []string{"-exec", "-execdir", "-ok", "-okdir"}
 	case "make", "gmake":
-		anywhere = "--eval -E"
+		anywhere = []string{"--eval", "-E"}
 	case "mongosh", "mongo":
-		anywhere = "--eval"
+		anywhere = []string{"--eval"}
 	case "su", "runuser", "script":
-		anywhere = "-c --command"
+		anywhere = []string{"-c", "--command"}
 	case "pwsh", "powershell":
-		anywhere = "-c -Command -command -e -EncodedCommand"
+		anywhere = []string{"-c", "-Command", "-command", "-e", "-EncodedCommand"}
 	case "rails":
-		anywhere = "runner r"
+		anywhere = []string{"runner", "r"}
 	case "watch":
 		return "command"
 	}
-	at := slices.IndexFunc(args, func(arg string) bool { return among(anywhere, optionName(arg)) })
+	at := slices.IndexFunc(args, func(arg string) bool { return slices.Contains(anywhere, optionName(arg)) })
 	if at < 0 {
 		return ""
 	}

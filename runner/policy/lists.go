@@ -12,10 +12,10 @@ import (
 	"hush/vault/problem"
 )
 
-const (
-	networkTools = "curl wget nc ncat socat telnet ftp"
-	shells       = "sh bash zsh dash fish ksh csh tcsh"
-	printers     = "env printenv base64 xxd od strings"
+var (
+	networkTools = []string{"curl", "wget", "nc", "ncat", "socat", "telnet", "ftp"}
+	shells       = []string{"sh", "bash", "zsh", "dash", "fish", "ksh", "csh", "tcsh"}
+	printers     = []string{"env", "printenv", "base64", "xxd", "od", "strings"}
 )
 
 // Lists are the person's changes to the default deny lists. The zero value
@@ -28,7 +28,7 @@ type Lists struct {
 // Allowing returns l with a program allowed for everyone.
 func (l Lists) Allowing(program string) (Lists, error) {
 	l, name, err := l.without(program)
-	if err == nil && defaultList(name) != "" {
+	if err == nil && defaultList(name) != noList {
 		l.Allow = sortedSet(append(l.Allow, name))
 	}
 	return l, err
@@ -59,14 +59,14 @@ func (l Lists) without(program string) (rest Lists, name string, err error) {
 // only for agents.
 func (l Lists) Denied() (everyone, agents []string) {
 	everyone = sortedSet(append(l.unlessAllowed(networkTools), l.Deny...))
-	agents = slices.DeleteFunc(l.unlessAllowed(shells+" "+printers), func(name string) bool {
+	agents = slices.DeleteFunc(l.unlessAllowed(slices.Concat(shells, printers)), func(name string) bool {
 		return slices.Contains(everyone, name)
 	})
 	return everyone, sortedSet(agents)
 }
 
-func (l Lists) unlessAllowed(defaults string) []string {
-	return slices.DeleteFunc(strings.Fields(defaults), func(name string) bool { return slices.Contains(l.Allow, name) })
+func (l Lists) unlessAllowed(defaults []string) []string {
+	return slices.DeleteFunc(slices.Clone(defaults), func(name string) bool { return slices.Contains(l.Allow, name) })
 }
 
 // Check returns an error, with the next step, if c runs a denied program.
@@ -113,43 +113,45 @@ func refusal(name, calledAs string, aliased, onlyAgents bool) error {
 	}
 	allow := problem.Do("policy allow", name)
 	switch defaultList(name) {
-	case networkTools:
+	case networkList:
 		return problem.New(what+": it could send a secret anywhere",
 			"use {}, which sends a secret only to its own hosts; or the person can run {}", problem.Do("request"), allow)
-	case shells:
+	case shellList:
 		return problem.New(what+": a shell hides what it runs",
 			"name the program and its arguments, or run a script by its path; or the person can run {}", allow)
-	case printers:
+	case printerList:
 		return problem.New(what+": it would print or encode secrets",
 			"to see which names are set use {}; or the person can run {}", problem.Do("list"), allow)
 	}
 	return problem.New(what, "the person can run {}", allow)
 }
 
-// defaultList returns the default list that has name, if any.
-func defaultList(name string) string {
-	for _, list := range []string{networkTools, shells, printers} {
-		if among(list, name) {
-			return list
-		}
+// list is one of the default deny lists.
+type list int
+
+const (
+	noList list = iota
+	networkList
+	shellList
+	printerList
+)
+
+func defaultList(name string) list {
+	switch {
+	case slices.Contains(networkTools, name):
+		return networkList
+	case slices.Contains(shells, name):
+		return shellList
+	case slices.Contains(printers, name):
+		return printerList
 	}
-	return ""
+	return noList
 }
 
 // nameOf is the name by which lists know a program. macOS and WSL find CURL and
 // curl.exe as well as curl.
 func nameOf(program string) string {
 	return strings.TrimSuffix(strings.ToLower(filepath.Base(program)), ".exe")
-}
-
-// among reports whether word is in a space-separated list.
-func among(list, word string) bool {
-	for listed := range strings.FieldsSeq(list) {
-		if listed == word {
-			return true
-		}
-	}
-	return false
 }
 
 func sortedSet(names []string) []string {

@@ -1,14 +1,17 @@
 package policy
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // option is one option on a command line, with its value if it has one.
 type option struct{ name, value string }
 
-// syntax says how a program reads its options. Lists are space-separated.
+// syntax says how a program reads its options.
 type syntax struct {
-	valued   string // options that take a value, attached or as the next argument
-	attached string // short options whose value, if any, is the rest of their argument
+	valued   []string // options that take a value, attached or as the next argument
+	attached []string // short options whose value, if any, is the rest of their argument
 }
 
 // next reads the options in args[0], and returns how many arguments they took:
@@ -26,7 +29,7 @@ func (s syntax) next(args []string) (options []option, used int) {
 	}
 	if strings.HasPrefix(arg, "--") {
 		name, value, hasValue := strings.Cut(arg, "=")
-		if !hasValue && among(s.valued, name) {
+		if !hasValue && slices.Contains(s.valued, name) {
 			return valueAfter(name)
 		}
 		return []option{{name, value}}, 1
@@ -34,9 +37,9 @@ func (s syntax) next(args []string) (options []option, used int) {
 	for i := 1; i < len(arg); i++ {
 		name, rest := "-"+arg[i:i+1], arg[i+1:]
 		switch {
-		case among(s.valued, name) && rest == "":
+		case slices.Contains(s.valued, name) && rest == "":
 			return valueAfter(name)
-		case among(s.valued, name) || among(s.attached, name):
+		case slices.Contains(s.valued, name) || slices.Contains(s.attached, name):
 			return append(options, option{name, rest}), 1
 		}
 		options = append(options, option{name: name})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"slices"
 )
 
 // maxAncestors bounds a process's line of descent.
@@ -62,8 +63,9 @@ func Behind(pid int) Process {
 	for depth, process := range line {
 		// What this process started acts for it, and not for whatever started it.
 		ours := depth > 0 && process.PID == os.Getpid()
+		// A leader is called exe, after the link that it is started by.
 		w, wraps := wrapperNamed(process.Name)
-		if ours || (!wraps || w.verbs != "") && !among(shells+" hush exe", process.Name) {
+		if ours || (!wraps || w.verbs != nil) && !slices.Contains(shells, process.Name) && process.Name != "hush" && process.Name != "exe" {
 			return named(process)
 		}
 	}

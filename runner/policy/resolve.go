@@ -86,7 +86,7 @@ func namesOf(command, program string) []string {
 	names := []string{nameOf(command)}
 	for range maxLinks {
 		target, err := os.Readlink(program)
-		if err != nil || among(multiCall, nameOf(target)) {
+		if err != nil || slices.Contains(multiCall, nameOf(target)) {
 			break
 		}
 		folder, _ := filepath.EvalSymlinks(filepath.Dir(program))
@@ -99,23 +99,23 @@ func namesOf(command, program string) []string {
 	return slices.Compact(names)
 }
 
-const multiCall = "busybox toybox coreutils"
+var multiCall = []string{"busybox", "toybox", "coreutils"}
 
 // family drops a version or flavour: python3.12, ksh93, nc.openbsd, gbase64.
 func family(name string) string {
 	switch plain, _, _ := strings.Cut(name, "."); {
-	case among("nc.openbsd nc.traditional telnet.netkit", name):
+	case slices.Contains([]string{"nc.openbsd", "nc.traditional", "telnet.netkit"}, name):
 		return plain
 	case name == "netcat":
 		return "nc"
-	case among("ash mksh rbash yash", name):
+	case slices.Contains([]string{"ash", "mksh", "rbash", "yash"}, name):
 		return "sh"
-	case among("genv gprintenv gbase64 god gtimeout gnice gnohup gstdbuf gxargs gtime gawk mawk nawk", name):
+	case slices.Contains([]string{"genv", "gprintenv", "gbase64", "god", "gtimeout", "gnice", "gnohup", "gstdbuf", "gxargs", "gtime", "gawk", "mawk", "nawk"}, name):
 		return name[1:]
 	case name == "nodejs":
 		return "node"
 	}
-	if bare := strings.TrimRight(name, "0123456789.-"); among(shells, bare) || among("python pypy perl ruby php lua node socat wget", bare) {
+	if bare := strings.TrimRight(name, "0123456789.-"); slices.Contains(shells, bare) || slices.Contains([]string{"python", "pypy", "perl", "ruby", "php", "lua", "node", "socat", "wget"}, bare) {
 		return bare
 	}
 	return name

@@ -5,75 +5,75 @@ import (
 	"strings"
 )
 
-// wrapper describes a program that runs another. Lists are space-separated.
+// wrapper describes a program that runs another.
 type wrapper struct {
 	syntax
-	verbs    string // if set, it wraps only after one of these subcommands
-	operands int    // arguments between its options and the command
-	assigns  bool   // NAME=value may precede the command
-	packages bool   // the command may be name@version
-	chdir    string // options that set the command's folder
-	split    string // options whose value holds more arguments
-	shell    string // options that give the command to a shell
-	inert    string // options with which it runs nothing
+	verbs    []string // if set, it wraps only after one of these subcommands
+	operands int      // arguments between its options and the command
+	assigns  bool     // NAME=value may precede the command
+	packages bool     // the command may be name@version
+	chdir    []string // options that set the command's folder
+	split    []string // options whose value holds more arguments
+	shell    []string // options that give the command to a shell
+	inert    []string // options with which it runs nothing
 }
 
 func wrapperNamed(name string) (w wrapper, found bool) {
-	const npmValued = "-p --package -c --call -w --workspace --prefix --registry --cache --userconfig --loglevel"
-	const uvValued = "-p --python -w --with --with-editable --with-requirements --from --project --directory --package " +
-		"--extra --group --only-group --no-group --env-file --index --index-url --default-index --extra-index-url --config-file --cache-dir"
+	npmValued := []string{"-p", "--package", "-c", "--call", "-w", "--workspace", "--prefix", "--registry", "--cache", "--userconfig", "--loglevel"}
+	uvValued := []string{"-p", "--python", "-w", "--with", "--with-editable", "--with-requirements", "--from", "--project", "--directory", "--package",
+		"--extra", "--group", "--only-group", "--no-group", "--env-file", "--index", "--index-url", "--default-index", "--extra-index-url", "--config-file", "--cache-dir"}
 	switch name {
 	case "env":
-		w = wrapper{assigns: true, chdir: "-C --chdir", split: "-S --split-string"}
-		w.valued = "-u --unset -C --chdir -S --split-string -P -a --argv0"
+		w = wrapper{assigns: true, chdir: []string{"-C", "--chdir"}, split: []string{"-S", "--split-string"}}
+		w.valued = []string{"-u", "--unset", "-C", "--chdir", "-S", "--split-string", "-P", "-a", "--argv0"}
 	case "sudo":
-		w = wrapper{assigns: true, chdir: "-D --chdir", shell: "-s --shell -i --login", inert: "-l --list -e --edit"}
-		w.valued = "-u --user -g --group -C --close-from -D --chdir -h --host -p --prompt -R --chroot -r --role -t --type -T --command-timeout -U --other-user"
+		w = wrapper{assigns: true, chdir: []string{"-D", "--chdir"}, shell: []string{"-s", "--shell", "-i", "--login"}, inert: []string{"-l", "--list", "-e", "--edit"}}
+		w.valued = []string{"-u", "--user", "-g", "--group", "-C", "--close-from", "-D", "--chdir", "-h", "--host", "-p", "--prompt", "-R", "--chroot", "-r", "--role", "-t", "--type", "-T", "--command-timeout", "-U", "--other-user"}
 	case "doas":
-		w.valued, w.shell = "-u -C -a", "-s"
+		w.valued, w.shell = []string{"-u", "-C", "-a"}, []string{"-s"}
 	case "timeout":
-		w.valued, w.operands = "-s --signal -k --kill-after", 1
+		w.valued, w.operands = []string{"-s", "--signal", "-k", "--kill-after"}, 1
 	case "nice":
-		w.valued = "-n --adjustment"
+		w.valued = []string{"-n", "--adjustment"}
 	case "ionice":
-		w.valued = "-c --class -n --classdata"
+		w.valued = []string{"-c", "--class", "-n", "--classdata"}
 	case "taskset", "chrt":
-		w.operands, w.inert = 1, "-p --pid"
+		w.operands, w.inert = 1, []string{"-p", "--pid"}
 	case "flock":
-		w.valued, w.operands, w.shell = "-w --wait --timeout -E --conflict-exit-code", 1, "-c --command"
+		w.valued, w.operands, w.shell = []string{"-w", "--wait", "--timeout", "-E", "--conflict-exit-code"}, 1, []string{"-c", "--command"}
 	case "stdbuf":
-		w.valued = "-i --input -o --output -e --error"
+		w.valued = []string{"-i", "--input", "-o", "--output", "-e", "--error"}
 	case "time":
-		w.valued = "-f --format -o --output"
+		w.valued = []string{"-f", "--format", "-o", "--output"}
 	case "caffeinate":
-		w.valued = "-t -w"
+		w.valued = []string{"-t", "-w"}
 	case "command":
-		w.inert = "-v -V"
+		w.inert = []string{"-v", "-V"}
 	case "nohup", "setsid", "unbuffer", "busybox", "toybox", "coreutils":
 	case "xargs":
-		w.valued = "-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -R -S -s --max-chars --process-slot-var"
-		w.attached = "-e -i -l"
+		w.valued = []string{"-a", "--arg-file", "-d", "--delimiter", "-E", "-I", "-J", "-L", "-n", "--max-args", "-P", "--max-procs", "-R", "-S", "-s", "--max-chars", "--process-slot-var"}
+		w.attached = []string{"-e", "-i", "-l"}
 	case "cross-env":
 		w.assigns = true
 	case "npx", "bunx", "pnpx":
-		w.valued, w.shell, w.packages = npmValued, "-c --call", true
+		w.valued, w.shell, w.packages = npmValued, []string{"-c", "--call"}, true
 	case "npm":
-		w.valued, w.shell, w.packages, w.verbs = npmValued, "-c --call", true, "exec x"
+		w.valued, w.shell, w.packages, w.verbs = npmValued, []string{"-c", "--call"}, true, []string{"exec", "x"}
 	case "pnpm", "yarn":
-		w = wrapper{verbs: "dlx exec", packages: true, shell: "-c --shell-mode", chdir: "-C --dir --cwd"}
-		w.valued = "-p --package -C --dir --cwd -F --filter"
+		w = wrapper{verbs: []string{"dlx", "exec"}, packages: true, shell: []string{"-c", "--shell-mode"}, chdir: []string{"-C", "--dir", "--cwd"}}
+		w.valued = []string{"-p", "--package", "-C", "--dir", "--cwd", "-F", "--filter"}
 	case "bun":
-		w.valued, w.packages, w.verbs = "-p --package", true, "x"
+		w.valued, w.packages, w.verbs = []string{"-p", "--package"}, true, []string{"x"}
 	case "uv":
-		w.valued, w.chdir, w.verbs = uvValued, "--directory", "run"
+		w.valued, w.chdir, w.verbs = uvValued, []string{"--directory"}, []string{"run"}
 	case "uvx":
 		w.valued, w.packages = uvValued, true
 	case "poetry", "pipenv", "pdm", "pipx":
-		w.valued, w.verbs = "-C --directory -P --project --spec --python", "run"
+		w.valued, w.verbs = []string{"-C", "--directory", "-P", "--project", "--spec", "--python"}, []string{"run"}
 	case "bundle":
-		w.verbs = "exec"
+		w.verbs = []string{"exec"}
 	case "hush":
-		w.valued, w.verbs = "--set --only --stdin --file --ask --capture --why", "run"
+		w.valued, w.verbs = []string{"--set", "--only", "--stdin", "--file", "--ask", "--capture", "--why", "--stage", "--as", "--real", "--allow"}, []string{"run", "agent"}
 	default:
 		return w, false
 	}
@@ -108,9 +108,9 @@ func (c call) unwrap(name string) (inner call, wraps bool) {
 		case used > 0:
 		case arg == "--" && !optionsEnded:
 			optionsEnded = true
-		case verbs != "" && among(verbs, arg):
-			verbs = ""
-		case verbs != "":
+		case verbs != nil && slices.Contains(verbs, arg):
+			verbs = nil
+		case verbs != nil:
 			return c, false
 		case operands > 0:
 			operands--
@@ -127,14 +127,14 @@ func (c call) unwrap(name string) (inner call, wraps bool) {
 		inner.args = inner.args[max(used, 1):]
 		for _, o := range options {
 			switch {
-			case among(w.inert, o.name):
+			case slices.Contains(w.inert, o.name):
 				return c, false
-			case among(w.shell, o.name) && verbs == "":
+			case slices.Contains(w.shell, o.name) && verbs == nil:
 				inner.args, inner.inline = []string{"sh"}, name+" "+o.name
 				return inner, true
-			case among(w.chdir, o.name):
+			case slices.Contains(w.chdir, o.name):
 				inner.dir = absolute(o.value, inner.dir)
-			case among(w.split, o.name):
+			case slices.Contains(w.split, o.name):
 				// As a step of its own, so that the bound on steps bounds this too.
 				inner.args, inner.rewritten = slices.Concat([]string{name}, splitWords(o.value), inner.args), true
 				return inner, true

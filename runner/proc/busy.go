@@ -26,7 +26,8 @@ type roomyFile struct {
 
 func (r *roomyFile) Write(p []byte) (int, error) {
 	before := r.written
-	if r.written += int64(len(p)); before < busyBytes && r.written >= busyBytes {
+	r.written += int64(len(p))
+	if before < busyBytes && r.written >= busyBytes {
 		control(r.file, growPipe)
 	}
 	return r.file.Write(p)

@@ -137,7 +137,9 @@ func (p *Process) launch(spec Spec, streams *streams) (err error) {
 	} else {
 		p.session, p.pid, err = startSession(order, streams, spec.TypeAhead)
 	}
-	if err != nil {
+	if err != nil && spec.Sandbox != nil && sandbox.Available() != nil {
+		return sandbox.Available()
+	} else if err != nil {
 		return startError(spec.Path, err)
 	}
 	return nil

@@ -50,7 +50,7 @@ func findPlaces(environ []string, dir string) *places {
 		},
 		keyring: []string{data + "/keyrings", data + "/kwalletd"},
 		others: []string{
-			tmuxDir(os.Getenv), "/tmp/tmux-" + uid, "/tmp/zellij-" + uid,
+			tmuxDir(), "/tmp/tmux-" + uid, "/tmp/zellij-" + uid,
 			"/run/screen", "/tmp/screens", "/tmp/uscreens", home + "/.screen", os.Getenv("SCREENDIR"),
 			"/tmp/.X11-unix", "/tmp/.ICE-unix", home + "/.Xauthority", os.Getenv("XAUTHORITY"),
 			"/run/WSL", "/mnt/wslg",
@@ -138,8 +138,8 @@ func lookUp(environ []string, name string) string {
 	return ""
 }
 
-func tmuxDir(getenv func(string) string) string {
-	return cmp.Or(getenv("TMUX_TMPDIR"), "/tmp") + "/tmux-" + strconv.Itoa(os.Getuid())
+func tmuxDir() string {
+	return cmp.Or(os.Getenv("TMUX_TMPDIR"), "/tmp") + "/tmux-" + strconv.Itoa(os.Getuid())
 }
 
 // startupFiles returns what the person's next shell or login would run.

@@ -92,7 +92,7 @@ func (c *Config) makeFolders() error {
 			return err
 		}
 	}
-	_ = os.Mkdir(tmuxDir(os.Getenv), 0o700) // tmux could not make it either
+	_ = os.Mkdir(tmuxDir(), 0o700) // tmux could not make it either
 	_, err := PrivateParent()
 	return err
 }

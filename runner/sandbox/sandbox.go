@@ -41,8 +41,8 @@ type Config struct {
 
 // Apply makes order start its command in the sandbox.
 func (c *Config) Apply(order *leader.Order) (err error) {
-	if err := Available(); err != nil {
-		return err
+	if runtime.GOOS != "linux" {
+		return Available()
 	}
 	if order.Dir, err = filepath.Abs(order.Dir); err != nil {
 		return err
@@ -63,21 +63,36 @@ func Inside() bool { return confine.Marked(os.Getpid()) }
 func Holds(pid int) bool { return confine.Marked(pid) }
 
 var availability struct {
-	once sync.Once
-	err  error
+	sync.Mutex
+	known bool
+	err   error
 }
 
 // Available returns nil if this system can make a sandbox, and else an error
 // with the fix. The first call makes one, in about 3 ms.
 func Available() error {
-	availability.once.Do(func() {
-		if runtime.GOOS != "linux" {
-			availability.err = problem.New("hush has no sandbox on macOS", "{} has each client deny itself hush's files", problem.Do("setup"))
-		} else if err := probe(); err != nil {
-			availability.err = problem.With(fmt.Errorf("this system does not let hush make a sandbox (%w)", err), fix(setting))
-		}
-	})
+	if runtime.GOOS != "linux" {
+		return problem.New("hush has no sandbox on macOS", "{} has each client deny itself hush's files", problem.Do("setup"))
+	}
+	availability.Lock()
+	defer availability.Unlock()
+	if availability.known {
+		return availability.err
+	}
+	err := probe()
+	availability.known = !isShortage(err)
+	if err != nil && availability.known {
+		availability.err = problem.With(fmt.Errorf("this system does not let hush make a sandbox (%w)", err), fix())
+	}
 	return availability.err
+}
+
+// isShortage reports a failure that a busy command could cause. It must not
+// pass for a system with no sandbox, where commands run without one.
+func isShortage(err error) bool {
+	errno, _ := errors.AsType[syscall.Errno](err)
+	return slices.Contains([]syscall.Errno{syscall.EAGAIN, syscall.ENOMEM, syscall.EMFILE, syscall.ENFILE}, errno) ||
+		errno == syscall.ENOSPC && setting("user/max_user_namespaces") != "0" && setting("user/max_mnt_namespaces") != "0"
 }
 
 // probe goes as far as executing a program that is not there.
@@ -96,7 +111,7 @@ func probe() error {
 }
 
 // fix names the setting that forbids user namespaces.
-func fix(setting func(name string) string) string {
+func fix() string {
 	switch {
 	case setting("kernel/apparmor_restrict_unprivileged_userns") == "1":
 		return "AppArmor allows user namespaces only to a program with a profile: install hush's .deb, or add the profile that docs/sandbox.md gives"

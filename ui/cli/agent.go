@@ -34,7 +34,7 @@ func (c *agentCmd) Run(s *session) error {
 	s.notices(launch.Warnings)
 	caller := proc.NewCaller()
 	defer caller.Close()
-	agent, err := launch.Run(caller)
+	agent, err := launch.Start(caller)
 	if err != nil {
 		return runner.FailureOf(err)
 	}

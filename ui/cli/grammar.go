@@ -70,10 +70,10 @@ func refuseRepeats(ctx *kong.Context) error {
 	return nil
 }
 
-// printHelp mends the usage line of run, where kong would put the flags last.
+// printHelp mends the usage line of run and agent, where kong would put the flags last.
 func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
-	if commandPath(ctx.Selected()) == "hush run" {
-		fmt.Fprintln(ctx.Stdout, "Usage: hush run [flags] [--] <command> ...")
+	if path := commandPath(ctx.Selected()); path == "hush run" || path == "hush agent" {
+		fmt.Fprintln(ctx.Stdout, "Usage:", path, "[flags] [--] <command> ...")
 		options.NoAppSummary = true
 	}
 	return kong.DefaultHelpPrinter(options, ctx)
