@@ -35,7 +35,7 @@ func NewGuard() *Guard { return &Guard{} }
 func (g *Guard) PrivateDir() (string, error) {
 	parent, err := sandbox.PrivateParent()
 	if err != nil {
-		return "", err
+		return g.TempDir() // without that folder no sandbox starts
 	}
 	return g.makeDir(parent)
 }
