@@ -61,8 +61,9 @@ func (s *signer) Apply(req *proxy.Request) error {
 	if strings.HasPrefix(payload, "STREAMING-") && payload != unsignedChunks && payload != signedChunks {
 		return s.needsReal(errors.New("hush cannot sign this kind of stream again"))
 	}
+	// Any body but an upload's may name an action.
 	var body []byte
-	if payload == "" || req.Method != http.MethodPut && payload != unsignedChunks && payload != signedChunks {
+	if payload == "" || !isS3(auth.service) || req.Method != http.MethodPut {
 		if body, err = req.ReadBody(maxBody); err != nil {
 			return s.needsReal(err)
 		}

@@ -31,7 +31,9 @@ function routed(host, port) {
 const connect = net.Socket.prototype.connect;
 net.Socket.prototype.connect = function (...args) {
   const [options, listener] = Array.isArray(args[0]) ? args[0] : args;
-  if (!options || !options.port || options.path || options.hushRouted || !speaksHTTP(options)) return connect.apply(this, args);
+  const http = options && speaksHTTP(options);
+  fetching = false;
+  if (!http || !options.port || options.path || options.hushRouted) return connect.apply(this, args);
   const host = String(options.host || "localhost").toLowerCase().replace(/\.$/, "");
   const port = String(options.port);
   const toProxy = host === "127.0.0.1" && port === String(proxy.port);

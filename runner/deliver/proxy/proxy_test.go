@@ -155,7 +155,7 @@ func TestAClientThatDistrustsTheCAIsDiagnosed(t *testing.T) {
 func TestManyRequestsAtOnce(t *testing.T) {
 	w := newWorld(t, echo)
 	var group sync.WaitGroup
-	for i := range 20 {
+	for i := range 200 {
 		group.Go(func() {
 			if got := w.Open(w.request(fmt.Sprintf("https://%d.shop.test", i%3))).Text(); got != "Bearer "+marker {
 				t.Errorf("got %q", got)
@@ -163,7 +163,7 @@ func TestManyRequestsAtOnce(t *testing.T) {
 		})
 	}
 	group.Wait()
-	if len(w.Uses()) != 20 {
+	if len(w.Uses()) != 200 {
 		t.Errorf("got %d uses", len(w.Uses()))
 	}
 }

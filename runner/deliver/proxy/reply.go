@@ -23,13 +23,15 @@ const smallReply = 32 << 10
 type maskedReply struct {
 	site   *site
 	client http.ResponseWriter
+	from   *http.Response
 	upload *upload      // nil unless an HTTP/1 request has a body
 	stream *mask.Writer // nil unless the body is masked as it passes
 	live   liveWriter
 }
 
-// prepare makes the host's reply one that can be masked, or fails.
+// prepare makes the host's reply one that can be masked, or fails. See [Request.Download].
 func (r *maskedReply) prepare(reply *http.Response, download bool) error {
+	r.from = reply
 	if reply.StatusCode == http.StatusSwitchingProtocols {
 		conn, ok := reply.Body.(io.ReadWriteCloser)
 		if !ok || !strings.EqualFold(reply.Header.Get("Upgrade"), "websocket") {
@@ -106,7 +108,9 @@ func (r *maskedReply) finish() {
 		r.stream = nil
 		r.live.pad()
 	}
-	r.maskHeader(r.Header())
+	if r.from != nil && len(r.from.Trailer) > 0 {
+		r.maskHeader(r.Header())
+	}
 }
 
 // abandon drops the held tail of a reply that broke off: it may be the start of a value.

@@ -86,6 +86,9 @@ func newSite(to target, credentials []Credential) *site {
 }
 
 func (s *site) mask(text string) string {
+	if text == "" {
+		return ""
+	}
 	masked, _ := s.matcher().Mask([]byte(text))
 	return string(masked)
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
@@ -81,7 +82,7 @@ func (s *session) place(secret deliver.Value) (deliver.Place, error) {
 		candidates = append([]server{s.target}, candidates...)
 	}
 	var unreached []server
-	for _, candidate := range candidates {
+	for _, candidate := range slices.Compact(candidates) {
 		shown, err := s.servers.shows(s.run.Context, candidate, s.bound.hostKey)
 		if shown {
 			return deliver.Place{Address: candidate.String()}, nil

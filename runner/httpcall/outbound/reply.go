@@ -87,6 +87,15 @@ func HasBody(reply *http.Response) bool {
 // holds one of the secrets, because HTTP changes the case of names, which hides
 // a value from hide and not from a reader.
 func MaskHeader(header http.Header, secrets []mask.Secret, hide func(string) string) {
+	// Most headers hold nothing, which one search of all their lines shows.
+	var lines []string
+	for name, values := range header {
+		lines = append(append(lines, name), values...)
+	}
+	all := strings.Join(lines, "\n")
+	if hide(all) == all {
+		hide = func(text string) string { return text }
+	}
 	maps.DeleteFunc(header, func(name string, _ []string) bool {
 		return hide(name) != name || slices.ContainsFunc(secrets, func(secret mask.Secret) bool {
 			return len(secret.Value) >= 8 && len(name) >= len(secret.Value) &&

@@ -69,7 +69,7 @@ func New(env []string) *Route {
 func (r *Route) RoundTrip(req *http.Request) (*http.Response, error) { return r.send(req, true) }
 
 // Relay is [Route.RoundTrip] in the HTTP version that the request came in.
-// HTTP/1.1 takes half the time of HTTP/2, which gRPC needs.
+// HTTP/1.1 is the faster, and gRPC needs HTTP/2.
 func (r *Route) Relay(req *http.Request) (*http.Response, error) {
 	return r.send(req, req.ProtoMajor == 2)
 }
