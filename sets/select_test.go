@@ -111,3 +111,16 @@ func TestABlankCredentialHidesNothingButInAStage(t *testing.T) {
 	w.imports("shop/.env.test", "OPENAI_API_KEY=\n")
 	same(t, w.selects("shop", Choice{Stage: "test"}, "test: personal shop shop-test").Filled())
 }
+
+func BenchmarkSelect(b *testing.B) {
+	w := newWorld(b)
+	w.importFamily("shop", values{".env": "A=1", ".env.test": "A=2", ".env.production": "A=3", "package.json": `{"scripts": {"dev": "vite"}}`})
+	p := w.in("shop")
+	for name, choice := range map[string]Choice{"exact": {Sets: []string{"shop"}}, "development": command("npm run dev"), "test": command("npm test")} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				w.ok(second(w.Select(p, choice)))
+			}
+		})
+	}
+}

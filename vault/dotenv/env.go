@@ -27,7 +27,7 @@ type parser struct {
 }
 
 func readEnv(found *collector, text string) error {
-	p := parser{collector: found, rest: text, line: 1, vercel: strings.HasPrefix(text, vercelHeader)}
+	p := parser{collector: found, rest: text, line: 1}
 	for p.rest != "" {
 		before := p.rest
 		if err := p.statement(); err != nil {
@@ -45,6 +45,7 @@ func (p *parser) statement() error {
 	}
 	p.wrapped, p.notes = false, p.notes[:0]
 	if endsStatement(line) {
+		p.vercel = inVercelBlock(p.vercel, line)
 		_, err := p.takeLine()
 		return err
 	}

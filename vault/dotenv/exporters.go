@@ -71,14 +71,18 @@ func readAWSProfile(found *collector, text string, start int) error {
 			return lineError(number, "expected name = value in this profile", "remove the line")
 		}
 		name = "AWS_" + strings.TrimPrefix(strings.ToUpper(strings.TrimSpace(name)), "AWS_")
-		if err := found.assign(Entry{name, strings.TrimSpace(value), number}); err != nil {
+		if err := found.assign(Entry{name, strings.Trim(value, blanks+`"'`), number}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-const vercelHeader = "# Created by Vercel CLI"
+// inVercelBlock reports whether Vercel wrote the lines after a comment.
+func inVercelBlock(before bool, comment string) bool {
+	return strings.HasPrefix(comment, "# Created by Vercel CLI") || strings.HasPrefix(comment, "# Vercel CLI environment variables") ||
+		before && !strings.HasPrefix(comment, "# End Vercel CLI")
+}
 
 // vercelLine reads NAME="value" as `vercel env pull` writes it: nothing is
 // escaped but line breaks, and nothing is a reference.

@@ -28,7 +28,7 @@ func TestWhatExportersWrite(t *testing.T) {
 		"ssm, two paths":       {Input: "{\"Parameters\":[{\"Name\":\"/dev/A\",\"Value\":\"1\"},\n{\"Name\":\"/prod/A\",\"Value\":\"fake\"}]}", ErrorLine: 2},
 		"aws, batch":           {Input: `{"SecretValues":[{"ARN":"a","SecretString":"{\"A\":\"fake\"}"},{"ARN":"b","SecretString":"{\"B\":2}"}],"Errors":[]}`, Want: pair},
 		"aws, sts":             {Input: `{"Credentials":{"AccessKeyId":"FAKEID","SecretAccessKey":"fake/key+","Expiration":"x"}}`, Want: keys},
-		"aws, profile":         {Input: "; mine\n[default]\naws_access_key_id = FAKEID\naws_secret_access_key=fake/key+\n", Want: keys},
+		"aws, profile":         {Input: "; mine\n[default]\naws_access_key_id = \"FAKEID\"\naws_secret_access_key=fake/key+\n", Want: keys},
 		"aws, profiles":        {Input: "[default]\naws_secret_access_key = fake\n[prod]\n", ErrorLine: 3},
 		"vault":                {Input: `{"lease_id":"","data":{"data":{"A":"fake","B":"2"},"metadata":{}}}`, Want: pair},
 		"kubernetes":           {Input: "---\napiVersion: v1\nkind: Secret\nmetadata:\n  name: x\ndata:\n  A: ZmFrZQ==\nstringData:\n  B: 2\n---\n", Want: pair},
