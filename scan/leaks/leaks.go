@@ -102,7 +102,7 @@ func isOutsideGit(d *walk.Dir, e fs.DirEntry) bool { return d.Name != ".git" || 
 
 // walk searches the files under root, and puts prefix before their paths.
 func (s *search) walk(ctx context.Context, root, prefix, agent string, opts walk.Options) error {
-	opts.Meter, opts.ListLinks = s.meter, true
+	opts.Meter, opts.ListLinks, opts.QuickEnd = s.meter, true, true
 	result, err := walk.Walk(ctx, root, opts, func() walk.Visitor {
 		reader := s.newReader(ctx)
 		return func(f *walk.File) error {

@@ -213,7 +213,7 @@ func (m *match) compareEdge(c *counter, raw []byte, rest string, gap []char, dir
 		c.add(covered[i])
 	}
 	// Padding is optional, and so is a public part.
-	if strings.Trim(left, "="+blanks) != "" && !strings.ContainsFunc(left, func(r rune) bool { return r >= utf8.RuneSelf || isLetter(byte(r)) }) {
+	if left != "" && !strings.ContainsFunc(left, func(r rune) bool { return r >= utf8.RuneSelf || isLetter(byte(r)) }) && strings.Trim(left, "="+blanks) != "" {
 		m.lacking = true
 	}
 }

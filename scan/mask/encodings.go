@@ -40,7 +40,7 @@ var (
 		{encode: appendDecimal, group: 1},
 		{encode: appendPrefixedHex, group: 1, chars: 4},
 		{encode: appendSwappedHex, group: 2, chars: 4, piece: 2*pieceSize - 4, lossy: true},
-		{encode: appendDoubled, group: 1, chars: 2, piece: 2*pieceSize - 4, lossy: true},
+		{encode: appendDoubled, group: 1, chars: 2, piece: 2 * pieceSize, lossy: true},
 	}
 )
 

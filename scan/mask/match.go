@@ -1,6 +1,9 @@
 package mask
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // maxEaten is how many letters an escape can take from a credential that follows a stray % or \.
 const maxEaten = 5
@@ -8,7 +11,7 @@ const maxEaten = 5
 // judge adds the hits that a run is evidence of.
 func (s *scanner) judge(r run) {
 	f := r.form
-	if r.offset <= f.from+maxEaten && r.offset+r.size() >= f.to-2 {
+	if r.offset <= f.from+maxEaten && r.offset+r.size() >= f.to-f.escapableEnd() {
 		m := s.compare(r)
 		if m.whole && m.isFaithful(f) && s.addWhole(hit{start: m.start, end: m.end, of: f.of, number: f.number}, f.word) {
 			return
@@ -34,6 +37,14 @@ func (s *scanner) judge(r run) {
 	}
 }
 
+// escapableEnd returns how many of its last letters could make an escape with what follows: "%4" and "1".
+func (f *form) escapableEnd() int {
+	if strings.ContainsAny(f.text[max(len(f.text)-maxEaten, 0):], escapeStarts) {
+		return 2
+	}
+	return 0
+}
+
 // mayBePiece spares the reading of the raw text where the letters settle it. A run
 // that is too short needs punctuation, or an escape that has taken its first letters.
 func (s *scanner) mayBePiece(r run) bool {
@@ -41,7 +52,8 @@ func (s *scanner) mayBePiece(r run) bool {
 	if r.secretSize() >= f.piece || len(f.text) > len(f.letters) {
 		return true
 	}
-	return f.text != "" && r.offset > 0 && slices.ContainsFunc(s.view.rawNear(r.start, r.start), startsEscape)
+	near := s.raw[s.view.markBefore(r.start).raw:]
+	return f.text != "" && r.offset > 0 && slices.ContainsFunc(near[:min(len(near), 2*markEvery)], startsEscape)
 }
 
 // addWhole adds a whole credential, unless the text around it shows that it is something else.

@@ -104,14 +104,18 @@ func (s *scanner) wrapped(a, b run) (first, second run, ok bool) {
 func (s *scanner) otherEnd(r run) (best run, found bool) {
 	f, letters := r.form, s.view.letters
 	starts, ends := r.offset <= f.from, r.offset+r.size() >= f.to
-	if starts == ends {
+	if starts == ends || r.size() < minPart {
 		return best, false
 	}
 	offset, from, to := f.to-1, r.end, min(r.end+maxElision+pieceSize, len(letters))
 	if ends {
 		offset, from, to = f.from, max(r.start-maxElision-pieceSize, 0), r.start
 	}
-	if !hasEllipsis(s.view.rawNear(min(from, r.start), max(to, r.end))) {
+	edge := [2]int{r.end - 2, r.end}
+	if ends {
+		edge = [2]int{r.start, r.start + 2}
+	}
+	if !slices.ContainsFunc(s.view.charsAround(edge[0], edge[1]), func(c char) bool { return c.b == '.' || c.b == '*' || c.b == '[' || c.b == ']' || c.b == "…"[0] }) {
 		return best, false
 	}
 	// The end may itself be cut short, as in pytest's summary.

@@ -56,9 +56,10 @@ type scanner struct {
 	earlier   bool  // raw is not the start of the stream
 
 	final     bool
-	horizon   int // a run that comes near this letter is not settled
-	unsettled int // the first letter of such a run
-	recent    []run
+	horizon   int               // a run that comes near this letter is not settled
+	unsettled int               // the first letter of such a run
+	recent    []run             // those of the present table that reach past the last anchor
+	judged    map[[3]int32]bool // by form, start and offset, since each table may find the same run
 }
 
 func (s *scanner) scan(x *index, final bool) {
@@ -68,6 +69,10 @@ func (s *scanner) scan(x *index, final bool) {
 	oldest := v.marks[max(sort.Search(len(v.marks), func(i int) bool { return v.marks[i].raw > len(s.raw)-maxHeld })-1, 0)]
 	s.horizon = max(len(v.letters)-heldLetters, oldest.letter)
 	s.unsettled = len(v.letters) + 1
+	if s.judged == nil {
+		s.judged = map[[3]int32]bool{}
+	}
+	clear(s.judged)
 	for i := range x.tables {
 		s.recent = s.recent[:0]
 		x.tables[i].search(v.letters, func(e entry, at int) { s.tryAnchor(x, e, at) })
@@ -136,7 +141,10 @@ func (s *scanner) tryAnchor(x *index, e entry, at int) {
 		s.open = append(s.open, r)
 	}
 	s.hold(r)
-	s.judge(r)
+	if key := [3]int32{int32(f.number), int32(r.start), int32(r.offset)}; !s.judged[key] {
+		s.judged[key] = true
+		s.judge(r)
+	}
 }
 
 // hold keeps a run in the text for the next scan, if what follows could add to it.

@@ -68,6 +68,7 @@ type view struct {
 	marks   []mark // in order; the first is at 0
 	read    int    // raw[read:] is an unfinished escape
 	near    int    // the mark that was last asked for
+	total   int    // bytes that it has been built from
 	chars   []char // see charsAround
 }
 
@@ -78,7 +79,8 @@ func (v *view) build(raw []byte, final bool) {
 	letters := slices.Grow(v.letters[:0], len(raw)+257+slack)[:len(raw)+257]
 	marks, weight := append(v.marks[:0], mark{}), weights()
 	var table *[1 << 16]uint32
-	if len(raw) > briefSize { // else filling it would take longer than the work
+	v.total += len(raw)
+	if v.total > 8*briefSize { // until then, filling it would take longer than the work
 		table = pairs()
 	}
 	var decoded [8]byte
@@ -153,12 +155,6 @@ func (v *view) markBefore(letter int) mark {
 	return v.marks[v.near]
 }
 
-// rawNear returns the raw text of letters[from:to], and some more on both sides.
-func (v *view) rawNear(from, to int) []byte {
-	start := v.markBefore(from).raw
-	return v.raw[start:min(v.markBefore(to+1).raw+3*markEvery, len(v.raw))]
-}
-
 // A char is one byte of the text with its escapes undone, and the raw bytes that it came from.
 type char struct {
 	b          byte
@@ -170,6 +166,13 @@ type char struct {
 func (v *view) charsAround(from, to int) []char {
 	m, chars, weight := v.markBefore(from), v.chars[:0], weights()
 	in, letter := m.raw, m.letter
+	for raw := v.raw[in:v.read]; len(raw) >= 4; raw = raw[4:] {
+		sum := int(weight[raw[0]] + weight[raw[1]] + weight[raw[2]] + weight[raw[3]])
+		if sum >= isEscape || letter+sum >= from {
+			break
+		}
+		in, letter = in+4, letter+sum
+	}
 	var decoded [8]byte
 	for raw := v.raw[:v.read]; in < len(raw) && letter <= to; {
 		c, w := raw[in], int(weight[raw[in]])
