@@ -69,7 +69,8 @@ func (s *scanner) compare(r run) match {
 
 	text, at := f.text, -1
 	for seen := 0; seen <= r.offset; {
-		if at++; isLetter(text[at]) {
+		at++
+		if isLetter(text[at]) {
 			seen++
 		}
 	}
@@ -78,7 +79,8 @@ func (s *scanner) compare(r run) match {
 	for i := first; ; {
 		m.recased = m.recased || text[at] != chars[i].b
 		c.add(text[at])
-		if at++; i == last {
+		at++
+		if i == last {
 			break
 		}
 		gap, wanted := i+1, at
@@ -143,7 +145,8 @@ func (m *match) compareGap(c *counter, wanted string, gap []char) {
 	for i := range len(wanted) {
 		found := wanted[i] <= ' ' && parted // white space may be of any kind
 		for at := 0; wanted[i] > ' ' && at < len(gap) && !found; at++ {
-			if found = gap[at].b == wanted[i]; found {
+			found = gap[at].b == wanted[i]
+			if found {
 				gap = gap[at+1:]
 			}
 		}

@@ -66,7 +66,7 @@ func appendPrefixedHex(dst, src []byte) []byte {
 // appendSwappedHex spells little-endian words, as hexdump does with no flag.
 func appendSwappedHex(dst, src []byte) []byte {
 	for ; len(src) >= 2; src = src[2:] {
-		dst = hex.AppendEncode(dst, []byte{src[1], src[0]})
+		dst = hex.AppendEncode(hex.AppendEncode(dst, src[1:2]), src[:1])
 	}
 	return dst
 }
@@ -79,8 +79,8 @@ func appendDoubled(dst, src []byte) []byte {
 }
 
 func (s *speller) addEncodings(c *credential) {
+	pieces := c.rule == inPieces && len(c.text) >= pieceSize
 	for _, e := range encodings {
-		pieces := c.rule == inPieces && len(c.text) >= pieceSize
 		if e.common || !c.binary && (!e.lossy || pieces && len(c.text) < longValue) {
 			s.addEncoded(c, e, c.text)
 		}
@@ -88,8 +88,7 @@ func (s *speller) addEncodings(c *credential) {
 	// A Docker config or a JWT's payload holds a credential escaped first, then encoded.
 	if !c.binary && len(c.text) < longValue && url.QueryEscape(c.text) != c.text {
 		forHTML, _ := json.Marshal(c.text) // a string cannot fail
-		escaped := []string{c.text, `"` + url.QueryEscape(c.text) + `"`, string(forHTML), strconv.Quote(c.text), strconv.QuoteToASCII(c.text)}
-		escaped[0] = `"` + c.text + `"`
+		escaped := []string{`"` + c.text + `"`, `"` + url.QueryEscape(c.text) + `"`, string(forHTML), strconv.Quote(c.text), strconv.QuoteToASCII(c.text)}
 		for i, text := range escaped {
 			if i > 0 && slices.Index(escaped, text) == i {
 				s.addEncoded(c, inBase64, text[1:len(text)-1])
@@ -112,15 +111,14 @@ func (s *speller) addEncoded(c *credential, e encoding, text string) {
 		}
 		if f.piece == 0 && len(text) > 2*headSize && c.from < headSize/2 {
 			f.spellAll = sync.OnceValue(func() []byte {
-				all, from, to := e.spell(nil, text, shift)
+				all, from, to := new(speller).encode(e, text, shift)
 				return appendLetters(nil, all[from:to])
 			})
-			head, from, to := e.spell(s.scratch[:0], text[:headSize], shift)
+			head, from, to := s.encode(e, text[:headSize], shift)
 			s.add(f, head[from:to], 0, to-from)
 			continue
 		}
-		all, from, to := e.spell(s.scratch[:0], text, shift)
-		s.scratch = all
+		all, from, to := s.encode(e, text, shift)
 		// A last character that depends on what follows is masked if nothing does.
 		all, to = all[from:], to-from
 		secretFrom, secretTo := 0, to
@@ -138,10 +136,11 @@ func (s *speller) addEncoded(c *credential, e encoding, text string) {
 	}
 }
 
-// spell encodes text behind shift other bytes. The characters in [from:to] do not depend on its neighbours.
-func (e encoding) spell(dst []byte, text string, shift int) (all []byte, from, to int) {
-	var room [2 * headSize]byte
-	all = e.encode(dst, append(room[:shift], text...))
+// encode spells text behind shift other bytes, until the next call. The characters in [from:to] do not depend on its neighbours.
+func (s *speller) encode(e encoding, text string, shift int) (all []byte, from, to int) {
+	s.shifted = append(append(s.shifted[:0], "\x00\x00\x00\x00"[:shift]...), text...)
+	s.scratch = e.encode(s.scratch[:0], s.shifted)
+	all = s.scratch
 	switch {
 	case e.group == 1:
 		return all, 0, len(all)

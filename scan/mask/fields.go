@@ -35,7 +35,8 @@ func (s *splitter) fields(text string) {
 		s.field(label, value)
 		// In a file, an unquoted password may well hold what looks like another pair.
 		line, _, _ := strings.Cut(text[at+1:min(len(text), at+256)], "\n")
-		if line = strings.TrimSpace(line); manyLines && len(line) > len(value) && strings.HasPrefix(line, value) && value != "" &&
+		line = strings.TrimSpace(line)
+		if manyLines && len(line) > len(value) && strings.HasPrefix(line, value) && value != "" &&
 			line[len(value)] != ' ' && text[at-1] != '"' && text[at] != '>' && varname.Credential(label) {
 			s.add(line, inPieces)
 		}
@@ -115,7 +116,8 @@ func readQuoted(text string) (value, rest string, ok bool) {
 		if text[end] == '\\' && closer == '"' {
 			end++
 		} else if text[end] == closer {
-			if value = text[1:end]; closer == '"' && strings.Contains(value, `\`) {
+			value = text[1:end]
+			if closer == '"' && strings.Contains(value, `\`) {
 				_ = json.Unmarshal([]byte(text[:end+1]), &value) // if it is not JSON, it stays as it is
 			}
 			return value, text[end+1:], closer != '}' || !strings.Contains(value, `"`)

@@ -43,9 +43,9 @@ type form struct {
 }
 
 type speller struct {
-	forms   []form
-	letters []byte // room for the next forms
-	scratch []byte
+	forms            []form
+	letters          []byte // room for the next forms
+	scratch, shifted []byte
 }
 
 // spell returns the forms of the credentials. Unless all is set, it leaves out
@@ -85,10 +85,10 @@ func (s *speller) add(f form, text []byte, from, to int) {
 
 func (s *speller) addLiteral(c *credential) {
 	secret := c.text[c.from:c.to]
-	size := utf8.RuneCountInString(secret)
+	size := utf8.RuneCountInString(secret[:min(len(secret), pieceSize*utf8.UTFMax)])
 	f := form{
 		of: c, step: 1, encoded: c.binary,
-		wordy: !c.binary && len(secret) < longValue && catalog.ReadsAsWords(secret),
+		wordy: !c.binary && catalog.ReadsAsWords(secret),
 		word:  size < minUnbounded || c.rule == asWord || c.rule == inContext,
 	}
 	switch {
@@ -101,7 +101,8 @@ func (s *speller) addLiteral(c *credential) {
 		f.piece = pieceSize
 	}
 	for _, text := range variants(c) {
-		if f.text = text; f.encoded || f.piece > 0 && len(text) > longValue {
+		f.text = text
+		if f.encoded || f.piece > 0 && len(text) > longValue {
 			f.text = ""
 		}
 		// A variant changes the length, but hardly ever of the public parts.

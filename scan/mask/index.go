@@ -197,7 +197,8 @@ func isVaried(anchor []byte) bool {
 func (t *table) search(letters []byte, found func(e entry, at int)) {
 	last, limit := t.stride-1, len(letters)-t.size+t.stride
 	for sample := last; len(t.entries) > 0; sample += t.stride {
-		if sample = t.grams.next(letters, sample, t.stride, limit); sample >= limit {
+		sample = t.grams.next(letters, sample, t.stride, limit)
+		if sample >= limit {
 			return
 		}
 		// All of an anchor's grams are known: those before the sample too, and its last.

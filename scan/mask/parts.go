@@ -22,13 +22,15 @@ func (s *scanner) partsAround(r run, parts []run) []run {
 	enough := r.form.piece + r.form.step
 	for found := true; found && (len(parts) == 1 || parts[0].size() < enough); {
 		var before run
-		if before, parts[0], found = s.wrappedBefore(parts[0]); found {
+		before, parts[0], found = s.wrappedBefore(parts[0])
+		if found {
 			parts = slices.Insert(parts, 0, before)
 		}
 	}
 	for own, found := len(parts), true; found && (len(parts) == own || parts[len(parts)-1].size() < enough); {
 		var after run
-		if parts[len(parts)-1], after, found = s.wrappedAfter(parts[len(parts)-1]); found {
+		parts[len(parts)-1], after, found = s.wrappedAfter(parts[len(parts)-1])
+		if found {
 			parts = append(parts, after)
 		}
 	}

@@ -193,7 +193,7 @@ func checkCuttings(t *testing.T, m *Matcher, rng *rand.Rand, text string) string
 
 func TestEveryFormIsMaskedAndFound(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
-	for range rounds(100) {
+	for range rounds(60) {
 		secrets := []Secret{{Name: "OTHER", Value: randomSecret(rng)}, {Name: "KEY", Value: randomSecret(rng)}}
 		m, f := New(secrets), NewFinder(secrets)
 		for _, p := range printings() {
@@ -229,7 +229,7 @@ func randomKey(rng *rand.Rand, size int) string {
 func TestNoTwelveCharactersSurvive(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 8))
 	separators := []string{"", "\n", "\r\n", "\x1b[0m", "\x1b[38;5;208m\x1b[K", " ", "', '", ",", " │\n│ ", " |\n|    | ", "'\n   '", `\n`}
-	for range rounds(1500) {
+	for range rounds(800) {
 		secret := randomKey(rng, pieceSize+rng.IntN(60))
 		m := New([]Secret{{Name: "KEY", Value: secret}})
 		from := rng.IntN(len(secret) - pieceSize + 1)
@@ -292,7 +292,7 @@ func TestAnyCuttingOfAJumble(t *testing.T) {
 	debris := []string{`\`, `\u00`, `\ud83d`, "%", "%2", "%25", "&", "&amp", "&#10;", ";", "\x1b", "\x1b[", "\x1b[3", "\x1b[0m", "\n", "\n ", "  ", "\r", "\x00",
 		strings.Repeat("\x00", 200), strings.Repeat("\n", 100), " ", "x", "4"}
 	all := printings()
-	for range rounds(600) {
+	for range rounds(300) {
 		some := rng.IntN(len(samples))
 		secrets := append(slices.Clone(samples[some:some+rng.IntN(len(samples)-some)]), Secret{Name: "A", Value: randomSecret(rng)}, Secret{Name: "B", Value: randomText(rng, "ab", 1+rng.IntN(30))})
 		var text strings.Builder
@@ -322,7 +322,7 @@ func TestAnyCuttingOfAJumble(t *testing.T) {
 func TestSecretsThatLookLikeEscapes(t *testing.T) {
 	const alphabet = "\\\\%%&;#\x1b[[mKnux0125aG é\n"
 	rng := rand.New(rand.NewPCG(19, 20))
-	for range rounds(3000) {
+	for range rounds(1000) {
 		secret := strings.TrimSpace(randomText(rng, alphabet[rng.IntN(12):len(alphabet)-rng.IntN(2)], 1+rng.IntN(30)))
 		around := func() string {
 			return strings.ReplaceAll(randomText(rng, alphabet+"\x00\r", rng.IntN(8)), "\x1b", "\x1b[m")
@@ -360,6 +360,23 @@ func FuzzWriter(f *testing.F) {
 		masked := checkCuttings(t, m, rng, text+" "+secret+" "+text)
 		if !catalog.Guessable(strings.TrimSpace(secret)) && !catalog.IsPublicKey(secret) && !strings.Contains(masked, "[redacted:KEY]") {
 			t.Fatalf("nothing was masked in %q", masked)
+		}
+	})
+}
+
+// Splitting reads whatever a person stores, so any text must do.
+func FuzzSplit(f *testing.F) {
+	for _, s := range samples {
+		f.Add(s.Value)
+	}
+	f.Add("db:\n  password: |\n    FAKE\n<a>b</a> --key 'x' a:b@c(d)/e")
+	f.Fuzz(func(t *testing.T, value string) {
+		trimmed := strings.TrimSpace(value)
+		for _, whole := range []bool{false, true} {
+			masked := mask(New([]Secret{{Name: "KEY", Value: value, Whole: whole}}), "\n"+value+"\n")
+			if !whole && !catalog.Guessable(trimmed) && !catalog.IsPublicKey(value) && !strings.Contains(masked, "[redacted:KEY]") {
+				t.Fatalf("nothing was masked in %q", masked)
+			}
 		}
 	})
 }

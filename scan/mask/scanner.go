@@ -123,7 +123,8 @@ func (s *scanner) tryAnchor(x *index, e entry, at int) {
 			known = known || r.form.number == f.number && (r.offset-r.start == offset-at || r.size() > cheapCompare && at+cheapCompare < r.end)
 		}
 	}
-	if s.recent = kept; known {
+	s.recent = kept
+	if known {
 		return
 	}
 	if f.spellAll != nil {

@@ -84,7 +84,10 @@ func (s *splitter) compound(text string) bool {
 	first, labelled, pairs := len(s.found), s.labelled, s.pairs
 	if rest, isLogin := s.login(text); isLogin {
 		s.fields(rest)
-	} else if s.fields(text); s.labelled == labelled {
+	} else {
+		s.fields(text)
+	}
+	if s.labelled == labelled {
 		s.unlabelled(text)
 	}
 	if strings.Contains(text, "\n") || len(text) > 1024 {

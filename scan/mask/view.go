@@ -91,7 +91,8 @@ func (v *view) build(raw []byte, final bool) {
 		}
 		if table != nil && in+markEvery < len(raw) {
 			read, kept := keepLetters((*[256 + 1]byte)(letters[n:n+257]), (*[markEvery]byte)(raw[in:]), table)
-			if in, n = in+read, n+kept; read == markEvery {
+			in, n = in+read, n+kept
+			if read == markEvery {
 				continue
 			}
 		}
@@ -177,7 +178,8 @@ func (v *view) charsAround(from, to int) []char {
 	for raw := v.raw[:v.read]; in < len(raw) && letter <= to; {
 		c, w := raw[in], int(weight[raw[in]])
 		if w != isEscape {
-			if letter += w; letter >= from+w && letter <= to {
+			letter += w
+			if letter >= from+w && letter <= to {
 				chars = append(chars, char{c, int32(in), int32(in + 1)})
 			}
 			in++
@@ -186,7 +188,8 @@ func (v *view) charsAround(from, to int) []char {
 		size, made := readEscape(&decoded, v.raw[in:], true)
 		for _, c := range decoded[:made] {
 			w := int(weight[c] & 1)
-			if letter += w; letter >= from+w && letter <= to {
+			letter += w
+			if letter >= from+w && letter <= to {
 				chars = append(chars, char{c, int32(in), int32(in + size)})
 			}
 		}

@@ -146,7 +146,8 @@ func (w *Writer) mask(final bool, due int) {
 	limit := s.settled
 	if due > limit {
 		// What is held for a secret that the reader does not hold depends on the text alone.
-		if w.wordWaits = x.unheld && time.Since(w.wroteAt) < w.Patience; w.wordWaits {
+		w.wordWaits = x.unheld && time.Since(w.wroteAt) < w.Patience
+		if w.wordWaits {
 			due = min(due, s.lastWord())
 		}
 		limit = max(limit, min(due, s.showable(x)))
@@ -210,7 +211,8 @@ func (w *Writer) send(offset int) {
 	out := w.out
 	if offset > w.sent {
 		unmasked := w.scanner.raw[w.sent:offset]
-		if w.sent = offset; len(out) == 0 {
+		w.sent = offset
+		if len(out) == 0 {
 			out = unmasked
 		} else {
 			w.out = append(w.out, unmasked...)

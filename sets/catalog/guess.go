@@ -13,7 +13,7 @@ import (
 // everywhere would damage the output and give it away: a word, a number under
 // 6 digits, one repeated character, or a sample file's placeholder.
 func Guessable(value string) bool {
-	return utf8.RuneCountInString(value) < 4 || len(value) < 6 && isNumber(value) ||
+	return len(value) < 16 && utf8.RuneCountInString(value) < 4 || len(value) < 6 && isNumber(value) ||
 		repeatsOneCharacter(value) || isOrdinaryWord(value) || isStockPassword(value) || isPlaceholder(value)
 }
 
@@ -22,8 +22,11 @@ const minBits = 40
 
 // Enumerable reports whether someone who may test guesses could try every value like this one.
 func Enumerable(value string) bool {
+	if guessable := Guessable(value); guessable || len(value) >= 32 {
+		return guessable
+	}
 	size := utf8.RuneCountInString(value)
-	if size < 8 || Guessable(value) {
+	if size < 8 {
 		return true
 	}
 	alphabet := 10
@@ -82,6 +85,7 @@ func isOrdinaryWord(value string) bool {
 // ReadsAsWords reports whether a value is a number, or mostly spelled like
 // English, so that its letters could well occur in ordinary text.
 func ReadsAsWords(value string) bool {
+	value = value[:min(len(value), 128)]
 	if strings.Trim(value, digits+"-. ") == "" {
 		return true
 	}

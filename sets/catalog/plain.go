@@ -58,7 +58,8 @@ func isText(value string) bool {
 		if isWords(word, "", true) || len(word) <= maxDigits && isWords(strings.TrimLeft(word, digits), "", true) || len(word)-len(stem) <= 4 && len(stem) >= 4 && isOrdinaryWord(stem) {
 			continue
 		}
-		if odd += len(word); odd > 6 {
+		odd += len(word)
+		if odd > 6 {
 			return false
 		}
 	}
