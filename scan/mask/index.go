@@ -25,9 +25,9 @@ type index struct {
 	forms  []form
 	tables [len(anchorSizes)]table
 
-	short      []*form // whole-only forms of held credentials, that a pause must not cut
-	letterless []*form // these have no anchor, and are searched as they are
-	unheld     bool    // some credential is
+	short      []*form       // whole-only forms of held credentials, that a pause must not cut
+	letterless []*credential // these have no anchor, and are searched as they are
+	unheld     bool          // some credential is
 }
 
 // A table holds the anchors of one size. An anchor of n letters holds n-q+1
@@ -71,7 +71,7 @@ func newIndex(forms []form) *index {
 		})
 		x.unheld = x.unheld || f.of.unheld
 		if f.to == f.from && f.text != "" {
-			x.letterless = append(x.letterless, f)
+			x.letterless = append(x.letterless, f.of)
 		} else if f.piece == 0 && !f.of.unheld && f.of.rule != inContext && len(f.letters) < 2*pieceSize {
 			x.short = append(x.short, f)
 		}

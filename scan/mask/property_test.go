@@ -369,6 +369,7 @@ func FuzzSplit(f *testing.F) {
 	for _, s := range samples {
 		f.Add(s.Value)
 	}
+	f.Add(`\a !`)
 	f.Add("db:\n  password: |\n    FAKE\n<a>b</a> --key 'x' a:b@c(d)/e")
 	f.Fuzz(func(t *testing.T, value string) {
 		trimmed := strings.TrimSpace(value)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"strconv"
 )
 
 const (
@@ -77,8 +78,11 @@ func (s *scanner) scan(x *index, final bool) {
 		s.recent = s.recent[:0]
 		x.tables[i].search(v.letters, func(e entry, at int) { s.tryAnchor(x, e, at) })
 	}
-	for _, f := range x.letterless {
-		s.findLetterless(f)
+	for _, c := range x.letterless {
+		s.findAsItIs(c, c.text)
+		if quoted := strconv.Quote(c.text); len(quoted) > len(c.text)+2 {
+			s.findAsItIs(c, quoted[1:len(quoted)-1])
+		}
 	}
 	slices.SortFunc(s.hits, compareHits)
 
@@ -176,13 +180,13 @@ func commonPrefix(a, b []byte) int {
 	return n
 }
 
-func (s *scanner) findLetterless(f *form) {
-	for at := 0; ; at += len(f.text) {
-		next := bytes.Index(s.raw[at:], []byte(f.text))
+func (s *scanner) findAsItIs(c *credential, text string) {
+	for at := 0; ; at += len(text) {
+		next := bytes.Index(s.raw[at:], []byte(text))
 		if next < 0 {
 			return
 		}
 		at += next
-		s.addWhole(hit{start: at, end: at + len(f.text), of: f.of}, false)
+		s.addWhole(hit{start: at, end: at + len(text), of: c}, false)
 	}
 }

@@ -95,7 +95,7 @@ func (s *splitter) compound(text string) bool {
 	}
 	rest := text
 	for _, c := range s.found[first:] {
-		rest = strings.Replace(rest, c.text, " ", 1)
+		rest = strings.Replace(rest, c.text, "", 1)
 	}
 	return isJSON(text) || s.labelled > labelled && isReadable(rest)
 }
@@ -104,13 +104,18 @@ func isJSON(text string) bool {
 	return (text[0] == '{' || text[0] == '[') && json.Valid([]byte(text))
 }
 
+// isReadable accepts the likes of a host and a path, or text with a good share of ordinary words.
 func isReadable(text string) bool {
-	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" -_./:,@=;&?()[]{}'\"+<>", r) })
-	return slices.ContainsFunc(words, func(word string) bool { return len(word) >= 3 && catalog.IsWordy(word) }) &&
-		!slices.ContainsFunc(words, func(word string) bool {
-			return !catalog.IsWordy(word) && strings.ContainsFunc(word[1:], func(r rune) bool { return !unicode.IsLower(r) && !unicode.IsDigit(r) }) &&
-				!varname.Credential(word)
-		})
+	if len(text) >= minToken && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789 -_./:@=,()?&") == "" {
+		return true
+	}
+	share := 0
+	for _, word := range varname.Words(text) {
+		if len(word) >= 4 && (catalog.Guessable(word) || varname.Password(word)) {
+			share += len(word)
+		}
+	}
+	return 4*share >= len(text) && !strings.ContainsAny(text, "!#$%*^`|~\\")
 }
 
 // field judges one labelled value, as import judges a variable.

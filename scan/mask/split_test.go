@@ -1,9 +1,12 @@
 package mask
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+
+	"hush/sets/catalog"
 )
 
 func TestCredentialsInACompoundValue(t *testing.T) {
@@ -59,6 +62,44 @@ func TestCredentialsInACompoundValue(t *testing.T) {
 		}
 		if strings.Join(got, "|") != want {
 			t.Errorf("%s: got %q, want %q", value, got, want)
+		}
+	}
+}
+
+func TestARandomPasswordHasNoPublicPart(t *testing.T) {
+	rng := rand.New(rand.NewPCG(27, 28))
+	for range rounds(20000) {
+		password := randomText(rng, alphanumeric+punctuation[1:], pieceSize+rng.IntN(40))
+		masked := password
+		for _, c := range split(password, false) {
+			if c.rule == inPieces {
+				masked = strings.Replace(masked, c.text[c.from:], "\n", 1)
+			}
+		}
+		for rest := range strings.Lines(masked) {
+			if len(rest) > pieceSize {
+				t.Errorf("%q of %q is taken as public", rest, password)
+			}
+		}
+	}
+}
+
+func TestAnyJumbleOfSyntaxIsMaskedWhole(t *testing.T) {
+	rng := rand.New(rand.NewPCG(29, 30))
+	pieces := []string{
+		"password", "Bearer ", "--token", "user", "a", "Xq7", "https://", "://", "jdbc:oracle:thin:", "eyJ", "-----BEGIN ", "-----END ", "-----", "LS0tLS1CRUdJTi", "é", "…",
+		"=", ":", ": ", "@", "/", "?", "#", "&", ";", ",", " ", "\n", `"`, "'", "{", "}", "[", "]", "<", ">", "|", ".", `\`, "%", "FAKEq7mW2xKp", ".example.com",
+	}
+	for range rounds(5000) {
+		var value string
+		for range 1 + rng.IntN(12) {
+			value += pieces[rng.IntN(len(pieces))]
+		}
+		value = strings.TrimSpace(value)
+		m := New([]Secret{{Name: "KEY", Value: value}, {Name: "KEY", Value: value, Whole: true}})
+		m.full()
+		if masked := mask(m, "( "+value+" )"); !catalog.Guessable(value) && !strings.Contains(masked, "[redacted:KEY]") {
+			t.Errorf("%q became %q", value, masked)
 		}
 	}
 }
