@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"hush/runner"
+	"hush/runner/action"
 	"hush/runner/gatetest"
 	"hush/runner/httpcall"
 	"hush/runner/rules"
+	"hush/runner/sandbox"
 	"hush/runner/terms"
 	"hush/sets"
 	"hush/vault"
@@ -243,4 +245,51 @@ func TestARedirectIsOnTheCard(t *testing.T) {
 	text := card(plan(t, w, request))
 	contains(t, text, "OPENAI_BASE_URL=http://me:xxxxx@localhost:1")
 	lacks(t, text, "COLUMNS", "FAKE")
+}
+
+func TestAGrantGivesNoMoreOfASecretThanItsCardShowed(t *testing.T) {
+	order := []terms.Form{terms.Nothing, terms.MadeUp, terms.StandIn, terms.Real}
+	for shown, form := range order {
+		w := gatetest.New(t)
+		must(t, w.Gate.SetAgentsGet(w.Dir, "API_KEY", form))
+		answer(t, w, w.Run("true"), runner.Answer{Verdict: runner.Timed, Scope: terms.Wide})
+		forced, inFile := w.Run("true"), w.Run("true")
+		forced.Run.StandIns, inFile.Run.Files = true, []string{"API_KEY"}
+		if got := plan(t, w, forced).Terms.Giving("API_KEY").Form; got != order[min(shown, 2)] {
+			t.Errorf("where agents get %s, asking for stand-ins gives %s", form, got)
+		}
+		for now, form := range order {
+			must(t, w.Gate.SetAgentsGet(w.Dir, "API_KEY", form))
+			if got := granted(t, w.Gate, w.Run("true")); got != (now <= max(shown, 1)) {
+				t.Errorf("a card with %s covers %s: %v", order[shown], form, got)
+			}
+			if form == terms.Nothing && granted(t, w.Gate, inFile) {
+				t.Errorf("a card with %s gives a withheld secret in a file", order[shown])
+			}
+		}
+	}
+}
+
+func TestOnlyTheCommandThatWasLetOutLeavesTheSandbox(t *testing.T) {
+	if err := sandbox.Available(); err != nil {
+		t.Skip(err)
+	}
+	w := gatetest.New(t)
+	if _, err := w.Gate.Approve(plan(t, w, w.Run(w.Script("docker", "true"), "ps")), runner.Answer{Verdict: runner.Timed, Scope: terms.Wide}); err == nil {
+		t.Error("a card for docker can let any command out")
+	}
+	approval, err := w.Gate.Approve(plan(t, w, w.Run("true")).With(action.Choices{SwitchSandbox: true}), runner.Answer{Verdict: runner.Always})
+	must(t, err)
+	must(t, w.Gate.Remember(approval, runner.Answer{Verdict: runner.Always}))
+	if again := w.Gate.Granted(plan(t, w, w.Run("true"))); again == nil || *again.Plan().Switches.Sandboxed {
+		t.Error("the command is not let out again")
+	}
+	if granted(t, w.Gate, w.Run("false")) {
+		t.Error("another command is let out")
+	}
+	claimed := w.Run("echo")
+	answer(t, w, claimed, runner.Answer{Verdict: runner.Always})
+	if claimed.Caller.Tool, claimed.Caller.Person = false, true; granted(t, w.Gate, claimed) {
+		t.Error("passing for a person leaves the sandbox")
+	}
 }

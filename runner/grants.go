@@ -40,15 +40,15 @@ func (g *Gate) Granted(plan *Plan) *Approval {
 	if plan.Standing != nil {
 		return newApproval(plan, "allowed by grant "+plan.Standing.ID(), nil)
 	}
-	variants := []*Plan{plan}
 	if sandboxed := plan.Switches.Sandboxed; sandboxed != nil && *sandboxed {
 		// A command that the person let out of the sandbox needs that again.
-		variants = []*Plan{plan.With(action.Choices{SwitchSandbox: true}), plan}
-	}
-	for _, variant := range variants {
-		if grant, found := rules.Find(grants, variant.Keys(), variant.Terms.Exposed()); found {
-			return newApproval(variant, "allowed by grant "+grant.ID(), nil)
+		outside := plan.With(action.Choices{SwitchSandbox: true})
+		if grant, found := rules.Find(grants, outside.Keys(), outside.Terms); found {
+			return newApproval(outside, "allowed by grant "+grant.ID(), nil)
 		}
+	}
+	if grant, found := rules.Find(grants, plan.Keys(), plan.Terms); found {
+		return newApproval(plan, "allowed by grant "+grant.ID(), nil)
 	}
 	return nil
 }
@@ -89,8 +89,9 @@ func (g *Gate) Within(plan *Plan, outer *Approval) *Approval {
 		}
 	}
 	return &Approval{plan: plan, verdict: "allowed within request " + had.ID, approves: func(name string) bool {
-		return outer.approves(name) && slices.Contains(had.Names, name) && sameValue(name) &&
-			!slices.ContainsFunc(had.Terms, func(t terms.Term) bool { return t.Name == name && t.Form == terms.MadeUp })
+		// The term names the stand-in's places.
+		inner, shown := plan.Terms.Giving(name), had.Terms.Giving(name)
+		return outer.approves(name) && sameValue(name) && (shown.Form == terms.Real || shown.Form == inner.Form && shown.Text == inner.Text)
 	}}
 }
 

@@ -11,7 +11,9 @@ import (
 
 	"hush/runner"
 	"hush/runner/action"
+	"hush/runner/deliver/database/databasetest"
 	"hush/runner/gatetest"
+	"hush/runner/terms"
 	"hush/sets"
 	"hush/vault/secret"
 )
@@ -30,8 +32,8 @@ func TestRunInjectsAndMasks(t *testing.T) {
 func TestValuesLeftOutOrShadowedAreStillMasked(t *testing.T) {
 	w := gatetest.New(t)
 	w.Add("later", sets.New{Name: "API_KEY", Value: secret.New("FAKE-later-value-0123456789")})
-	must(t, os.WriteFile(filepath.Join(w.Dir, "old.env"), []byte(gatetest.APIKey+" "+gatetest.Password), 0o600))
-	request := w.Run(w.Script("show", `cat old.env; echo " [$DB_PASSWORD] ${#API_KEY}"`))
+	must(t, os.WriteFile(filepath.Join(w.Dir, "old.txt"), []byte(gatetest.APIKey+" "+gatetest.Password), 0o600))
+	request := w.Run(w.Script("show", `cat old.txt; echo " [$DB_PASSWORD] ${#API_KEY}"`))
 	request.Sets, request.Run.Only = []string{"shop", "later"}, []string{"API_KEY"}
 	contains(t, card(plan(t, w, request)), `does not use set "later"`)
 	if o := once(t, w, request); o.output != "[redacted:API_KEY] [redacted:DB_PASSWORD] [] 27\n" || o.Injected != 1 {
@@ -245,4 +247,38 @@ func TestACaptureThatCannotBeSavedShowsNothing(t *testing.T) {
 	o := execute(t, w, approval)
 	contains(t, fmt.Sprint(o.err), "NEW_TOKEN was not stored")
 	lacks(t, fmt.Sprintf("%+v %v", o, o.err)+auditLog(t, w), issued)
+}
+
+func TestAWithheldSecretIsNotInheritedOrRenamed(t *testing.T) {
+	w := gatetest.New(t)
+	must(t, w.Gate.SetAgentsGet(w.Dir, "DB_PASSWORD", terms.Nothing))
+	request := w.Run(w.Script("show", `echo "${DB_PASSWORD-unset} ${OTHER-unset}"`))
+	request.Run.Environ, request.Run.As = append(request.Run.Environ, "DB_PASSWORD="+gatetest.Password), map[string]string{"OTHER": "DB_PASSWORD"}
+	if o := once(t, w, request); o.output != "unset unset\n" {
+		t.Errorf("got %q", o.output)
+	}
+}
+
+func TestANewNameIsDeliveredAsAStoredOneWouldBe(t *testing.T) {
+	w := gatetest.New(t)
+	w.Add("", sets.New{Name: "ACCOUNT", Value: secret.New(`{"private_key": "FAKE-Hy6Jd5sFg7XkLm48"}`)})
+	request := w.Run(w.Script("show", `grep -c private_key "$GOOGLE_APPLICATION_CREDENTIALS"`))
+	request.Run.As = map[string]string{"GOOGLE_APPLICATION_CREDENTIALS": "ACCOUNT"}
+	if o := once(t, w, request); o.output != "1\n" {
+		t.Errorf("got %q", o.output)
+	}
+}
+
+func TestALoginThatIsStoredAsSecretsStaysOutOfNoticesAndTheLog(t *testing.T) {
+	w := gatetest.New(t)
+	w.Add("", sets.New{Name: "PGUSER", Value: secret.New("FAKEuser7")}, sets.New{Name: "PGPASSWORD", Value: secret.New("FAKE-pg-password")},
+		sets.New{Name: "PGHOST", Value: secret.New("127.0.0.1"), Plain: true}, sets.New{Name: "PGPORT", Value: secret.New(databasetest.FreePort(t)), Plain: true})
+	o := once(t, w, w.Run(databasetest.Program(t, "psql"), "-c", "select 1"))
+	contains(t, auditLog(t, w), "at $PGUSER@127.0.0.1")
+	lacks(t, auditLog(t, w)+o.output+o.notices+strings.Join(o.Notes, ""), "FAKE")
+
+	fed := w.Run("wc", "-c")
+	if fed.Run.Stdin = "PGPASSWORD"; strings.TrimSpace(once(t, w, fed).output) != "16" {
+		t.Error("a stand-in was fed on stdin")
+	}
 }

@@ -187,7 +187,7 @@ func (p *Plan) Identities() []string {
 func (p *Plan) Grant(cover Cover) rules.Grant {
 	return rules.Grant{
 		Key: p.Terms.Keys(p.Kind, cover.Scope, p.Project.Folder)[0], Action: p.Kind, Covers: cover.What,
-		Project: p.Project.Folder, Sets: p.Layers.SetNames(), Spared: p.Terms.Spared(),
+		Project: p.Project.Folder, Sets: p.Layers.SetNames(), Spared: p.Terms.Spared(), Unusable: p.Terms.Unusable(),
 	}
 }
 

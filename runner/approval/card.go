@@ -101,6 +101,9 @@ func (c *Card) change(change func(*action.Choices)) {
 	choices.Forms, choices.Ticked = maps.Collect(maps.All(choices.Forms)), maps.Collect(maps.All(choices.Ticked))
 	change(&choices)
 	c.Plan, c.seen = c.Plan.With(choices), false
+	if c.cover >= len(c.Plan.Covers) {
+		c.cover = 0
+	}
 }
 
 // Submit returns the answer that gives the values of the plan's prompts, or nil if the card cannot allow yet.

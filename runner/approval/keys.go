@@ -75,6 +75,13 @@ func option(key, label string, do func()) Key {
 	}}
 }
 
+// pauseIf waits for quiet again after a key that makes an answer give more: "oy" and "sa" are parts of many words.
+func (c *Card) pauseIf(givesMore bool) {
+	if givesMore && len(c.Plan.Prompts) == 0 {
+		c.WaitForQuiet()
+	}
+}
+
 func (k Key) off(why string) Key {
 	k.Off, k.Hidden = why, true
 	return k
@@ -83,8 +90,7 @@ func (k Key) off(why string) Key {
 func (c *Card) proposeKey() Key {
 	key := option("o", "allow all with stand-ins", func() {
 		c.change(func(choices *action.Choices) { *choices = action.Choices{Propose: true} })
-		c.cover = 0
-		c.Hidden() // "oy" is part of many words
+		c.pauseIf(true)
 	})
 	switch why := c.Plan.Switches.NoProposal; {
 	case c.Plan.With == nil:
@@ -131,6 +137,7 @@ func (c *Card) StandInKey() Key {
 			forms[s.Name] = form
 		}
 		c.Choose(forms)
+		c.pauseIf(form == terms.Real)
 	})
 	switch {
 	case len(secrets) == 0:
@@ -144,6 +151,7 @@ func (c *Card) StandInKey() Key {
 func (c *Card) sandboxKey() Key {
 	key := option("u", "sandbox", func() {
 		c.change(func(choices *action.Choices) { choices.SwitchSandbox = !choices.SwitchSandbox })
+		c.pauseIf(!*c.Plan.Switches.Sandboxed)
 	})
 	switch sandboxed := c.Plan.Switches.Sandboxed; {
 	case sandboxed == nil:

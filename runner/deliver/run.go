@@ -32,6 +32,8 @@ type Run struct {
 	// waits for the person where it must, and logs the use. Its error is for
 	// the command to read.
 	Use func(ctx context.Context, use Use) error
+	// Redact takes out of text about a place the parts of a login that are stored as secrets.
+	Redact func(text string) string
 	// Stdin replaces the caller's, unless it is nil.
 	Stdin io.Reader
 	// Program replaces the file to execute, unless it is empty.
@@ -58,7 +60,7 @@ type Run struct {
 
 // NewRun returns a run whose command has the environment env so far.
 func NewRun(env map[string]string, guard *proc.Guard) *Run {
-	r := &Run{env: maps.Clone(env), guard: guard, shared: map[reflect.Type]io.Closer{}}
+	r := &Run{Redact: func(text string) string { return text }, env: maps.Clone(env), guard: guard, shared: map[reflect.Type]io.Closer{}}
 	r.Context, r.end = context.WithCancel(context.Background())
 	return r
 }

@@ -15,6 +15,7 @@ import (
 // none. onWait hears when it starts to wait, and onStop when it is cut short.
 func (q *Queue) do(ctx context.Context, request runner.Request, streams runner.Streams, onWait, onStop func()) (_ runner.Result, err error) {
 	defer crash.Catch(&err) // one request's fault must not end the others
+	granted := q.granted.Load()
 	plan, err := q.gate.Plan(request)
 	if err != nil {
 		return runner.Result{}, err
@@ -32,6 +33,9 @@ func (q *Queue) do(ctx context.Context, request runner.Request, streams runner.S
 	}
 	defer q.remove(e)
 	if approval == nil {
+		if q.granted.Load() != granted {
+			q.release(e, q.gate.GrantedNow(plan))
+		}
 		onWait()
 		d, err := q.await(ctx, e, plan)
 		if err != nil {

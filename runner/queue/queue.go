@@ -59,6 +59,8 @@ type Queue struct {
 	active  sync.WaitGroup
 	// refusedUses is true if closing has refused a use that a command waited for.
 	refusedUses atomic.Bool
+	// granted counts the answers that have made a grant.
+	granted atomic.Int64
 
 	mu       sync.Mutex
 	entries  []*entry
@@ -171,6 +173,7 @@ func (q *Queue) Resolve(item Item, answer runner.Answer) error {
 		return fmt.Errorf("%w: %w", ErrNotRemembered, err)
 	}
 	if answer.Verdict != runner.Once || item.Plan.Proposed != nil {
+		q.granted.Add(1)
 		q.releaseGranted()
 	}
 	return nil
@@ -179,13 +182,16 @@ func (q *Queue) Resolve(item Item, answer runner.Answer) error {
 // releaseGranted lets the waiting requests go that a new grant covers.
 func (q *Queue) releaseGranted() {
 	for _, item := range q.Items() {
-		e := q.find(item.ID)
-		if item.Running || e == nil {
-			continue
+		if e := q.find(item.ID); e != nil && !item.Running {
+			q.release(e, q.gate.GrantedNow(item.Plan))
 		}
-		if approval := q.gate.GrantedNow(item.Plan); approval != nil && q.claim(e, true) {
-			e.decided <- decision{approval: approval, verdict: runner.Always}
-		}
+	}
+}
+
+// release does nothing with a nil approval.
+func (q *Queue) release(e *entry, approval *runner.Approval) {
+	if approval != nil && q.claim(e, true) {
+		e.decided <- decision{approval: approval, verdict: runner.Always}
 	}
 }
 

@@ -52,6 +52,7 @@ func (q *Queue) show(key string, card *sharedCard, further *runner.Plan) {
 	var d decision
 	err := q.add(e)
 	if err == nil {
+		q.release(e, q.gate.Granted(further)) // a grant may have come since it was looked for
 		d, err = q.await(q.closing, e, further)
 		q.remove(e)
 	}

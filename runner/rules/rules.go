@@ -43,6 +43,8 @@ type Grant struct {
 	Action string `json:"action,omitempty"`
 	// Spared is what its card kept from the request; see [terms.Term].
 	Spared []string `json:"spared,omitempty"`
+	// Unusable are the secrets for which its card showed not even a stand-in.
+	Unusable []string `json:"unusable,omitempty"`
 }
 
 // ID returns the short name by which the grant is revoked.
@@ -54,20 +56,25 @@ func (g Grant) Lapsed() bool { return !g.Until.IsZero() && time.Now().Round(0).A
 // With returns grants with added in place of those that it repeats.
 func With(grants []Grant, added ...Grant) []Grant {
 	return append(slices.DeleteFunc(slices.Clone(grants), func(old Grant) bool {
-		return slices.ContainsFunc(added, func(grant Grant) bool { return grant.Key == old.Key && slices.Equal(grant.Spared, old.Spared) })
+		return slices.ContainsFunc(added, func(grant Grant) bool {
+			return grant.Key == old.Key && slices.Equal(grant.Spared, old.Spared) && slices.Equal(grant.Unusable, old.Unusable)
+		})
 	}), added...)
 }
 
-// Find returns a grant that has one of keys and spares nothing of exposed, which is sorted.
-func Find(grants []Grant, keys, exposed []string) (Grant, bool) {
-	isExposed := func(name string) bool {
-		_, found := slices.BinarySearch(exposed, name)
-		return found
-	}
+// Find returns a grant that has one of keys, and whose card gave all that these terms do.
+func Find(grants []Grant, keys []string, stated terms.List) (Grant, bool) {
 	for _, grant := range grants {
-		if slices.Contains(keys, grant.Key) && !slices.ContainsFunc(grant.Spared, isExposed) {
+		if slices.Contains(keys, grant.Key) && !overlap(grant.Spared, stated.Exposed()) && !overlap(grant.Unusable, stated.Usable()) {
 			return grant, true
 		}
 	}
 	return Grant{}, false
+}
+
+func overlap(names, sorted []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, found := slices.BinarySearch(sorted, name)
+		return found
+	})
 }

@@ -95,11 +95,34 @@ func (l List) OnceOnly() string {
 	return ""
 }
 
+// Giving returns the term about a stored value, which is empty if there is none.
+func (l List) Giving(name string) Term {
+	if i := slices.IndexFunc(l, func(t Term) bool { return t.Name == name }); i >= 0 {
+		return l[i]
+	}
+	return Term{}
+}
+
 // Exposed returns, sorted, what the request gets that a card can spare.
 func (l List) Exposed() []string { return l.collect(func(t Term) string { return t.Exposes }) }
 
 // Spared returns, sorted, what the request is kept from.
 func (l List) Spared() []string { return l.collect(func(t Term) string { return t.Spares }) }
+
+// Unusable returns, sorted, the secrets that the request cannot use even through a stand-in.
+func (l List) Unusable() []string { return l.names(MadeUp, Nothing) }
+
+// Usable returns, sorted, the other secrets.
+func (l List) Usable() []string { return l.names(Real, StandIn) }
+
+func (l List) names(forms ...Form) []string {
+	return l.collect(func(t Term) string {
+		if slices.Contains(forms, t.Form) {
+			return t.Name
+		}
+		return ""
+	})
+}
 
 func (l List) collect(field func(Term) string) (names []string) {
 	for _, term := range l {

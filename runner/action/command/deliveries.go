@@ -1,7 +1,6 @@
 package command
 
 import (
-	"maps"
 	"slices"
 
 	"hush/runner/deliver"
@@ -46,7 +45,7 @@ type Setting struct {
 
 // Names returns the variables that hush gives the command.
 func (s Setting) Names() []string {
-	names := slices.Concat(slices.Collect(maps.Keys(s.Request.As)), s.Request.Ask)
+	names := slices.Clone(s.Request.Ask)
 	for _, value := range s.Values {
 		names = append(names, value.Name)
 	}
@@ -59,7 +58,9 @@ func (s Setting) dotenv() deliver.Delivery {
 	}
 	// Where the requester's own value wins, it does so in the file too.
 	names := sorted(slices.Concat(s.Names(), s.requesters.names))
-	return dotenv.New(s.Command.Dir, names, dotenv.SyntaxFor(clients.Programs(s.Command), s.Command.Args))
+	file := dotenv.New(s.Command.Dir, names, dotenv.SyntaxFor(clients.Programs(s.Command), s.Command.Args))
+	file.Stored = s.Values
+	return file
 }
 
 // restore gives back to the requester the variables that are not hush's to set,

@@ -36,9 +36,6 @@ func (d *draft) chooseForms(choices action.Choices) forms {
 		case !d.offers.isSecret(value):
 			chosen[i].form = terms.Plain
 		case withStandIns:
-			if d.Stdin == value.Name {
-				chosen[i].offer = offer{unfit: "it is fed on standard input"}
-			}
 			chosen[i].form = d.chooseForm(chosen[i], choices)
 		}
 	}
@@ -51,14 +48,16 @@ func (d *draft) chooseForm(g given, choices action.Choices) terms.Form {
 	if choices.Propose {
 		return proposedForm(g.Name, g.standIn != nil, cmp.Or(choices.Forms[g.Name], remembered))
 	}
+	if d.Stdin == g.Name && remembered != terms.MadeUp {
+		return terms.Real // nothing swaps a stand-in that a program reads as data
+	}
 	if form := choices.Forms[g.Name]; form != "" && (form != terms.StandIn || g.standIn != nil) {
 		return form
 	}
-	askedByName := d.Stdin == g.Name || slices.Contains(d.Files, g.Name)
 	switch {
-	case slices.ContainsFunc(d.Real, func(name string) bool { return name == g.Name || d.As[name] == g.Name }):
+	case has(d.real, g.Name):
 		return terms.Real
-	case d.StandIns && g.standIn != nil:
+	case d.StandIns && g.standIn != nil && (!d.forAgent || remembered != terms.MadeUp && remembered != terms.Nothing):
 		return terms.StandIn
 	case !d.forAgent:
 		return terms.Real
@@ -66,14 +65,26 @@ func (d *draft) chooseForm(g given, choices action.Choices) terms.Form {
 		remembered = terms.Nothing // this stage's value can have none
 	}
 	switch {
-	case remembered == terms.Nothing && askedByName:
-		return terms.Real
 	case remembered != "" && remembered != terms.StandIn:
 		return remembered
 	case g.standIn != nil && g.unfit == "":
 		return terms.StandIn
 	}
 	return terms.Real
+}
+
+// wantedReal returns, sorted, the stored names whose real value the request asks for
+// against what agents get: by name, or on stdin or in a file where they get nothing.
+func (d *draft) wantedReal() (names []string) {
+	for _, name := range d.Real {
+		names = append(names, cmp.Or(d.As[name], name))
+	}
+	for _, name := range append([]string{d.Stdin}, d.Files...) {
+		if d.forAgent && d.planner.Rules.AgentsGet[d.planner.Project.Folder][name] == terms.Nothing {
+			names = append(names, name)
+		}
+	}
+	return sorted(names)
 }
 
 // proposedForm never is the real value.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"hush/runner/action"
@@ -32,6 +33,8 @@ type draft struct {
 	// kept are the stored names for which the requester's own value wins, and
 	// notInEnv those that are wanted but not as variables.
 	kept, notInEnv []string
+	// real is what [draft.wantedReal] returned.
+	real []string
 	// allowed is what the sandbox is to leave open.
 	allowed []string
 	offers  *offers
@@ -66,6 +69,7 @@ func (r *Request) Plan(p *action.Planner) error {
 	if err := p.Open(); err != nil {
 		return err
 	}
+	d.real = d.wantedReal()
 	d.pickValues()
 	d.stateCommand()
 	d.stages = sync.OnceValue(d.readStages)
@@ -206,6 +210,7 @@ func (d *draft) with(base *action.Plan, choices action.Choices) *action.Plan {
 		p.State(delivery.Terms()...)
 	}
 	p.State(d.releasedStandIns(r.forms))
+	p.Covers = slices.DeleteFunc(slices.Clone(p.Covers), func(cover action.Cover) bool { return p.Terms.Keys(p.Kind, cover.Scope, "") == nil })
 	p.Switches = action.Switches{Secrets: r.forms.switches(), NoProposal: d.noProposal()}
 	p.Remembered = choices.Forms
 	if d.canSandbox() {
@@ -214,7 +219,7 @@ func (d *draft) with(base *action.Plan, choices action.Choices) *action.Plan {
 	switch {
 	case choices.Propose && p.Switches.NoProposal == "":
 		d.propose(p, choices)
-	case d.beyondGrant(p) == "":
+	case len(choices.Forms) == 0 && !choices.SwitchSandbox && d.beyondGrant(p) == "":
 		p.Standing = d.standingGrant()
 	}
 	if p.Switches.NoProposal == "" {
@@ -244,8 +249,8 @@ func (d *draft) stateCommand() {
 	if len(d.kept) > 0 {
 		p.State(terms.Warn("the requester's own value replaces the stored one for " + vault.Some(d.kept)))
 	}
-	if len(d.Real) > 0 {
-		p.State(terms.Term{Grant: terms.Fixed("real", sorted(d.Real)...)})
+	if len(d.real) > 0 {
+		p.State(terms.Term{Label: "Asks for", Text: "the real " + strings.Join(d.real, ", "), Tone: terms.Warning, Vital: true})
 	}
 	if d.command.Inline != "" {
 		p.State(terms.Warn(fmt.Sprintf("inline code (%s): it can do anything with these values", d.command.Inline)))

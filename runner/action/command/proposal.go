@@ -53,7 +53,7 @@ func (d *draft) noProposal() string {
 	switch {
 	case onceOnly != "":
 		return onceOnly
-	case len(d.Real) > 0 || d.Stdin != "" && d.isSecret(d.Stdin):
+	case len(d.real) > 0 || d.Stdin != "" && d.isSecret(d.Stdin):
 		return "it asks for a real value"
 	case len(d.Allow) > 0:
 		return "it asks to reach outside the sandbox"
@@ -108,10 +108,11 @@ func (d *draft) propose(p *action.Plan, choices action.Choices) {
 	p.Switches = action.Switches{Proposing: true}
 	p.Remembered = map[string]terms.Form{}
 	remembered := d.planner.Rules.AgentsGet[p.Project.Folder]
+	var everyValue forms
 	for _, name := range slices.Sorted(maps.Keys(secrets)) {
 		g := secrets[name][0]
 		form := proposedForm(name, g.standIn != nil, cmp.Or(choices.Forms[name], remembered[name]))
-		p.Remembered[name] = form
+		p.Remembered[name], everyValue = form, append(everyValue, secrets[name]...)
 		term := terms.Gives(name, form, map[terms.Form]string{terms.Nothing: "(an agent can ask, on a card)"}[form])
 		term.Label, term.Vital = "Get", true
 		p.State(term)
@@ -131,7 +132,7 @@ func (d *draft) propose(p *action.Plan, choices action.Choices) {
 	}}
 	for i, place := range p.Switches.Places {
 		if choices.Ticked[i] {
-			further := use.Plan(p, place)
+			further := use.Plan(p, place, everyValue.redactLogins)
 			p.Proposed = append(p.Proposed, further.Grant(further.Covers[0]))
 			p.State(terms.Term{Grant: terms.Fixed("place", further.Keys()...)})
 		}

@@ -18,6 +18,7 @@ import (
 	"hush/scan/mask"
 	"hush/vault"
 	"hush/vault/secret"
+	"hush/vault/varname"
 )
 
 // run is a command's plan under one set of choices.
@@ -48,9 +49,19 @@ func (r *run) planDeliveries() {
 		if !replaced[g.Name] {
 			r.variables = append(r.variables, r.describe(g))
 		}
-		if g.form != terms.Nothing && !slices.Contains(r.notInEnv, g.Name) {
+		if _, renamed := r.As[g.Name]; g.form != terms.Nothing && !renamed && !slices.Contains(r.notInEnv, g.Name) {
 			setting.Values = append(setting.Values, g.Value)
 		}
+	}
+	for name, stored := range r.As {
+		if g := r.forms.find(stored); g != nil && g.form != terms.Nothing {
+			alias := g.Value
+			alias.Name = name
+			setting.Values = append(setting.Values, alias)
+		}
+	}
+	if len(r.As) > 0 {
+		slices.SortFunc(setting.Values, func(a, b deliver.Value) int { return cmp.Compare(a.Name, b.Name) })
 	}
 	r.deliveries = append([]deliver.Delivery{r.variables}, standIns...)
 	for _, plan := range Deliveries {
@@ -130,6 +141,7 @@ func (r *run) prepare(e *action.Execution, guard *proc.Guard) (*deliver.Run, err
 	prepared := deliver.NewRun(r.environ, guard)
 	real := r.forms.names(terms.Real)
 	prepared.Own, prepared.StandInsOnly = e.Own, r.inCaller
+	prepared.Redact = r.forms.redactLogins
 	prepared.Use = func(ctx context.Context, u deliver.Use) error { return r.allowUse(ctx, e, u) }
 	if err := r.makeUp(e); err != nil {
 		return prepared, err
@@ -253,7 +265,7 @@ func (r *run) flag(flag, argument string) string {
 
 // allowUse decides on one use of a stand-in, and logs it.
 func (r *run) allowUse(ctx context.Context, e *action.Execution, u deliver.Use) (err error) {
-	further, verdict := use.Plan(e.Plan, u), e.Verdict
+	further, verdict := use.Plan(e.Plan, u, r.forms.redactLogins), e.Verdict
 	// A card that approved the command showed the stand-in's places, but no other.
 	g := r.forms.find(u.Secret.Name)
 	shown := g != nil && e.Approved(g.Name) && u.Place.Field == "" && !u.Unlisted
@@ -266,6 +278,18 @@ func (r *run) allowUse(ctx context.Context, e *action.Execution, u deliver.Use) 
 	event.Verdict, event.Detail = verdict, u.Request
 	e.Log(event)
 	return nil
+}
+
+// redactLogins names the secrets that go with a stand-in's own, such as a host or a
+// user's name that is stored as one, where text about a place would show them.
+func (f forms) redactLogins(text string) string {
+	for _, g := range f {
+		// The command chooses part of the text, so matching a password in it would let it guess.
+		if g.standIn != nil && g.form != terms.Plain && !varname.Credential(g.Name) && len(g.standIn.Secrets()) > 1 {
+			text = strings.ReplaceAll(text, g.Text.Reveal(), "$"+g.Name)
+		}
+	}
+	return text
 }
 
 func (r *run) detail() string {

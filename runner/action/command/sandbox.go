@@ -30,8 +30,12 @@ func (d *draft) sandboxTerms(sandboxed bool) []terms.Term {
 	where := terms.Term{Label: "Sandbox", Text: "inside it", Tone: terms.Safe, Spares: everything, Grant: terms.Free}
 	if !d.canSandbox() {
 		where = terms.Term{Label: "Sandbox", Text: "none", Tone: terms.Quiet, Exposes: everything, Grant: terms.Free}
+		// Anyone can claim to be a person. Only where people are asked has one of format 1's grants been theirs.
+		if sandbox.Available() == nil && !d.planner.Rules.AskEveryone {
+			where.Grant = outsideRule
+		}
 	} else if !sandboxed {
-		where = terms.Term{Label: "Sandbox", Text: "! OUTSIDE it, in reach of hush's key", Tone: terms.Warning, Vital: true, Exposes: everything, Grant: terms.Fixed("outside the sandbox")}
+		where = terms.Term{Label: "Sandbox", Text: "! OUTSIDE it, in reach of hush's key", Tone: terms.Warning, Vital: true, Exposes: everything, Grant: outsideRule}
 		if needy := d.command.NeedsOutside(); needy != "" {
 			where.Text += ": " + needy + " does not work inside"
 		}
@@ -41,6 +45,14 @@ func (d *draft) sandboxTerms(sandboxed bool) []terms.Term {
 		stated = append(stated, terms.Term{Label: "Sandbox", Text: "! it can reach " + allowed, Tone: terms.Warning, Vital: true, Exposes: wayOut + allowed})
 	}
 	return stated
+}
+
+// outsideRule lets no grant for any command at all cover leaving the sandbox.
+func outsideRule(scope terms.Scope) []terms.Clause {
+	if scope == terms.Wide {
+		return nil
+	}
+	return []terms.Clause{terms.Says("outside the sandbox")}
 }
 
 func (r *run) sandboxConfig(e *action.Execution) *sandbox.Config {

@@ -16,10 +16,11 @@ import (
 // Kind names the action in the audit log and in its grants.
 const Kind = "stand-in"
 
-// Plan returns what there is to approve when the command of a plan makes a use.
-func Plan(command *action.Plan, use deliver.Use) *action.Plan {
+// Plan returns what there is to approve when the command of a plan makes a use. redact
+// is for the words that reach the agent, the log or a stored grant.
+func Plan(command *action.Plan, use deliver.Use, redact func(string) string) *action.Plan {
 	p := command.Brief()
-	p.Kind, p.Summary, p.Title = Kind, use.Secret.Stored+" at "+Describe(use.Place), "Use this secret?"
+	p.Kind, p.Summary, p.Title = Kind, use.Secret.Stored+" at "+redact(Describe(use.Place)), "Use this secret?"
 	p.Names, p.Layers = []string{use.Secret.Stored}, sets.Layers{Sets: []*vault.Set{{ID: use.Secret.SetID, Name: use.Secret.Set}}}
 	p.State(terms.Term{
 		Label: "Secret", Text: fmt.Sprintf("%s, of set %s", use.Secret.Stored, use.Secret.Set), Tone: terms.Main, Vital: true,
@@ -40,7 +41,7 @@ func Plan(command *action.Plan, use deliver.Use) *action.Plan {
 	if why := command.OnceOnly(); why != "" && !command.StandInsOnly() {
 		p.State(terms.Once(why))
 	}
-	p.Covers = covers(use)
+	p.Covers = covers(use, redact)
 	return p
 }
 
@@ -69,9 +70,9 @@ func placeRule(place deliver.Place) terms.Rule {
 	}
 }
 
-func covers(use deliver.Use) []action.Cover {
+func covers(use deliver.Use, redact func(string) string) []action.Cover {
 	const where = " with this secret, in this project"
-	exact := action.Cover{Scope: terms.Exact, What: use.Secret.Stored + " at " + Describe(use.Place), Phrase: "any use of this place" + where}
+	exact := action.Cover{Scope: terms.Exact, What: use.Secret.Stored + " at " + redact(Describe(use.Place)), Phrase: "any use of this place" + where}
 	if use.Place.Reading {
 		exact.Phrase = "reading (GET and HEAD) from this host" + where
 	}
@@ -79,5 +80,5 @@ func covers(use deliver.Use) []action.Cover {
 		return []action.Cover{exact}
 	}
 	exact.Phrase = "this database" + where
-	return []action.Cover{exact, {Scope: terms.Prefix, What: use.Secret.Stored + " at " + use.Place.Server + "/*", Phrase: "every database on this server" + where}}
+	return []action.Cover{exact, {Scope: terms.Prefix, What: use.Secret.Stored + " at " + redact(use.Place.Server) + "/*", Phrase: "every database on this server" + where}}
 }

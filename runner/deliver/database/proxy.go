@@ -150,7 +150,7 @@ func (p *Proxy) Scrub(text string) string {
 
 // fail returns an error that the run's result also tells, since a command may swallow it.
 func (p *Proxy) fail(what, next string, ops ...problem.Op) error {
-	err := problem.New(what, next, ops...)
+	err := problem.New(p.Run.Redact(what), next, ops...)
 	if p.Run.Context.Err() == nil {
 		p.Run.Note(problem.Of(err).Line(problem.Op.Command))
 	}

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,23 +21,30 @@ import (
 )
 
 // A link leads to PARENT/hush-dotenv-RANDOM/env. Each run that uses it holds a
-// lock on a file of its own in the runs folder beside that.
+// lock on its own copy, in the runs folder beside that. The copies differ at most
+// in their stand-ins, and env is the newest that is still in use.
 const (
 	prefix  = "hush-dotenv-"
 	envFile = "env"
-	runsDir = "runs"
+	// commonFile holds all that the copies share.
+	commonFile = "common"
+	runsDir    = "runs"
 )
+
+const maxFile = 128 << 20
 
 // File is the delivery of a .env file.
 type File struct {
 	dir, link string
 	names     []string
 	syntax    Syntax
+	// Stored are the values behind the names, where they are stored ones.
+	Stored deliver.Values
 }
 
 // New returns the delivery of these variables, as the command has them, in dir's .env.
 func New(dir string, names []string, syntax Syntax) *File {
-	return &File{dir, filepath.Join(dir, ".env"), names, syntax}
+	return &File{dir: dir, link: filepath.Join(dir, ".env"), names: names, syntax: syntax}
 }
 
 // Check returns why .env cannot be made in dir, if that shows before the run.
@@ -69,6 +77,7 @@ func (f *File) Start(run *deliver.Run) error {
 	if len(left) > 0 {
 		run.Note("not in .env, which cannot hold them: " + strings.Join(left, ", "))
 	}
+	common := f.common(run)
 	parent, err := sandbox.PrivateParent()
 	if err != nil {
 		return err
@@ -85,27 +94,39 @@ func (f *File) Start(run *deliver.Run) error {
 			return err
 		}
 		folder := f.linked()
-		if folder != "" && !inUse(folder) {
+		if folder != "" && liveCopy(folder) == "" {
 			f.remove(folder, parents)
 			folder = ""
 		}
 		if folder == "" {
-			return f.create(run, filepath.Join(parent, prefix+strings.ToLower(rand.Text()[:10])), content, parents)
+			return f.create(run, filepath.Join(parent, prefix+strings.ToLower(rand.Text()[:10])), content, common, parents)
 		}
-		if now, _ := safefile.Read(filepath.Join(folder, envFile), int64(len(content))); string(now) != content || filepath.Dir(folder) != filepath.Clean(parent) {
+		if now, err := safefile.Read(filepath.Join(folder, commonFile), int64(len(common))); err != nil || string(now) != common || filepath.Dir(folder) != filepath.Clean(parent) {
 			return problem.New(f.link+" is in use by another run, which has other values", "wait for that run to end, or use another folder")
 		}
-		return f.join(run, folder, parents)
+		return f.join(run, folder, content, parents)
 	})
 }
 
-func (f *File) create(run *deliver.Run, folder, content string, parents []string) error {
+// common returns the file's content less what is new in each run, such as a stand-in or a file's path.
+func (f *File) common(run *deliver.Run) string {
+	env := maps.Clone(run.Env())
+	for _, value := range f.Stored {
+		if given, set := env[value.Name]; set && given != value.Text.Reveal() {
+			env[value.Name] = value.SetID + " " + value.Stored
+		}
+	}
+	common, _ := format(f.names, env, f.syntax)
+	return common
+}
+
+func (f *File) create(run *deliver.Run, folder, content, common string, parents []string) error {
 	err := os.Mkdir(folder, 0o700)
 	if err == nil {
-		err = f.join(run, folder, parents)
+		err = f.join(run, folder, content, parents)
 	}
 	if err == nil {
-		err = os.WriteFile(filepath.Join(folder, envFile), []byte(content), 0o400)
+		err = os.WriteFile(filepath.Join(folder, commonFile), []byte(common), 0o400)
 	}
 	if err == nil {
 		err = os.Symlink(filepath.Join(folder, envFile), f.link)
@@ -117,7 +138,7 @@ func (f *File) create(run *deliver.Run, folder, content string, parents []string
 }
 
 // join counts the run among the file's users. The last to leave removes it, even if it was killed.
-func (f *File) join(run *deliver.Run, folder string, parents []string) error {
+func (f *File) join(run *deliver.Run, folder, content string, parents []string) error {
 	runs := filepath.Join(folder, runsDir)
 	path := filepath.Join(runs, rand.Text())
 	word := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
@@ -134,19 +155,34 @@ func (f *File) join(run *deliver.Run, folder string, parents []string) error {
 	run.After(func() {
 		leave := func() error {
 			_, _ = os.Remove(path), mark.Close()
-			if !inUse(folder) {
+			live := liveCopy(folder)
+			if live == "" {
 				f.remove(folder, parents)
+				return nil
 			}
-			return nil
+			return publish(folder, live)
 		}
 		if f.locked(leave) != nil {
 			_ = leave() // the working folder has gone
 		}
 	})
-	return syscall.Flock(int(mark.Fd()), syscall.LOCK_EX)
+	if _, err := mark.WriteString(content); err != nil {
+		return err
+	}
+	return errors.Join(syscall.Flock(int(mark.Fd()), syscall.LOCK_EX), publish(folder, path))
 }
 
-func inUse(folder string) bool {
+// publish makes one run's copy the file that the link leads to.
+func publish(folder, copyPath string) error {
+	content, err := safefile.Read(copyPath, maxFile)
+	if err != nil {
+		return err
+	}
+	return safefile.WriteMode(filepath.Join(folder, envFile), content, 0o400)
+}
+
+// liveCopy returns the copy of a run that is still under way, if there is one.
+func liveCopy(folder string) string {
 	marks, _ := safefile.List(filepath.Join(folder, runsDir))
 	for _, name := range marks {
 		mark, err := os.OpenFile(filepath.Join(folder, runsDir, name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
@@ -156,10 +192,10 @@ func inUse(folder string) bool {
 		err = syscall.Flock(int(mark.Fd()), syscall.LOCK_SH|syscall.LOCK_NB)
 		mark.Close()
 		if err != nil {
-			return true
+			return mark.Name()
 		}
 	}
-	return false
+	return ""
 }
 
 // remove leaves whatever has taken the link's place, and any folder that hush cannot have made.

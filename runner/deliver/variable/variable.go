@@ -32,7 +32,9 @@ func (v Values) Terms() []terms.Term {
 
 func (v Values) Start(run *deliver.Run) error {
 	for _, given := range v {
-		if given.Form != terms.Nothing {
+		if given.Form == terms.Nothing {
+			run.Unsetenv(given.Name) // a tool's server may have inherited it
+		} else {
 			run.Setenv(given.Name, given.Text.Reveal())
 		}
 	}
@@ -54,7 +56,12 @@ func (a Aliases) Start(run *deliver.Run) error {
 	// All are read first, so that two names can change places.
 	renamed := make(map[string]string, len(a))
 	for name, stored := range a {
-		renamed[name] = run.Getenv(stored)
+		if value, given := run.Env()[stored]; given {
+			renamed[name] = value
+		}
+	}
+	for name := range a {
+		run.Unsetenv(name)
 	}
 	for name, value := range renamed {
 		run.Setenv(name, value)

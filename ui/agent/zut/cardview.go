@@ -96,18 +96,23 @@ func (c *card) foot() (lines []string, footer string) {
 		return c.fieldFoot()
 	}
 	own := c.ownKeys()
-	options := kit.Wrap(hints(append(c.Options(), own[1])), width)
-	return append(firstLines(cardtext.Meaning(c.Card)), options...), strings.Replace(hints(append(c.Answers(), own[0])), "until hush", "until zut", 1)
+	options := hints(append(c.Options(), own[1]))
+	return append(firstLines(cardtext.Meaning(c.Card)), options...), strings.Replace(strings.Join(hints(append(c.Answers(), own[0])), "  "), "until hush", "until zut", 1)
 }
 
-func hints(keys []approval.Key) string {
-	var shown []string
+// hints lays keys out on as few lines as hold them whole.
+func hints(keys []approval.Key) (lines []string) {
 	for _, key := range keys {
-		if !key.Hidden {
-			shown = append(shown, key.Key+" "+strings.TrimPrefix(key.Label, "for "))
+		hint, last := key.Key+" "+strings.TrimPrefix(key.Label, "for "), len(lines)-1
+		switch {
+		case key.Hidden:
+		case last >= 0 && len(lines[last])+2+len(hint) <= width:
+			lines[last] += "  " + hint
+		default:
+			lines = append(lines, hint)
 		}
 	}
-	return strings.Join(shown, "  ")
+	return lines
 }
 
 func (c *card) fieldFoot() (lines []string, footer string) {

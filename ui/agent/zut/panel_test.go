@@ -120,7 +120,7 @@ func TestWidenAndStandIn(t *testing.T) {
 	if screen := d.screen(); !strings.Contains(screen, "cover ./gh pr *") || !strings.Contains(screen, "API_KEY      REAL VALUE") {
 		t.Fatal(screen)
 	}
-	if d.keys("pagedown", "a"); d.answers[0].Verdict != runner.Always || d.answers[0].Scope != terms.Prefix || d.shown.Choices.Forms["API_KEY"] != terms.Real {
+	if d.rest().keys("pagedown", "a"); d.answers[0].Verdict != runner.Always || d.answers[0].Scope != terms.Prefix || d.shown.Choices.Forms["API_KEY"] != terms.Real {
 		t.Fatalf("%#v", d.answers)
 	}
 }

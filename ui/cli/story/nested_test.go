@@ -66,3 +66,21 @@ func TestAUseThatCannotBeLoggedSaysSo(t *testing.T) {
 		t.Errorf("the agent got:\n%s", reply.Text)
 	}
 }
+
+func TestRunsWithStandInsShareADotenvFileButNeverARealOne(t *testing.T) {
+	s := newShop(t, "").open()
+	s.allowAll("true")
+	const own = `grep -c "$STRIPE_SECRET_KEY" .env`
+	gets(t, s.agent.Run("run", "--dotenv", "--", "sh", "-c", own+`; hush run --dotenv --stand-ins -- sh -c '`+own+`'; `+own), 0, "1\n1\n1\n")
+
+	needSandbox(t)
+	s.Write("hold", "#!/bin/sh\n: > held; until [ -e released ]; do sleep 0.02; done")
+	person := background(s.World, "run", "--dotenv", "--", "./hold")
+	hushtest.Await(t, "the person's command runs", func() bool { return s.Exec("test", "-e", "held").Exit == 0 })
+	reply := s.MCP().Call("hush_run", hushtest.Args{"command": "wc", "args": []string{"-c", ".env"}, "dotenv": true, "only": []string{"ENCRYPTION_KEY"}})
+	if !strings.Contains(reply.Text, "in use by another run") {
+		t.Errorf("the agent got:\n%s", reply.Text)
+	}
+	s.Write("released", "")
+	gets(t, person(), 0)
+}
