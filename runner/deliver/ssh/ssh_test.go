@@ -155,7 +155,8 @@ func dial(t *testing.T, run *delivertest.Run) sshagent.ExtendedAgent {
 	return sshagent.NewClient(conn)
 }
 
-func bindMessage(claimed, signer sshtest.Key, session string) []byte {
+func bindMessage(claimed, signer sshtest.Key) []byte {
+	const session = "one"
 	return ssh.Marshal(struct {
 		Key        []byte
 		Session    string
@@ -177,10 +178,10 @@ func TestOnlyALoginInTheBoundSessionIsSigned(t *testing.T) {
 	start(t, run, k)
 	for name, test := range map[string]struct{ bind, data []byte }{
 		"unbound":         {nil, loginMessage("one")},
-		"unproven":        {bindMessage(host, sshtest.NewKey(), "one"), loginMessage("one")},
-		"another session": {bindMessage(host, host, "one"), loginMessage("two")},
-		"no login":        {bindMessage(host, host, "one"), []byte("SSHSIG a commit")},
-		"right":           {bindMessage(host, host, "one"), loginMessage("one")},
+		"unproven":        {bindMessage(host, sshtest.NewKey()), loginMessage("one")},
+		"another session": {bindMessage(host, host), loginMessage("two")},
+		"no login":        {bindMessage(host, host), []byte("SSHSIG a commit")},
+		"right":           {bindMessage(host, host), loginMessage("one")},
 	} {
 		client, before := dial(t, run), len(run.Uses())
 		_, _ = client.Extension(bindName, test.bind)
@@ -240,7 +241,7 @@ func FuzzParseTarget(f *testing.F) {
 func FuzzAgent(f *testing.F) {
 	k := sshtest.NewKey()
 	var seed bytes.Buffer
-	_ = writeMessage(&seed, append(append([]byte{extension}, ssh.Marshal(struct{ Name string }{bindName})...), bindMessage(k, k, "one")...))
+	_ = writeMessage(&seed, append(append([]byte{extension}, ssh.Marshal(struct{ Name string }{bindName})...), bindMessage(k, k)...))
 	_ = writeMessage(&seed, append([]byte{signRequest}, ssh.Marshal(struct {
 		Key, Data []byte
 		Flags     uint32
