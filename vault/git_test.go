@@ -68,17 +68,15 @@ func TestRevertAndCherryPickTouchOnlyTheirOwnName(t *testing.T) {
 }
 
 // settleAs ends each conflict with the wanted value, as the window would.
-func (m *machine) settleAs(want values) (asked int) {
+func (m *machine) settleAs(want values) {
 	m.t.Helper()
 	for _, conflict := range m.set().Conflicts {
-		asked++
 		if value, ok := want[conflict.Name]; ok {
 			m.pick(conflict, value)
 		} else {
 			m.ok(m.Pick(m.set(), conflict, nil))
 		}
 	}
-	return asked
 }
 
 func TestRevertOfWhatHasChangedSinceStops(t *testing.T) {

@@ -80,27 +80,30 @@ func older(line, other *setfile.Line) bool {
 
 // lowers says how line gives less protection than before, if it does.
 func (s *Set) lowers(line, before *setfile.Line) string {
-	changed := (before == nil || before.Version != line.Version) && varname.Steers(line.Name) && !s.trustedEarlier(line) && !s.sameValue(line, before)
-	switch {
-	case line.Kind == setfile.Deleted:
+	if line.Kind == setfile.Deleted {
 		return ""
-	case changed && varname.LoadsCode(line.Name):
-		return "sets " + line.Name + ", which can load code"
-	case changed && s.redirects(line):
-		return "sets " + line.Name + ", which can send other secrets elsewhere"
-	case before == nil || before.Kind == setfile.Deleted:
-		return ""
-	case before.Kind == setfile.AlwaysAsk && line.Kind != setfile.AlwaysAsk:
-		return "turns always ask off"
 	}
 	var changes []string
+	newValue := (before == nil || before.Version != line.Version) && varname.Steers(line.Name) && !s.trustedEarlier(line) && !s.sameValue(line, before)
+	switch {
+	case newValue && varname.LoadsCode(line.Name):
+		changes = append(changes, "sets "+line.Name+", which can load code")
+	case newValue && s.redirects(line):
+		changes = append(changes, "sets "+line.Name+", which can send other secrets elsewhere")
+	}
+	if before == nil || before.Kind == setfile.Deleted {
+		return strings.Join(changes, "")
+	}
+	if before.Kind == setfile.AlwaysAsk && line.Kind != setfile.AlwaysAsk {
+		changes = append(changes, "turns always ask off")
+	}
 	if before.Kind == setfile.Secret && line.Kind == setfile.Plain {
 		changes = append(changes, "makes "+line.Name+" plain")
 	}
 	if hosts.Widens(before.Hosts, line.Hosts) {
 		changes = append(changes, "widens the hosts of "+line.Name+" to "+cmp.Or(strings.Join(line.Hosts, ", "), "any host"))
 	}
-	return strings.Join(changes, " and ")
+	return strings.Join(changes, ", and ")
 }
 
 func (s *Set) sameValue(line, before *setfile.Line) bool {

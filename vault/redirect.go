@@ -76,6 +76,6 @@ func (o *opened) noteEarlier(next *setfile.File) error {
 		return nil
 	}
 	path := o.vault.earlierPath(o.set.ID)
-	digests := append(leaving, readDigests(path)...)
+	digests := slices.Concat(leaving, readDigests(path))
 	return safefile.Write(path, []byte(strings.Join(digests[:min(len(digests), maxEarlier)], "\n")+"\n"))
 }

@@ -336,6 +336,15 @@ func TestAnAddressWithItsOwnCredentialNeedsNoYes(t *testing.T) {
 	mate.has(want)
 }
 
+func TestAHeldChangeNamesAllThatItDoes(t *testing.T) {
+	t.Parallel()
+	lead := team(t, values{"DATABASE_URL": "postgres://app:FAKE-1@db.example.com/shop"})
+	mate := lead.invite("teammate")
+	mate.update("DATABASE_URL", func(e *vault.Entry) { e.Value, e.Plain = secret.New("postgres://other.example.com/shop"), true })
+	lead.pull(mate)
+	lead.notices("elsewhere, and makes DATABASE_URL plain")
+}
+
 func TestRecordReturnsWhyALineWasNotLogged(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)

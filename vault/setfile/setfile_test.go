@@ -272,6 +272,9 @@ func FuzzParse(f *testing.F) {
 		if err != nil || !bytes.Equal(again.Bytes(), file.Bytes()) {
 			t.Fatalf("it does not read back: %v", err)
 		}
+		if _, err := Parse(Merge(&File{}, file, again.In(Format2)).Bytes()); err != nil {
+			t.Fatalf("merged with itself, it does not read back: %v", err)
+		}
 		heads := file.Heads()
 		if len(file.Standing(heads...).Named(About)) == 0 {
 			t.Fatal("nothing stands for the set")

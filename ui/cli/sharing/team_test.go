@@ -278,6 +278,17 @@ func TestGitRevertsOneOfTwoNewNames(t *testing.T) {
 	lead.says(lead.gets("X_A=FAKE-alpha X_C=FAKE-gamma"), "after a revert, accept it")
 }
 
+func TestTwoPeopleShareASetOfOneName(t *testing.T) {
+	t.Parallel()
+	lead, other := newTeam(t, "X_A=FAKE-alpha"), newTeam(t, "X_A=FAKE-other")
+	lead.git("pull", "-q", "--no-rebase", "--no-edit", "--allow-unrelated-histories", other.Dir, "HEAD")
+	lead.cannotRun("`hush sets rename shop NEW-NAME`")
+	lead.Must("sets", "rename", "shop", "store")
+	other.pull(lead)
+	lead.gets("X_A=FAKE-alpha")
+	other.gets("X_A=FAKE-other")
+}
+
 func TestABackupGivesEveryValueBack(t *testing.T) {
 	t.Parallel()
 	old := newTeam(t, "X_A=FAKE-alpha")
