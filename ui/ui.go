@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"hush/runner/agents"
+	"hush/runner/hook"
 	"hush/runner/search"
 	"hush/sets"
 	"hush/ui/activity"
@@ -64,6 +65,7 @@ func New(options Options, terminal io.Writer) (*Window, error) {
 	}
 	if w.shell.ReadOnly == "" {
 		search.Serve(a.Queue, a.Sets, a.Now.Project)
+		hook.Serve(a.Queue, a.Sets, a.Now.Project)
 		if options.Serve != nil {
 			options.Serve(a)
 		}

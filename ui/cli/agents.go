@@ -16,7 +16,7 @@ import (
 func openToAgents(command kong.HelpProvider) bool {
 	switch c := command.(type) {
 	case *listCmd, *describeCmd, *setsListCmd, *teamListCmd, *keyShowCmd, *policyShowCmd,
-		*statusCmd, *logCmd, *scanCmd, *doctorCmd, *completionCmd, *completeCmd:
+		*statusCmd, *logCmd, *scanCmd, *doctorCmd, *hookCmd, *completionCmd, *completeCmd:
 		return true // these change nothing and print no value
 	case *runCmd, *requestCmd, *addCmd, *mcpCmd, *zutCmd:
 		return true // these go through the gate

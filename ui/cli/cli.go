@@ -59,6 +59,8 @@ func Main(args []string) (code int) {
 		return 0
 	case args[0] == "run" || args[0] == "agent":
 		failure, usage = exitRunFailure, exitRunFailure
+	case args[0] == "hook":
+		usage = exitFailure // to a client, 2 means to block the call
 	case args[0] == "scan" || args[0] == "leaks":
 		failure = exitUsage // 1 is a finding
 	}

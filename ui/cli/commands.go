@@ -38,6 +38,7 @@ func commands() []command {
 		{"status", agents, "Show this project's sets, and any waiting requests.", &statusCmd{}},
 		{"policy", agents, "Show or change the deny lists and grants.", &policyCmd{}},
 		{"log", agents, "Show the audit log.", &logCmd{}},
+		{"hook", agents, "Keep secrets out of an agent's own tools and prompts.", &hookCmd{}},
 		{"mcp", agents, "Serve the agent tools over MCP.", &mcpCmd{}},
 		{"zut", agents, "Serve the agent tools as a zut extension.", &zutCmd{}},
 		{"scan", checks, "Find the variables that the code reads and the vault lacks.", &scanCmd{}},

@@ -13,14 +13,16 @@ import (
 type setupCmd struct {
 	Agent  string `arg:"" optional:"" predictor:"agent" help:"One agent, such as claude-code or cursor; all that are installed by default."`
 	Remove bool   `xor:"mode" help:"Take hush out again."`
-	Deny   bool   `xor:"mode" help:"Also add rules against reading .env files and hush's home, where the agent has such rules."`
+	NoDeny bool   `xor:"mode" help:"Leave out the rules against reading .env files and hush's home."`
+	Deny   bool   `xor:"mode" hidden:"" help:"The default."`
 	Yes    bool   `short:"y" help:"Do not ask."`
 	DryRun bool   `help:"Show the change, and make none."`
 }
 
 func (*setupCmd) Help() string {
-	return example("It shows each change, asks first on a terminal, and keeps the rest of each file. It can be run twice.",
-		"hush setup", "hush setup claude-code --deny --yes", "hush setup cursor --remove")
+	return example("It gives each agent hush's tools, already allowed, a hook that masks secrets, and deny rules. "+
+		"It shows each change, asks first on a terminal, and keeps the rest of each file. It can be run twice.",
+		"hush setup", "hush setup claude-code --no-deny --yes", "hush setup cursor --remove")
 }
 
 func (c *setupCmd) Run(s *session) error {
@@ -68,7 +70,7 @@ func agentNames() (names []string) {
 func (c *setupCmd) setUp(s *session, client setup.Client) error {
 	prepare := client.Remove
 	if !c.Remove {
-		prepare = func() (setup.Plan, error) { return client.Add(c.Deny) }
+		prepare = func() (setup.Plan, error) { return client.Add(!c.NoDeny) }
 	}
 	plan, err := prepare()
 	if err != nil {
@@ -77,39 +79,24 @@ func (c *setupCmd) setUp(s *session, client setup.Client) error {
 	if plan.Preview == "" {
 		status, _ := client.Status()
 		s.say("%s: %s; nothing to change", client.Title, status)
-	} else if applied, err := c.apply(s, client, plan, pick(c.Remove, "Take hush out of ", "Add hush to ")+client.Title+"?"); !applied {
+	} else if applied, err := c.apply(s, client, plan); !applied && (err != nil || !c.DryRun) {
 		return err
 	}
-	if c.Remove || c.Deny || !client.CanDeny {
-		return nil
+	for _, gap := range plan.Gaps {
+		s.say("%s: %s", client.Title, gap)
 	}
-	return c.offerDeny(s, client)
+	return nil
 }
 
-func (c *setupCmd) offerDeny(s *session, client setup.Client) error {
-	plan, err := client.Add(true)
-	if err != nil || plan.Preview == "" {
-		return err
-	}
-	if !c.asks() {
-		s.say("`hush setup %s --deny` also keeps it from reading .env files and hush's home", client.Name)
-		return nil
-	}
-	_, err = c.apply(s, client, plan, "Also keep "+client.Title+" from reading .env files and hush's home?")
-	return err
-}
-
-func (c *setupCmd) asks() bool { return !c.Yes && !c.DryRun && hasTerminal() }
-
-func (c *setupCmd) apply(s *session, client setup.Client, plan setup.Plan, question string) (applied bool, err error) {
+func (c *setupCmd) apply(s *session, client setup.Client, plan setup.Plan) (applied bool, err error) {
 	for line := range strings.Lines(plan.Preview) {
 		s.print("%s", strings.TrimSuffix(line, "\n"))
 	}
 	if err := s.flush(); err != nil || c.DryRun {
 		return false, err
 	}
-	if c.asks() {
-		if yes, err := confirm(question); !yes {
+	if !c.Yes && hasTerminal() {
+		if yes, err := confirm(pick(c.Remove, "Take hush out of ", "Add hush to ") + client.Title + "?"); !yes {
 			return false, err
 		}
 	}

@@ -63,7 +63,7 @@ func (m *Menu) pickAgent(agents []agent, next func()) {
 			if a.status == setup.Registered || a.status == setup.Disabled {
 				m.previewSetup(a, "disconnect", a.Remove, next)
 			} else {
-				m.previewSetup(a, "connect", func() (setup.Plan, error) { return a.Add(false) }, next)
+				m.previewSetup(a, "connect", func() (setup.Plan, error) { return a.Add(true) }, next)
 			}
 		}})
 	}
@@ -77,16 +77,27 @@ func (m *Menu) previewSetup(a agent, verb string, makePlan func() (setup.Plan, e
 			return app.Outcome{Text: "Updated " + a.Title + ". Restart it, and keep this window open for its requests.", Then: next}, plan.Apply()
 		})
 	}}
-	deny := kit.Binding{Key: "d", Label: "also deny it .env files", Off: kit.DisabledIf(!a.CanDeny || verb != "connect", "there are no such rules to add"), Do: func() {
-		m.previewSetup(a, "connect and deny", func() (setup.Plan, error) { return a.Add(true) }, next)
-	}}
+	keys := []kit.Binding{apply}
+	if verb == "connect" && a.Guards() {
+		keys = append(keys, kit.Binding{Key: "d", Label: "without deny rules", Do: func() {
+			m.previewSetup(a, "connect without deny rules", func() (setup.Plan, error) { return a.Add(false) }, next)
+		}})
+	}
+	if verb == "connect" && a.Installed && a.status != setup.Absent {
+		keys = append(keys, kit.Binding{Key: "x", Label: "disconnect", Do: func() { m.previewSetup(a, "disconnect", a.Remove, next) }})
+	}
 	m.shell.Work("Reading "+phrase.Tilde(a.Config), func() (err error) {
 		plan, err = makePlan()
 		return err
 	}, func() {
 		m.shell.Show(&kit.Page{
-			Title: a.Title, Escape: "cancel", Closed: next, Keys: []kit.Binding{apply, deny},
-			Body: func(sheet *kit.Sheet) { sheet.Verbatim(kit.Plain, strings.TrimRight(plan.Preview, "\n")) },
+			Title: a.Title, Escape: "cancel", Closed: next, Keys: keys,
+			Body: func(sheet *kit.Sheet) {
+				for _, gap := range plan.Gaps {
+					sheet.Text(kit.Waiting, "! "+gap)
+				}
+				sheet.Verbatim(kit.Plain, strings.TrimRight(plan.Preview, "\n"))
+			},
 		})
 	})
 }

@@ -19,6 +19,16 @@ func Globs() []string {
 	return []string{".env", ".env.*", ".env-*", ".env_*", "*.env", ".envrc", ".envrc.*", ".dev.vars", ".dev.vars.*", ".flaskenv", ".secrets"}
 }
 
+// UsualGlobs returns patterns for the usual names among [Globs], none of which
+// matches .env.example or its like. They are for rules that can have no exceptions.
+func UsualGlobs() []string {
+	globs := slices.DeleteFunc(Globs(), func(glob string) bool { return strings.Contains(glob, "*") })
+	for _, stage := range []string{"local", "dev", "development", "test", "staging", "prod", "production"} {
+		globs = append(globs, ".env*"+stage)
+	}
+	return globs
+}
+
 // SampleWords returns the words that mark a file as an example with no real
 // values, as in .env.example or sample.env.
 func SampleWords() []string {

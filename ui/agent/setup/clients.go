@@ -3,7 +3,6 @@ package setup
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"hush/vault/safefile"
 )
@@ -13,7 +12,6 @@ type Client struct {
 	Name, Title string // "claude-code", "Claude Code"
 	Config      string // the file that registers hush
 	Installed   bool
-	CanDeny     bool // whether [Client.Add] can also add deny rules
 
 	machine  Machine
 	folder   string   // exists once the client has been used
@@ -21,9 +19,10 @@ type Client struct {
 	layout   func(Machine, document) layout
 	// keepEmpty says that the client's files need a section or list even when it is empty.
 	keepEmpty bool
-	denyFile  string
-	// denyRules ends with the rule for hush's home, which marks the others as hush's.
-	denyRules func(home string, config document) []edit
+	// steps is nil for a client that only gets hush's tools.
+	steps func(c Client, deny bool) []step
+	// advice is what the person must still do or know.
+	advice string
 }
 
 // layout is hush's entry in a client's file.
@@ -40,7 +39,6 @@ func (m Machine) Clients() []Client {
 	support := filepath.Join(m.Home, "Library", "Application Support")
 	apps := m.pick(config, support)
 	claude := m.folder("CLAUDE_CONFIG_DIR", ".claude")
-	cursor := filepath.Join(m.Home, ".cursor")
 	opencode := filepath.Join(config, "opencode", "opencode.json")
 	if safefile.Exists(opencode + "c") {
 		opencode += "c"
@@ -56,30 +54,42 @@ func (m Machine) Clients() []Client {
 	clients := []Client{
 		{
 			Name: "claude-code", Title: "Claude Code", programs: []string{"claude"}, folder: claude,
-			Config: filepath.Join(m.folder("CLAUDE_CONFIG_DIR", ""), ".claude.json"), layout: typedServer("mcpServers"),
-			CanDeny: true, denyFile: filepath.Join(claude, "settings.json"), denyRules: claudeRules,
+			Config: filepath.Join(m.folder("CLAUDE_CONFIG_DIR", ""), ".claude.json"), layout: typedServer("mcpServers"), steps: claudeSteps,
 		},
 		{
 			Name: "codex", Title: "Codex CLI", programs: []string{"codex"},
-			Config: filepath.Join(m.folder("CODEX_HOME", ".codex"), "config.toml"), layout: server("mcp_servers"),
+			Config: filepath.Join(m.folder("CODEX_HOME", ".codex"), "config.toml"), layout: codexServer, steps: codexSteps,
+			advice: "it skips the hook until you trust it there: start codex, and review hush's hooks when it asks, or with /hooks",
 		},
 		{
 			Name: "cursor", Title: "Cursor", programs: []string{"cursor", "cursor-agent"},
-			Config: filepath.Join(cursor, "mcp.json"), layout: server("mcpServers"), keepEmpty: true,
-			// Only Cursor's CLI has deny rules, and it must write this file first.
-			CanDeny: safefile.Exists(filepath.Join(cursor, "cli-config.json")), denyFile: filepath.Join(cursor, "cli-config.json"), denyRules: cursorRules,
+			Config: filepath.Join(m.Home, ".cursor", "mcp.json"), layout: server("mcpServers"), steps: cursorSteps, keepEmpty: true,
+			advice: "only its CLI has deny rules, once it has been run",
 		},
 		{
 			Name: "vscode", Title: "VS Code", programs: []string{"code"},
 			Config: filepath.Join(apps, "Code", "User", "mcp.json"), layout: typedServer("servers"), keepEmpty: true,
 		},
 		{
+			Name: "vscode-server", Title: "VS Code Server", folder: filepath.Join(m.Home, ".vscode-server"), // under WSL and Remote-SSH
+			Config: filepath.Join(m.Home, ".vscode-server", "data", "User", "mcp.json"), layout: typedServer("servers"), keepEmpty: true,
+		},
+		{
 			Name: "gemini", Title: "Gemini CLI", programs: []string{"gemini"},
-			Config: filepath.Join(m.Home, ".gemini", "settings.json"), layout: server("mcpServers"),
+			Config: filepath.Join(m.folder("GEMINI_CLI_HOME", ""), ".gemini", "settings.json"), layout: server("mcpServers"), steps: geminiSteps,
 		},
 		{
 			Name: "opencode", Title: "opencode", programs: []string{"opencode"},
-			Config: opencode, layout: opencodeServer, CanDeny: true, denyFile: opencode, denyRules: opencodeRules,
+			Config: opencode, layout: opencodeServer, steps: opencodeSteps,
+		},
+		{
+			Name: "copilot", Title: "Copilot CLI", programs: []string{"copilot"},
+			Config: filepath.Join(m.folder("COPILOT_HOME", ".copilot"), "mcp-config.json"), layout: copilotServer, steps: copilotSteps, keepEmpty: true,
+			advice: "start it with --allow-tool=hush, or it asks before each of hush's tools",
+		},
+		{
+			Name: "qwen", Title: "Qwen Code", programs: []string{"qwen"},
+			Config: filepath.Join(m.folder("QWEN_HOME", ".qwen"), "settings.json"), layout: server("mcpServers"), steps: qwenSteps,
 		},
 		{
 			Name: "zed", Title: "Zed", programs: []string{"zeditor"}, // "zed" is also a daemon of ZFS
@@ -88,6 +98,10 @@ func (m Machine) Clients() []Client {
 		{
 			Name: "windsurf", Title: "Windsurf", programs: []string{"windsurf"},
 			Config: filepath.Join(m.Home, ".codeium", "windsurf", "mcp_config.json"), layout: server("mcpServers"), keepEmpty: true,
+		},
+		{
+			Name: "devin", Title: "Devin", programs: []string{"devin"},
+			Config: filepath.Join(config, "devin", "mcp_config.json"), layout: server("mcpServers"), keepEmpty: true,
 		},
 		{
 			Name: "claude-desktop", Title: "Claude Desktop", programs: []string{"claude-desktop"},
@@ -120,51 +134,8 @@ func typedServer(section string) func(Machine, document) layout {
 	return server(section, field("type", "stdio"))
 }
 
-// opencodeServer follows the file: version 2 has mcp.servers, and also reads version 1's mcp.
-func opencodeServer(m Machine, config document) layout {
-	entry := path{"mcp", "hush"}
-	if has(config, path{"mcp", "servers"}) && !has(config, path{"mcp", "servers", "type"}) && !has(config, entry) {
-		entry = path{"mcp", "servers", "hush"}
-	}
-	return layout{entry, []edit{field("type", "local"), field("command", []string{m.Hush, "mcp"})}, "command", "environment"}
-}
-
 func zutExtension(m Machine, _ document) layout {
 	return layout{command: "exec", fields: []edit{
 		field("name", "hush"), field("description", "Use secrets without seeing them"), field("exec", m.Hush), field("args", []string{"zut"}),
 	}}
-}
-
-func claudeRules(home string, _ document) []edit {
-	// The patterns are gitignore's, and "//" is the root of the file system.
-	home = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`).Replace(home)
-	return readRules("//**/.env", "//**/.env.*", "/"+home+"/**")
-}
-
-func cursorRules(home string, _ document) []edit {
-	return readRules("**/.env", "**/.env.*", home+"/**")
-}
-
-func readRules(patterns ...string) []edit {
-	var rules []edit
-	for _, pattern := range patterns {
-		rules = append(rules, edit{path: path{"permissions", "deny"}, value: encode("Read(" + pattern + ")"), inList: true})
-	}
-	return rules
-}
-
-func opencodeRules(home string, config document) []edit {
-	if !has(config, path{"permissions"}) {
-		return []edit{
-			{path: path{"permission", "read", "*.env"}, value: `"deny"`},
-			{path: path{"permission", "read", "*.env.*"}, value: `"deny"`},
-			{path: path{"permission", "external_directory", home + "/*"}, value: `"deny"`},
-		}
-	}
-	var rules []edit
-	for _, pattern := range []string{"*.env", "*.env.*", home + "/*"} {
-		rule := map[string]string{"action": "read", "resource": pattern, "effect": "deny"}
-		rules = append(rules, edit{path: path{"permissions"}, value: encode(rule), inList: true})
-	}
-	return rules
 }

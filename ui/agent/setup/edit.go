@@ -2,6 +2,7 @@ package setup
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 )
@@ -19,7 +20,7 @@ type document interface {
 	// get returns a value in the form that [encode] gives, or "".
 	get(at path) string
 	put(e edit) error
-	// drop removes a value, and with prune any section that this leaves empty.
+	// drop removes a value, or the last such element, and with prune any section that this leaves empty.
 	drop(e edit, prune bool) error
 	String() string
 }
@@ -31,6 +32,12 @@ type edit struct {
 	path   path
 	value  string // JSON; "" stands for whatever is there
 	inList bool   // the value is an element of the list at path
+	// unshown keeps the value out of the preview, because it was read from the file.
+	unshown bool
+}
+
+func element[T any](list path, value T) edit {
+	return edit{path: list, value: encode(value), inList: true}
 }
 
 func field[T string | []string](name string, value T) edit {
@@ -55,22 +62,29 @@ func canonical(text []byte) string {
 }
 
 func (e edit) presentIn(config document) bool {
-	current := config.get(e.path)
-	if !e.inList {
-		return current != "" && (e.value == "" || current == e.value)
+	if e.inList {
+		return slices.Contains(elementsOf(config, e.path), e.value)
 	}
-	var elements []json.RawMessage
-	_ = json.Unmarshal([]byte(current), &elements)
-	return slices.ContainsFunc(elements, func(element json.RawMessage) bool { return string(element) == e.value })
+	current := config.get(e.path)
+	return current != "" && (e.value == "" || current == e.value)
 }
 
-// describe shows only hush's own words, never what the file held.
-func (e edit) describe(sign string) string {
-	if e.value == "" {
-		return sign + " " + e.path.String()
+func elementsOf(config document, list path) (texts []string) {
+	var elements []json.RawMessage
+	_ = json.Unmarshal([]byte(config.get(list)), &elements)
+	for _, element := range elements {
+		texts = append(texts, string(element))
 	}
-	return sign + " " + e.path.String() + ": " + e.value
+	return texts
 }
+
+// verbatim is a file that hush writes whole.
+type verbatim string
+
+func (verbatim) get(path) string       { return "" }
+func (verbatim) put(edit) error        { return errors.ErrUnsupported }
+func (verbatim) drop(edit, bool) error { return errors.ErrUnsupported }
+func (v verbatim) String() string      { return string(v) }
 
 // newlineOf returns the line ending that text uses.
 func newlineOf(text string) string {

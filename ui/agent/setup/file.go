@@ -22,12 +22,18 @@ const (
 // file is a client's configuration, and the changes made to it in memory.
 type file struct {
 	document
-	path    string // as the client knows it
-	target  string // behind any links
-	mode    fs.FileMode
-	bom     string
+	path   string // as the client knows it
+	target string // behind any links
+	mode   fs.FileMode
+	bom    string
+	text   string // as it was read
+	// keepEmpty leaves a section that a removal has emptied.
+	keepEmpty bool
+
 	discard bool
 	changes []string
+	last    string   // the sign and path of the last change, if the next can share its line
+	gaps    []string // what could not be done
 }
 
 // open reads a file. One that is absent is empty.
@@ -46,12 +52,16 @@ func open(path string) (*file, error) {
 	if marked {
 		f.bom = bom
 	}
-	parse := parseJSON
-	if filepath.Ext(path) == ".toml" {
-		parse = parseTOML
-	}
 	var err error
-	if f.document, err = parse(text); err != nil {
+	switch f.text = text; {
+	case strings.HasPrefix(filepath.Base(path), "hush."):
+		f.document = verbatim(text)
+	case filepath.Ext(path) == ".toml":
+		f.document, err = parseTOML(text)
+	default:
+		f.document, err = parseJSON(text)
+	}
+	if err != nil {
 		return nil, f.refuse(err)
 	}
 	return f, nil
@@ -71,11 +81,22 @@ func (f *file) read() ([]byte, error) {
 	return safefile.Read(f.target, maxConfig)
 }
 
-func (f *file) add(edits []edit) error {
+// add makes the edits that the file lacks.
+func (f *file) add(edits ...edit) error {
 	for _, e := range edits {
 		if e.presentIn(f) {
 			continue
 		}
+		if err := f.append(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// append adds an element even to a list that has it.
+func (f *file) append(edits ...edit) error {
+	for _, e := range edits {
 		sign := "+"
 		if !e.inList && has(f, e.path) {
 			sign = "~"
@@ -83,22 +104,39 @@ func (f *file) add(edits []edit) error {
 		if err := f.put(e); err != nil {
 			return f.refuse(err)
 		}
-		f.changes = append(f.changes, e.describe(sign))
+		f.describe(sign, e)
 	}
 	return nil
 }
 
-func (f *file) remove(edits []edit, prune bool) error {
+func (f *file) remove(edits ...edit) error {
 	for _, e := range edits {
 		if !e.presentIn(f) {
 			continue
 		}
-		if err := f.drop(e, prune); err != nil {
+		if err := f.drop(e, !f.keepEmpty); err != nil {
 			return f.refuse(err)
 		}
-		f.changes = append(f.changes, e.describe("-"))
+		f.describe("-", e)
 	}
 	return nil
+}
+
+func (f *file) delete() { f.discard, f.changes = true, []string{"- the whole file"} }
+
+// describe shows only hush's own words, never what the file held. A list's elements share a line.
+func (f *file) describe(sign string, e edit) {
+	heading := sign + " " + e.path.String()
+	switch {
+	case e.unshown:
+		f.changes, f.last = append(f.changes, heading+": hush's entry"), ""
+	case e.value == "":
+		f.changes, f.last = append(f.changes, heading), ""
+	case e.inList && f.last == heading:
+		f.changes[len(f.changes)-1] += ", " + e.value
+	default:
+		f.changes, f.last = append(f.changes, heading+": "+e.value), heading
+	}
 }
 
 func (f *file) save() error {

@@ -124,6 +124,16 @@ func (d *jsonDocument) get(at path) string {
 	return ""
 }
 
+// keys returns an object's keys in the order of the file.
+func (d *jsonDocument) keys(at path) (names []string) {
+	if trail := d.walk(at); len(trail) > len(at) {
+		for _, member := range children(trail[len(at)]) {
+			names = append(names, member.name)
+		}
+	}
+	return names
+}
+
 func valueOf(node *hujson.Value) string {
 	plain := node.Clone()
 	plain.Minimize()
@@ -218,12 +228,13 @@ func (d *jsonDocument) drop(e edit, prune bool) error {
 	if !e.inList {
 		holder = e.path[:len(e.path)-1]
 	}
-	for e.presentIn(d) {
+	for again := true; again; again = !e.inList && e.presentIn(d) { // a key may be repeated
 		container := d.walk(holder)[len(holder)]
 		siblings := children(container)
-		i := slices.IndexFunc(siblings, func(c child) bool {
-			return e.inList && valueOf(c.value) == e.value || !e.inList && c.name == e.path[len(holder)]
-		})
+		i := len(siblings) - 1
+		for e.inList && valueOf(siblings[i].value) != e.value || !e.inList && siblings[i].name != e.path[len(holder)] {
+			i--
+		}
 		if err := d.load(d.without(container, siblings, i)); err != nil {
 			return err
 		}

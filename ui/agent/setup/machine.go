@@ -1,4 +1,4 @@
-// Package setup registers hush with coding agents, by editing their
+// Package setup gives coding agents hush's tools, hook and deny rules, by editing their
 // user-level configuration and leaving the rest of each file as it is.
 //
 // Those files hold other tools' keys, so no preview or error quotes them.

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -16,13 +17,16 @@ type Plan struct {
 	// and is empty when there is nothing to do.
 	Preview string
 
+	// Gaps says, a sentence each, what setup cannot do for this client and what is left to the person.
+	Gaps []string
+
 	change func(*batch) error
 }
 
-// Add plans to register hush, or to bring its entry up to date. With deny it
-// also adds rules against reading .env files and hush's home, if c.CanDeny.
+// Add plans to register hush, allow its tools and install its hook, or to bring
+// those up to date. With deny it adds the deny rules, and without takes them out.
 func (c Client) Add(deny bool) (Plan, error) {
-	return newPlan(func(b *batch) error {
+	plan, err := c.newPlan(func(b *batch) error {
 		config, err := b.open(c.Config)
 		if err != nil {
 			return err
@@ -31,42 +35,77 @@ func (c Client) Add(deny bool) (Plan, error) {
 		if slices.ContainsFunc(path{"url", "httpUrl", "serverUrl"}, func(key string) bool { return has(config, l.entry.with(key)) }) {
 			return config.refuse(errors.New("a remote server is already named hush there"))
 		}
-		if err := config.add(l.edits(c.machine)); err != nil || !deny || !c.CanDeny {
+		if err := config.add(l.edits(c.machine)...); err != nil {
 			return err
 		}
-		settings, err := b.open(c.denyFile)
-		if err != nil {
-			return err
+		for _, s := range c.stepsFor(deny) {
+			if err := b.take(s, deny || s.feature != denyRules); err != nil {
+				return err
+			}
 		}
-		return settings.add(c.denyRules(c.machine.HushHome, settings))
+		return nil
 	})
+	plan.Gaps = append(c.gaps(deny), plan.Gaps...)
+	return plan, err
 }
 
-// Remove plans to take out hush's entry and the deny rules that Add put in.
+// Remove plans to take out all that Add, or that of an earlier release, put in.
 func (c Client) Remove() (Plan, error) {
-	return newPlan(func(b *batch) error {
+	return c.newPlan(func(b *batch) error {
 		config, err := b.open(c.Config)
 		if err != nil {
 			return err
 		}
 		if l := c.layout(c.machine, config); len(l.entry) > 0 {
-			err = config.remove([]edit{{path: l.entry}}, !c.keepEmpty)
+			err = config.remove(edit{path: l.entry})
 		} else if has(config, path{l.command}) {
-			config.discard, config.changes = true, []string{"- the whole file"}
+			config.delete()
 		}
-		if err != nil || !c.CanDeny {
-			return err
+		for _, s := range c.stepsFor(true) {
+			err = cmp.Or(err, b.take(s, false))
 		}
-		settings, err := b.open(c.denyFile)
-		if err != nil {
-			return err
-		}
-		rules := c.denyRules(c.machine.HushHome, settings)
-		if !rules[len(rules)-1].presentIn(settings) {
-			return nil // any rules for .env files are the person's own
-		}
-		return settings.remove(rules, !c.keepEmpty)
+		return err
 	})
+}
+
+func (c Client) stepsFor(deny bool) []step {
+	if c.steps == nil {
+		return nil
+	}
+	return c.steps(c, deny)
+}
+
+// Guards reports whether setup gives the client deny rules or a hook.
+func (c Client) Guards() bool { return len(c.stepsFor(true)) > 0 }
+
+// gaps names the features that hush has no way to give the client.
+func (c Client) gaps(deny bool) (gaps []string) {
+	missing := []feature{allowance, hook}
+	if deny {
+		missing = append(missing, denyRules)
+	}
+	for _, s := range c.stepsFor(deny) {
+		missing = slices.DeleteFunc(missing, func(f feature) bool { return f == s.feature })
+	}
+	if len(missing) > 0 {
+		gaps = append(gaps, "could not add "+listed(missing, "or"))
+	}
+	if c.advice != "" {
+		gaps = append(gaps, c.advice)
+	}
+	return gaps
+}
+
+func listed(features []feature, conjunction string) string {
+	text := string(features[0])
+	for i, f := range features[1:] {
+		if i < len(features)-2 {
+			text += ", " + string(f)
+		} else {
+			text += " " + conjunction + " " + string(f)
+		}
+	}
+	return text
 }
 
 // edits returns the entry's fields by their full paths.
@@ -82,8 +121,12 @@ func (l layout) edits(m Machine) []edit {
 	return edits
 }
 
-func newPlan(change func(*batch) error) (Plan, error) {
-	files, err := changedBy(change)
+func (c Client) newPlan(change func(*batch) error) (Plan, error) {
+	plan := Plan{change: func(b *batch) error {
+		b.keepEmpty = c.keepEmpty
+		return change(b)
+	}}
+	files, gaps, err := changedBy(plan.change)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -94,7 +137,8 @@ func newPlan(change func(*batch) error) (Plan, error) {
 			preview.WriteString("  " + inert.Line(line) + "\n")
 		}
 	}
-	return Plan{preview.String(), change}, nil
+	plan.Preview, plan.Gaps = preview.String(), gaps
+	return plan, nil
 }
 
 // Apply makes the change. It reads the files again, since a running client
@@ -103,7 +147,7 @@ func (p Plan) Apply() error {
 	if p.Preview == "" {
 		return nil
 	}
-	files, err := changedBy(p.change)
+	files, _, err := changedBy(p.change)
 	for i := 0; err == nil && i < len(files); i++ {
 		err = files[i].save()
 	}
@@ -111,7 +155,10 @@ func (p Plan) Apply() error {
 }
 
 // batch is the files that one change has opened.
-type batch struct{ files []*file }
+type batch struct {
+	files     []*file
+	keepEmpty bool
+}
 
 func (b *batch) open(path string) (*file, error) {
 	if i := slices.IndexFunc(b.files, func(f *file) bool { return f.path == path }); i >= 0 {
@@ -119,21 +166,37 @@ func (b *batch) open(path string) (*file, error) {
 	}
 	f, err := open(path)
 	if err == nil {
-		b.files = append(b.files, f)
+		f.keepEmpty, b.files = b.keepEmpty, append(b.files, f)
 	}
 	return f, err
 }
 
-func changedBy(change func(*batch) error) ([]*file, error) {
+// take adds a step's feature if it is wanted, and else removes it.
+func (b *batch) take(s step, wanted bool) error {
+	f, err := b.open(s.file)
+	switch {
+	case err != nil:
+		return err
+	case wanted:
+		return s.add(f)
+	}
+	return s.remove(f)
+}
+
+func changedBy(change func(*batch) error) (changed []*file, gaps []string, err error) {
 	var b batch
 	if err := change(&b); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	changed := slices.DeleteFunc(b.files, func(f *file) bool { return len(f.changes) == 0 })
-	for _, f := range changed {
-		if f.mode&0o200 == 0 {
-			return nil, f.refuse(errors.New("it is read-only"))
+	for _, f := range b.files {
+		gaps = append(gaps, f.gaps...)
+		if len(f.changes) == 0 {
+			continue
 		}
+		if f.mode&0o200 == 0 {
+			return nil, nil, f.refuse(errors.New("it is read-only"))
+		}
+		changed = append(changed, f)
 	}
-	return changed, nil
+	return changed, gaps, nil
 }

@@ -1,7 +1,9 @@
 package setup
 
 import (
+	"cmp"
 	"encoding/json"
+	"slices"
 
 	"hush/vault/safefile"
 )
@@ -9,7 +11,8 @@ import (
 // Status is how a client stands with hush, in words fit to show.
 type Status string
 
-// [Client.Add] mends Absent and Outdated. Disabled is the person's choice, made in the client.
+// Disabled is the person's choice, made in the client. [Client.Add] mends any other
+// status, such as one that names what a registered client lacks.
 const (
 	Absent     Status = "not set up"
 	Registered Status = "set up"
@@ -38,12 +41,32 @@ func (c Client) Status() (Status, error) {
 		return Outdated, nil
 	}
 	for _, e := range c.layout(found, config).edits(found) {
-		if key := e.path[len(e.path)-1]; key != "type" && key != "description" && !e.presentIn(config) {
+		if key := e.path[len(e.path)-1]; !slices.Contains([]string{"type", "description", "tools", "env_vars"}, key) && !e.presentIn(config) {
 			return Outdated, nil
 		}
 	}
 	if config.get(l.entry.with("enabled")) == "false" || config.get(l.entry.with("disabled")) == "true" {
 		return Disabled, nil
 	}
-	return Registered, nil
+	c.machine = found
+	lacks, err := c.lacks()
+	if len(lacks) > 0 {
+		return Registered + ", but without " + Status(listed(lacks, "and")), err
+	}
+	return Registered, err
+}
+
+// lacks returns the features that [Client.Add] would add or bring up to date.
+func (c Client) lacks() (features []feature, err error) {
+	withoutDeny := c.stepsFor(false) // its hook is as good
+	for i, s := range c.stepsFor(true) {
+		var with, without batch
+		if err := cmp.Or(with.take(s, true), without.take(withoutDeny[i], true)); err != nil {
+			return nil, err
+		}
+		if len(with.files[0].changes) > 0 && len(without.files[0].changes) > 0 && !slices.Contains(features, s.feature) {
+			features = append(features, s.feature)
+		}
+	}
+	return features, nil
 }

@@ -78,16 +78,18 @@ func (d *tomlDocument) get(at path) string {
 	return encode(value)
 }
 
-// put writes strings and lists of strings, which JSON and TOML spell alike.
+// put writes strings, numbers and lists of strings, which JSON and TOML spell alike.
 func (d *tomlDocument) put(e edit) error {
-	table, key := e.path[:len(e.path)-1], e.path[len(e.path)-1]
+	table := e.path[:len(e.path)-1]
 	newline := newlineOf(d.text)
-	line := key + " = " + e.value
-	text := d.text + "[" + table.String() + "]" + newline + line + newline
-	if d.text != "" {
-		text = d.text + newline + text[len(d.text):]
+	line := dotted(e.path[len(table):]) + " = " + e.value
+	text := "[" + dotted(table) + "]" + newline + line + newline
+	inTable := len(table) == 0
+	if inTable {
+		text = line + newline + d.text
+	} else if d.text != "" {
+		text = d.text + newline + text
 	}
-	inTable := false
 	for _, s := range d.statements {
 		if s.header {
 			inTable = slices.Equal(s.path, table)
@@ -103,6 +105,17 @@ func (d *tomlDocument) put(e edit) error {
 		return notATable(table)
 	}
 	return nil
+}
+
+func dotted(keys path) string {
+	var quoted []string
+	for _, key := range keys {
+		if strings.Trim(strings.ToLower(key), "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" {
+			key = encode(key)
+		}
+		quoted = append(quoted, key)
+	}
+	return strings.Join(quoted, ".")
 }
 
 func (d *tomlDocument) drop(e edit, _ bool) error {

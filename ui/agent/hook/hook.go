@@ -1,0 +1,137 @@
+// Package hook speaks the agent clients' hook protocols. The checks are in runner/hook.
+package hook
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"hush/runner/hook"
+	"hush/ui/agent"
+	"hush/vault"
+	"hush/vault/crash"
+	"hush/vault/problem"
+)
+
+// Hook answers one event of a client.
+type Hook struct {
+	hook.Checker
+	// Deny also refuses to let file tools read hush's home and plaintext files of secrets.
+	Deny bool
+}
+
+// Answer reads an event and writes the reply. It never fails, since some clients
+// would then stop: what it could not check passes, and the person is told once.
+func (h Hook) Answer(stdin io.Reader, stdout, stderr io.Writer) {
+	var answer reply
+	e, err := readEvent(stdin)
+	if err == nil {
+		answer, err = h.check(e)
+	}
+	out := json.NewEncoder(stdout)
+	out.SetEscapeHTML(false)
+	if err != nil {
+		warning := "hush could not check this for secrets: " + worded(err)
+		if h.firstTime(e.Session, warning) {
+			fmt.Fprintln(stderr, warning)
+			answer.SystemMessage = warning
+		}
+	}
+	if h.Client == copilot && answer.SystemMessage != "" {
+		_ = out.Encode(map[string]string{"type": "progress", "message": answer.SystemMessage})
+		answer.SystemMessage = ""
+	}
+	_ = out.Encode(answer) // there is no one left to tell
+}
+
+// check tells the events apart by what they carry, since the clients name them differently.
+func (h Hook) check(e event) (_ reply, err error) {
+	defer crash.Catch(&err)
+	p := protocolOf(h.Client)
+	switch {
+	case e.Result != nil:
+		return h.afterTool(e, p)
+	case e.Error != nil:
+		return h.afterFailure(e)
+	case e.Input != nil:
+		return h.beforeTool(e, p), nil
+	case e.Prompt != nil:
+		refusal, err := h.Prompt(*e.Prompt, e.Dir)
+		if refusal == nil {
+			return reply{}, err
+		}
+		return p.stopPrompt(worded(refusal)), err
+	case h.Client == claude && e.Name == "SessionStart":
+		return reply{}, h.trapFailures(os.Getenv("CLAUDE_ENV_FILE"))
+	case h.Client == copilot && e.CopilotSource != "": // it does not pass on a server's instructions
+		return reply{Context: agent.Instructions}, nil
+	}
+	return reply{}, nil
+}
+
+func (h Hook) afterTool(e event, p protocol) (reply, error) {
+	result, err := parseResult(e.Result)
+	if err != nil {
+		return reply{}, err
+	}
+	masked, err := h.Mask(result.texts...)
+	if len(masked.Texts) != len(result.texts) || len(masked.Names) == 0 {
+		return reply{}, err
+	}
+	return p.replaceResult(result.with(masked.Texts)), nil
+}
+
+// afterFailure stops the turn, because no client lets a hook replace an error.
+func (h Hook) afterFailure(e event) (reply, error) {
+	masked, err := h.Mask(textOf(e.Error))
+	if len(masked.Names) == 0 {
+		return reply{}, err
+	}
+	return stop("hush stopped this turn, because a tool's error holds the value of " + vault.Some(masked.Names) +
+		". Rewind to before that call, or the model will read it."), nil
+}
+
+func (h Hook) beforeTool(e event, p protocol) reply {
+	in := e.input()
+	refusal := cmp.Or(hook.Command(in.command, e.Dir), hook.Patch(in.patch, e.Dir))
+	for _, text := range in.written {
+		refusal = cmp.Or(refusal, hook.Write(text, in.path, e.Dir))
+	}
+	if h.Deny && in.path != "" && len(in.written) == 0 {
+		refusal = cmp.Or(refusal, h.Read(in.path, e.Dir))
+	}
+	switch {
+	case refusal != nil:
+		return p.refuseTool(worded(refusal))
+	// Only Claude Code still applies the person's own deny and ask rules after a hook's allow.
+	case h.Client == claude && e.Tool == "Bash" && e.Mode != "plan" && h.LeftToHush(in.command):
+		return decide("allow", "hush asks for itself")
+	}
+	return reply{}
+}
+
+func worded(err error) string {
+	p := problem.Of(err)
+	if next := p.Next.In(problem.Op.Command); next != "" {
+		return p.What + "; " + next
+	}
+	return p.What
+}
+
+// firstTime reports whether a session has not had this warning yet. With no session, a day counts as one.
+func (h Hook) firstTime(session, warning string) bool {
+	session = cmp.Or(session, time.Now().Format(time.DateOnly))
+	id := sha256.Sum256(fmt.Appendln(nil, os.Getuid(), h.Home, h.Client, session, warning))
+	mark, err := os.OpenFile(filepath.Join(os.TempDir(), fmt.Sprintf("hush-warned-%.8x", id)), os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
+		_ = mark.Close()
+	}
+	return !errors.Is(err, fs.ErrExist)
+}
