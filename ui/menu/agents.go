@@ -17,7 +17,7 @@ type agent struct {
 }
 
 func (a agent) wantsSetUp() bool {
-	return a.Installed && a.status != setup.Registered && a.status != setup.Disabled
+	return a.Installed && (a.status == setup.Absent || a.status == setup.Outdated)
 }
 
 // offerAgents ends the first run, by offering the agents that are installed.

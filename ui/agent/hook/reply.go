@@ -49,6 +49,9 @@ const (
 // Clients returns the names of the clients that have a hook.
 func Clients() []string { return []string{claude, codex, gemini, opencode, copilot, qwen} }
 
+// leadIn starts a result that a client will present as an error, since it lets a hook replace one in no other way.
+const leadIn = "hush masked a secret in this result. The tool ran, and this says nothing of whether it failed.\n"
+
 func protocolOf(client string) protocol {
 	block := func(why string) reply { return reply{Decision: "block", Reason: why} }
 	p := protocol{
@@ -60,11 +63,11 @@ func protocolOf(client string) protocol {
 	}
 	switch client {
 	case codex:
-		p.replaceResult = func(masked json.RawMessage) reply { return block(textOf(masked)) }
+		p.replaceResult = func(masked json.RawMessage) reply { return block(leadIn + textOf(masked)) }
 	case gemini:
-		p.replaceResult, p.refuseTool = func(masked json.RawMessage) reply { return block(textOf(masked)) }, block
+		p.replaceResult, p.refuseTool = func(masked json.RawMessage) reply { return block(leadIn + textOf(masked)) }, block
 	case qwen:
-		p.replaceResult = func(masked json.RawMessage) reply { return stop(textOf(masked)) }
+		p.replaceResult = func(masked json.RawMessage) reply { return stop(leadIn + textOf(masked)) }
 	case copilot:
 		p.replaceResult = func(masked json.RawMessage) reply { return reply{ModifiedResult: masked} }
 		p.refuseTool = func(why string) reply { return reply{permission: permission{"deny", why}} }

@@ -1,9 +1,6 @@
 package setup
 
-import (
-	"path/filepath"
-	"slices"
-)
+import "path/filepath"
 
 // codexServer names the variables to pass on: Codex strips all but a few, and commands would lose them.
 func codexServer(m Machine, config document) layout {
@@ -28,25 +25,43 @@ func codexSteps(c Client, deny bool) []step {
 	}
 }
 
-// codexProfile adds a permission profile, unless the person has configured Codex's sandbox.
+// codexProfile puts a profile with deny rules on top of the one that the person has chosen.
+// It chooses none for them: with none, Codex cannot write in a folder that they have not
+// trusted, and no profile can say that.
 func codexProfile(c Client) step {
-	profile := path{"permissions", "hush"}
-	chosen := field("default_permissions", "hush")
-	edits := []edit{
-		chosen,
-		{path: profile.with("extends"), value: `":workspace"`},
+	profile, chosen := path{"permissions", "hush"}, field("default_permissions", "hush")
+	base := profile.with("extends")
+	rules := []edit{
 		{path: profile.with("filesystem", "glob_scan_max_depth"), value: "4"},
 		{path: profile.with("filesystem", c.machine.HushHome), value: `"deny"`},
 	}
 	for _, pattern := range plaintextIn("**/") {
-		edits = append(edits, edit{path: profile.with("filesystem", ":workspace_roots", pattern), value: `"deny"`})
+		rules = append(rules, edit{path: profile.with("filesystem", ":workspace_roots", pattern), value: `"deny"`})
 	}
 	return step{denyRules, c.Config, func(f *file) error {
-		own := []string{"sandbox_mode", "sandbox_workspace_write", "default_permissions"}
-		if i := slices.IndexFunc(own, func(key string) bool { return has(f, path{key}) }); i >= 0 && !chosen.presentIn(f) {
-			f.gaps = append(f.gaps, "no deny rules, because they would replace your "+own[i])
+		switch own := f.get(chosen.path); {
+		case has(f, path{"sandbox_mode"}):
+			f.gaps = append(f.gaps, "no deny rules, since Codex ignores them beside sandbox_mode; use default_permissions in its place, and set up again")
+		case own == "":
+			f.gaps = append(f.gaps, `no deny rules until config.toml starts with default_permissions = ":workspace" (which lets Codex write even in a folder `+
+				`that you have not trusted) or ":read-only"; add one, and set up again`)
+		case own == `":danger-full-access"`:
+			f.gaps = append(f.gaps, "no deny rules, since its sandbox is switched off")
+		case own == chosen.value:
+			return f.add(rules...)
+		default:
+			return f.add(append([]edit{chosen, {path: base, value: own, unshown: true}}, rules...)...)
+		}
+		return nil
+	}, func(f *file) error {
+		if !has(f, base) {
 			return nil
 		}
-		return f.add(edits...)
-	}, func(f *file) error { return f.remove(chosen, edit{path: profile}) }}
+		if chosen.presentIn(f) {
+			if err := f.add(edit{path: chosen.path, value: f.get(base), unshown: true}); err != nil {
+				return err
+			}
+		}
+		return f.remove(edit{path: profile})
+	}}
 }

@@ -128,9 +128,7 @@ func (f *file) delete() { f.discard, f.changes = true, []string{"- the whole fil
 func (f *file) describe(sign string, e edit) {
 	heading := sign + " " + e.path.String()
 	switch {
-	case e.unshown:
-		f.changes, f.last = append(f.changes, heading+": hush's entry"), ""
-	case e.value == "":
+	case e.value == "" || e.unshown:
 		f.changes, f.last = append(f.changes, heading), ""
 	case e.inList && f.last == heading:
 		f.changes[len(f.changes)-1] += ", " + e.value

@@ -49,6 +49,7 @@ limit = inf
 [mcp_servers.hush]
 command = "/bin/sh"
 args = ["mcp"]
+env_vars = […]
 »`},
 	} {
 		var before strings.Builder
@@ -59,11 +60,11 @@ args = ["mcp"]
 		}
 		after := strings.NewReplacer("«", "", "»", "").Replace(c.file)
 		for _, save := range savers {
-			client := must(newMachine(t).Find(c.client))
+			client := serverOnly(newMachine(t), c.client)
 			write(t, client.Config, save(before.String()))
 			plan := must(client.Add(false))
 			check(t, plan.Apply())
-			if got := read(client.Config); got != save(after) || strings.Contains(plan.Preview, "FAKE") {
+			if got := shortened(read(client.Config)); got != save(after) || strings.Contains(plan.Preview, "FAKE") {
 				t.Errorf("got\n%s\nwant\n%s\npreview\n%s", got, save(after), plan.Preview)
 			}
 			check(t, must(client.Remove()).Apply())
@@ -78,10 +79,10 @@ func TestAnEntryIsUpdatedInPlaceAndRemovedWhole(t *testing.T) {
 	for _, c := range []struct{ client, before, removed string }{
 		{"cursor", "{\"mcpServers\": {\n // first\n \"hush\": {\"command\": \"FAKE-old\", \"args\": [\"mcp\"], \"env\": {\"K\": \"FAKE\"}},\n \"b\": {}\n}}",
 			"{\"mcpServers\": {\n // first\n \"b\": {}\n}}"},
-		{"codex", "a = 1\n\n[ mcp_servers . 'hush' ] # c\ncommand = \"FAKE-old\" # d\nargs = [\n 'mcp', # e\n]\n\n# next\n[b]\n[mcp_servers.hush.env]\nK = 'FAKE'\n",
+		{"codex", "a = 1\n\n[ mcp_servers . 'hush' ] # c\ncommand = \"FAKE-old\" # d\nenv_vars = ['OWN']\nargs = [\n 'mcp', # e\n]\n\n# next\n[b]\n[mcp_servers.hush.env]\nK = 'FAKE'\n",
 			"a = 1\n\n# next\n[b]\n"},
 	} {
-		client := must(newMachine(t).Find(c.client))
+		client := serverOnly(newMachine(t), c.client)
 		write(t, client.Config, c.before)
 		update, removal := must(client.Add(false)), must(client.Remove())
 		check(t, update.Apply())
@@ -182,13 +183,13 @@ func TestLinksAndModes(t *testing.T) {
 
 func TestApplyWorksOnTheFilesAsTheyAreThen(t *testing.T) {
 	c := must(newMachine(t).Find("claude"))
-	plan := must(c.Add(true))
+	plan, settings := must(c.Add(true)), filepath.Join(c.folder, "settings.json")
 	write(t, c.Config, `{"starts": 2}`)
-	write(t, c.denyFile, `{`)
+	write(t, settings, `{`)
 	if plan.Apply() == nil || read(c.Config) != `{"starts": 2}` {
 		t.Error("one file was saved though the other is broken")
 	}
-	write(t, c.denyFile, `{}`)
+	write(t, settings, `{}`)
 	check(t, plan.Apply())
 	if !strings.HasPrefix(read(c.Config), `{"starts": 2, "mcpServers"`) {
 		t.Errorf("got %s", read(c.Config))

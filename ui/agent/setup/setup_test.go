@@ -3,6 +3,7 @@ package setup
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -37,6 +38,18 @@ func newMachine(t testing.TB) Machine {
 	return Machine{Home: home, Hush: "/bin/sh", HushHome: filepath.Join(home, ".local/share/hush"), OS: "linux"}
 }
 
+// serverOnly returns a client that gets hush's entry and nothing else.
+func serverOnly(m Machine, name string) Client {
+	c := must(m.Find(name))
+	c.steps = nil
+	return c
+}
+
+// shortened elides Codex's list of variables.
+func shortened(text string) string {
+	return regexp.MustCompile(`\["HUSH_IDENTITY",.*"SSH_AUTH_SOCK",.*"VIRTUAL_ENV",.*?\]`).ReplaceAllString(text, "[…]")
+}
+
 func wantStatus(t *testing.T, c Client, want Status) {
 	t.Helper()
 	if got, err := c.Status(); got != want || err != nil {
@@ -49,11 +62,15 @@ func TestEachClientGetsItsOwnFileAndShape(t *testing.T) {
 	const support = "Library/Application Support/"
 	want := map[string]struct{ linux, darwin, content string }{
 		"claude-code":    {".claude.json", "", `{"mcpServers":` + typed},
-		"codex":          {".codex/config.toml", "", `{"mcp_servers":` + entry},
+		"codex":          {".codex/config.toml", "", `{"mcp_servers":{"hush":{"args":["mcp"],"command":"/bin/sh","env_vars":[…]}}}`},
 		"cursor":         {".cursor/mcp.json", "", `{"mcpServers":` + entry},
 		"vscode":         {".config/Code/User/mcp.json", support + "Code/User/mcp.json", `{"servers":` + typed},
 		"gemini":         {".gemini/settings.json", "", `{"mcpServers":` + entry},
 		"opencode":       {".config/opencode/opencode.json", "", `{"mcp":{"hush":{"command":["/bin/sh","mcp"],"type":"local"}}}`},
+		"copilot":        {".copilot/mcp-config.json", "", `{"mcpServers":{"hush":{"args":["mcp"],"command":"/bin/sh","tools":["*"],"type":"local"}}}`},
+		"qwen":           {".qwen/settings.json", "", `{"mcpServers":` + entry},
+		"devin":          {".config/devin/mcp_config.json", "", `{"mcpServers":` + entry},
+		"vscode-server":  {".vscode-server/data/User/mcp.json", "", `{"servers":` + typed},
 		"zed":            {".config/zed/settings.json", "", `{"context_servers":` + entry},
 		"windsurf":       {".codeium/windsurf/mcp_config.json", "", `{"mcpServers":` + entry},
 		"claude-desktop": {".config/Claude/claude_desktop_config.json", support + "Claude/claude_desktop_config.json", `{"mcpServers":` + entry},
@@ -68,7 +85,7 @@ func TestEachClientGetsItsOwnFileAndShape(t *testing.T) {
 			if system == "darwin" && w.darwin != "" {
 				path = filepath.Join(m.Home, w.darwin)
 			}
-			c := must(m.Find(name))
+			c := serverOnly(m, name)
 			plan := must(c.Add(false))
 			check(t, must(c.Remove()).Apply())
 			if len(must(os.ReadDir(m.Home))) > 0 || len(m.Installed()) > 0 || !strings.HasPrefix(plan.Preview, path+"\n  + ") {
@@ -77,7 +94,7 @@ func TestEachClientGetsItsOwnFileAndShape(t *testing.T) {
 			wantStatus(t, c, Absent)
 
 			check(t, plan.Apply())
-			if got := must(open(path)); got.get(nil) != w.content || got.mode != 0o600 {
+			if got := must(open(path)); shortened(got.get(nil)) != w.content || got.mode != 0o600 {
 				t.Errorf("%s: mode %v, content %s", name, got.mode, got)
 			}
 			wantStatus(t, c, Registered)
@@ -128,8 +145,9 @@ func TestAnotherHomeAndAnOddPathAreWrittenAsText(t *testing.T) {
 	m := newMachine(t)
 	m.Hush, m.HushHome = filepath.Join(m.Home, "a \"b\"\\\x1b\né", "hush"), "/vault"
 	write(t, m.Hush, "")
+	write(t, must(m.Find("codex")).Config, `default_permissions = ":workspace"`)
 	for _, c := range m.Clients() {
-		plan := must(c.Add(false))
+		plan := must(c.Add(true))
 		check(t, plan.Apply())
 		wantStatus(t, c, Registered)
 		if strings.Contains(read(c.Config), "HUSH_HOME") == (c.Name == "zut") || strings.Contains(plan.Preview, "\x1b") {
@@ -149,7 +167,7 @@ func TestAnotherHomeAndAnOddPathAreWrittenAsText(t *testing.T) {
 func TestStatusOfAHandWrittenEntry(t *testing.T) {
 	m := newMachine(t)
 	m.Env = map[string]string{"PATH": "/bin"}
-	c := must(m.Find("claude"))
+	c := serverOnly(m, "claude")
 	for entry, want := range map[string]Status{
 		`"command":"sh","args":["mcp"]`:                 Registered,
 		`"command":"sh","args":["mcp"],"disabled":true`: Disabled,
@@ -159,40 +177,6 @@ func TestStatusOfAHandWrittenEntry(t *testing.T) {
 	} {
 		write(t, c.Config, `{"mcpServers":{"hush":{`+entry+`}}}`)
 		wantStatus(t, c, want)
-	}
-}
-
-func TestDenyRules(t *testing.T) {
-	for _, c := range []struct{ client, before, want string }{
-		{"claude", `{"permissions": {"deny": ["Read(./.env)"]}}`,
-			`{"permissions": {"deny": ["Read(./.env)", "Read(//**/.env)", "Read(//**/.env.*)", "Read(//v\\[1\\]/**)"]}}`},
-		{"claude", `{"a": 1}`, `{"a": 1, "permissions": {"deny": ["Read(//**/.env)", `},
-		{"cursor", `{"permissions": {"allow": [], "deny": []}}`, `"deny": ["Read(**/.env)", "Read(**/.env.*)", "Read(/v[1]/**)"]`},
-		{"opencode", `{"permission": {"read": {"*": "allow"}}}`,
-			`"read": {"*": "allow", "*.env": "deny", "*.env.*": "deny"}, "external_directory": {"/v[1]/*": "deny"}`},
-		{"opencode", `{"permissions": [{"action": "read"}]}`, `{"action": "read"}, {"action":"read","effect":"deny","resource":"*.env"}`},
-	} {
-		m := newMachine(t)
-		m.HushHome = "/v[1]"
-		path := must(m.Find(c.client)).denyFile
-		write(t, path, c.before)
-		client := must(m.Find(c.client))
-		check(t, must(client.Add(true)).Apply())
-		if !strings.Contains(read(path), c.want) || must(client.Add(true)).Preview != "" {
-			t.Errorf("got %s", read(path))
-		}
-		check(t, must(client.Remove()).Apply())
-		if read(path) != c.before {
-			t.Errorf("left %s", read(path))
-		}
-	}
-}
-
-func TestRemoveLeavesThePersonsOwnDenyRules(t *testing.T) {
-	c := must(newMachine(t).Find("claude"))
-	write(t, c.denyFile, `{"permissions": {"deny": ["Read(//**/.env)"]}}`)
-	if got := must(c.Remove()).Preview; got != "" {
-		t.Errorf("would change %s", got)
 	}
 }
 

@@ -56,7 +56,7 @@ func (c Client) Status() (Status, error) {
 	return Registered, err
 }
 
-// lacks returns the features that [Client.Add] would add or bring up to date.
+// lacks returns the features that [Client.Add] would add or bring up to date, or that a setting hinders.
 func (c Client) lacks() (features []feature, err error) {
 	withoutDeny := c.stepsFor(false) // its hook is as good
 	for i, s := range c.stepsFor(true) {
@@ -64,7 +64,9 @@ func (c Client) lacks() (features []feature, err error) {
 		if err := cmp.Or(with.take(s, true), without.take(withoutDeny[i], true)); err != nil {
 			return nil, err
 		}
-		if len(with.files[0].changes) > 0 && len(without.files[0].changes) > 0 && !slices.Contains(features, s.feature) {
+		outdated := len(with.files[0].changes) > 0 && len(without.files[0].changes) > 0
+		hindered := len(with.files[0].gaps) > 0 && s.feature != allowance // asking before hush's tools is the person's choice
+		if (outdated || hindered) && !slices.Contains(features, s.feature) {
 			features = append(features, s.feature)
 		}
 	}

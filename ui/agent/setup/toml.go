@@ -84,12 +84,10 @@ func (d *tomlDocument) put(e edit) error {
 	newline := newlineOf(d.text)
 	line := dotted(e.path[len(table):]) + " = " + e.value
 	text := "[" + dotted(table) + "]" + newline + line + newline
-	inTable := len(table) == 0
-	if inTable {
-		text = line + newline + d.text
-	} else if d.text != "" {
+	if d.text != "" {
 		text = d.text + newline + text
 	}
+	inTable := len(table) == 0
 	for _, s := range d.statements {
 		if s.header {
 			inTable = slices.Equal(s.path, table)
