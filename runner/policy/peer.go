@@ -6,6 +6,8 @@ import (
 	"net"
 	"os"
 	"slices"
+
+	"hush/runner/sandbox"
 )
 
 // maxAncestors bounds a process's line of descent.
@@ -63,7 +65,10 @@ func Behind(pid int) Process {
 	for depth, process := range line {
 		// What this process started acts for it, and not for whatever started it.
 		ours := depth > 0 && process.PID == os.Getpid()
-		// A leader is called exe, after the link that it is started by.
+		// A leader is called exe, after the link that it is started by. Beyond a sandbox's is the person.
+		if depth > 0 && process.Name == "exe" && sandbox.Holds(process.PID) {
+			return named(line[depth-1])
+		}
 		w, wraps := wrapperNamed(process.Name)
 		if ours || (!wraps || w.verbs != nil) && !slices.Contains(shells, process.Name) && process.Name != "hush" && process.Name != "exe" {
 			return named(process)

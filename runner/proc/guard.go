@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"hush/runner/proc/leader"
@@ -29,7 +31,10 @@ type Guard struct {
 }
 
 // NewGuard returns a guard, to be released once the command has ended.
-func NewGuard() *Guard { return &Guard{} }
+func NewGuard() *Guard { return cmp.Or(anticipatedGuard.Swap(nil), &Guard{}) }
+
+// anticipatedGuard, if set, is the one whose watchdog [Anticipate] started.
+var anticipatedGuard atomic.Pointer[Guard]
 
 // PrivateDir makes a folder for real values. No sandbox shows it but that of its own run.
 func (g *Guard) PrivateDir() (string, error) {
@@ -69,6 +74,7 @@ func (g *Guard) watch(what string) {
 }
 
 func (g *Guard) startWatchdog() {
+	withholdInherited()
 	watched, lifeline, err := os.Pipe()
 	if err != nil {
 		return

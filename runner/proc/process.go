@@ -8,7 +8,6 @@
 package proc
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -100,7 +99,10 @@ func Start(spec Spec) (*Process, error) {
 		p.onEvent = func(Event) {}
 	}
 	withholdInherited()
-	guard := cmp.Or(spec.Guard, NewGuard())
+	guard := spec.Guard
+	if guard == nil {
+		guard = NewGuard()
+	}
 	crash.Go(func() { guard.start.Do(guard.startWatchdog) }) // while the command is started
 	streams, err := openStreams(spec)
 	if err == nil {

@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"hush/runner/sandbox"
 )
 
 // eachWay runs test without a pty, and with one that is only /dev/tty.
@@ -298,6 +300,18 @@ func BenchmarkStart(b *testing.B) {
 				must(must(Start(spec)).Wait())
 			}
 		})
+	}
+}
+
+func BenchmarkStartInSandbox(b *testing.B) {
+	if err := sandbox.Available(); err != nil {
+		b.Skip(err)
+	}
+	b.Setenv("HOME", b.TempDir())
+	spec := script(":")
+	spec.Sandbox = &sandbox.Config{Home: b.TempDir()}
+	for b.Loop() {
+		must(must(Start(spec)).Wait())
 	}
 }
 

@@ -23,13 +23,17 @@ type session struct {
 // anticipated, if set, returns the leader that [Anticipate] started.
 var anticipated atomic.Pointer[func() (*leader.Leader, error)]
 
-// Anticipate says that this process is about to start a command on a terminal,
-// outside any sandbox. Its leader then starts up while the vault is being read.
-func Anticipate() {
-	spawn := sync.OnceValues(func() (*leader.Leader, error) {
-		withholdInherited()
-		return leader.Spawn(nil)
-	})
+// Anticipate says that this process is about to start a command, outside any
+// sandbox. Its watchdog, and on a terminal its leader, then start up while the vault is being read.
+func Anticipate(onTerminal bool) {
+	withholdInherited()
+	guard := &Guard{}
+	anticipatedGuard.Store(guard)
+	crash.Go(func() { guard.start.Do(guard.startWatchdog) })
+	if !onTerminal {
+		return
+	}
+	spawn := sync.OnceValues(func() (*leader.Leader, error) { return leader.Spawn(nil) })
 	anticipated.Store(&spawn)
 	crash.Go(func() { _, _ = spawn() })
 }

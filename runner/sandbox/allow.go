@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"hush/vault/problem"
 )
@@ -58,9 +59,14 @@ func within(path, dir string) bool {
 	return found && dir != "" && (rest == "" || rest[0] == '/' || dir == "/")
 }
 
+func withinAny(path string, dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return within(path, dir) })
+}
+
 // realPath returns "" for a path that is relative or not there.
 func realPath(path string) string {
-	if !filepath.IsAbs(path) {
+	// One call spares most paths the several of EvalSymlinks.
+	if !filepath.IsAbs(path) || syscall.Access(path, 0) != nil {
 		return ""
 	}
 	resolved, _ := filepath.EvalSymlinks(path)
@@ -69,5 +75,5 @@ func realPath(path string) string {
 
 // Empties reports whether a file will read as empty.
 func (c *Config) Empties(path string) bool {
-	return slices.Contains(c.Empty, path) && !slices.ContainsFunc(c.Allow, func(allowed string) bool { return within(path, allowed) })
+	return slices.Contains(c.Empty, path) && !withinAny(path, c.Allow)
 }

@@ -40,7 +40,7 @@ func neverOpen(home string) []string {
 }
 
 // findPlaces looks where this process's environment says, and for a command in dir.
-func findPlaces(environ []string, dir string) *places {
+func (c *Config) findPlaces(dir string) *places {
 	uid, home := strconv.Itoa(os.Getuid()), os.Getenv("HOME")
 	data := cmp.Or(os.Getenv("XDG_DATA_HOME"), home+"/.local/share")
 	p := &places{
@@ -67,8 +67,8 @@ func findPlaces(environ []string, dir string) *places {
 		}
 	}
 	p.addSockets(os.Getenv)
-	p.addSockets(func(name string) string { return lookUp(environ, name) })
-	p.addServers()
+	p.addSockets(func(name string) string { return lookUp(c.Environ, name) })
+	p.addServers(c.Home)
 	for fd := range 3 {
 		// A console, unlike a pty, is outside /dev/pts.
 		if name, _ := os.Readlink("/proc/self/fd/" + strconv.Itoa(fd)); strings.HasPrefix(name, "/dev/tty") && name != "/dev/tty" {

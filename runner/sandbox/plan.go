@@ -34,12 +34,14 @@ func (c *Config) plan(dir string) (*confine.Plan, error) {
 		return nil, fmt.Errorf("cannot prepare the sandbox: %w", err)
 	}
 	p := &planner{pinned: map[string]bool{}}
-	found := findPlaces(c.Environ, dir)
+	found := c.findPlaces(dir)
 	for _, path := range slices.Concat(allow, found.named(allow)) {
 		p.allowed = append(p.allowed, realPath(path))
 	}
+	var closed []string
 	for _, path := range neverOpen(c.Home) {
 		p.add(confine.Hide, path, "")
+		closed = append(closed, realPath(path))
 	}
 	for _, path := range slices.Concat(found.hidden(), c.Empty) {
 		p.cover(path)
@@ -53,7 +55,7 @@ func (c *Config) plan(dir string) (*confine.Plan, error) {
 		p.add(confine.Replace, path, content)
 	}
 	for _, path := range slices.Concat(found.kept, p.allowed) {
-		if !slices.ContainsFunc(neverOpen(c.Home), func(closed string) bool { return within(realPath(path), realPath(closed)) }) {
+		if target := realPath(path); target != "" && !withinAny(target, closed) {
 			p.keep(path)
 		}
 	}
@@ -98,8 +100,7 @@ func (c *Config) makeFolders() error {
 }
 
 func (p *planner) isAllowed(path string) bool {
-	path = realPath(path)
-	return slices.ContainsFunc(p.allowed, func(allowed string) bool { return within(path, allowed) })
+	return len(p.allowed) > 0 && withinAny(realPath(path), p.allowed)
 }
 
 // cover empties a folder, file or socket, unless it is allowed.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 )
 
 // The programs whose sockets are hidden wherever they are, as the kernel names them.
@@ -22,10 +23,10 @@ var owners struct {
 }
 
 // addServers adds the sockets that no variable and no usual place gives away, such as that of `tmux -S`.
-func (p *places) addServers() {
-	known := p.hidden()
+func (p *places) addServers(home string) {
+	known := append(p.hidden(), home, SocketParent(), os.Getenv("SSH_AUTH_SOCK"))
 	sockets := listeningSockets(func(path string) bool {
-		if slices.ContainsFunc(known, func(dir string) bool { return within(path, dir) }) {
+		if withinAny(path, known) {
 			return false
 		}
 		info, err := os.Stat(path)
@@ -41,7 +42,7 @@ func (p *places) addServers() {
 	}
 	for inode, path := range sockets {
 		switch name := owners.names[inode]; {
-		case name == "" || path == os.Getenv("SSH_AUTH_SOCK"):
+		case name == "":
 		case slices.Contains(dockerServers, name):
 			p.docker = append(p.docker, path)
 		case slices.Contains(keyringServers, name):
@@ -77,8 +78,7 @@ func findOwners(sockets map[string]string) map[string]string {
 	}
 	servers := slices.Concat(dockerServers, keyringServers, otherServers)
 	for _, pid := range list("/proc") {
-		comm, _ := os.ReadFile("/proc/" + pid + "/comm")
-		name := strings.TrimSuffix(string(comm), "\n")
+		name := nameOf(pid)
 		if !slices.Contains(servers, name) {
 			continue
 		}
@@ -90,6 +90,18 @@ func findOwners(sockets map[string]string) map[string]string {
 		}
 	}
 	return names
+}
+
+// nameOf takes a third of the system calls of os.ReadFile.
+func nameOf(pid string) string {
+	fd, err := syscall.Open("/proc/"+pid+"/comm", syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return ""
+	}
+	defer syscall.Close(fd)
+	var name [32]byte
+	n, _ := syscall.Read(fd, name[:])
+	return strings.TrimSuffix(string(name[:max(n, 0)]), "\n")
 }
 
 func list(dir string) []string {

@@ -60,8 +60,8 @@ func (c *runCmd) Run(s *session) error {
 	}
 	caller := proc.NewCaller()
 	defer caller.Close()
-	if _, byAgent := s.agent(); caller.Terminal != nil && !byAgent {
-		proc.Anticipate()
+	if _, byAgent := s.agent(); !byAgent && !c.Optional && run.Keep == "" {
+		proc.Anticipate(caller.Terminal != nil)
 	}
 	if _, homeless := vault.Home(); homeless != nil && c.Optional && len(c.Set) == 0 {
 		return become(c.Command)

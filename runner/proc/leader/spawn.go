@@ -53,7 +53,7 @@ func Again(name string, attr *syscall.ProcAttr) (pid int, link *os.File, err err
 		return 0, nil, err
 	}
 	defer theirs.Close()
-	attr.Env = []string{"DBUS_SESSION_BUS_ADDRESS=disabled:", "TERM=dumb"} // so that no init waits
+	attr.Env = []string{"DBUS_SESSION_BUS_ADDRESS=disabled:", "TERM=dumb", "GOMAXPROCS=1"} // no init waits, and fewer threads start
 	attr.Files = append([]uintptr{theirs.Fd(), Closed, Closed}, attr.Files...)
 	if pid, err = syscall.ForkExec(program, []string{name}, attr); err != nil {
 		_ = link.Close()

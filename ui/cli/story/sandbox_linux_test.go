@@ -146,6 +146,9 @@ func TestSandboxHidesWhatIsReachableOutside(t *testing.T) {
 	wait = d.start("run", "--allow", "docker", "--", "./tries")
 	d.answer("y", "it can reach docker")
 	d.reaches("approved with docker", wait().Stdout, "docker")
+	wait = background(d.World, "agent", "sh", "-c", "hush run -- true; exit")
+	d.answer("y", "Process  sh,")
+	gets(t, wait(), 0)
 }
 
 func TestSandboxAsAnOrdinaryUser(t *testing.T) {
@@ -222,4 +225,19 @@ func TestSandboxKeepsJobControl(t *testing.T) {
 	if exit := term.Wait(); exit != 3 {
 		t.Errorf("exit %d\n%s", exit, term.Screen())
 	}
+}
+
+func TestSandboxedAgentUsesStandInsAcrossWindows(t *testing.T) {
+	needSandbox(t)
+	s := newShop(t, "").open()
+	gets(t, s.allowAll("true"), 0)
+	s.Write("session", "#!/bin/sh\necho >started; read go <fifo; hush \"$@\"\n")
+	s.Exec("mkfifo", "fifo")
+	wait := background(s.With("API="+s.api), append([]string{"agent", "./session"}, s.curl("")...)...)
+	hushtest.Await(t, "the agent's start", func() bool { _, err := os.Stat(s.Path("started")); return err == nil })
+	s.window.HangUp()
+	s.window.Wait()
+	s.open().Write("fifo", "\n")
+	s.answer("y", "Use this secret?")
+	gets(t, wait(), 0, "accepted GET")
 }
