@@ -16,8 +16,8 @@ import (
 	"hush/vault/keystore"
 )
 
-// sparePath is a second socket, for a process whose sandbox hides the whole home.
-func sparePath(home string) string { return shortPath(home) + ".spare" }
+// SparePath is a second socket, for a process whose sandbox hides the whole home.
+func SparePath(home string) string { return shortPath(home) + ".spare" }
 
 // HomeHidden reports whether a sandbox, hush's or a client's, keeps this
 // process from a home. Only the window can then say what is in it.
@@ -37,7 +37,7 @@ func HomeHidden(home string) bool {
 	if confined == covered {
 		return confined
 	}
-	conn, err := net.DialTimeout("unix", sparePath(home), time.Second)
+	conn, err := net.DialTimeout("unix", SparePath(home), time.Second)
 	if err == nil {
 		_ = conn.Close()
 	}

@@ -64,7 +64,7 @@ func MakeDir(home string) error {
 // paths returns the socket, and then where the first release looks for it. That
 // is told there to restart, or it would take this window for none and run on its own.
 func (l *Listener) paths() []string {
-	return []string{sparePath(l.home), Path(l.home), firstPath(l.home)}
+	return []string{SparePath(l.home), Path(l.home), firstPath(l.home)}
 }
 
 func (l *Listener) bindAll() error {
@@ -75,7 +75,7 @@ func (l *Listener) bindAll() error {
 		if now, err := os.Lstat(path); err == nil && os.SameFile(now, l.bound[path].file) {
 			continue
 		}
-		if path == sparePath(l.home) { // the window can do without it
+		if path == SparePath(l.home) { // the window can do without it
 			if sandbox.MakePrivate(filepath.Dir(path)) == nil {
 				_ = l.bind(path)
 			}

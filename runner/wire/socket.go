@@ -55,7 +55,7 @@ const restart = "restart the window and the agent, so that both run the installe
 func Dial(home string) (*Conn, error) {
 	conn, err := net.DialTimeout("unix", Path(home), time.Second)
 	if err != nil && HomeHidden(home) {
-		conn, err = net.DialTimeout("unix", sparePath(home), time.Second)
+		conn, err = net.DialTimeout("unix", SparePath(home), time.Second)
 	}
 	if errors.Is(err, fs.ErrPermission) {
 		return nil, problem.With(fmt.Errorf("hush's window cannot be reached: %w", err),

@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"hush/runner/wire"
 )
 
 // Patience is how long a test waits for something that should happen.
@@ -54,6 +56,7 @@ func New(t testing.TB) *World {
 	must(t, err)
 	w := &World{t: t, Home: filepath.Join(root, "home"), Dir: filepath.Join(root, "shop")}
 	w.Env = Environment(t, w.Home)
+	t.Cleanup(func() { _ = os.Remove(wire.SparePath(w.HushHome())) }) // which a killed window leaves
 	must(t, errors.Join(os.Mkdir(w.Home, 0o700), os.Mkdir(w.Dir, 0o700)))
 	return w
 }
