@@ -95,6 +95,7 @@ func TestPlaceholdersReplaceNothing(t *testing.T) {
 		plan := w.plan("shop/.env", "PORT=1\nAPI_KEY='"+placeholder+"'")
 		w.ok(second(w.Import(plan, true)))
 		w.holds(set, values{"API_KEY": "FAKE-real", "PORT": "1"})
+		same(t, []bool{plan.Deletable()}, placeholder != "sk_live_****1234")
 		if len(plan.Notes) != 1 || plan.Notes[0].Line != 2 || !strings.HasPrefix(plan.Notes[0].Text, "skipped") {
 			t.Errorf("%q: notes are %v", placeholder, plan.Notes)
 		}
@@ -128,7 +129,7 @@ func TestStagesGoAlongWithARename(t *testing.T) {
 	w.add("shop", "store-test", "A", "FAKE-taken")
 	w.fails(w.Rename(set, "store", w.StagesOf(w.in("shop"), set)...), "nothing was renamed")
 	w.ok(w.Rename(set, "mall", w.StagesOf(w.in("shop"), set)...))
-	w.selects("shop", command("npm test"), "test: mall mine mall-test")
+	w.selects(command("npm test"), "test: mall mine mall-test")
 }
 
 func TestValuesThatContainAChangedOne(t *testing.T) {

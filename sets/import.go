@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"hush/sets/catalog"
 	"hush/sets/stage"
@@ -40,6 +41,8 @@ type Import struct {
 	plain     []bool // what each entry looks like
 	fileNotes []dotenv.Note
 	digest    [sha256.Size]byte // of the file
+	// doubtful is true if what was skipped as a placeholder may be a real value.
+	doubtful bool
 }
 
 // Item is one name in an import.
@@ -72,7 +75,8 @@ func (m *Manager) PlanImport(t Target, file dotenv.File) (*Import, error) { retu
 func (m *Manager) plan(t Target, path string, file dotenv.File) (*Import, error) {
 	plan := &Import{Path: path, target: t, fileNotes: slices.Clone(file.Notes)}
 	for _, entry := range file.Entries {
-		if catalog.IsWithheld(entry.Value) {
+		if catalog.IsWithheld(entry.Name, entry.Value) {
+			plan.skip(entry.Value)
 			plan.fileNotes = append(plan.fileNotes, dotenv.Note{Line: entry.Line, Name: entry.Name, Text: "skipped: a marker in place of a value that was withheld"})
 			continue
 		}
@@ -112,6 +116,10 @@ func (m *Manager) plan(t Target, path string, file dotenv.File) (*Import, error)
 	return plan, nil
 }
 
+func (i *Import) skip(value string) {
+	i.doubtful = i.doubtful || strings.ContainsAny(value, "0123456789")
+}
+
 func atLine(path string, line int, err error) error {
 	if line > 0 {
 		err = fmt.Errorf("line %d: %w", line, err)
@@ -136,6 +144,7 @@ func (i *Import) decide(stored map[string]vault.Entry) (entries []vault.Entry) {
 		old, exists := stored[read.Name]
 		same := exists && old.Value.Reveal() == read.Value
 		if exists && !same && read.Line != derivedLine && !old.Plain && old.Value.Len() > 0 && catalog.IsBlank(read.Value) {
+			i.skip(read.Value)
 			i.Notes = append(i.Notes, dotenv.Note{Line: read.Line, Name: read.Name, Text: "skipped: empty or a placeholder, so the stored secret stays"})
 			continue
 		}
@@ -243,10 +252,10 @@ func (m *Manager) Import(plan *Import, replace bool) (Saved, error) {
 }
 
 // Deletable reports whether to offer to delete the imported file. It is kept if
-// it has shell code in it, or is tracked by git and holds no secret.
+// it has more than was imported, or is tracked by git and holds no secret.
 func (i *Import) Deletable() bool {
 	info, err := os.Lstat(i.Path)
-	if err != nil || !info.Mode().IsRegular() || slices.ContainsFunc(i.Notes, dotenv.Note.SkippedCode) {
+	if err != nil || !info.Mode().IsRegular() || i.doubtful || slices.ContainsFunc(i.Notes, dotenv.Note.SkippedCode) {
 		return false
 	}
 	if i.holdsSecret() {

@@ -181,7 +181,7 @@ func (m *Manager) selection(p Project, chosen []*vault.Set, byFlag bool) (*selec
 	if byFlag {
 		found = slices.DeleteFunc(found, func(candidate stageSet) bool { return candidate.base < 0 })
 	}
-	s.stages = append(found, named...)
+	s.stages = slices.Concat(found, named)
 	return s, err
 }
 

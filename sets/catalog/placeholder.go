@@ -3,15 +3,17 @@ package catalog
 import (
 	"slices"
 	"strings"
+
+	"hush/vault/varname"
 )
 
 // IsWithheld reports what another tool prints in place of a value that it will
 // not show, such as [SENSITIVE], *** or sk_live_••••1234.
-func IsWithheld(value string) bool {
+func IsWithheld(name, value string) bool {
 	word := strings.ToLower(strings.Trim(value, "[]<>()*_ "))
-	marked := len(word) < len(value) || value == strings.ToUpper(value)
+	marked := len(word) < len(value) || value == strings.ToUpper(value) && varname.Credential(name)
 	words := []string{"sensitive", "sensitive value", "redacted", "masked", "hidden", "encrypted", "filtered", "withheld", "concealed", "concealed by 1password", "removed"}
-	if marked && slices.Contains(words, word) && value != "HIDDEN" && value != "ENCRYPTED" {
+	if marked && slices.Contains(words, word) {
 		return true
 	}
 	if len(value) > 256 || strings.Contains(value, "\n") {

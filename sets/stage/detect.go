@@ -147,6 +147,9 @@ func (d *detector) command(args []string) Intent {
 	case tasks, bundler:
 		return d.subcommand(program, rest)
 	}
+	if len(segments(args[0])) == 1 {
+		args = rest // docker is a program here, though .env.docker is a stage
+	}
 	return d.words(args)
 }
 

@@ -17,7 +17,7 @@ func TestDetect(t *testing.T) {
 		t.Fatal(err)
 	}
 	has := func(stage string) bool {
-		return slices.Contains([]string{Production, "staging", "preview", "ci", "eu-west"}, stage)
+		return slices.Contains([]string{Production, "staging", "preview", "ci", "docker", "eu-west"}, stage)
 	}
 	for want, lines := range map[string][]string{
 		"test": {

@@ -14,6 +14,7 @@ import (
 	"hush/runner/policy"
 	"hush/runner/queue"
 	"hush/runner/sandbox"
+	"hush/sets"
 	"hush/ui/agent/setup"
 	"hush/ui/phrase"
 	"hush/vault"
@@ -225,7 +226,7 @@ func (d *doctor) agents() {
 }
 
 func (d *doctor) envFiles() {
-	paths := d.project.EnvFiles()
+	paths := slices.DeleteFunc(d.project.EnvFiles(), sets.OnlyCode)
 	if len(paths) == 0 {
 		d.add(".env", fine, "no plaintext .env file in this project", "")
 	}

@@ -56,7 +56,7 @@ func (p *parser) statement() error {
 			return p.assign(Entry{name, value, p.line})
 		}
 	}
-	if read, err := p.shellStatement(); read {
+	if read, err := p.shellStatement(line); read {
 		return err
 	}
 

@@ -22,10 +22,10 @@ func exportPrefix(line string) int {
 	return 0
 }
 
-// shellStatement reads assignments that only a shell can have been meant to
+// shellStatement reads a line of assignments that only a shell can have been meant to
 // read, as it would. It reports false, and reads nothing, for any other line.
-func (p *parser) shellStatement() (bool, error) {
-	text := strings.TrimLeft(p.rest, blanks)
+func (p *parser) shellStatement(line string) (bool, error) {
+	text := strings.TrimLeft(line, blanks)
 	exported := exportPrefix(text) > 0
 	var entries []Entry
 	sure := false
@@ -54,7 +54,7 @@ func (p *parser) shellStatement() (bool, error) {
 	if !sure {
 		return false, nil
 	}
-	_, p.rest, _ = strings.Cut(text, "\n")
+	_, p.rest, _ = strings.Cut(p.rest, "\n")
 	for _, entry := range entries {
 		p.Notes = append(p.Notes, Note{p.line, entry.Name, "read the line as a shell does"})
 		if err := p.assign(entry); err != nil {
@@ -74,7 +74,7 @@ type word struct {
 // readWord fails on a word that a shell would expand, or that is no shell's.
 func readWord(text string) (w word, ok bool) {
 	var out strings.Builder
-	for text != "" && strings.IndexByte(" \t\n;", text[0]) < 0 && out.Len() <= MaxValue {
+	for text != "" && strings.IndexByte(" \t;", text[0]) < 0 && out.Len() <= MaxValue {
 		part := text[:1]
 		switch {
 		case strings.HasPrefix(text, "$'") && (out.Len() == 0 || w.ansi):
@@ -90,7 +90,7 @@ func readWord(text string) (w word, ok bool) {
 			if len(text) == 1 || varname.IsWordByte(text[1]) {
 				return w, false
 			}
-			part, text, ok, w.escaped = strings.TrimPrefix(text[1:2], "\n"), text[2:], true, true
+			part, text, ok, w.escaped = text[1:2], text[2:], true, true
 		default:
 			ok = strings.IndexByte("$`&|<>()", text[0]) < 0
 			text = text[1:]

@@ -17,8 +17,8 @@ type variables struct {
 	settings settings
 	// These are replaced for the command. Any may be missing.
 	url, host, port, user deliver.Value
-	passwords, tls  []deliver.Value
-	conn            *ConnString
+	passwords, tls        []deliver.Value
+	conn                  *ConnString
 }
 
 // group is what the names of a login's variables have in common, as in DB_*_TEST.

@@ -17,9 +17,9 @@ func start(t *testing.T, dir, value string) (*delivertest.Run, error) {
 	return run, New(dir, []string{"A", "WITHHELD"}, Quoted).Start(run.Run)
 }
 
-func mustStart(t *testing.T, dir, value string) *delivertest.Run {
+func mustStart(t *testing.T, dir string) *delivertest.Run {
 	t.Helper()
-	run, err := start(t, dir, value)
+	run, err := start(t, dir, "FAKE")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +36,7 @@ func holds(t *testing.T, path, want string) {
 func TestRunsShareTheFileUntilTheLastEnds(t *testing.T) {
 	dir := t.TempDir()
 	link := filepath.Join(dir, ".env")
-	first, second := mustStart(t, dir, "FAKE"), mustStart(t, dir, "FAKE")
+	first, second := mustStart(t, dir), mustStart(t, dir)
 	target, _ := os.Readlink(link)
 	if _, err := start(t, dir, "FAKE-other"); err == nil || !strings.Contains(err.Error(), "other values") {
 		t.Fatalf("a run with other values got %v", err)
@@ -53,7 +53,7 @@ func TestARealFileIsNeverTouched(t *testing.T) {
 	dir := t.TempDir()
 	link := filepath.Join(dir, ".env")
 	_ = os.Symlink("/nonexistent/"+prefix+"left/env", link) // from before a restart
-	run := mustStart(t, dir, "FAKE")
+	run := mustStart(t, dir)
 	_, _ = os.Remove(link), os.WriteFile(link, []byte("mine"), 0o600)
 	_, _ = run.End()
 	if _, err := start(t, dir, "FAKE"); err == nil || Check(dir) == nil {
@@ -74,7 +74,7 @@ func TestGitNeverSeesIt(t *testing.T) {
 		return string(out)
 	}
 	git("init", "-q", "--template=")
-	run := mustStart(t, dir, "FAKE")
+	run := mustStart(t, dir)
 	if status := git("status", "--porcelain"); status != "" {
 		t.Fatal(status)
 	}
