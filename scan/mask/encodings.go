@@ -37,7 +37,7 @@ var (
 		inBase64,
 		{name: "hex", encode: hex.AppendEncode, group: 1, chars: 2, piece: 2 * pieceSize, common: true},
 		{encode: appendBase32, group: 5, chars: 8},
-		{encode: appendDecimal, group: 1},
+		{encode: appendDecimal, group: 1, piece: 2 * pieceSize},
 		{encode: appendPrefixedHex, group: 1, chars: 4},
 		{encode: appendSwappedHex, group: 2, chars: 4, piece: 2*pieceSize - 4, lossy: true},
 		{encode: appendDoubled, group: 1, chars: 2, piece: 2 * pieceSize, lossy: true},
