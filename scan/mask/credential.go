@@ -1,7 +1,6 @@
 package mask
 
 import (
-	"slices"
 	"strings"
 
 	"hush/sets/catalog"
@@ -98,10 +97,7 @@ func merge(all []credential) []credential {
 			seen[key{c.text, c.rule, c.unheld}] = len(merged)
 			merged = append(merged, c)
 		} else if names := merged[i].names; names[len(names)-1] != c.names[0] {
-			if len(names) == 1 {
-				names = slices.Clone(names) // the parts of a value share one list
-			}
-			merged[i].names = append(names, c.names[0])
+			merged[i].names = append(merged[i].names, c.names[0])
 		}
 	}
 	return merged

@@ -25,12 +25,18 @@ func (s *scanner) judge(r run) {
 	if len(parts) == 1 && !s.mayBePiece(r) {
 		return
 	}
-	first, size := len(s.hits), 0
+	first, size, largest := len(s.hits), 0, 0
+	starts, ends, recased := false, false, false
 	for _, part := range parts {
 		s.hold(part)
 		m := s.compare(part)
-		size += m.size
+		size, largest, recased = size+m.size, max(largest, m.size), recased || m.recased
+		starts, ends = starts || part.offset <= f.from, ends || part.offset+part.size() >= f.to
 		s.hits = append(s.hits, hit{start: m.start, end: m.end, of: f.of, name: f.of.names[0], number: f.number})
+	}
+	// Words on neighbouring lines add up by chance, unless they are the value from end to end.
+	if f.wordy && (!starts || !ends || recased) {
+		size = largest
 	}
 	if size < f.piece {
 		s.hits = s.hits[:first]

@@ -241,7 +241,7 @@ func TestNoTwelveCharactersSurvive(t *testing.T) {
 		if masked := checkCuttings(t, m, rng, "<"+printed+">"); shown(piece, masked) > 0 {
 			t.Fatalf("%q of %q became %q", printed, secret, masked)
 		}
-		encodings := []string{hex.EncodeToString([]byte(piece)), fmt.Sprintf("% X", piece), fmt.Sprint([]byte(piece)), url.QueryEscape(piece), string(appendDoubled(nil, []byte(secret)))}
+		encodings := []string{hex.EncodeToString([]byte(piece)), fmt.Sprintf("% X", piece), fmt.Sprintf("%d", []byte(piece)), url.QueryEscape(piece), string(appendDoubled(nil, []byte(secret)))}
 		if len(piece) >= 20 {
 			encodings = append(encodings, base64.StdEncoding.EncodeToString([]byte("ab"[:rng.IntN(3)]+piece)))
 		}

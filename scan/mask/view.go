@@ -77,7 +77,8 @@ type mark struct{ raw, letter int }
 
 func (v *view) build(raw []byte, final bool) {
 	letters := slices.Grow(v.letters[:0], len(raw)+257+slack)[:len(raw)+257]
-	marks, weight := append(v.marks[:0], mark{}), weights()
+	v.marks = append(v.marks[:0], mark{})
+	marks, weight := v.marks, weights()
 	var table *[1 << 16]uint32
 	v.total += len(raw)
 	if v.total > 8*briefSize { // until then, filling it would take longer than the work

@@ -63,18 +63,19 @@ func isText(value string) bool {
 			return false
 		}
 	}
-	for field := range strings.FieldsSeq(value) {
-		if at := strings.IndexAny(field, "=:"); at > 0 && varname.Credential(field[:at]) || field[0] == '-' && varname.Credential(field) {
-			return false
-		}
-	}
-	return true
+	hasLabels := strings.ContainsAny(value, "=:") || strings.Contains(" "+value, " -")
+	return !hasLabels || !hasCredentialWord(value)
 }
 
 // isLogin spots user:password and user/password@host.
 func isLogin(name, value string) bool {
-	return !strings.Contains(value, " ") && (strings.Contains(value, "@") && strings.ContainsAny(value[:strings.Index(value, "@")], ":/") && !strings.Contains(value, "@sha") ||
-		strings.Contains(value, ":") && hasAny(varname.Words(name), "USER", "USERNAME"))
+	if strings.Contains(value, " ") {
+		return false
+	}
+	if login, host, found := strings.Cut(value, "@"); found && !strings.HasPrefix(host, "sha256:") {
+		return strings.ContainsAny(login, ":/")
+	}
+	return strings.Contains(value, ":") && hasAny(varname.Words(name), "USER", "USERNAME")
 }
 
 // isCode accepts what is written like a path, an identifier or a list of them, and not like a passphrase or a login.

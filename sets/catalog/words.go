@@ -27,7 +27,8 @@ func isWords(text, separators string, numbered bool) bool {
 		}
 		piece := text[:end]
 		letters := strings.TrimRight(piece, digits)
-		if piece != "" && !isNumber(piece) && !isAbbreviation(piece) && !(isWord(letters) && (letters == piece || numbered && len(piece)-len(letters) <= 4)) {
+		spoken := (letters == piece || numbered && len(piece)-len(letters) <= 4) && isWord(letters)
+		if piece != "" && !spoken && !isNumber(piece) && !isAbbreviation(piece) {
 			return false
 		}
 		text = text[min(end+1, len(text)):]

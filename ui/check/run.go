@@ -126,11 +126,12 @@ func (j job) run(ctx context.Context) (found result, err error) {
 		return found, err
 	}
 	secrets, err := j.secrets(&found)
-	found.secrets = mask.Count(secrets)
+	finder := mask.NewFinder(secrets)
+	found.secrets = len(finder.Names())
 	if err != nil || found.secrets == 0 {
 		return found, err
 	}
-	found.leaks, err = leaks.Scan(ctx, j.project.Root(), secrets, leaks.Options{Scope: j.scope, Progress: j.progress})
+	found.leaks, err = leaks.Scan(ctx, j.project.Root(), secrets, leaks.Options{Scope: j.scope, Progress: j.progress, Searcher: finder})
 	return found, err
 }
 

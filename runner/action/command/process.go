@@ -34,10 +34,10 @@ func (r *Request) RunHere(ctx context.Context, origin action.Origin, launch acti
 	e := &action.Execution{Context: ctx, Plan: &action.Plan{Origin: origin, Project: sets.Project{Dir: origin.Dir}}, Streams: streams}
 	e.Hide(mask.Inherited(r.Environ)...)
 	guard := proc.NewGuard()
-	defer guard.Release()
+	defer func() { _ = guard.Release() }() // a command that has started releases it, and tells of a failure
 	prepared := deliver.NewRun(nil, guard)
 	prepared.StandInsOnly = true
-	defer prepared.End()
+	defer func() { _, _ = prepared.End() }() // no delivery was started here
 	return process{Request: r, launch: launch, input: input, prepared: prepared}.run(e, func() {})
 }
 

@@ -101,9 +101,9 @@ func (r *run) names() []string {
 
 func (r *run) do(e *action.Execution) (result action.Result, err error) {
 	guard := proc.NewGuard()
-	defer guard.Release()
+	defer func() { _ = guard.Release() }() // a command that has started releases it, and tells of a failure
 	prepared, err := r.prepare(e, guard)
-	defer prepared.End()
+	defer func() { _, _ = prepared.End() }() // for an early return, whose own error matters more
 	if err != nil {
 		return result, err
 	}
