@@ -25,7 +25,7 @@ func interpreterNamed(name string) (i interpreter, found bool) {
 		i.valued = nodeValued
 	case "bun":
 		i = interpreter{code: []string{"-e", "--eval", "-p", "--print"}, complete: []string{"-v"}, verbs: []string{"run"}, evals: []string{"exec", "repl"}}
-		i.valued = append(nodeValued, "--preload", "--cwd")
+		i.valued = slices.Concat(nodeValued, []string{"--preload", "--cwd"})
 	case "deno":
 		i = interpreter{code: []string{"--eval"}, complete: []string{"-V"}, verbs: []string{"run", "task"}, evals: []string{"eval", "repl"}}
 		i.valued = []string{"-c", "--config", "-L", "--log-level", "--import-map"}

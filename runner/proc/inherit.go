@@ -2,6 +2,7 @@ package proc
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"strconv"
 	"sync"
@@ -107,9 +108,7 @@ func (s *streams) addFiles(spec Spec) error {
 		return problem.New(fmt.Sprintf("the command would inherit more than %d open files", MaxFiles), "close those that it does not need")
 	}
 	further := map[int]*os.File{}
-	for number, file := range spec.Files {
-		further[number] = file
-	}
+	maps.Copy(further, spec.Files)
 	for number, output := range spec.SameAs {
 		further[number] = map[int]*os.File{toTerminal: s.tty, toStdout: s.files[1], toStderr: s.files[2]}[output]
 	}

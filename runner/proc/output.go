@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -88,7 +89,7 @@ func (o *output) Write(p []byte) (int, error) {
 	if !o.wholeLines.Load() {
 		return o.to.Write(p)
 	}
-	text := append(o.rest, p...)
+	text := slices.Concat(o.rest, p)
 	end := bytes.LastIndexByte(text, '\n') + 1
 	if len(text)-end > maxLine {
 		end = len(text)

@@ -3,19 +3,26 @@ package sandbox
 import (
 	"bytes"
 	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"hush/scan/git"
 	"hush/scan/mask"
 	"hush/sets"
 )
 
-const maxPlaintext = 4 << 20
+const (
+	maxPlaintext = 4 << 20
+	gitTimeout   = 2 * time.Second
+)
 
 // PlaintextCopies returns, for [Config.Empty], the project's untracked
 // .env-like files that hold a stored secret. A secret that cannot be searched
@@ -74,20 +81,27 @@ func assignsAny(text []byte, names map[string]bool) bool {
 	return false
 }
 
-// untracked leaves out what the last commit holds: git would show it anyway,
-// and take an empty file for a change. The index is not asked, since anyone can add to it.
+// untracked leaves out the files whose very text git has: it would show them
+// anyway, and take an empty one for a change. The name alone is not enough,
+// since an agent can add the empty file that it sees.
 func untracked(p sets.Project, paths []string) []string {
 	if !p.Git || len(paths) == 0 {
 		return paths
 	}
-	args := []string{"--literal-pathspecs", "ls-tree", "-z", "--name-only", "HEAD", "--"}
-	for _, path := range paths {
-		relative, _ := filepath.Rel(p.Root(), path)
-		args = append(args, relative)
-	}
-	listed, _ := git.Text(context.Background(), p.Root(), args...)
-	for name := range strings.SplitSeq(listed, "\x00") {
-		paths = slices.DeleteFunc(paths, func(path string) bool { return path == filepath.Join(p.Root(), name) })
+	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
+	defer cancel()
+	listed, _ := git.Text(ctx, p.Root(), append([]string{"--literal-pathspecs", "ls-files", "-z", "--stage", "--"}, paths...)...)
+	for entry := range strings.SplitSeq(listed, "\x00") {
+		ids, name, _ := strings.Cut(entry, "\t")
+		paths = slices.DeleteFunc(paths, func(path string) bool {
+			return path == filepath.Join(p.Root(), name) && namesBlob(ids, readPlaintext(path))
+		})
 	}
 	return paths
+}
+
+// namesBlob reports whether ids holds git's id for text, in either of its formats.
+func namesBlob(ids string, text []byte) bool {
+	blob := fmt.Appendf(nil, "blob %d\x00%s", len(text), text)
+	return strings.Contains(ids, fmt.Sprintf("%x", sha1.Sum(blob))) || strings.Contains(ids, fmt.Sprintf("%x", sha256.Sum256(blob)))
 }

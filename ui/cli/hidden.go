@@ -105,9 +105,7 @@ func (l listing) run(manager *sets.Manager) (listed, error) {
 	if len(l.Args) == 0 {
 		return listed{}, errNoListing
 	}
-	ctx, err := newParser(l.Args[0], kong.Exit(func(int) {}), kong.Writers(io.Discard, io.Discard), kong.Help(func(kong.HelpOptions, *kong.Context) error {
-		return errNoListing
-	})).Parse(l.Args)
+	ctx, err := newParser(l.Args[0], kong.Exit(func(int) {}), kong.Writers(io.Discard, io.Discard)).Parse(l.Args)
 	if err != nil || !isListing(commandOf(ctx.Selected())) {
 		return listed{}, errNoListing
 	}

@@ -125,7 +125,7 @@ func (j *job) obey() {
 	n, _, _ := syscall.Recvfrom(int(j.link.Fd()), places, syscall.MSG_DONTWAIT)
 	for _, place := range places[:max(n, 0)] {
 		var holder int32 // a job of the command's own is left alone
-		ioctl(j.tty, syscall.TIOCGPGRP, &holder)
+		_ = ioctl(j.tty, syscall.TIOCGPGRP, &holder)
 		switch {
 		case place == toForeground && int(holder) == os.Getpid():
 			j.giveForeground(j.pid)
@@ -136,7 +136,7 @@ func (j *job) obey() {
 	}
 }
 
-func (j *job) giveForeground(group int) { ioctl(j.tty, syscall.TIOCSPGRP, new(int32(group))) }
+func (j *job) giveForeground(group int) { _ = ioctl(j.tty, syscall.TIOCSPGRP, new(int32(group))) }
 
 func ioctl(fd int, request uintptr, value *int32) syscall.Errno {
 	_, _, errno := syscall.Syscall(syscall.SYS_IOCTL, uintptr(fd), request, uintptr(unsafe.Pointer(value)))

@@ -35,14 +35,11 @@ done; until [ "$(wc -l <replies)" -ge 4 ]; do sleep 0.02; done; } 2>/dev/null | 
 func TestListingsAskTheWindowWhereTheHomeIsHidden(t *testing.T) {
 	eachHiding(t, func(t *testing.T, s *shop, inside func(...string) hushtest.Result) {
 		s.Write("app.py", "import os\nkey = os.environ['STRIPE_SECRET_KEY']\n")
-		commands := "list, list --set nope, describe STRIPE_SECRET_KEY, sets, status --json, team, policy, key, scan --all"
-		var script string
-		for command := range strings.SplitSeq(commands, ", ") {
-			script += "hush " + command + "; echo \"exit $?\"\n"
-		}
+		commands := []string{"list", "list --set nope", "describe STRIPE_SECRET_KEY", "sets", "status --json", "team", "policy", "key", "scan --all"}
+		script := "hush " + strings.Join(commands, "; echo exit $?\nhush ") + "\n"
 
 		closed := inside("sh", "-c", "exec 2>&1\n"+script+"hush doctor; hush leaks; "+toolCalls).Stdout
-		if strings.Count(closed, "cannot be read from here") != strings.Count(commands, ",")+6 || strings.Contains(closed, "exit 0") {
+		if strings.Count(closed, "cannot be read from here") != len(commands)+5 || strings.Contains(closed, "exit 0") {
 			t.Errorf("with no window:\n%s", closed)
 		}
 

@@ -164,7 +164,7 @@ func TestSandboxAsAnOrdinaryUser(t *testing.T) {
 	w.Exec("cp", own, "test")
 	w.Exec("cp", hushtest.Binary(t), "hush")
 	w.Exec("chown", "-R", fmt.Sprint(daemon), filepath.Dir(w.Dir))
-	cmd := w.With("HUSH_TEST_BINARY="+w.Path("hush"), "PATH=/usr/local/bin:/usr/bin:/bin").Command(w.Path("test"), "-test.run=^TestSandbox", "-test.v")
+	cmd := w.With("HUSH_TEST_BINARY="+w.Path("hush"), "TMPDIR="+w.Home, "PATH=/usr/local/bin:/usr/bin:/bin").Command(w.Path("test"), "-test.run=^TestSandbox", "-test.v")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: daemon, Gid: daemon}}
 	out, err := cmd.CombinedOutput()
 	if err != nil {
@@ -211,7 +211,8 @@ func TestSandboxNamesThePlaintextThatStaysReadable(t *testing.T) {
 	}
 	s.Write(".envrc", "export PIN_PASSWORD=any\n")
 	s.Write("other.env", "TOKEN=not-stored\n")
-	s.Exec("sh", "-c", "git init -q && git add .env.shared && git commit -qm one && git add .env")
+	s.Exec("sh", "-c", "git init -q && git add .env.shared && git commit -qm one")
+	s.Must("agent", "sh", "-c", "git add .env && git commit -qm empty")
 	gets(t, s.With("MY_TOKEN="+stripeKey).Run("agent", "sh", "-c", "cat .env api/.env.local .envrc | wc -c; wc -l <.env.shared"), 0,
 		"0\n1\n", "stored secrets in .env.shared, debug.log\n", "other.env, in plaintext", "from this shell, in MY_TOKEN")
 }
