@@ -28,28 +28,31 @@ func insideWord(before string, text []byte, after string) bool {
 		after != "" && varname.IsWordByte(after[0]) && varname.IsWordByte(text[len(text)-1])
 }
 
-// nameInContext reports whether the text around a guessable secret says that it is
-// a credential: NAME=x, password: x, user:x@, or alone on its line. It picks one of its names.
-func nameInContext(before, after string, names []string) (name string, ok bool) {
+// nameInContext returns a name of a guessable secret if the text around it says that
+// it is a credential: NAME=x, password: x, user:x@, or alone on its line. Else it returns "".
+func nameInContext(before, after string, c *credential) string {
 	const blank, quotes = " \t\x00", "\"'`"
 	if strings.HasSuffix(before, ":") && strings.HasPrefix(after, "@") {
-		return names[0], true
+		return c.names[0]
 	}
 	after = strings.TrimLeft(after, "\x00")
 	if after == "" || after[0] > ' ' && strings.IndexByte(quotes+",;&)]}<", after[0]) < 0 {
-		return "", false
+		return ""
 	}
 	trimmed, next := strings.TrimRight(before, blank), strings.TrimLeft(after, blank)
-	if strings.HasSuffix(trimmed, "\n") && (strings.HasPrefix(next, "\n") || strings.HasPrefix(next, "\r")) {
-		return names[0], true
+	alone := strings.HasSuffix(trimmed, "\n") && (strings.HasPrefix(next, "\n") || strings.HasPrefix(next, "\r"))
+	if alone && slices.ContainsFunc([]byte(c.text), isLetter) { // a line of dashes is a rule
+		return c.names[0]
 	}
 	trimmed = strings.TrimRight(trimmed, blank+quotes)
 	label, _ := labelBefore(strings.ReplaceAll(strings.TrimRight(trimmed, "=:>"), "\x00", ""))
-	if strings.HasSuffix(trimmed, label) && !strings.HasPrefix(label, "--") { // nothing gives it a value
-		return "", false
+	switch {
+	case strings.HasSuffix(trimmed, label) && !strings.HasPrefix(label, "--"): // nothing gives it a value
+		return ""
+	case slices.Contains(c.names, label):
+		return label
+	case varname.Password(label):
+		return c.names[0]
 	}
-	if slices.Contains(names, label) {
-		return label, true
-	}
-	return names[0], varname.Password(label)
+	return ""
 }

@@ -174,9 +174,9 @@ func TestGuessableSecretsAreMaskedOnlyAsCredentials(t *testing.T) {
 
 func TestWordsNeedTheirPunctuation(t *testing.T) {
 	m := New([]Secret{{Name: "JWT", Value: "development-secret-key-1"}, {Name: "ID", Value: "20240115"},
-		{Name: "APP", Value: "SomeRandomString"}, {Name: "HOST", Value: "fa4e0a1b2c3d4.apps.example.com"},
+		{Name: "RULE", Value: "---"}, {Name: "APP", Value: "SomeRandomString"}, {Name: "HOST", Value: "fa4e0a1b2c3d4.apps.example.com"},
 		{Name: "ONE", Value: "00000000000000000000000000000001"}})
-	const text = "the Random part\nString a random string, other.apps.example.com, Starting development server, developmentSecretKey, 2024-01-15, 0000000000000000000000"
+	const text = "---\nthe Random part\nString a random string, other.apps.example.com, Starting development server, developmentSecretKey, 2024-01-15, 0000000000000000000000"
 	if got := mask(m, text+" development-secret"); got != text+" [redacted:JWT]" {
 		t.Errorf("got %q", got)
 	}

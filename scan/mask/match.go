@@ -71,13 +71,13 @@ func (s *scanner) addWhole(h hit, word bool) bool {
 			return false
 		}
 		if h.of.rule == inContext {
-			var named bool
-			if h.name, named = nameInContext(before, after, h.of.names); !named {
-				if _, waits := nameInContext(before, after+"\n", h.of.names); waits && !s.final && h.end+contextSize/4 >= len(s.raw) {
-					s.undecided = append(s.undecided, h.start)
-				}
-				return false
+			h.name = nameInContext(before, after, h.of)
+		}
+		if h.name == "" {
+			if !s.final && h.end+contextSize/4 >= len(s.raw) && nameInContext(before, after+"\n", h.of) != "" {
+				s.undecided = append(s.undecided, h.start)
 			}
+			return false
 		}
 	}
 	s.hits = append(s.hits, h)
