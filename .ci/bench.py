@@ -181,6 +181,21 @@ def tool_server(folder):
     return server, lambda name, arguments: send("tools/call", {"name": name, "arguments": arguments})
 
 
+def hook():
+    """A client's hook, on one tool result."""
+    table("`hush hook`, on a result of", *(f"{count:,} secrets" for count in COUNTS))
+    for name, size, leaks in (("1 KB", 1000, False), ("30 KB", 30_000, False), ("30 KB with a secret", 30_000, True)):
+        times = []
+        for count in COUNTS:
+            folder = project(count)
+            text = leaks * (folder / "values").read_text().split()[0] + "".join(log_line() for _ in range(size // 100))[:size]
+            event = json.dumps({"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_response": {"stdout": text}}).encode()
+            assert (b"[redacted:SECRET_0]" in run("hush hook claude-code", folder, event)) == leaks
+            (folder / "event.json").write_bytes(event)
+            times += medians(["sh -c 'exec hush hook claude-code --deny < event.json'"], folder, 200)
+        row(name, *map(ms, times))
+
+
 def tools():
     server, call = tool_server(project(1000))
     table("Tool, with 1,000 secrets", "Answer")
@@ -385,6 +400,6 @@ def scan():
         row(f"{count:,} secrets", *(f"{size / seconds:,.0f} MB/s" for seconds in medians(["hush leaks --agents", f"rg -F -f values {transcripts}"], project(count), 10)))
 
 
-PARTS = {part.__name__: part for part in (startup, mask, memory, request, agents, database, tools, scan, extras, commands, window)}
+PARTS = {part.__name__: part for part in (startup, mask, memory, request, agents, database, hook, tools, scan, extras, commands, window)}
 for name in sys.argv[2:] or PARTS:
     PARTS[name]()

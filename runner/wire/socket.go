@@ -59,7 +59,7 @@ func Dial(home string) (*Conn, error) {
 	}
 	if errors.Is(err, fs.ErrPermission) {
 		return nil, problem.With(fmt.Errorf("hush's window cannot be reached: %w", err),
-			"if a sandbox blocks Unix sockets, allow this one, or use hush's MCP tools, which run outside it")
+			"this shell's sandbox blocks the socket: call hush_run or another of hush's MCP tools, which run outside it")
 	} else if err != nil {
 		return nil, refuseFirstRelease(home)
 	}

@@ -15,7 +15,7 @@ func TestAgentsAreRefusedUnlessACommandOptsIn(t *testing.T) {
 	t.Parallel()
 	open := []string{
 		"window", "add", "list", "describe", "sets", "run", "request", "demo", "status", "policy", "log",
-		"merge-driver", "mcp", "zut", "scan", "leaks", "doctor", "key", "team", "complete", "completion",
+		"merge-driver", "hook", "mcp", "zut", "scan", "leaks", "doctor", "key", "team", "complete", "completion",
 	}
 	w := hushtest.New(t)
 	for _, node := range newParser("").Model.Leaves(false) {

@@ -53,6 +53,10 @@ func (m *mounter) apply(mount Mount, source string) error {
 	}
 	switch mount.Kind {
 	case Pin:
+		if mount.Path == "/tmp" {
+			// Codex's sandbox fails on a second view of /tmp. Programs expect a border there, so it needs none.
+			return bind(source, mount.Path)
+		}
 		return m.pin(source)
 	case PinLink:
 		return m.pinLink(source, mount.Path[lastSlash(mount.Path):])

@@ -24,11 +24,8 @@ type event struct {
 	Tool    string          `json:"tool_name"`
 	Input   json.RawMessage `json:"tool_input"`
 	Result  json.RawMessage `json:"tool_response"`
-	Error   json.RawMessage `json:"error"`
 	Batch   []struct {
-		Result struct {
-			Parts json.RawMessage `json:"response_parts"`
-		} `json:"tool_response"`
+		Result json.RawMessage `json:"tool_response"`
 	} `json:"tool_calls"`
 
 	CopilotSession string          `json:"sessionId"`
@@ -67,9 +64,6 @@ func readEvent(stdin io.Reader) (e event, err error) {
 	}
 	if e.Result == nil {
 		e.Result = e.CopilotResult
-	}
-	if len(e.Batch) > 0 { // Qwen Code can replace only the last
-		e.Result = e.Batch[len(e.Batch)-1].Result.Parts
 	}
 	return e, nil
 }
@@ -163,7 +157,7 @@ func textOf(raw json.RawMessage) string {
 		}
 		return strings.Join(parts, "\n")
 	case json.Unmarshal(raw, &fields) == nil:
-		names := []string{"llmContent", "functionResponse", "response", "output", "error", "content", "text"}
+		names := []string{"llmContent", "response_parts", "functionResponse", "response", "output", "error", "content", "text"}
 		if i := slices.IndexFunc(names, func(name string) bool { return fields[name] != nil }); i >= 0 {
 			return textOf(fields[names[i]])
 		}

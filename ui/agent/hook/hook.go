@@ -57,9 +57,11 @@ func (h Hook) check(e event) (_ reply, err error) {
 	p := protocolOf(h.Client)
 	switch {
 	case e.Result != nil:
-		return h.afterTool(e, p)
-	case e.Error != nil:
-		return h.afterFailure(e)
+		return h.afterTool(e.Result, p)
+	case len(e.Batch) > 0 && h.Client == qwen: // it can replace an error, but only the last call's
+		return h.afterTool(e.Batch[len(e.Batch)-1].Result, p)
+	case len(e.Batch) > 0:
+		return h.afterBatch(e)
 	case e.Input != nil:
 		return h.beforeTool(e, p), nil
 	case e.Prompt != nil:
@@ -76,8 +78,8 @@ func (h Hook) check(e event) (_ reply, err error) {
 	return reply{}, nil
 }
 
-func (h Hook) afterTool(e event, p protocol) (reply, error) {
-	result, err := parseResult(e.Result)
+func (h Hook) afterTool(raw json.RawMessage, p protocol) (reply, error) {
+	result, err := parseResult(raw)
 	if err != nil {
 		return reply{}, err
 	}
@@ -88,14 +90,19 @@ func (h Hook) afterTool(e event, p protocol) (reply, error) {
 	return p.replaceResult(result.with(masked.Texts)), nil
 }
 
-// afterFailure stops the turn, because no client lets a hook replace an error.
-func (h Hook) afterFailure(e event) (reply, error) {
-	masked, err := h.Mask(textOf(e.Error))
+// afterBatch sees the results as the model is about to. It can only stop the turn,
+// and is for the errors that Claude Code let no hook replace.
+func (h Hook) afterBatch(e event) (reply, error) {
+	var texts []string
+	for _, call := range e.Batch {
+		texts = append(texts, textOf(call.Result))
+	}
+	masked, err := h.Mask(texts...)
 	if len(masked.Names) == 0 {
 		return reply{}, err
 	}
 	return stop("hush stopped this turn, because a tool's error holds the value of " + vault.Some(masked.Names) +
-		". Rewind to before that call, or the model will read it."), nil
+		". Use /rewind to go back before that call, or the model will read it."), nil
 }
 
 func (h Hook) beforeTool(e event, p protocol) reply {

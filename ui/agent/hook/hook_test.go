@@ -50,7 +50,7 @@ func TestResultsAreMaskedInEachClientsOwnWay(t *testing.T) {
 		{"gemini", `{"tool_response":{"llmContent":[{"text":"a=KEY"}],"returnDisplay":"a=KEY"}}`, `{"decision":"block","reason":"hush masked`},
 		{"copilot", `{"toolResult":{"resultType":"success","textResultForLlm":"a=KEY"}}`, `{"modifiedResult":{"resultType":"success","textResultForLlm":"a=MARKER"}}`},
 		{"qwen", `{"tool_calls":[{"tool_response":{"response_parts":[{"functionResponse":{"response":{"error":"a=KEY"}}}]}}]}`, `failed.\na=MARKER"}`},
-		{"claude-code", `{"tool_input":{},"error":"a=KEY"}`, `{"continue":false,"stopReason":"hush stopped this turn`},
+		{"claude-code", `{"tool_calls":[{"tool_response":"a=KEY"},{"tool_response":[]}]}`, `{"continue":false,"stopReason":"hush stopped this turn`},
 		{"copilot", `{"source":"new"}`, `hush run -- `},
 
 		// A part of a value, or a word, would tell whoever guessed it.

@@ -13,7 +13,7 @@ func claudeSteps(c Client, deny bool) []step {
 	return []step{
 		settingsStep(allowance, settings, element(path{"permissions", "allow"}, "mcp__hush")),
 		rulesStep(settings, rules, permissionRules("Read", "//**/.env", "//**/.env.*", home)),
-		c.hookStep(settings, deny, "SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure"),
+		c.hookStep(settings, deny, "SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolBatch"),
 	}
 }
 

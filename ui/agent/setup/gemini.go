@@ -21,6 +21,7 @@ func trustStep(c Client) step {
 }
 
 // geminiPolicy has patterns that are matched against a tool's arguments as JSON.
+// Gemini CLI refuses one that repeats a group with a quantifier in it.
 func geminiPolicy(m Machine) string {
 	var names []string
 	for _, glob := range plaintextIn("") {
@@ -33,6 +34,6 @@ func geminiPolicy(m Machine) string {
 	}
 	const rule = "\n[[rule]]\ntoolName = %s\nargsPattern = %s\ndecision = \"deny\"\npriority = 900\ndenyMessage = %q\n"
 	return "# " + signature + ", which overwrites it.\n" +
-		fmt.Sprintf(rule, `"read_file"`, encode(`"file_path":"([^"]*/)?(`+strings.Join(names, "|")+`)"`), "That file holds secrets: use hush's tools.") +
+		fmt.Sprintf(rule, `"read_file"`, encode(`"file_path":("|"[^"]*/)(`+strings.Join(names, "|")+`)"`), "That file holds secrets: use hush's tools.") +
 		fmt.Sprintf(rule, `"run_shell_command"`, encode(regexp.QuoteMeta(home)+`([^\w.-]|$)`), "That is hush's own folder: use hush's tools.")
 }
