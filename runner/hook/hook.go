@@ -7,7 +7,6 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -95,20 +94,10 @@ func maskStored(manager *sets.Manager, project sets.Project, texts []string, eve
 		return masked, err
 	}
 	secrets := mask.Stored(append(entries, manager.Vault.Replaced()...))
-	matcher := mask.New(mask.Whole(append(secrets, mask.Secret{Name: keyName, Value: key.Secret()})))
-	// Nearly all results hold none, which one pass shows.
-	if _, names := matcher.Mask([]byte(strings.Join(texts, "\n"))); len(names) == 0 {
-		return masked, nil
-	}
-	for _, text := range texts {
-		clean, names := matcher.Mask([]byte(text))
-		masked.Texts, masked.Names = append(masked.Texts, string(clean)), append(masked.Names, names...)
-	}
+	masked.Texts, masked.Names = mask.Each(append(secrets, mask.Secret{Name: keyName, Value: key.Secret()}), texts)
 	if len(masked.Names) == 0 {
 		return Masked{}, nil
 	}
-	slices.Sort(masked.Names)
-	masked.Names = slices.Compact(masked.Names)
 	event.Action, event.What, event.Names = audit.Search, "found by the hook", masked.Names
 	_ = manager.Vault.Record(event) // a log that cannot be written is no reason to let a secret through
 	return masked, nil

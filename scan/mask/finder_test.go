@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -80,5 +82,23 @@ func TestMemoryIsFlat(t *testing.T) {
 		if grown := after.TotalAlloc - before.TotalAlloc; grown > 16<<20 {
 			t.Errorf("%q: allocated %d bytes", unit, grown)
 		}
+	}
+}
+
+func TestEachMasksAsAFinderDoes(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	for range rounds(40) {
+		secrets := append([]Secret{{Name: "A", Value: randomSecret(rng)}, {Name: "B", Value: randomSecret(rng)}}, samples...)
+		finder := NewFinder(secrets)
+		for _, p := range printings() {
+			texts := []string{"", "a " + p.print(secrets[rng.IntN(len(secrets))].Value) + "\n", "nothing"}
+			masked, names := Each(secrets, texts)
+			if want := finder.Mask(texts[1]); !slices.Equal(masked, []string{"", want, "nothing"}) || (len(names) > 0) != (want != texts[1]) {
+				t.Fatalf("%s: got %q and %v, want %q", p.name, masked, names, want)
+			}
+		}
+	}
+	if masked, _ := Each(samples, []string{strings.Repeat(" ", maxSieved) + apiKey}); strings.Contains(masked[0], apiKey) {
+		t.Error("a long text is not masked")
 	}
 }

@@ -46,6 +46,7 @@ type speller struct {
 	forms            []form
 	letters          []byte // room for the next forms
 	scratch, shifted []byte
+	sieve            *filter // if set, only the forms that may occur in it are kept
 }
 
 // spell returns the forms of the credentials. Unless all is set, it leaves out
@@ -56,6 +57,11 @@ func spell(credentials []credential, all bool) []form {
 		perCredential = 12
 	}
 	s := speller{forms: make([]form, 0, perCredential*len(credentials))}
+	s.spell(credentials, all)
+	return s.forms
+}
+
+func (s *speller) spell(credentials []credential, all bool) {
 	for i := range credentials {
 		c := &credentials[i]
 		if all || !c.binary {
@@ -65,7 +71,6 @@ func spell(credentials []credential, all bool) []form {
 			s.addEncodings(c)
 		}
 	}
-	return s.forms
 }
 
 // add keeps f, as a spelling of its credential that is secret in text[from:to].
@@ -78,6 +83,9 @@ func (s *speller) add(f form, text []byte, from, to int) {
 	letters = appendLetters(letters, text[from:to])
 	f.to = len(letters)
 	f.letters = appendLetters(letters, text[to:])
+	if s.sieve != nil && !f.mayOccur(s.sieve) {
+		return
+	}
 	s.letters = f.letters[len(f.letters):]
 	f.number = len(s.forms)
 	s.forms = append(s.forms, f)

@@ -16,6 +16,8 @@ var (
 const (
 	// maxSharing is how many forms are listed under one anchor, where they have others.
 	maxSharing = 4
+	// anchorLead is how many of a form's first letters its anchor leaves out, where it can.
+	anchorLead = 3
 	// maxAnchorOffset keeps the anchor of a whole form well within what a scanner holds back.
 	maxAnchorOffset = heldLetters / 2
 )
@@ -95,7 +97,7 @@ func (f *form) anchors(add func(table, offset int, forWhole bool)) {
 	if f.of.rule == inContext {
 		table = tableFor(size)
 	}
-	add(table, f.from+min(size-anchorSizes[table], 3), true)
+	add(table, f.from+min(size-anchorSizes[table], anchorLead), true)
 	if f.piece == 0 {
 		return
 	}
