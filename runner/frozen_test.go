@@ -13,6 +13,8 @@ import (
 	"hush/runner/httpcall"
 	"hush/runner/terms"
 	"hush/sets"
+	"hush/vault"
+	"hush/vault/audit"
 )
 
 // frozenHome was written by the first release, for the project /usr. Never regenerate it.
@@ -78,18 +80,18 @@ func TestTheFirstReleasesPolicyHistoryAndLogAreWhole(t *testing.T) {
 	if stored := gate.Rules(); fmt.Sprint(stored.Lists, stored.Problem, len(stored.Grants)) != "{[printenv] [terraform]}6" {
 		t.Errorf("rules: %+v", stored)
 	}
-	earlier, err := manager.Vault.History(manager.Vault.LibrarySet("shop"))
+	earlier, _, err := manager.Vault.History(manager.Vault.LibrarySet("shop"), vault.RecentChanges)
 	if err != nil || len(earlier) != 1 || earlier[0].Value.Reveal() != "FAKE-first-session-secret" {
 		t.Errorf("history: %v, %v", earlier, err)
 	}
-	if events, err := manager.Vault.Log.Read(); err != nil || len(events) != 21 {
+	if events, _, err := manager.Vault.Log.Tail(audit.All); err != nil || len(events) != 21 {
 		t.Errorf("the log has %d events: %v", len(events), err)
 	}
 }
 
 func TestTheFirstReleaseCannotEraseNewChoices(t *testing.T) {
 	gate := runner.New(frozenHome(t))
-	released, err := os.ReadFile(gate.RulesPaths()[0])
+	released, err := os.ReadFile(filepath.Join(gate.Home(), "policy.json"))
 	must(t, err)
 	must(t, gate.SetAgentsGet("/usr", "SESSION_SECRET", terms.MadeUp))
 	p, err := gate.Plan(frozenRun(runner.Run{}, "true", "new"))
@@ -98,7 +100,7 @@ func TestTheFirstReleaseCannotEraseNewChoices(t *testing.T) {
 	must(t, err)
 	must(t, gate.Remember(approval, runner.Answer{Verdict: runner.Always}))
 	// It rewrites this one file, with the fields that it knows.
-	if now, _ := os.ReadFile(gate.RulesPaths()[0]); !bytes.Equal(now, released) {
+	if now, _ := os.ReadFile(filepath.Join(gate.Home(), "policy.json")); !bytes.Equal(now, released) {
 		t.Errorf("policy.json now holds:\n%s", now)
 	}
 	if !granted(t, gate, frozenRun(runner.Run{}, "true", "new")) {

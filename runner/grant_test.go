@@ -3,6 +3,7 @@ package runner_test
 import (
 	"bytes"
 	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -148,10 +149,10 @@ func TestAnEditedPolicyGrantsNothing(t *testing.T) {
 	w := gatetest.New(t)
 	must(t, w.Gate.Allow("printenv"))
 	answer(t, w, w.Run("printenv"), runner.Answer{Verdict: runner.Always})
-	signed, err := os.ReadFile(w.Gate.RulesPaths()[0])
+	signed, err := os.ReadFile(filepath.Join(w.Gate.Home(), "policy.json"))
 	must(t, err)
 	for _, edited := range [][]byte{bytes.Replace(signed, []byte(`"printenv"`), []byte(`"printenv", "sh"`), 1), signed[:len(signed)/2], []byte("null"), []byte("{}"), {}} {
-		must(t, os.WriteFile(w.Gate.RulesPaths()[0], edited, 0o600))
+		must(t, os.WriteFile(filepath.Join(w.Gate.Home(), "policy.json"), edited, 0o600))
 		if stored := w.Gate.Rules(); stored.Problem == "" || !w.Gate.NeedsApproval(runner.Request{}) || len(w.Gate.Grants()) > 0 {
 			t.Errorf("believed %q", edited)
 		}
@@ -218,11 +219,11 @@ func TestEverySetInTheLayersCanAskAlways(t *testing.T) {
 func TestAPolicyFromAnotherHomeOrTheRepositoryGrantsNothing(t *testing.T) {
 	other := gatetest.New(t)
 	must(t, other.Gate.Allow("printenv"))
-	signed, err := os.ReadFile(other.Gate.RulesPaths()[0])
+	signed, err := os.ReadFile(filepath.Join(other.Gate.Home(), "policy.json"))
 	must(t, err)
 	w := gatetest.New(t)
 	must(t, os.Mkdir(w.Dir+"/.hush", 0o700))
-	for _, path := range []string{w.Dir + "/policy.json", w.Dir + "/.hush/policy.json", w.Gate.RulesPaths()[0]} {
+	for _, path := range []string{w.Dir + "/policy.json", w.Dir + "/.hush/policy.json", filepath.Join(w.Gate.Home(), "policy.json")} {
 		must(t, os.WriteFile(path, signed, 0o600))
 		contains(t, refusal(t, w, w.Run("printenv")).Error(), "denied by policy")
 	}

@@ -8,6 +8,7 @@ import (
 
 	"hush/runner"
 	"hush/runner/gatetest"
+	"hush/vault/audit"
 	"hush/vault/secret"
 )
 
@@ -79,7 +80,7 @@ func refusal(t *testing.T, w *gatetest.World, request runner.Request) *runner.Fa
 
 func auditLog(t *testing.T, w *gatetest.World) string {
 	t.Helper()
-	events, err := w.Sets.Vault.Log.Read()
+	events, _, err := w.Sets.Vault.Log.Tail(audit.All)
 	must(t, err)
 	text, err := json.Marshal(events)
 	must(t, err)

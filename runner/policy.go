@@ -11,9 +11,6 @@ import (
 // Rules returns the person's stored choices, which the caller must not change.
 func (g *Gate) Rules() rules.Rules { return g.rules.Read() }
 
-// RulesPaths returns the files that hold the rules.
-func (g *Gate) RulesPaths() []string { return g.rules.Paths() }
-
 // Allow takes a program off the deny lists.
 func (g *Gate) Allow(program string) error {
 	return g.rules.Edit("allow "+program, func(r *rules.Rules) (err error) {

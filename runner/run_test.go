@@ -151,7 +151,7 @@ func TestAValueInAnArgumentStaysOutOfLogAndGrant(t *testing.T) {
 	lacks(t, refusal(t, w, w.Run("curl", "-u", gatetest.APIKey)).Error(), gatetest.APIKey)
 	lacks(t, refusal(t, w, w.Run(gatetest.APIKey)).Error(), gatetest.APIKey)
 	must(t, execute(t, w, answer(t, w, w.Run("true", gatetest.Password), runner.Answer{Verdict: runner.Always})).err)
-	stored, err := os.ReadFile(w.Gate.RulesPaths()[1])
+	stored, err := os.ReadFile(filepath.Join(w.Gate.Home(), "agents.json"))
 	must(t, err)
 	lacks(t, auditLog(t, w)+string(stored), gatetest.APIKey, gatetest.Password)
 	contains(t, auditLog(t, w), "[redacted:API_KEY]", "true [redacted:DB_PASSWORD]")

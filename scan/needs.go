@@ -21,11 +21,11 @@ import (
 	"hush/vault/problem"
 )
 
-// The default budget is several times what the largest repositories need, and
+// The budget is several times what the largest repositories need, and
 // ends a scan of a whole disk while a tool call can still answer.
 const (
 	defaultMaxEntries = 1_000_000
-	defaultMaxTime    = 20 * time.Second
+	maxTime           = 20 * time.Second
 )
 
 // maxRereads is how many files may lie between a declaration and what ties it to the environment.
@@ -36,7 +36,6 @@ type Options struct {
 	Have       []string        // the stored names
 	Progress   func(files int) // called ten times a second, from one goroutine
 	MaxEntries int             // files and folders to list; 0 is a million
-	MaxTime    time.Duration   // 0 is 20 seconds
 }
 
 // Needs reads the code under root. A spent budget gives a report whose Partial
@@ -54,7 +53,7 @@ func Needs(ctx context.Context, root string, opts Options) (Report, error) {
 		Enter:      s.enter,
 		Want:       wanted,
 		MaxEntries: cmp.Or(opts.MaxEntries, defaultMaxEntries),
-		MaxTime:    cmp.Or(opts.MaxTime, defaultMaxTime),
+		MaxTime:    maxTime,
 		Meter:      meter,
 	}, func() walk.Visitor { return s.visitor(false) })
 	files := meter.Stop()
@@ -66,7 +65,7 @@ func Needs(ctx context.Context, root string, opts Options) (Report, error) {
 		if len(unsettled) == 0 {
 			break
 		}
-		if err := s.reread(ctx, root, unsettled, cmp.Or(opts.MaxTime, defaultMaxTime)/maxRereads); err != nil {
+		if err := s.reread(ctx, root, unsettled); err != nil {
 			return Report{}, err
 		}
 	}
@@ -114,7 +113,7 @@ func (s *survey) visitor(closely bool) walk.Visitor {
 }
 
 // reread reads closely the files whose calls the rest of the tree has explained.
-func (s *survey) reread(ctx context.Context, root string, files []string, limit time.Duration) error {
+func (s *survey) reread(ctx context.Context, root string, files []string) error {
 	paths := map[string]bool{}
 	for _, file := range files {
 		for ; file != "." && !paths[file]; file = filepath.Dir(file) {
@@ -123,7 +122,7 @@ func (s *survey) reread(ctx context.Context, root string, files []string, limit 
 	}
 	_, err := walk.Walk(ctx, root, walk.Options{
 		Want:    func(d *walk.Dir, e fs.DirEntry) bool { return paths[d.Path+e.Name()] },
-		MaxTime: limit,
+		MaxTime: maxTime / maxRereads,
 	}, func() walk.Visitor { return s.visitor(true) })
 	return err
 }

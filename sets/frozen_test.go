@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"hush/vault"
 )
 
 const frozen = "../vault/testdata/v1"
@@ -43,7 +45,7 @@ func TestVersion1Home(t *testing.T) {
 	}
 	w.isFrozenHome()
 
-	earlier, err := w.Vault.History(w.Vault.LibrarySet("personal"))
+	earlier, _, err := w.Vault.History(w.Vault.LibrarySet("personal"), vault.RecentChanges)
 	w.ok(err)
 	same(t, []string{earlier[0].Name, earlier[0].Value.Reveal(), earlier[0].By}, "TOKEN", "FAKE-old-\xff", "lead")
 	deleted, err := w.Vault.DeletedSets()

@@ -3,7 +3,6 @@ package sets
 import (
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -18,9 +17,6 @@ import (
 	"hush/vault/problem"
 	"hush/vault/varname"
 )
-
-// errWouldReplace is wrapped by the error for an import that needs a yes.
-var errWouldReplace = errors.New("the import would change stored values")
 
 // Import is what importing a file would do. It prints no value.
 type Import struct {
@@ -219,12 +215,12 @@ func (i *Import) wouldReplace() error {
 	if len(replaced) == 0 {
 		return nil
 	}
-	return problem.With(fmt.Errorf("%w in set %q: %s", errWouldReplace, i.SetName, vault.Some(replaced)),
+	return problem.New(fmt.Sprintf("the import would change stored values in set %q: %s", i.SetName, vault.Some(replaced)),
 		"nothing was imported; add {} to change them, or {} to keep both", problem.Do("--replace"), problem.Do("--set", "NAME"))
 }
 
 // Import stores a plan's values, all or none. Without replace, a stored value
-// that would change is an error wrapping errWouldReplace.
+// that would change is an error.
 func (m *Manager) Import(plan *Import, replace bool) (Saved, error) {
 	var before replacements
 	saved, err := m.Write(plan.target, func(d *vault.Draft) error {

@@ -1,7 +1,6 @@
 package sets
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -54,9 +53,7 @@ func TestAnImportReplacesOnlyWithAYes(t *testing.T) {
 	plan := w.plan("shop/.env", "A=FAKE-a\nB=FAKE-new\nC=FAKE-c")
 	same(t, plan.Replaced(), "B")
 	_, err := w.Import(plan, false)
-	if w.fails(err, "--replace"); !errors.Is(err, errWouldReplace) {
-		t.Error(err)
-	}
+	w.fails(err, "--replace")
 	w.holds(set, values{"A": "FAKE-a", "B": "FAKE-b"})
 	w.fails(w.DeleteSource(plan, set), "was kept")
 
@@ -142,7 +139,7 @@ func TestARevertedValueIsMarkedAgain(t *testing.T) {
 	w.ok(second(w.Vault.RemoveMember(set, "ci")))
 	w.add("shop", "", "A", "FAKE-rotated")
 	same(t, []string{w.secret("shop", "A").Rotate}, "")
-	earlier, err := w.Vault.History(set)
+	earlier, _, err := w.Vault.History(set, vault.RecentChanges)
 	w.ok(err)
 	w.ok(second(w.Revert(set, earlier[0])))
 	w.holds(set, values{"A": "FAKE-known"})

@@ -150,7 +150,7 @@ func TestALargeHistoryIsReadAndPrunedInPart(t *testing.T) {
 	}
 	expired := plant(vault.KeepHistory+time.Hour, "")
 	for changes, want := range map[int]int{10: 10, 251: 251, 300: 251} {
-		if earlier, more, err := m.HistoryOf(m.set(), changes); err != nil || len(earlier) != want || more != (want < 251) {
+		if earlier, more, err := m.History(m.set(), changes); err != nil || len(earlier) != want || more != (want < 251) {
 			t.Errorf("%d changes gave %d values, %v, %v", changes, len(earlier), more, err)
 		}
 	}

@@ -54,18 +54,11 @@ type DeletedSet struct {
 // HistoryDir returns the folder of the replaced values.
 func (v *Vault) HistoryDir() string { return filepath.Join(v.Home, "history") }
 
-// RecentChanges is how far back [Vault.History] looks. Each change is a file of
-// its own to decrypt.
+// RecentChanges is how far back to look at first, since each change is a file to decrypt.
 const RecentChanges = 500
 
-// History returns the set's recent earlier values, of every name, newest first.
-func (v *Vault) History(set *Set) ([]Earlier, error) {
-	earlier, _, err := v.HistoryOf(set, RecentChanges)
-	return earlier, err
-}
-
-// HistoryOf is [Vault.History] for this many changes, and tells whether there are more.
-func (v *Vault) HistoryOf(set *Set, changes int) (earlier []Earlier, more bool, err error) {
+// History returns the earlier values of a set's latest changes, newest first, and whether there are more.
+func (v *Vault) History(set *Set, changes int) (earlier []Earlier, more bool, err error) {
 	records, more, err := v.records(changes, func(owner string) bool { return owner == set.ID })
 	for _, r := range records {
 		for _, kept := range r.Values {

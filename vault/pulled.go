@@ -18,7 +18,6 @@ import (
 type Held struct {
 	// Name is the secret's, or empty for a change to the set itself.
 	Name string
-	By   string
 	// Change reads like "makes STRIPE_KEY plain".
 	Change string
 
@@ -56,7 +55,7 @@ func (s *Set) checkAgainstTrusted(line, before *setfile.Line) {
 		}
 	}
 	if change != "" {
-		s.Held, trust = append(s.Held, Held{Name: publicName(line), By: line.By, Change: change, line: line}), before
+		s.Held, trust = append(s.Held, Held{Name: publicName(line), Change: change, line: line}), before
 		s.held[line.Name] = true
 	}
 	switch {

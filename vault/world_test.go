@@ -258,7 +258,7 @@ func (m *machine) notices(want ...string) {
 // remembers checks the history's values, newest first.
 func (m *machine) remembers(want ...string) {
 	m.t.Helper()
-	earlier, err := m.History(m.set())
+	earlier, _, err := m.History(m.set(), vault.RecentChanges)
 	m.ok(err)
 	var got []string
 	for _, e := range earlier {

@@ -23,7 +23,6 @@ type Command struct {
 	// `gh pr list`. It is nil if the command cannot be widened.
 	Prefix []string
 
-	args  []string
 	steps []step
 }
 
@@ -41,7 +40,7 @@ func Inspect(args []string, dir, path string) (Command, error) {
 	if len(args) == 0 || args[0] == "" {
 		return Command{}, problem.New("no command to run", "name one, such as npm test")
 	}
-	c := Command{args: args}
+	var c Command
 	var err error
 	c.Program, err = resolve(args[0], dir, path)
 	inner := call{args: args, dir: dir, path: path}
@@ -67,12 +66,6 @@ func Inspect(args []string, dir, path string) (Command, error) {
 		c.Prefix = slices.Clone(args[:len(args)-len(inner.args)+1+subcommands(c.Runtime, inner.args[1:])])
 	}
 	return c, err
-}
-
-// Within reports whether a grant that was widened to prefix covers c's arguments.
-// The grant's Program must be compared as well.
-func (c Command) Within(prefix []string) bool {
-	return c.Inline == "" && len(prefix) > 0 && len(c.args) >= len(prefix) && slices.Equal(c.args[:len(prefix)], prefix)
 }
 
 // CodeIsUnseen reports an interpreter that reads its code from a stream, which no card can show.

@@ -157,7 +157,7 @@ func TestInlineCode(t *testing.T) {
 		"awk -f x.awk data": "", "sh -e x.sh": "", "git commit -c HEAD": "", "git clean -x": "", "grep -e x": "", "bun install": "",
 	} {
 		c := inspect(line, dir)
-		if c.Inline != want || want != "" && (c.Prefix != nil || c.Within(c.args[:1])) {
+		if c.Inline != want || want != "" && c.Prefix != nil {
 			t.Errorf("%s: inline %q, prefix %q; want %q", line, c.Inline, c.Prefix, want)
 		}
 	}
@@ -170,13 +170,8 @@ func TestPrefix(t *testing.T) {
 		"npx prisma migrate dev": "npx prisma migrate", "npx prisma@5 db push": "npx prisma@5 db", "deno run -A x.ts a": "deno run -A x.ts",
 		"env A=1 timeout 5 gh pr view": "env A=1 timeout 5 gh pr", "env -S 'gh pr list'": "",
 	} {
-		if c := inspect(line, "/absent"); strings.Join(c.Prefix, " ") != want || c.Within(c.Prefix) != (want != "") {
+		if c := inspect(line, "/absent"); strings.Join(c.Prefix, " ") != want {
 			t.Errorf("%s: got %q, want %s", line, c.Prefix, want)
-		}
-	}
-	for line, want := range map[string]bool{"gh pr": true, "gh pr view 1": true, "gh": false, "gh prune": false, "gh 'pr view'": false} {
-		if inspect(line, "/absent").Within([]string{"gh", "pr"}) != want {
-			t.Errorf("%s within gh pr *: want %v", line, want)
 		}
 	}
 }
@@ -201,7 +196,7 @@ func FuzzInspect(f *testing.F) {
 	f.Fuzz(func(t *testing.T, line string) {
 		args := splitWords(line)
 		c, _ := Inspect(args, "/absent", "/absent")
-		if !slices.Equal(args, splitWords(line)) || c.Prefix != nil && !c.Within(c.Prefix) {
+		if !slices.Equal(args, splitWords(line)) || !slices.Equal(c.Prefix, args[:len(c.Prefix)]) {
 			t.Errorf("%q: arguments %q, prefix %q", line, args, c.Prefix)
 		}
 		if shown := fmt.Sprint(Quote(args), Lists{}.Check(c, true)); strings.ContainsAny(shown, "\x1b\r") {

@@ -62,8 +62,8 @@ type Store struct {
 // Open returns the store of a vault's home. It touches no file.
 func Open(v *vault.Vault) *Store { return &Store{vault: v} }
 
-// Paths returns the files that hold the rules.
-func (s *Store) Paths() []string { return []string{s.path(policyName), s.path(agentsName)} }
+// paths returns the files that hold the rules.
+func (s *Store) paths() []string { return []string{s.path(policyName), s.path(agentsName)} }
 
 func (s *Store) path(name string) string { return filepath.Join(s.vault.Home, name+".json") }
 
@@ -71,7 +71,7 @@ func (s *Store) path(name string) string { return filepath.Join(s.vault.Home, na
 // there but the person's key did not sign it, they grant nothing and ask everyone.
 func (s *Store) Read() Rules {
 	var contents [2][]byte
-	for i, path := range s.Paths() {
+	for i, path := range s.paths() {
 		data, err := safefile.Read(path, maxFile)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
@@ -147,7 +147,7 @@ func (s *Store) Edit(what string, edit func(*Rules) error) error {
 
 // keepAside copies files that may be the person's own, under another key or a newer hush.
 func (s *Store) keepAside() error {
-	for _, path := range s.Paths() {
+	for _, path := range s.paths() {
 		if old, err := safefile.Read(path, maxFile); err == nil {
 			if err := safefile.Write(path+".ignored", old); err != nil {
 				return err

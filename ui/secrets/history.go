@@ -26,7 +26,7 @@ func (p *Pane) pickEarlier(title string, in []*vault.Set, changes int, wanted fu
 	cutShort := false
 	p.shell.Work("Reading the history", func() error {
 		for _, set := range in {
-			history, more, err := p.app.Sets.Vault.HistoryOf(set, changes)
+			history, more, err := p.app.Sets.Vault.History(set, changes)
 			if err != nil {
 				return err
 			}

@@ -56,7 +56,7 @@ func fill(t testing.TB, log *Log, from, to int) (added []string) {
 func TestTailAcrossBlocksAndFiles(t *testing.T) {
 	log := Open(t.TempDir())
 	log.maxSize = blockSize * 3 / 2
-	if events, err := log.Read(); err != nil || len(events) != 0 {
+	if events, err := readAll(log); err != nil || len(events) != 0 {
 		t.Fatal(events, err)
 	}
 	all := fill(t, log, 0, 6000)
@@ -77,7 +77,7 @@ func TestFollowThroughRotation(t *testing.T) {
 	var cursor Cursor
 	for round := range 100 {
 		want := fill(t, log, round*100, round*100+round%30)
-		events, next, err := log.Follow(cursor)
+		events, next, err := log.Search(cursor, All, "")
 		if err != nil || !slices.Equal(whats(events), want) {
 			t.Fatalf("round %d: got %q, want %q, %v", round, whats(events), want, err)
 		}
@@ -92,7 +92,7 @@ func TestRefusalsCannotFlushHistory(t *testing.T) {
 	for range 1000 {
 		check(t, log.Append(Event{What: "printenv", Verdict: Refused + " by policy"}))
 	}
-	events, err := log.Read()
+	events, err := readAll(log)
 	if err != nil || events[0].What != "deploy" || len(events) > 200 {
 		t.Errorf("%d events, the first %+v, %v", len(events), events[0], err)
 	}
@@ -111,7 +111,7 @@ func TestTornAndUnfinishedLines(t *testing.T) {
 	}
 	fmt.Fprint(file, `"what":"late"}`+"\n"+`{"time":"20`)
 	fill(t, log, 2, 3)
-	if events, _, err = log.Follow(cursor); err != nil || !slices.Equal(whats(events), []string{"late", "2"}) {
+	if events, _, err = log.Search(cursor, All, ""); err != nil || !slices.Equal(whats(events), []string{"late", "2"}) {
 		t.Error(events, err)
 	}
 }
@@ -140,7 +140,7 @@ func TestProcessesLoseNothing(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	if events, err := Open(home).Read(); err != nil || len(events) != 16*200 {
+	if events, err := readAll(Open(home)); err != nil || len(events) != 16*200 {
 		t.Errorf("%d events, %v", len(events), err)
 	}
 }
@@ -188,4 +188,12 @@ func TestEachGivesTheLastEventsOfBothStreamsInOrder(t *testing.T) {
 			t.Errorf("the last %d end at %d: %v", n, next, err)
 		}
 	}
+}
+
+func readAll(log *Log) (events []Event, err error) {
+	err = log.Each(All, func(event Event) error {
+		events = append(events, event)
+		return nil
+	})
+	return events, err
 }

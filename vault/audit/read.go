@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"slices"
 )
@@ -21,24 +20,10 @@ type position struct {
 	offset int64
 }
 
-// Read returns every event, oldest first.
-func (l *Log) Read() (events []Event, err error) {
-	err = l.Each(All, func(event Event) error {
-		events = append(events, event)
-		return nil
-	})
-	return events, err
-}
-
 // Tail returns the last n events, oldest first, and where to follow from. Its
 // cost depends on n and not on the size of the log.
 func (l *Log) Tail(n int) ([]Event, Cursor, error) {
 	return l.Search(Cursor{}, n, "")
-}
-
-// Follow returns the events added since the cursor, and the next cursor.
-func (l *Log) Follow(from Cursor) ([]Event, Cursor, error) {
-	return l.Search(from, math.MaxInt, "")
 }
 
 // Search returns the last n events since the cursor whose [Event.Text] holds

@@ -12,8 +12,6 @@ import (
 // Login is all that a command-line client must be told to reach a database.
 type Login struct {
 	Target
-	// Name is the variable that it was found by: a connection string or a password.
-	Name string
 	// Socket replaces the host and the port, unless it is empty.
 	Socket string
 	// Each is a path, PEM text or empty.
@@ -38,7 +36,7 @@ func (k *Kind) Login(value deliver.Value, beside deliver.Values) (Login, bool) {
 		target.Password = secret.Value{}
 	}
 	target.TLS, _ = v.settings.tls(k)
-	login := Login{Target: target, Name: value.Name, Socket: v.settings["socket"], CA: target.TLS.ca, Cert: target.TLS.cert, Key: target.TLS.key}
+	login := Login{Target: target, Socket: v.settings["socket"], CA: target.TLS.ca, Cert: target.TLS.cert, Key: target.TLS.key}
 	switch host := v.settings["host"]; {
 	case strings.HasPrefix(host, "/"):
 		login.Socket = host
