@@ -2,7 +2,6 @@ package sets
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -16,7 +15,7 @@ import (
 // Export writes a set's values in plaintext to a new owner-only file: JSON if
 // its name ends in .json, and otherwise .env. Only the window may call it.
 func (m *Manager) Export(set *vault.Set, path string) error {
-	if _, err := os.Lstat(path); err == nil {
+	if safefile.Exists(path) {
 		return problem.With(fmt.Errorf("%s %w", path, vault.ErrExists), "pick another name")
 	}
 	set, err := m.Vault.Reload(set)

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"hush/vault/shell"
+
 	"hush/vault/safefile"
 	"hush/vault/setfile"
 )
@@ -63,7 +65,7 @@ func (r Repo) registerDriver() {
 		return
 	}
 	// git expands % in the command, and a shell runs it.
-	program = "'" + strings.NewReplacer("'", `'\''`, "%", "%%").Replace(program) + "'"
+	program = shell.Quote(strings.ReplaceAll(program, "%", "%%"))
 	driver := program + " " + MergeCommand + " %O %A %B || git merge-file -L ours -L base -L 'theirs (not merged by hush)' %A %O %B"
 	if !bytes.Contains(config, []byte(driver)) && exec.Command("git", "config", "--file", configPath, "merge.hush.driver", driver).Run() != nil {
 		return

@@ -2,9 +2,7 @@ package httpcall
 
 import (
 	"fmt"
-	"net"
 	"net/url"
-	"strconv"
 	"strings"
 
 	"hush/runner/httpcall/outbound"
@@ -26,21 +24,17 @@ func parseTarget(written string) (*url.URL, error) {
 	case target.User != nil:
 		return nil, problem.New("the URL holds a user name or password", "give them with {} instead", problem.Do("--user", "'name:$PASSWORD'"))
 	}
-	host, err := hosts.Clean([]string{target.Hostname()})
-	port, portErr := strconv.ParseUint(outbound.Port(target), 10, 16)
-	if err != nil || portErr != nil || port == 0 || len(host) != 1 || strings.ContainsAny(target.Host, "*,") {
+	host, port, valid := hosts.Server(target.Hostname(), outbound.Port(target))
+	if !valid {
 		return nil, problem.New("the URL's host or port is not valid", example+", with an international name in its xn-- form; $NAME is not replaced there")
 	}
-	if target.Scheme == "http" && !hosts.Loopback(host[0]) {
-		return nil, problem.New("plain http to "+host[0]+" is refused: https is required, except for loopback", "use https://")
+	if target.Scheme == "http" && !hosts.Loopback(host) {
+		return nil, problem.New("plain http to "+host+" is refused: https is required, except for loopback", "use https://")
 	}
-	target.Host = strings.TrimSuffix(net.JoinHostPort(host[0], strconv.FormatUint(port, 10)), ":"+outbound.Port(&url.URL{Scheme: target.Scheme}))
+	target.Host = outbound.Authority(target.Scheme, host, port)
 
-	// A server resolves these, which would lead out of a path that a grant covers.
-	for segment := range strings.FieldsFuncSeq(target.Path, func(r rune) bool { return r == '/' || r == '\\' || r == ';' }) {
-		if segment == ".." {
-			return nil, problem.New(`the URL's path holds ".."`, "write the path that it leads to")
-		}
+	if outbound.LeavesPath(target.Path) { // it could lead out of a path that a grant covers
+		return nil, problem.New(`the URL's path holds ".."`, "write the path that it leads to")
 	}
 	if target.Path == "" {
 		target.Path = "/"

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"hush/vault/shell"
 )
 
 // Quote writes a command on one line, quoted as for a shell, so that each
@@ -21,7 +23,7 @@ func Quote(args []string) string {
 		case strings.Contains(arg, "'") && !strings.ContainsAny(arg, "\"$`\\!"):
 			words[i] = `"` + arg + `"`
 		default:
-			words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+			words[i] = shell.Quote(arg)
 		}
 	}
 	return strings.Join(words, " ")

@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	defaultPath = "/usr/local/bin:/usr/bin:/bin"
+	// DefaultPath is searched where PATH is empty.
+	DefaultPath = "/usr/local/bin:/usr/bin:/bin"
 	maxLinks    = 40
 )
 
@@ -25,7 +26,7 @@ func resolve(command, dir, path string) (program string, err error) {
 	candidates := []string{command}
 	if !strings.Contains(command, "/") {
 		candidates = nil
-		for _, folder := range filepath.SplitList(cmp.Or(path, defaultPath)) {
+		for _, folder := range filepath.SplitList(cmp.Or(path, DefaultPath)) {
 			candidates = append(candidates, cmp.Or(folder, ".")+"/"+command)
 		}
 	}

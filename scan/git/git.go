@@ -73,3 +73,12 @@ func Root(ctx context.Context, dir string) (string, error) {
 	up, err := Text(ctx, dir, "rev-parse", "--show-cdup")
 	return filepath.Join(dir, up), err
 }
+
+// Path returns where the repository around dir keeps one of its own files, such as "hooks".
+func Path(ctx context.Context, dir, name string) (string, error) {
+	path, err := Text(ctx, dir, "rev-parse", "--git-path", name)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	return path, err
+}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"hush/vault/shell"
+
 	"hush/scan/git"
 	"hush/scan/walk"
 	"hush/vault/problem"
@@ -52,12 +54,9 @@ func InstallHook(ctx context.Context, dir, program string) (Hook, error) {
 	if err != nil {
 		return Hook{}, err
 	}
-	hooks, err := git.Text(ctx, dir, "rev-parse", "--git-path", "hooks")
+	hooks, err := git.Path(ctx, dir, "hooks")
 	if err != nil {
 		return Hook{}, err
-	}
-	if !filepath.IsAbs(hooks) {
-		hooks = filepath.Join(dir, hooks)
 	}
 	top, err := git.Root(ctx, dir)
 	if err != nil {
@@ -100,7 +99,7 @@ func hookCheck(program string) string {
 	const run = " leaks --staged || exit 1\n"
 	check := hookMark + "\n"
 	if program != "" {
-		quoted := "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
+		quoted := shell.Quote(program)
 		check += "if [ -x " + quoted + " ]; then " + quoted + run + "el"
 	}
 	return check + "if command -v hush >/dev/null; then hush" + run +
@@ -129,7 +128,7 @@ func writeHook(path, check string) (Hook, error) {
 		}
 	}
 	hook.Moved = path + hookKept
-	if _, err := os.Lstat(hook.Moved); err == nil {
+	if safefile.Exists(hook.Moved) {
 		return hook, fmt.Errorf("%s is in the way", hook.Moved)
 	}
 	if err := os.Rename(path, hook.Moved); err != nil {

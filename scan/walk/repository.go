@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"hush/vault/safefile"
+
 	"hush/scan/git"
 )
 
@@ -48,7 +50,7 @@ func splitPaths(list string) []string {
 func inRepository(dir string) bool {
 	for dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if safefile.Exists(filepath.Join(dir, ".git")) {
 			return true
 		}
 	}

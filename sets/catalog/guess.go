@@ -94,9 +94,11 @@ func ReadsAsWords(value string) bool {
 	}
 	common, rare := 0, 0
 	for i := 1; i < len(value); i++ {
-		if first := value[i-1] | 0x20; first-'a' >= 26 || value[i]-'a' >= 26 {
+		first := value[i-1] | 0x20
+		if first-'a' >= 26 || value[i]-'a' >= 26 {
 			continue
-		} else if strings.IndexByte(followers[first-'a'], value[i]) >= 0 {
+		}
+		if strings.IndexByte(followers[first-'a'], value[i]) >= 0 {
 			common++
 		} else {
 			rare++

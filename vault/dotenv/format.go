@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"hush/vault/shell"
+
 	"hush/vault/problem"
 	"hush/vault/varname"
 )
@@ -36,7 +38,7 @@ func assignment(entry Entry) string {
 		start = "export " + start
 	}
 	if !strings.Contains(value, "\r\n") && (!strings.Contains(value, "\n") || !strings.HasSuffix(value, `\`)) {
-		return start + "'" + strings.ReplaceAll(value, "'", shellApostrophe) + "'\n"
+		return start + shell.Quote(value) + "\n"
 	}
 	// Single quotes cannot hold this value.
 	return start + `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`, "\r", `\r`, "`", "\\`").Replace(value) + "\"\n"

@@ -28,7 +28,7 @@ func Clean(patterns []string) ([]string, error) {
 		if parsed, err := url.Parse(pattern); err == nil && parsed.Host != "" {
 			pattern = parsed.Host
 		}
-		host, port := split(pattern)
+		host, port := Split(pattern)
 		if !valid(host, port) {
 			// The text is not quoted: it may be a secret pasted into the wrong field.
 			return nil, problem.New(fmt.Sprintf("host %d is not a host name", len(cleaned)+1),
@@ -51,7 +51,7 @@ func Allow(patterns []string, host, port string) bool {
 	host = canonical(host)
 	// What is no host name could end like one and lead elsewhere, as an IPv6 zone does.
 	return len(patterns) == 0 || valid(host, "") && slices.ContainsFunc(patterns, func(pattern string) bool {
-		wantHost, wantPort := split(pattern)
+		wantHost, wantPort := Split(pattern)
 		if wantPort != "" && wantPort != port {
 			return false
 		}
@@ -68,7 +68,7 @@ func Widens(before, after []string) bool {
 		return len(before) > 0
 	}
 	return slices.ContainsFunc(after, func(pattern string) bool {
-		host, port := split(pattern)
+		host, port := Split(pattern)
 		return !Allow(before, host, port)
 	})
 }
@@ -79,7 +79,16 @@ func Loopback(host string) bool {
 	return canonical(host) == "localhost" || err == nil && addr.IsLoopback()
 }
 
-func split(pattern string) (host, port string) {
+// Server returns one host and port, which is no pattern, in the spelling that is checked and dialled.
+func Server(host, port string) (_, _ string, ok bool) {
+	host = canonical(strings.Trim(host, "[]"))
+	number, err := strconv.ParseUint(port, 10, 16)
+	port = strconv.FormatUint(number, 10)
+	return host, port, err == nil && !strings.HasPrefix(host, "*") && valid(host, port)
+}
+
+// Split returns a pattern's host, without brackets, and its port, which may be empty.
+func Split(pattern string) (host, port string) {
 	host, port, err := net.SplitHostPort(pattern)
 	if err != nil {
 		host, port = strings.Trim(pattern, "[]"), ""

@@ -66,3 +66,15 @@ func TestLoopback(t *testing.T) {
 		}
 	}
 }
+
+func TestServer(t *testing.T) {
+	for input, want := range map[[2]string]string{
+		{"API.Example.com.", "0443"}: "api.example.com 443", {"[0:0::1]", "80"}: "::1 80",
+		{"*.a.test", "443"}: "", {"a.test,", "443"}: "", {"a.test:1", "443"}: "", {"", "443"}: "", {"fe80::1%eth0", "443"}: "",
+		{"a.test", ""}: "", {"a.test", "0"}: "", {"a.test", "65536"}: "",
+	} {
+		if host, port, ok := Server(input[0], input[1]); ok != (want != "") || ok && host+" "+port != want {
+			t.Errorf("%q: got %s %s, %v", input, host, port, ok)
+		}
+	}
+}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"hush/vault/shell"
+
 	"hush/runner/deliver"
 	"hush/runner/deliver/database"
 	"hush/runner/deliver/mysql"
@@ -119,20 +121,20 @@ type teller struct {
 
 func (t *teller) export(name, value string) {
 	if value != "" {
-		t.prepare += fmt.Sprintf("export %s=%s\n", name, quote(value))
+		t.prepare += fmt.Sprintf("export %s=%s\n", name, shell.Quote(value))
 	}
 }
 
 // offer is export for a variable that the caller may choose.
 func (t *teller) offer(name, value string) {
 	if value != "" {
-		t.prepare += fmt.Sprintf("[ -n \"${%s-}\" ] || export %[1]s=%s\n", name, quote(value))
+		t.prepare += fmt.Sprintf("[ -n \"${%s-}\" ] || export %[1]s=%s\n", name, shell.Quote(value))
 	}
 }
 
 // unlessOther leaves the client alone if a variable that it reads names another server.
 func (t *teller) unlessOther(name, value string) {
-	t.when += fmt.Sprintf(` && { [ -z "${%s-}" ] || [ "$%[1]s" = %s ]; }`, name, quote(value))
+	t.when += fmt.Sprintf(` && { [ -z "${%s-}" ] || [ "$%[1]s" = %s ]; }`, name, shell.Quote(value))
 }
 
 func (t *teller) file(name, content string) string {

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"hush/vault/shell"
+
 	"hush/runner/deliver"
 	"hush/sets/catalog"
 	"hush/vault"
@@ -85,7 +87,7 @@ func gitSetup(given deliver.Values) []setup {
 		}
 		count, _ := strconv.Atoi(run.Getenv("GIT_CONFIG_COUNT"))
 		helper := filepath.Join(dir, "git-credential")
-		for i, value := range []string{"", "!sh " + quote(helper)} {
+		for i, value := range []string{"", "!sh " + shell.Quote(helper)} {
 			run.Setenv(fmt.Sprint("GIT_CONFIG_KEY_", count+i), "credential.helper")
 			run.Setenv(fmt.Sprint("GIT_CONFIG_VALUE_", count+i), value)
 		}
@@ -101,9 +103,9 @@ func origins(patterns []string) (all []string) {
 			pattern = "[" + pattern + "]"
 		}
 		address := url.URL{Host: pattern}
-		host := quote(strings.TrimSuffix(pattern, ":443"))
+		host := shell.Quote(strings.TrimSuffix(pattern, ":443"))
 		if below, wild := strings.CutPrefix(strings.TrimSuffix(pattern, ":443"), "*"); wild {
-			host = "*" + quote(below)
+			host = "*" + shell.Quote(below)
 		}
 		schemes := []string{"https://"}
 		if hosts.Loopback(address.Hostname()) {

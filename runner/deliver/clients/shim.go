@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"hush/vault/shell"
+
 	"hush/runner/deliver"
 	"hush/runner/policy"
 )
@@ -84,7 +86,7 @@ func (s shim) install(run *deliver.Run, command deliver.Command) error {
 		return err
 	}
 	if before := run.Getenv("PATH"); !strings.HasPrefix(before, dir+":") {
-		run.Setenv("PATH", dir+":"+cmp.Or(before, "/usr/local/bin:/usr/bin:/bin"))
+		run.Setenv("PATH", dir+":"+cmp.Or(before, policy.DefaultPath))
 	}
 	if direct {
 		run.Program = path
@@ -100,18 +102,16 @@ func (s shim) script(client, settings string) string {
 	}
 	args := make([]string, len(s.args))
 	for i, arg := range s.args {
-		args[i] = quote(arg)
+		args[i] = shell.Quote(arg)
 	}
-	return fmt.Sprintf(shimScript, quote(client), cmp.Or(s.anywhere, never), ungroup, cmp.Or(s.given, never),
-		cmp.Or(s.server, never), cmp.Or(s.skips, never), quote(settings), s.fallback, strings.Join(args, " "), cmp.Or(s.text, never))
+	return fmt.Sprintf(shimScript, shell.Quote(client), cmp.Or(s.anywhere, never), ungroup, cmp.Or(s.given, never),
+		cmp.Or(s.server, never), cmp.Or(s.skips, never), shell.Quote(settings), s.fallback, strings.Join(args, " "), cmp.Or(s.text, never))
 }
-
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // unchanged is the condition that a variable has its present value, or none if
 // it has none. One that a script has set since says where the script wants to go.
 func unchanged(run *deliver.Run, name string) string {
-	return fmt.Sprintf(`[ "${%s-}" = %s ]`, name, quote(run.Getenv(name)))
+	return fmt.Sprintf(`[ "${%s-}" = %s ]`, name, shell.Quote(run.Getenv(name)))
 }
 
 // isShellName leaves out the names with a dot or a dash, which no script can read.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"hush/vault/shell"
+
 	"hush/runner/deliver"
 	"hush/vault/varname"
 )
@@ -48,7 +50,7 @@ func sshSetup(program string, command deliver.Command, given deliver.Values) []s
 			if err != nil {
 				return err
 			}
-			s.prepare += "set -- -i " + quote(key) + ` "$@"` + "\n"
+			s.prepare += "set -- -i " + shell.Quote(key) + ` "$@"` + "\n"
 		}
 		if s.prepare == "" {
 			return nil

@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"time"
 
+	"hush/vault/shell"
+
 	"hush/runner/deliver"
 	"hush/runner/sandbox"
 	"hush/runner/terms"
@@ -50,7 +52,7 @@ func New(dir string, names []string, syntax Syntax) *File {
 // Check returns why .env cannot be made in dir, if that shows before the run.
 func Check(dir string) error {
 	f := New(dir, nil, Quoted)
-	if _, err := os.Lstat(f.link); err == nil && f.linked() == "" {
+	if safefile.Exists(f.link) && f.linked() == "" {
 		return problem.New(f.link+" exists, and hush never replaces a file", "store its values with {}, and then delete it", problem.Do("import"))
 	}
 	if strings.Contains(dir, "\n") {
@@ -141,9 +143,8 @@ func (f *File) create(run *deliver.Run, folder, content, common string, parents 
 func (f *File) join(run *deliver.Run, folder, content string, parents []string) error {
 	runs := filepath.Join(folder, runsDir)
 	path := filepath.Join(runs, rand.Text())
-	word := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 	run.Guard().IfKilled(fmt.Sprintf(`rm -f %s; if rmdir %s || [ ! -e %[2]s ]; then [ "$(readlink %s)" != %s ] || rm -f %[3]s; rm -rf %[5]s; fi`,
-		word(path), word(runs), word(f.link), word(filepath.Join(folder, envFile)), word(folder)))
+		shell.Quote(path), shell.Quote(runs), shell.Quote(f.link), shell.Quote(filepath.Join(folder, envFile)), shell.Quote(folder)))
 	if err := os.MkdirAll(runs, 0o700); err != nil {
 		return err
 	}

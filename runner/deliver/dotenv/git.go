@@ -18,12 +18,9 @@ func hideFromGit(ctx context.Context, dir string) error {
 	if isIgnored() {
 		return nil
 	}
-	exclude, err := git.Text(ctx, dir, "rev-parse", "--git-path", "info/exclude")
+	exclude, err := git.Path(ctx, dir, "info/exclude")
 	if err != nil {
 		return nil // no repository, or no git
-	}
-	if !filepath.IsAbs(exclude) {
-		exclude = filepath.Join(dir, exclude)
 	}
 	_ = os.Mkdir(filepath.Dir(exclude), 0o755)
 	const line = "\n# hush run --dotenv\n.env\n"

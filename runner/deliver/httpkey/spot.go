@@ -72,18 +72,13 @@ func inQuery(req *proxy.Request, standIn string) (spots []spot) {
 // inPath names the spot by all that comes before it, as in "/bot".
 func inPath(req *proxy.Request, standIn string) []spot {
 	before, after, found := strings.Cut(req.URL.Path, standIn)
-	if !found || leavesPath(req.URL.Path) {
+	if !found || outbound.LeavesPath(req.URL.Path) {
 		return nil
 	}
 	return []spot{{catalog.Place{In: catalog.InPath, Name: before}, func(value string) {
 		req.URL.Path = before + value + after
 		req.URL.RawPath = strings.Replace(req.URL.RawPath, standIn, url.PathEscape(value), 1)
 	}}}
-}
-
-// leavesPath reports whether a server could resolve a path to another.
-func leavesPath(path string) bool {
-	return slices.Contains(strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' || r == ';' }), "..")
 }
 
 func inForm(req *proxy.Request, body, standIn string) (spots []spot) {

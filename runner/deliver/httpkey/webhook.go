@@ -25,11 +25,11 @@ func planWebhook(secret deliver.Value, text string) (_ *standIn, unfit string) {
 	case strings.Trim(address.Path, "/") == "" && address.RawQuery == "":
 		return nil, "it is a URL with no secret path or query"
 	}
-	own, err := hosts.Clean([]string{net.JoinHostPort(address.Hostname(), outbound.Port(address))})
-	if err != nil || len(own) != 1 || strings.Contains(own[0], "*") || !hosts.Allow(secret.Hosts, address.Hostname(), outbound.Port(address)) {
+	host, port, valid := hosts.Server(address.Hostname(), outbound.Port(address))
+	if !valid || !hosts.Allow(secret.Hosts, host, port) {
 		return nil, "it is a URL outside its own hosts"
 	}
-	return &standIn{secret: secret, hosts: own, webhook: true}, ""
+	return &standIn{secret: secret, hosts: []string{net.JoinHostPort(host, port)}, webhook: true}, ""
 }
 
 // A webhook is a URL whose path and query are the credential.
@@ -110,7 +110,7 @@ func (w *webhook) Masked() []mask.Secret {
 
 func (w *webhook) Apply(req *proxy.Request) error {
 	before, after, found := strings.Cut(req.URL.EscapedPath(), w.fakePath)
-	if !found || withoutVersion(before) != withoutVersion(w.public) || after != "" && after[0] != '/' || leavesPath(req.URL.Path) {
+	if !found || withoutVersion(before) != withoutVersion(w.public) || after != "" && after[0] != '/' || outbound.LeavesPath(req.URL.Path) {
 		return nil
 	}
 	use := req.Describe(w.secret, w.fakePath[1:])

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
@@ -52,7 +53,7 @@ func (p *proxy) readStartup(client net.Conn) (net.Conn, pgproto3.FrontendMessage
 		if err != nil {
 			return client, nil, err
 		}
-		message, err := pgproto3.NewBackend(strings.NewReader(string(packet)), nil).ReceiveStartupMessage()
+		message, err := pgproto3.NewBackend(bytes.NewReader(packet), nil).ReceiveStartupMessage()
 		switch message.(type) {
 		case *pgproto3.GSSEncRequest:
 			_, _ = client.Write([]byte{'N'})

@@ -3,8 +3,6 @@ package proxy
 import (
 	"fmt"
 	"net"
-	"net/url"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -20,12 +18,11 @@ const maxSites = 256
 type target struct{ scheme, host, port string }
 
 func newTarget(scheme, host, port string) (to target, valid bool) {
-	cleaned, err := hosts.Clean([]string{host})
-	number, portErr := strconv.ParseUint(port, 10, 16)
-	if err != nil || portErr != nil || len(cleaned) != 1 || strings.Contains(host, "*") || scheme != "http" && scheme != "https" {
+	host, port, valid = hosts.Server(host, port)
+	if !valid || scheme != "http" && scheme != "https" {
 		return target{}, false
 	}
-	return target{scheme, cleaned[0], strconv.FormatUint(number, 10)}, true
+	return target{scheme, host, port}, true
 }
 
 func (t target) address() string { return net.JoinHostPort(t.host, t.port) }
@@ -34,9 +31,7 @@ func (t target) address() string { return net.JoinHostPort(t.host, t.port) }
 func (t target) String() string { return strings.TrimSuffix(t.address(), ":443") }
 
 // hostHeader has the port unless it is the scheme's own.
-func (t target) hostHeader() string {
-	return strings.TrimSuffix(t.address(), ":"+outbound.Port(&url.URL{Scheme: t.scheme}))
-}
+func (t target) hostHeader() string { return outbound.Authority(t.scheme, t.host, t.port) }
 
 // A site is a target that some credentials may be sent to.
 type site struct {

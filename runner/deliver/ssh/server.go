@@ -9,10 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
+
+	"hush/runner/proc"
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
@@ -33,11 +34,7 @@ func (s server) String() string { return strings.TrimSuffix(s.address(), ":22") 
 // namedServers returns the patterns that are not wildcards.
 func namedServers(patterns []string) (servers []server) {
 	for _, pattern := range patterns {
-		host, port, err := net.SplitHostPort(pattern)
-		if err != nil {
-			host = pattern
-		}
-		if !strings.Contains(host, "*") {
+		if host, port := hosts.Split(pattern); !strings.Contains(host, "*") {
 			servers = append(servers, server{host, port})
 		}
 	}
@@ -87,12 +84,11 @@ func parseTarget(args []string) (target server) {
 	if host, port, err := net.SplitHostPort(destination); err == nil {
 		destination, target.port = host, cmp.Or(target.port, port)
 	}
-	cleaned, err := hosts.Clean([]string{cmp.Or(hostName, destination)})
-	port, portErr := strconv.ParseUint(cmp.Or(target.port, "22"), 10, 16)
-	if err != nil || portErr != nil || len(cleaned) != 1 || strings.Contains(cleaned[0], "*") {
+	host, port, valid := hosts.Server(cmp.Or(hostName, destination), cmp.Or(target.port, "22"))
+	if !valid {
 		return server{}
 	}
-	return server{cleaned[0], strconv.FormatUint(port, 10)}
+	return server{host, port}
 }
 
 // A prober asks servers for their host keys, as ssh-keyscan does. It sends no login.
@@ -138,10 +134,8 @@ func (p *prober) shows(ctx context.Context, s server, hostKey ssh.PublicKey) (sh
 // knownHost reports whether the person's or the system's known_hosts gives a server this key.
 func knownHost(own []string, s server, hostKey ssh.PublicKey) bool {
 	files := []string{"/etc/ssh/ssh_known_hosts"}
-	for _, variable := range own {
-		if home, found := strings.CutPrefix(variable, "HOME="); found {
-			files = append(files, filepath.Join(home, ".ssh", "known_hosts"))
-		}
+	if home, found := proc.Variables(own)["HOME"]; found {
+		files = append(files, filepath.Join(home, ".ssh", "known_hosts"))
 	}
 	return slices.ContainsFunc(files, func(file string) bool {
 		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {

@@ -178,6 +178,16 @@ func Port(u *url.URL) string {
 	return cmp.Or(u.Port(), "80")
 }
 
+// Authority returns the host, with the port unless that is the scheme's own.
+func Authority(scheme, host, port string) string {
+	return strings.TrimSuffix(net.JoinHostPort(host, port), ":"+Port(&url.URL{Scheme: scheme}))
+}
+
+// LeavesPath reports whether a server could resolve a URL's path to another.
+func LeavesPath(path string) bool {
+	return slices.Contains(strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' || r == ';' }), "..")
+}
+
 // BasicToken encodes "user:password" for Basic auth.
 func BasicToken(login string) string {
 	return base64.StdEncoding.EncodeToString([]byte(login))
