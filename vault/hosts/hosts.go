@@ -5,6 +5,7 @@
 package hosts
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"net/netip"
@@ -85,6 +86,12 @@ func Server(host, port string) (_, _ string, ok bool) {
 	number, err := strconv.ParseUint(port, 10, 16)
 	port = strconv.FormatUint(number, 10)
 	return host, port, err == nil && !strings.HasPrefix(host, "*") && valid(host, port)
+}
+
+// Address returns a pattern as an https URL has it: with brackets round an IPv6 address, and without port 443.
+func Address(pattern string) string {
+	host, port := Split(pattern)
+	return strings.TrimSuffix(net.JoinHostPort(host, cmp.Or(port, "443")), ":443")
 }
 
 // Split returns a pattern's host, without brackets, and its port, which may be empty.

@@ -78,3 +78,11 @@ func TestServer(t *testing.T) {
 		}
 	}
 }
+
+func TestAddress(t *testing.T) {
+	for pattern, want := range map[string]string{"a.test": "a.test", "a.test:443": "a.test", "*.a.test:8443": "*.a.test:8443", "::1": "[::1]", "2001:db8::443": "[2001:db8::443]", "[::1]:443": "[::1]"} {
+		if got := Address(pattern); got != want {
+			t.Errorf("%s: got %s", pattern, got)
+		}
+	}
+}

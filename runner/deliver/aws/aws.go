@@ -71,14 +71,12 @@ type pair struct {
 	key, id, token deliver.Value // token has no name if there is none
 	hosts          []string
 	named          []string // the hosts as the person is told them
-	exact          []string // the addresses among them
 }
 
 // findHosts takes the key's own hosts, or else the endpoints that are stored beside it, and AWS.
 func (p *pair) findHosts(beside deliver.Values, firstWord string, amazon bool) (unfit string) {
-	if p.hosts = p.key.Hosts; len(p.hosts) > 0 {
-		p.named = p.hosts
-		p.exact = slices.DeleteFunc(slices.Clone(p.hosts), func(host string) bool { return strings.Contains(host, "*") })
+	if len(p.key.Hosts) > 0 {
+		p.hosts, p.named = p.key.Hosts, p.key.Hosts
 		return ""
 	}
 	for _, value := range beside {
@@ -121,8 +119,8 @@ func (p *pair) addEndpoint(value deliver.Value) (unfit string) {
 	if err != nil || len(cleaned) != 1 || strings.Contains(pattern, "*") || slices.Contains(p.hosts, cleaned[0]) {
 		return ""
 	}
-	p.hosts, p.exact = append(p.hosts, cleaned[0]), append(p.exact, cleaned[0])
-	p.named = append(p.named, strings.TrimSuffix(cleaned[0], ":443"))
+	p.hosts = append(p.hosts, cleaned[0])
+	p.named = append(p.named, hosts.Address(cleaned[0]))
 	if net.ParseIP(endpoint.Hostname()) == nil {
 		p.hosts = append(p.hosts, "*."+cleaned[0]) // buckets
 	}
@@ -155,13 +153,7 @@ func (p *pair) Terms() (list []terms.Term) {
 	return list
 }
 
-func (p *pair) Places() (places []deliver.Place) {
-	for _, host := range p.exact {
-		address := strings.TrimSuffix(host, ":443")
-		places = append(places, deliver.Place{Address: address, Reading: true}, deliver.Place{Address: address})
-	}
-	return places
-}
+func (p *pair) Places() []deliver.Place { return proxy.Places(p.hosts, true) }
 
 func (p *pair) Start(run *deliver.Run) error {
 	give := func(value deliver.Value, text string) string {

@@ -188,3 +188,18 @@ func TestSSHGetsARealKeyAsAFile(t *testing.T) {
 	fake(t, run, "ssh", "")
 	databasetest.Contains(t, output(t, run, delivertest.Values(stored), "ssh", "box.test"), "args: box.test")
 }
+
+func TestGitGetsATokenThatIsBoundToAnIPv6Address(t *testing.T) {
+	given := delivertest.Values(texts{"GITEA_TOKEN": "FAKE-token"})
+	given[0].Hosts = []string{"2001:db8::1", "2001:db8::443", "[2001:db8::3]:443"}
+	for host, want := range map[string]bool{
+		"[2001:db8::1]": true, "[2001:db8::1]:3000": true, "[2001:db8::443]": true, "[2001:db8::3]": true,
+		"[2001:db8::2]": false, "[2001:db8::3]:3000": false,
+	} {
+		run := newRun(t, texts{"GITEA_TOKEN": "FAKE-token", "GIT_TERMINAL_PROMPT": "0", "GIT_CONFIG_NOSYSTEM": "1"})
+		run.Stdin = strings.NewReader("protocol=https\nhost=" + host + "\n\n")
+		if got := output(t, run, given, "git", "credential", "fill"); strings.Contains(got, "password=FAKE-token") != want {
+			t.Errorf("%s: git said %s", host, got)
+		}
+	}
+}

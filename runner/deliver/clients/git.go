@@ -99,22 +99,20 @@ func gitSetup(given deliver.Values) []setup {
 // origins returns hosts as a shell's patterns for protocol://host. Only this machine is reached without TLS.
 func origins(patterns []string) (all []string) {
 	for _, pattern := range patterns {
-		if hosts.Loopback(pattern) && strings.Contains(pattern, ":") {
-			pattern = "[" + pattern + "]"
-		}
-		address := url.URL{Host: pattern}
-		host := shell.Quote(strings.TrimSuffix(pattern, ":443"))
-		if below, wild := strings.CutPrefix(strings.TrimSuffix(pattern, ":443"), "*"); wild {
-			host = "*" + shell.Quote(below)
+		host, port := hosts.Split(pattern)
+		address := hosts.Address(pattern)
+		quoted := shell.Quote(address)
+		if below, wild := strings.CutPrefix(address, "*"); wild {
+			quoted = "*" + shell.Quote(below)
 		}
 		schemes := []string{"https://"}
-		if hosts.Loopback(address.Hostname()) {
+		if hosts.Loopback(host) {
 			schemes = append(schemes, "http://")
 		}
 		for _, scheme := range schemes {
-			all = append(all, scheme+host)
-			if address.Port() == "" {
-				all = append(all, scheme+host+":[0-9]*")
+			all = append(all, scheme+quoted)
+			if port == "" {
+				all = append(all, scheme+quoted+":[0-9]*")
 			}
 		}
 	}

@@ -83,19 +83,7 @@ func (s *standIn) Terms() []terms.Term {
 	return []terms.Term{term}
 }
 
-func (s *standIn) Places() (places []deliver.Place) {
-	for _, host := range s.hosts {
-		if strings.Contains(host, "*") {
-			continue
-		}
-		address := strings.TrimSuffix(host, ":443")
-		if !s.webhook {
-			places = append(places, deliver.Place{Address: address, Reading: true})
-		}
-		places = append(places, deliver.Place{Address: address})
-	}
-	return places
-}
+func (s *standIn) Places() []deliver.Place { return proxy.Places(s.hosts, !s.webhook) }
 
 func (s *standIn) Masked() []mask.Secret {
 	return []mask.Secret{{Name: s.secret.Name, Value: s.value()}}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -56,11 +55,7 @@ func (p *proxy) routeCommand(dir string, address *net.TCPAddr) (err error) {
 
 // routeHost sends one more host pattern through the proxy.
 func (p *proxy) routeHost(pattern string) error {
-	host, port := pattern, ""
-	if !hosts.Loopback(pattern) { // ::1 has no port
-		written := url.URL{Host: pattern}
-		host, port = written.Hostname(), written.Port()
-	}
+	host, port := hosts.Split(pattern)
 	if hosts.Loopback(host) || strings.HasSuffix(host, ".localhost") {
 		p.bypass("")
 	}

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -312,5 +313,13 @@ func TestCertificatesSuitStrictClientsAndKeepTheirRoots(t *testing.T) {
 	bundle := must(os.ReadFile(w.Getenv("SSL_CERT_FILE")))
 	if !bytes.Contains(bundle, system) || !bytes.Contains(bundle, own) || bytes.Contains(bundle, []byte("PRIVATE")) || strings.Contains(fmt.Sprint(w.Env()), value) {
 		t.Error("the bundle or the environment is wrong")
+	}
+}
+
+func TestNodeIsToldOfAnIPv6HostWhole(t *testing.T) {
+	w := newWorld(t, echo, "2001:db8::1")
+	preload := must(os.ReadFile(filepath.Join(must(w.Dir()), "preload.cjs")))
+	if !bytes.Contains(preload, []byte(`routes.push(["2001:db8::1", ""])`)) {
+		t.Errorf("the routes end in %s", preload[len(preload)-60:])
 	}
 }

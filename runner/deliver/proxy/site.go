@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 
+	"hush/runner/deliver"
+
 	"hush/runner/httpcall/outbound"
 	"hush/scan/mask"
 	"hush/vault/hosts"
@@ -98,3 +100,18 @@ func (s *site) realFlag() string {
 }
 
 func (p *proxy) note(s *site, line string) { p.run.Note(fmt.Sprintf("%.400s", s.mask(line))) }
+
+// Places returns where a credential with these hosts is known to be used. With
+// reading, a plain GET or HEAD at each is a place of its own.
+func Places(patterns []string, reading bool) (places []deliver.Place) {
+	for _, pattern := range patterns {
+		if strings.Contains(pattern, "*") {
+			continue
+		}
+		if reading {
+			places = append(places, deliver.Place{Address: hosts.Address(pattern), Reading: true})
+		}
+		places = append(places, deliver.Place{Address: hosts.Address(pattern)})
+	}
+	return places
+}
