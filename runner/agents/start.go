@@ -42,6 +42,10 @@ func Prepare(m *sets.Manager, p sets.Project, args, allow []string) (*Launch, er
 	if err != nil {
 		return nil, err
 	}
+	if filepath.Base(args[0]) == "codex" {
+		// The sandbox hides its background server, and one started inside would be taken for it by a Codex outside.
+		args = slices.Concat(args[:1], []string{"-c", "features.daemon_auto_start=false"}, args[1:])
+	}
 	config := &sandbox.Config{Home: home, SocketDir: wire.Dir(home), Empty: sandbox.PlaintextCopies(m, p), Allow: allow}
 	l := &Launch{spec: proc.Spec{Path: command.Program, Args: args, Env: os.Environ(), Dir: p.Dir, Sandbox: config}}
 	l.Warnings = visibleCopies(m, p, config)

@@ -50,7 +50,7 @@ func (c *Config) findPlaces(dir string) *places {
 		},
 		keyring: []string{data + "/keyrings", data + "/kwalletd"},
 		others: []string{
-			tmuxDir(), "/tmp/tmux-" + uid, "/tmp/zellij-" + uid,
+			codexDir(), tmuxDir(), "/tmp/tmux-" + uid, "/tmp/zellij-" + uid,
 			"/run/screen", "/tmp/screens", "/tmp/uscreens", home + "/.screen", os.Getenv("SCREENDIR"),
 			"/tmp/.X11-unix", "/tmp/.ICE-unix", home + "/.Xauthority", os.Getenv("XAUTHORITY"),
 			"/run/WSL", "/mnt/wslg",
@@ -141,6 +141,9 @@ func lookUp(environ []string, name string) string {
 func tmuxDir() string {
 	return cmp.Or(os.Getenv("TMUX_TMPDIR"), "/tmp") + "/tmux-" + strconv.Itoa(os.Getuid())
 }
+
+// codexDir holds the socket of Codex's background server, which runs the commands of every Codex that finds it.
+func codexDir() string { return "/tmp/codex-daemon-" + strconv.Itoa(os.Getuid()) }
 
 // startupFiles returns what the person's next shell or login would run.
 func startupFiles() (paths []string) {

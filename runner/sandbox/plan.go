@@ -11,6 +11,7 @@ import (
 
 	"hush/runner/sandbox/confine"
 	"hush/vault/problem"
+	"hush/vault/safefile"
 )
 
 // planner collects a sandbox's mounts. It takes paths as they come, and skips those that are not there.
@@ -95,6 +96,9 @@ func (c *Config) makeFolders() error {
 		}
 	}
 	_ = os.Mkdir(tmuxDir(), 0o700) // tmux could not make it either
+	if safefile.Exists(cmp.Or(os.Getenv("CODEX_HOME"), os.Getenv("HOME")+"/.codex")) {
+		_ = os.Mkdir(codexDir(), 0o700)
+	}
 	_, err := PrivateParent()
 	return err
 }

@@ -242,3 +242,13 @@ func TestSandboxedAgentUsesStandInsAcrossWindows(t *testing.T) {
 	s.answer("y", "Use this secret?")
 	gets(t, wait(), 0, "accepted GET")
 }
+
+// Codex would otherwise hand its commands to a server that was started outside.
+func TestSandboxedCodexCannotUseItsBackgroundServer(t *testing.T) {
+	needSandbox(t)
+	s := newShop(t, "")
+	socket := serve(t, "unix", fmt.Sprintf("/tmp/codex-daemon-%d/hush-test-%d", os.Getuid(), os.Getpid()))
+	s.Write("codex", "#!/bin/sh\necho \"$@\"; test -S "+socket)
+	gets(t, s.Exec("./codex"), 0)
+	gets(t, s.Run("agent", "--", "./codex", "resume"), 1, "-c features.daemon_auto_start=false resume")
+}
