@@ -115,7 +115,8 @@ func (g *Gate) Remember(approval *Approval, answer Answer) error {
 		} else {
 			return problem.New("the project's sets do not all open, so the grant could not be kept free of values", "{} says why", problem.Do("doctor"))
 		}
-		if grant.At = now; answer.Verdict == Always && !cover.Brief {
+		grant.At = now
+		if answer.Verdict == Always && !cover.Brief {
 			stored = append(stored, grant)
 		} else {
 			g.keepTimed(grant, answer.Verdict)

@@ -172,7 +172,8 @@ func (s *survey) enter(d *walk.Dir) bool {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if folder := strings.TrimSuffix(d.Path, "/"); foreign {
+	folder := strings.TrimSuffix(d.Path, "/")
+	if foreign {
 		s.nested = append(s.nested, folder)
 	} else {
 		s.packages[folder] = true

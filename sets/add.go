@@ -27,7 +27,8 @@ type New struct {
 // Check returns why n cannot go into set, which may be nil, whatever its value.
 func (n New) Check(set *vault.Set) error {
 	_, err := hosts.Clean(n.Hosts)
-	if err = cmp.Or(vault.CheckName(n.Name), vault.CheckNote(n.Note), err); err != nil || set == nil {
+	err = cmp.Or(vault.CheckName(n.Name), vault.CheckNote(n.Note), err)
+	if err != nil || set == nil {
 		return err
 	}
 	old, exists := set.Secret(n.Name)
@@ -66,7 +67,8 @@ func (m *Manager) Add(t Target, values ...New) (Saved, error) {
 				return err
 			}
 			entry := decide(n.Name, n.Value.Reveal(), n.Plain || exists && catalog.IsPlain(n.Name, n.Value.Reveal()), old, siblings)
-			if entry.Plain = entry.Plain || n.Plain; len(n.Hosts) > 0 {
+			entry.Plain = entry.Plain || n.Plain
+			if len(n.Hosts) > 0 {
 				entry.Hosts = n.Hosts
 			}
 			entry.Note = cmp.Or(n.Note, entry.Note)

@@ -236,12 +236,13 @@ func (m *Manager) PlanFile(t Target, path string) (*Import, error) {
 	if err != nil {
 		return nil, err
 	}
-	if dir := filepath.Dir(path); t.Set == "" && inFamily(filepath.Base(path)) {
+	dir := filepath.Dir(path)
+	if t.Set == "" && inFamily(filepath.Base(path)) {
 		siblings, _ := readFamily(dir)
 		siblings[canonicalKey(read.key)] = read
 		siblings.settle(stage.LoaderIn(dir))
 	}
-	return m.planSource(t, filepath.Dir(path), read)
+	return m.planSource(t, dir, read)
 }
 
 func (m *Manager) planSource(t Target, folder string, from *source) (*Import, error) {

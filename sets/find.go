@@ -93,7 +93,8 @@ func (m *Manager) FindAll(p Project, names []string) ([]*vault.Set, error) {
 func (m *Manager) Bound(p Project) []*vault.Set {
 	sets := make([]*vault.Set, len(p.Binding.Sets))
 	for i, ref := range p.Binding.Sets {
-		if sets[i] = m.lookUp(p, ref); sets[i] == nil {
+		sets[i] = m.lookUp(p, ref)
+		if sets[i] == nil {
 			sets[i] = &vault.Set{ID: ref.ID, Name: ref.Name, Err: problem.New(
 				fmt.Sprintf("this project uses set %q, which is no longer there", ref.Name),
 				"if it was lost, {} brings it back from a backup; {} picks the project's sets afresh", problem.Do("restore", "FILE"), problem.Do("use", "SET..."))}

@@ -15,7 +15,8 @@ func (m *Manager) Rename(set *vault.Set, name string, stages ...*vault.Set) erro
 	renamed := func(other *vault.Set) string { return name + strings.TrimPrefix(other.Name, set.Name) }
 	for _, other := range stages {
 		beside, err := m.Vault.NamesBeside(other)
-		if err = cmp.Or(vault.CheckSetName(renamed(other)), err); err != nil {
+		err = cmp.Or(vault.CheckSetName(renamed(other)), err)
+		if err != nil {
 			return err
 		}
 		if name != set.Name && slices.Contains(beside, renamed(other)) {
@@ -68,7 +69,8 @@ func redirect(bindings []Binding, to map[string]Ref) {
 func (m *Manager) Unmake(made *vault.Set) error {
 	now, errSet := m.Vault.Reload(made)
 	bindings, err := m.Bindings()
-	if err = cmp.Or(errSet, err); err != nil {
+	err = cmp.Or(errSet, err)
+	if err != nil {
 		return err
 	}
 	same := slices.EqualFunc(now.Secrets, made.Secrets, func(a, b vault.Secret) bool { return a.Name == b.Name && a.At.Equal(b.At) })

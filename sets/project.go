@@ -105,7 +105,8 @@ func locate(dir string) (Project, error) {
 	p, plain := Project{Dir: abs, userHome: realPath(home)}, ""
 	for root := abs; root == abs || !p.TooWide(root); root = filepath.Dir(root) {
 		if info, err := os.Stat(filepath.Join(root, ".git")); err == nil {
-			if p.Git, p.Repo = true, (vault.Repo{ID: root, Dir: root}); !info.IsDir() {
+			p.Git, p.Repo = true, vault.Repo{ID: root, Dir: root}
+			if !info.IsDir() {
 				p.Repo.ID = mainCheckout(root)
 			}
 			return p, nil

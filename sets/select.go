@@ -41,7 +41,8 @@ func (m *Manager) Select(p Project, choice Choice) (Layers, error) {
 		chosen = m.Bound(p)
 	}
 	s, err := m.selection(p, chosen, len(choice.Sets) > 0)
-	if err = cmp.Or(firstErr(chosen), err); err != nil {
+	err = cmp.Or(firstErr(chosen), err)
+	if err != nil {
 		return Layers{}, err
 	}
 	told := stage.Canonical(choice.Stage)

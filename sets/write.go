@@ -170,7 +170,8 @@ func (m *Manager) create(t *Target, fill func(*vault.Draft) error) (set *vault.S
 		if set, saved.Change, err = m.Vault.Create(name, fill); err != nil {
 			return nil, err
 		}
-		if saved.Created = true; t.Set != "" {
+		saved.Created = true
+		if t.Set != "" {
 			return nil, nil
 		}
 		bindings, binding := ensure(bindings, t.binding())

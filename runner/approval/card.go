@@ -45,7 +45,8 @@ func New(item queue.Item, now func() time.Time) *Card {
 // have been by now. It reports whether that starts the wait for the keyboard to rest.
 func (c *Card) Drawn(vitalSeen bool) (waits bool) {
 	c.seen = c.seen || vitalSeen
-	if waits = c.ignoreKeysUntil.IsZero(); waits {
+	waits = c.ignoreKeysUntil.IsZero()
+	if waits {
 		c.WaitForQuiet()
 	}
 	return waits

@@ -27,7 +27,8 @@ func (c *Card) Press(name string, extra ...Key) *runner.Answer {
 		c.WaitForQuiet()
 		return nil
 	}
-	if c.Note = keys[i].Off; c.Note != "" {
+	c.Note = keys[i].Off
+	if c.Note != "" {
 		return nil
 	}
 	return keys[i].Do()

@@ -53,8 +53,11 @@ func (c Capture) find(body []byte, entire bool) (value string, err error) {
 	body = bytes.TrimPrefix(body, []byte("\ufeff"))
 	if !entire {
 		value, err = jsonField(body, c.Field)
-	} else if value = strings.TrimRight(string(body), "\r\n"); strings.Contains(value, "\n") {
-		value = string(body) // only a single line loses its line ending
+	} else {
+		value = strings.TrimRight(string(body), "\r\n")
+		if strings.Contains(value, "\n") {
+			value = string(body) // only a single line loses its line ending
+		}
 	}
 	if err == nil && value == "" {
 		err = errors.New("the value is empty")
@@ -68,7 +71,8 @@ func jsonField(document json.RawMessage, path string) (string, error) {
 		return "", errors.New("it is not JSON")
 	}
 	for step := range strings.FieldsFuncSeq(strings.TrimPrefix(path, "$."), func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
-		if document = child(document, step); document == nil {
+		document = child(document, step)
+		if document == nil {
 			return "", fmt.Errorf("it has no field %q", path)
 		}
 	}

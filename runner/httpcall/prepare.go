@@ -78,7 +78,8 @@ func Prepare(call Call, secrets []Secret) (*Prepared, error) {
 	if p.Method == "" && len(call.Body) > 0 {
 		p.Method = http.MethodPost
 	}
-	if p.Method = cmp.Or(p.Method, http.MethodGet); !httpguts.ValidHeaderFieldName(p.Method) || p.Method == http.MethodConnect {
+	p.Method = cmp.Or(p.Method, http.MethodGet)
+	if !httpguts.ValidHeaderFieldName(p.Method) || p.Method == http.MethodConnect {
 		return nil, problem.New("the method is not one that hush can send", "use GET, POST, PUT, PATCH, DELETE, HEAD or the like")
 	}
 	known := make(map[string]Secret, len(secrets))

@@ -25,7 +25,8 @@ func (q *Queue) do(ctx context.Context, request runner.Request, streams runner.S
 	defer q.stopWhenClosing(stop)()
 	defer context.AfterFunc(ctx, onStop)()
 	e, approval := newEntry(plan, madeAt(request), stop), q.approve(plan)
-	if e.Running, e.resolved = approval != nil, approval != nil; approval == nil && plan.Prepare != nil {
+	e.Running, e.resolved = approval != nil, approval != nil
+	if approval == nil && plan.Prepare != nil {
 		plan.Prepare()
 	}
 	if err := q.add(e); err != nil {

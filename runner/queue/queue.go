@@ -259,7 +259,8 @@ func (q *Queue) remove(e *entry) {
 // is listed as running, if it is allowed, or else not at all.
 func (q *Queue) claim(e *entry, allowed bool) (won bool) {
 	q.update(func() {
-		if won = !e.resolved; won {
+		won = !e.resolved
+		if won {
 			e.resolved, e.Running, e.Since = true, allowed, time.Now()
 		}
 	})

@@ -17,7 +17,8 @@ type tail struct {
 func (t *tail) add(p []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.data = append(t.data, p[max(0, len(p)-tailSize):]...); len(t.data) > 2*tailSize {
+	t.data = append(t.data, p[max(0, len(p)-tailSize):]...)
+	if len(t.data) > 2*tailSize {
 		t.data = slices.Delete(t.data, 0, len(t.data)-tailSize)
 	}
 }

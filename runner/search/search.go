@@ -64,7 +64,8 @@ func (s *server) answer(pid int, q question) (a answer, err error) {
 	if err != nil {
 		return a, err
 	}
-	if a.Secrets = secrets; q.Mask {
+	a.Secrets = secrets
+	if q.Mask {
 		a.Masked = []byte(finder.Mask(string(q.Text)))
 		return a, nil
 	}
@@ -153,7 +154,8 @@ func (w *Window) Find(r io.Reader, found func(name string, line int)) error {
 		if errors.Is(readErr, io.EOF) {
 			return err
 		}
-		if err = cmp.Or(readErr, err); err != nil {
+		err = cmp.Or(readErr, err)
+		if err != nil {
 			return err
 		}
 		linesBefore += bytes.Count(text.Next(text.Len()-overlap), []byte("\n"))

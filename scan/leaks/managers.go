@@ -20,7 +20,8 @@ func addToHusky(top string) (Hook, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return hook, err
 	}
-	if hook.Already = strings.Contains(string(old), hookMark); hook.Already {
+	hook.Already = strings.Contains(string(old), hookMark)
+	if hook.Already {
 		return hook, nil
 	}
 	shebang, rest := "", string(old)
@@ -56,7 +57,8 @@ func addToLefthook(path string) (Hook, error) {
 		return hook, err
 	}
 	text := string(data)
-	if hook.Already = strings.Contains(text, "hush leaks --staged"); hook.Already {
+	hook.Already = strings.Contains(text, "hush leaks --staged")
+	if hook.Already {
 		return hook, nil
 	}
 	hook.Extended = text != ""

@@ -155,7 +155,8 @@ func (p *zstdPool) take(packed io.Reader) (decoder *zstd.Decoder, err error) {
 		p.idle <- nil
 		p.idle <- nil
 	})
-	if decoder = <-p.idle; decoder != nil {
+	decoder = <-p.idle
+	if decoder != nil {
 		err = decoder.Reset(packed)
 	} else {
 		decoder, err = zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))

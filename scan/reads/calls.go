@@ -74,7 +74,8 @@ func (c *code) noteTable(i int) {
 
 // receiver returns what a function is called on: "" for nothing or the current object, "?" for an expression.
 func (c *code) receiver(function int) string {
-	switch t := c.t; {
+	t := c.t
+	switch {
 	case t.code(function-1) != "." || t.is(function-2, "this", "self", "$this", "cls", "static"):
 		return ""
 	case t.word(function-2) == "":

@@ -257,7 +257,8 @@ func (c *code) argument(idiom *idiom, start, name, end int, strict bool) {
 	}
 	site := site{start: start, end: end, strict: strict, defaulted: !idiom.options && c.hasDefault(last)}
 	if t.word(name) != "" {
-		if c.claimed[last] = true; idiom.module == "" {
+		c.claimed[last] = true
+		if idiom.module == "" {
 			c.indirect(site, name, last)
 		}
 		return
@@ -274,7 +275,8 @@ func (c *code) record(idiom *idiom, variable string, at int, site site) {
 		return
 	}
 	c.claimed[at] = true
-	if read := c.judged(variable, at, site); idiom.module != "" {
+	read := c.judged(variable, at, site)
+	if idiom.module != "" {
 		c.borrowed = append(c.borrowed, borrowedRead{read, idiom.module})
 	} else {
 		c.reads = append(c.reads, read)

@@ -139,7 +139,8 @@ func (t *text) add(name string, offset int, need Need) {
 }
 
 func (t *text) addPrefix(prefix string, offset int) {
-	if read := t.read(prefix, offset, Optional); isName(prefix) {
+	if isName(prefix) {
+		read := t.read(prefix, offset, Optional)
 		read.Prefix = true
 		t.reads = append(t.reads, read)
 	}

@@ -9,7 +9,8 @@ var loops = []string{"for", "foreach", "forEach", "each", "each_key", "each_pair
 
 // declaration returns the index of the first name in the file that is given a value or a body, or -1.
 func (c *code) declaration(name string) int {
-	if t := c.t; c.declared == nil {
+	if c.declared == nil {
+		t := c.t
 		c.declared = map[string]int{}
 		for i := range slices.Backward(t) {
 			if at := t.assigned(i); at >= 0 {

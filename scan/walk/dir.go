@@ -84,7 +84,8 @@ func (w *walker) list(d *Dir) (err error) {
 // queue needs the lock held.
 func (w *walker) queue(entries []entry) {
 	for _, e := range entries {
-		if d, name := e.dir, e.Name(); e.IsDir() {
+		d, name := e.dir, e.Name()
+		if e.IsDir() {
 			w.dirs = append(w.dirs, &Dir{Path: d.Path + name + "/", Name: name, InRepository: d.InRepository, abs: d.abs + name + "/", repository: d.repository})
 		} else {
 			w.files = append(w.files, queuedFile{d, name})

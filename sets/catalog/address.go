@@ -49,7 +49,8 @@ func isPlainPath(path string) bool {
 			return false
 		}
 		words := varname.Words(segment)
-		if labelled = hasAny(words, "KEY", "APIKEY", "TOKEN", "SECRET", "INVITE", "SHARE"); labelled && (len(words) > 2 || strings.ContainsAny(segment, digits)) {
+		labelled = hasAny(words, "KEY", "APIKEY", "TOKEN", "SECRET", "INVITE", "SHARE")
+		if labelled && (len(words) > 2 || strings.ContainsAny(segment, digits)) {
 			return false
 		}
 	}

@@ -66,7 +66,8 @@ func isWord(text string) bool {
 		if !unicode.In(r, unicode.Letter, unicode.Mark) || consonants > 5 || mixed && unicode.IsUpper(r) && sinceCapital < 2 {
 			return false
 		}
-		if sinceCapital++; unicode.IsUpper(r) {
+		sinceCapital++
+		if unicode.IsUpper(r) {
 			sinceCapital = 1
 		}
 	}

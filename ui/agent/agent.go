@@ -105,7 +105,8 @@ func (c *call) do(name string, raw json.RawMessage) (_ reply, err error) {
 	if err == nil {
 		c.arguments, err = tool.parse(raw)
 	}
-	if err = cmp.Or(err, c.homeless); err != nil {
+	err = cmp.Or(err, c.homeless)
+	if err != nil {
 		return reply{}, err
 	}
 	return tool.do(c)

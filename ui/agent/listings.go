@@ -75,7 +75,8 @@ func (c *call) listSets() (r reply, err error) {
 		used = append(used, ref.Name)
 	}
 	r.status = fmt.Sprintf("%d set(s) · this project (%s) uses ", len(all), project.Folder)
-	if r.status += strings.Join(used, ", then "); len(used) == 0 {
+	r.status += strings.Join(used, ", then ")
+	if len(used) == 0 {
 		r.status += "none"
 	}
 	stages, _ := c.sets.Stages(project)

@@ -35,7 +35,8 @@ func reported(report jobs.Report) reply {
 	case report.Failure != nil:
 		failure := failed(report.Failure)
 		r.status, r.notes = failure.status, append(r.notes, failure.notes...)
-		if r.isError = !report.Stopping; report.Stopping {
+		r.isError = !report.Stopping
+		if report.Stopping {
 			r.status = "stopped · " + r.status
 		}
 	default:
@@ -84,7 +85,8 @@ func (r *reply) finished(report jobs.Report) {
 	case result.HTTP == nil:
 		r.status, r.isError = "failed: the window gave no reply; use the same version of hush for it and the agent", true
 	case request.HTTP != nil:
-		if r.status = "HTTP " + result.HTTP.Status; len(result.Masked) > 0 {
+		r.status = "HTTP " + result.HTTP.Status
+		if len(result.Masked) > 0 {
 			r.status += fmt.Sprintf(" · %d value(s) masked (a marker is not the value)", len(result.Masked))
 		}
 	default:

@@ -33,7 +33,8 @@ func (w *Wire) Read() ([]byte, error) {
 	var line []byte
 	for size := 0; ; {
 		part, err := w.in.ReadSlice('\n')
-		if size += len(part); size <= maxFrame {
+		size += len(part)
+		if size <= maxFrame {
 			line = append(line, part...)
 		}
 		if errors.Is(err, bufio.ErrBufferFull) {
@@ -42,7 +43,8 @@ func (w *Wire) Read() ([]byte, error) {
 		if size > maxFrame {
 			return nil, ErrLongFrame
 		}
-		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) > 0 {
+		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+		if len(line) > 0 {
 			return line, nil
 		} else if err != nil {
 			return nil, err

@@ -64,7 +64,8 @@ func (a *App) report(result Outcome) {
 	for _, notice := range result.Notices {
 		sentences = append(sentences, phrase.Sentence(notice))
 	}
-	if text := strings.Join(sentences, " "); result.Transient {
+	text := strings.Join(sentences, " ")
+	if result.Transient {
 		a.Shell.Say(kit.Good, "✓ "+text)
 	} else {
 		a.Shell.Did(text, undo)

@@ -54,7 +54,8 @@ func (c *importCmd) Run(s *session) error {
 	if len(replaced) > 0 && !c.Replace {
 		c.Replace, err = confirm("Replace " + strings.Join(replaced, "; ") + "?")
 	}
-	if err = cmp.Or(err, sets.Check(plans, c.Replace)); err != nil {
+	err = cmp.Or(err, sets.Check(plans, c.Replace))
+	if err != nil {
 		return err
 	}
 	var deletable []string

@@ -108,7 +108,8 @@ func reference(text string) (name, fallback string, length int) {
 		case '{':
 			open++
 		case '}':
-			if open--; open == 0 {
+			open--
+			if open == 0 {
 				return name, text[start:i], i + 1
 			}
 		}

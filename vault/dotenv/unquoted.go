@@ -93,7 +93,8 @@ func (p *parser) pem(begin string) (string, error) {
 		}
 		value.WriteString(end)
 		line, rest, _ = strings.Cut(p.rest, "\n")
-		if begin = strings.Trim(line, spaces); !opensPEM(begin) {
+		begin = strings.Trim(line, spaces)
+		if !opensPEM(begin) {
 			return value.String(), nil
 		}
 		value.WriteString("\n" + begin)

@@ -41,7 +41,8 @@ func Clean(patterns []string) ([]string, error) {
 		cleaned = append(cleaned, host)
 	}
 	slices.Sort(cleaned)
-	if cleaned = slices.Compact(cleaned); len(cleaned) > Max {
+	cleaned = slices.Compact(cleaned)
+	if len(cleaned) > Max {
 		return nil, problem.New(fmt.Sprintf("a secret can have at most %d hosts", Max), "use a pattern such as *.example.com")
 	}
 	return cleaned, nil

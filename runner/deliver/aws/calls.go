@@ -33,7 +33,8 @@ func actionsOf(req *http.Request, body []byte) (actions []string) {
 	}
 	for field := range strings.FieldsFuncSeq(encoded, func(r rune) bool { return r == '&' || r == ';' }) {
 		name, value, _ := strings.Cut(field, "=")
-		if name, _ = url.QueryUnescape(name); strings.EqualFold(name, "Action") || strings.EqualFold(name, "Operation") {
+		name, _ = url.QueryUnescape(name)
+		if strings.EqualFold(name, "Action") || strings.EqualFold(name, "Operation") {
 			value, _ = url.QueryUnescape(value)
 			actions = append(actions, value)
 		}

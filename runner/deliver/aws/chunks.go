@@ -49,7 +49,8 @@ func (c *chunkSigner) next() error {
 	}
 	c.auth.signature = c.auth.signChunk(c.chunk.Bytes()[:size], c.secret)
 	fmt.Fprintf(&c.ready, "%s;chunk-signature=%s\r\n%s", written, c.auth.signature, c.chunk.Bytes())
-	if c.ended = size == 0; c.ended {
+	c.ended = size == 0
+	if c.ended {
 		_, _ = c.source.Peek(1) // the proxy keeps the connection only if the body was read to its end
 	}
 	return nil

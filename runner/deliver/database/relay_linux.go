@@ -130,7 +130,8 @@ func (r *relay) loop() {
 				r.turn(e, event.Events, buffer)
 			}
 		}
-		if running = len(r.ends) > 0; !running {
+		running = len(r.ends) > 0
+		if !running {
 			_ = unix.Close(r.epoll)
 			r.ends = nil
 		}

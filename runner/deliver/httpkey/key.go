@@ -24,7 +24,8 @@ func (k *key) Apply(req *proxy.Request) error {
 	if err != nil {
 		return err
 	}
-	if spots = k.choose(req, spots); len(spots) == 0 {
+	spots = k.choose(req, spots)
+	if len(spots) == 0 {
 		k.watch(req)
 		return nil
 	}

@@ -44,7 +44,8 @@ func (r *maskedReply) prepare(reply *http.Response, download bool) error {
 	if !outbound.HasBody(reply) {
 		return nil
 	}
-	if download = download && reply.StatusCode/100 == 2; !download {
+	download = download && reply.StatusCode/100 == 2
+	if !download {
 		if err := outbound.Decode(reply); err != nil {
 			return err
 		}

@@ -33,7 +33,8 @@ func Certificates(envs ...[]string) (system, extra []byte) {
 		"/etc/ssl/ca-bundle.pem",                            // openSUSE
 		"/etc/ssl/cert.pem",                                 // Alpine, macOS
 	} {
-		if system = read(path); system != nil {
+		system = read(path)
+		if system != nil {
 			break
 		}
 	}

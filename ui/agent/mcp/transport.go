@@ -113,7 +113,8 @@ func (t *transport) reject(line []byte, code int64, why string) {
 		ID      json.RawMessage `json:"id"`
 		Error   *jsonrpc.Error  `json:"error"`
 	}
-	if _ = json.Unmarshal(line, &response); len(response.ID) == 0 || !strings.ContainsRune(`"-0123456789`, rune(response.ID[0])) {
+	_ = json.Unmarshal(line, &response)
+	if len(response.ID) == 0 || !strings.ContainsRune(`"-0123456789`, rune(response.ID[0])) {
 		response.ID = nil
 	}
 	response.Version, response.Error = "2.0", &jsonrpc.Error{Code: code, Message: why}
