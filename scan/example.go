@@ -16,10 +16,9 @@ func exampleNames(file string, content io.Reader) (names []Variable, err error) 
 	lines := bufio.NewScanner(io.LimitReader(content, maxExample))
 	lines.Buffer(nil, maxExample+1)
 	for number := 1; lines.Scan(); number++ {
-		name, _, assigned := strings.Cut(strings.TrimPrefix(strings.TrimLeft(lines.Text(), " \t\ufeff"), "export "), "=")
+		name := varname.Assigned(lines.Text())
 		// The last line of a key in base64 also ends in =, but is not in capitals.
-		name = strings.TrimSpace(name)
-		if assigned && varname.Valid(name) && (name == strings.ToUpper(name) || strings.Contains(name, "_")) {
+		if name != "" && (name == strings.ToUpper(name) || strings.Contains(name, "_")) {
 			names = append(names, Variable{Name: name, Places: []Place{{file, number}}})
 		}
 	}

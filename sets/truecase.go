@@ -8,7 +8,7 @@ import (
 	"hush/vault/safefile"
 )
 
-// disk is what [trueCase] asks of a file system.
+// disk is what [disk.trueCase] asks of a file system.
 type disk struct {
 	exists func(path string) bool
 	list   func(dir string) ([]string, error)

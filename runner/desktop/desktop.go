@@ -15,7 +15,7 @@ import (
 	"hush/vault/sessionbus"
 )
 
-const patience = 5 * time.Second
+const timeout = 5 * time.Second
 
 // Notify shows text in the background, and does nothing if it cannot. The text
 // must be hush's own: some desktops read markup in it.
@@ -31,7 +31,7 @@ func Notify(text string) {
 }
 
 func notifyMac(text string) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	_ = exec.CommandContext(ctx, "/usr/bin/osascript",
 		"-e", "on run argv", "-e", `display notification (item 1 of argv) with title "hush"`, "-e", "end run", text).Run()
@@ -47,6 +47,6 @@ func notifyBus(text string) {
 		0, make(chan *dbus.Call, 1), "hush", uint32(0), "dialog-password", "hush", text, []string{}, map[string]dbus.Variant{}, int32(-1)).Done
 	select {
 	case <-answered:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 	}
 }

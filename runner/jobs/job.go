@@ -155,21 +155,21 @@ func (j *job) open() bool {
 }
 
 // due returns when a call has to answer.
-func (j *job) due(w *waiter, patience patience) time.Time {
-	wait := patience.most
+func (j *job) due(w *waiter, timeouts timeouts) time.Time {
+	wait := timeouts.most
 	switch {
 	case j.Stopping:
 	case w.matched, w.Find != "" && w.Until == "" && w.Wait == nil:
 		wait = 0
 	case j.State == queue.NoWindow:
-		wait = patience.noWindow
+		wait = timeouts.noWindow
 	case w.onlyNew && w.Until == "" && !j.unreported.Empty():
-		wait = min(wait, max(j.lastOutput.Sub(w.began), 0)+patience.quiet)
+		wait = min(wait, max(j.lastOutput.Sub(w.began), 0)+timeouts.quiet)
 	}
 	switch {
 	case w.Wait == nil:
 	case j.State == 0: // the gate is about to say whether it runs or waits
-		wait = min(wait, max(*w.Wait, patience.noWindow))
+		wait = min(wait, max(*w.Wait, timeouts.noWindow))
 	default:
 		wait = min(wait, *w.Wait)
 	}

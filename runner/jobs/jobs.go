@@ -29,8 +29,8 @@ const (
 	maxCollected = 32
 )
 
-// patience says when a call answers although its job has not ended.
-type patience struct {
+// timeouts say when a call answers although its job has not ended.
+type timeouts struct {
 	most     time.Duration // in any case
 	noWindow time.Duration // while the request is held; a window may be just opening
 	quiet    time.Duration // after new output, for a call that waits for some
@@ -52,7 +52,7 @@ type Options struct {
 type Table struct {
 	gate     *runner.Gate
 	fallback *queue.Queue
-	patience patience
+	timeouts timeouts
 	closing  context.Context
 	close    context.CancelFunc
 	active   sync.WaitGroup
@@ -63,7 +63,7 @@ type Table struct {
 
 // New returns an empty table. fallback, which may be nil, takes requests while no window is open.
 func New(gate *runner.Gate, fallback *queue.Queue) *Table {
-	t := &Table{gate: gate, fallback: fallback, patience: patience{42 * time.Second, time.Second, 5 * time.Second}}
+	t := &Table{gate: gate, fallback: fallback, timeouts: timeouts{42 * time.Second, time.Second, 5 * time.Second}}
 	t.closing, t.close = context.WithCancel(context.Background())
 	return t
 }
@@ -123,7 +123,7 @@ func (t *Table) await(ctx context.Context, j *job, w *waiter) (Report, error) {
 	w.matched = w.Until != "" && j.log.holds(w.Until, j.outputFor(w).size)
 	j.waiters = append(j.waiters, w)
 	for ctx.Err() == nil && !j.Done {
-		left := time.Until(j.due(w, t.patience))
+		left := time.Until(j.due(w, t.timeouts))
 		if left <= 0 {
 			break
 		}

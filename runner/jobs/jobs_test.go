@@ -79,10 +79,10 @@ func (w world) waiters(n int) {
 	})
 }
 
-func (w world) setPatience(p patience) {
+func (w world) setPatience(p timeouts) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.patience = p
+	w.timeouts = p
 }
 
 // start makes a call in the background.
@@ -139,9 +139,9 @@ func TestCancellingSparesTheCallThatJoined(t *testing.T) {
 func TestCancellingSparesARequestWhoseIDIsOut(t *testing.T) {
 	w := newWorld(t)
 	request := w.script("")
-	w.setPatience(patience{})
+	w.setPatience(timeouts{})
 	id := w.must(w.Call(t.Context(), request, Options{})).ID
-	w.setPatience(patience{most: time.Minute})
+	w.setPatience(timeouts{most: time.Minute})
 	retry, cancel := w.start(request)
 	w.waiters(1)
 	cancel()
@@ -168,17 +168,17 @@ func TestRetryAfterATimeOutJoinsTheRun(t *testing.T) {
 
 func TestWaitGivesEachByteOnce(t *testing.T) {
 	w := newWorld(t)
-	w.setPatience(patience{most: 10 * time.Millisecond})
+	w.setPatience(timeouts{most: 10 * time.Millisecond})
 	report := w.must(w.Call(t.Context(), w.script(`printf 'one \303'`+"\n"+untilReleased+`printf '\251 two'`), Options{}))
 	if report.Done {
 		t.Fatalf("%+v", report)
 	}
-	w.setPatience(patience{most: time.Minute, quiet: 50 * time.Millisecond})
+	w.setPatience(timeouts{most: time.Minute, quiet: 50 * time.Millisecond})
 	w.allow()
 	if report = w.must(w.Wait(t.Context(), report.ID, Options{})); report.State != queue.Running || report.Done || text(report) != "one " {
 		t.Fatalf("%q %+v", text(report), report)
 	}
-	w.setPatience(patience{most: time.Minute, quiet: time.Minute})
+	w.setPatience(timeouts{most: time.Minute, quiet: time.Minute})
 	w.release()
 	if report = w.must(w.Wait(t.Context(), report.ID, Options{})); !report.Done || text(report) != "é two" {
 		t.Fatalf("%q %+v", text(report), report)
@@ -187,7 +187,7 @@ func TestWaitGivesEachByteOnce(t *testing.T) {
 
 func TestJobsAreBounded(t *testing.T) {
 	w := newWorld(t)
-	w.setPatience(patience{})
+	w.setPatience(timeouts{})
 	var ids []string
 	for i := range maxOpen {
 		ids = append(ids, w.must(w.Call(t.Context(), w.script("", fmt.Sprint(i)), Options{})).ID)
@@ -238,7 +238,7 @@ func TestACallAnswersBeforeClientsGiveUp(t *testing.T) {
 
 func TestUntilAnswersOnItsText(t *testing.T) {
 	w := newWorld(t)
-	w.setPatience(patience{most: time.Hour})
+	w.setPatience(timeouts{most: time.Hour})
 	request := w.script(`printf '\033[32mrea'; sleep 0.05; printf '\033[0mdy %s\n' $TOKEN` + "\n" + untilReleased + "echo building; sleep 0.05; echo ready again; sleep 600")
 	id := w.must(w.Call(t.Context(), request, Options{Wait: new(time.Duration(0))})).ID
 	w.allow()

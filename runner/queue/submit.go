@@ -47,9 +47,9 @@ type Client struct {
 func NewID() string { return strings.ToLower(rand.Text()[:8]) }
 
 // Submit takes a request through the gate, at most once. A person's runs here,
-// unless only the window has the key. An agent's goes to the window; with none open it runs here if a stored grant
-// covers it, and is otherwise held until one opens. The context cancels or
-// stops it. The error is a [runner.Failure].
+// unless only the window has the key. An agent's goes to the window; with none
+// open it runs here if a stored grant covers it, and is otherwise held until one
+// opens. The context cancels or stops it. The error is a [runner.Failure].
 func Submit(ctx context.Context, gate *runner.Gate, request runner.Request, client Client) (result runner.Result, err error) {
 	defer func() {
 		if err != nil {

@@ -1,4 +1,4 @@
-// Package git runs the read-only git commands that the scans need.
+// Package git runs the read-only git commands that hush needs.
 package git
 
 import (

@@ -42,10 +42,8 @@ func NamesIn(path string) (names []string) {
 	if !IsEnvFile(path) {
 		return phpunitNames(data)
 	}
-	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
-		name, _, assigns := strings.Cut(line, "=")
-		name = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(name), "export "))
-		if assigns && varname.Valid(name) {
+	for line := range strings.Lines(string(data)) {
+		if name := varname.Assigned(line); name != "" {
 			names = append(names, name)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"unicode/utf16"
 )
 
-const patience = 3 * time.Second
+const timeout = 3 * time.Second
 
 // SystemFolders returns where clipboard tools are installed. PATH is not asked:
 // a project can put its own folders on it, and the tool is handed the value.
@@ -78,10 +78,10 @@ func (t *tool) empty() {
 // run leaves a tool's output unconnected unless it is wanted, because one that
 // copies stays behind to serve the clipboard, and would hold a pipe open.
 func (t *tool) run(args []string, input string, output *bytes.Buffer) error {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, filepath.Join(t.folder, args[0]), args[1:]...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay, cmd.Stdin = t.folder, environment(), patience, strings.NewReader(input)
+	cmd.Dir, cmd.Env, cmd.WaitDelay, cmd.Stdin = t.folder, environment(), timeout, strings.NewReader(input)
 	if t.wide && input != "" {
 		wide, _ := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune(input)))
 		cmd.Stdin = bytes.NewReader(wide)

@@ -2,6 +2,8 @@
 // grants and pulled changes alike.
 package varname
 
+import "strings"
+
 // MaxLength is the longest name, in bytes.
 const MaxLength = 256
 
@@ -9,6 +11,16 @@ const MaxLength = 256
 // after the first character also "." and "-".
 func Valid(name string) bool {
 	return name != "" && len(name) <= MaxLength && Length(name) == len(name)
+}
+
+// Assigned returns the name that a line of a .env file sets, or "". Its value need not be well formed.
+func Assigned(line string) string {
+	name, _, assigns := strings.Cut(strings.TrimPrefix(strings.TrimLeft(line, " \t\ufeff"), "export "), "=")
+	name = strings.TrimSpace(name)
+	if !assigns || !Valid(name) {
+		return ""
+	}
+	return name
 }
 
 // Length returns the length of the name that text starts with.

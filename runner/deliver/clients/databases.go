@@ -24,14 +24,14 @@ type client struct {
 	// usual are the names that win, in order, where several values are logins of the kind.
 	usual []string
 	grammar
-	tell func(*teller)
+	configure func(*builder)
 }
 
 func databaseClient(program string) (client, bool) {
 	c := client{program: program}
 	switch program {
 	case "psql", "pg_dump", "pg_dumpall", "pg_restore", "pg_isready", "pgbench":
-		c.kind, c.tell = postgres.Kind(), tellPostgres
+		c.kind, c.configure = postgres.Kind(), configurePostgres
 		c.usual = []string{"DATABASE_URL", "POSTGRES_URL", "POSTGRESQL_URL", "DB_URL", "DB_PASSWORD", "PGPASSWORD", "POSTGRES_PASSWORD"}
 		c.anywhere = "*hostaddr*"
 		c.server = `-h*|-p*|--ho*|--po*|*postgres://*|*postgresql://*|*host=*|*host\ =*|*port=*|*service=*`
@@ -49,14 +49,14 @@ func databaseClient(program string) (client, bool) {
 			c.given, c.fallback = "-[dfl]*|--db*|--file*|--list|--help|--version", `--dbname=`
 		}
 	case "mysql", "mariadb", "mysqldump", "mariadb-dump", "mysqladmin", "mariadb-admin":
-		c.kind, c.tell = mysql.Kind(), tellMySQL
+		c.kind, c.configure = mysql.Kind(), configureMySQL
 		c.usual = []string{"DATABASE_URL", "MYSQL_URL", "DB_URL", "DB_PASSWORD", "MYSQL_PASSWORD", "MYSQL_PWD"}
 		c.valued, c.skips = "hPSupDe", "-[uDe]|--execute"
 		c.server = "-[hPS]*|--ho*|--port*|--so*|--defaults-*|--no-defaults|--login-path*|--loose-*|--dns-srv*"
 		// The client's own connect command takes a host, and sends it the same password.
 		c.anywhere = `*[Cc][Oo][Nn][Nn][Ee][Cc][Tt][[:space:]]*|*\\r[[:space:]]*`
 	case "redis-cli", "valkey-cli":
-		c.kind, c.tell = redis.Kind(), tellRedis
+		c.kind, c.configure = redis.Kind(), configureRedis
 		c.usual = []string{"REDIS_URL", "REDIS_PASSWORD"}
 		c.server = "-h|-p|-s|-u|--cluster"
 	default:
@@ -86,9 +86,9 @@ func (c client) plan(command deliver.Command, given deliver.Values) []setup {
 		if !ok {
 			return nil
 		}
-		t := &teller{shim: shim{program: c.program, grammar: c.grammar, when: unchanged(run, name)}, Login: login, run: run, command: command}
-		c.tell(t)
-		return cmp.Or(t.err, t.install(run, command))
+		b := &builder{shim: shim{program: c.program, grammar: c.grammar, when: unchanged(run, name)}, Login: login, run: run, command: command}
+		c.configure(b)
+		return cmp.Or(b.err, b.install(run, command))
 	}}}
 }
 
@@ -110,8 +110,8 @@ func choose(names, usual []string, allSame bool) string {
 	return ""
 }
 
-// teller builds a shim from a login.
-type teller struct {
+// builder makes a shim from a login.
+type builder struct {
 	shim
 	database.Login
 	run     *deliver.Run
@@ -119,154 +119,154 @@ type teller struct {
 	err     error
 }
 
-func (t *teller) export(name, value string) {
+func (b *builder) export(name, value string) {
 	if value != "" {
-		t.prepare += fmt.Sprintf("export %s=%s\n", name, shell.Quote(value))
+		b.prepare += fmt.Sprintf("export %s=%s\n", name, shell.Quote(value))
 	}
 }
 
 // offer is export for a variable that the caller may choose.
-func (t *teller) offer(name, value string) {
+func (b *builder) offer(name, value string) {
 	if value != "" {
-		t.prepare += fmt.Sprintf("[ -n \"${%s-}\" ] || export %[1]s=%s\n", name, shell.Quote(value))
+		b.prepare += fmt.Sprintf("[ -n \"${%s-}\" ] || export %[1]s=%s\n", name, shell.Quote(value))
 	}
 }
 
 // unlessOther leaves the client alone if a variable that it reads names another server.
-func (t *teller) unlessOther(name, value string) {
-	t.when += fmt.Sprintf(` && { [ -z "${%s-}" ] || [ "$%[1]s" = %s ]; }`, name, shell.Quote(value))
+func (b *builder) unlessOther(name, value string) {
+	b.when += fmt.Sprintf(` && { [ -z "${%s-}" ] || [ "$%[1]s" = %s ]; }`, name, shell.Quote(value))
 }
 
-func (t *teller) file(name, content string) string {
-	path, err := t.run.PrivateFile("client."+t.program+"."+name, content)
-	t.err = cmp.Or(t.err, err)
+func (b *builder) file(name, content string) string {
+	path, err := b.run.PrivateFile("client."+b.program+"."+name, content)
+	b.err = cmp.Or(b.err, err)
 	return path
 }
 
 // pem returns a path for what is a path or PEM text.
-func (t *teller) pem(name, source string) string {
+func (b *builder) pem(name, source string) string {
 	if !strings.Contains(source, "-----BEGIN ") {
 		return source
 	}
-	return t.file(name, strings.ReplaceAll(source, `\n`, "\n")+"\n")
+	return b.file(name, strings.ReplaceAll(source, `\n`, "\n")+"\n")
 }
 
-func tellPostgres(t *teller) {
-	host, port := cmp.Or(t.Socket, t.Host), t.Port
+func configurePostgres(b *builder) {
+	host, port := cmp.Or(b.Socket, b.Host), b.Port
 	if strings.Contains(host, ",") {
 		var hosts, ports []string
 		for one := range strings.SplitSeq(host, ",") {
 			name, number, _ := strings.Cut(one, ":")
-			hosts, ports = append(hosts, name), append(ports, cmp.Or(number, t.Port))
+			hosts, ports = append(hosts, name), append(ports, cmp.Or(number, b.Port))
 		}
 		host, port = strings.Join(hosts, ","), strings.Join(ports, ",")
 	}
-	t.unlessOther("PGHOST", host)
-	t.unlessOther("PGPORT", port)
-	t.unlessOther("PGHOSTADDR", "")
-	t.unlessOther("PGSERVICE", "")
-	t.export("PGHOST", host)
-	t.export("PGPORT", port)
-	t.offer("PGUSER", t.User)
-	t.offer("PGDATABASE", t.Database)
-	t.offer("PGOPTIONS", t.Setting("options"))
-	t.offer("PGTARGETSESSIONATTRS", t.Setting("targetsessionattrs"))
-	t.export("PGSSLMODE", []string{"disable", "prefer", "require", "verify-ca", "verify-full"}[t.TLS.Mode])
-	t.export("PGCHANNELBINDING", t.Setting("channelbinding"))
-	if t.Setting("sslrootcert") == "system" {
-		t.CA = "system"
+	b.unlessOther("PGHOST", host)
+	b.unlessOther("PGPORT", port)
+	b.unlessOther("PGHOSTADDR", "")
+	b.unlessOther("PGSERVICE", "")
+	b.export("PGHOST", host)
+	b.export("PGPORT", port)
+	b.offer("PGUSER", b.User)
+	b.offer("PGDATABASE", b.Database)
+	b.offer("PGOPTIONS", b.Setting("options"))
+	b.offer("PGTARGETSESSIONATTRS", b.Setting("targetsessionattrs"))
+	b.export("PGSSLMODE", []string{"disable", "prefer", "require", "verify-ca", "verify-full"}[b.TLS.Mode])
+	b.export("PGCHANNELBINDING", b.Setting("channelbinding"))
+	if b.Setting("sslrootcert") == "system" {
+		b.CA = "system"
 	}
-	t.export("PGSSLROOTCERT", t.pem("ca", t.CA))
-	t.export("PGSSLCERT", t.pem("cert", t.Cert))
-	t.export("PGSSLKEY", t.pem("key", t.Key.Reveal()))
-	if t.Password.Len() == 0 {
+	b.export("PGSSLROOTCERT", b.pem("ca", b.CA))
+	b.export("PGSSLCERT", b.pem("cert", b.Cert))
+	b.export("PGSSLKEY", b.pem("key", b.Key.Reveal()))
+	if b.Password.Len() == 0 {
 		return
 	}
 	// A password file ties the password to its host, which \connect cannot undo.
 	escape := strings.NewReplacer(`\`, `\\`, ":", `\:`).Replace
 	var lines strings.Builder
 	for one := range strings.SplitSeq(host, ",") {
-		if one == "" || one == t.Socket {
-			fmt.Fprintf(&lines, "localhost:*:*:*:%s\n", escape(t.Password.Reveal()))
+		if one == "" || one == b.Socket {
+			fmt.Fprintf(&lines, "localhost:*:*:*:%s\n", escape(b.Password.Reveal()))
 		}
-		fmt.Fprintf(&lines, "%s:*:*:%s:%s\n", escape(one), cmp.Or(escape(t.User), "*"), escape(t.Password.Reveal()))
+		fmt.Fprintf(&lines, "%s:*:*:%s:%s\n", escape(one), cmp.Or(escape(b.User), "*"), escape(b.Password.Reveal()))
 	}
-	t.export("PGPASSFILE", t.file("pgpass", lines.String()))
-	t.prepare += unchanged(t.run, "PGPASSWORD") + " && unset PGPASSWORD\n"
+	b.export("PGPASSFILE", b.file("pgpass", lines.String()))
+	b.prepare += unchanged(b.run, "PGPASSWORD") + " && unset PGPASSWORD\n"
 }
 
-func tellMySQL(t *teller) {
-	t.unlessOther("MYSQL_HOST", t.Host)
-	t.unlessOther("MYSQL_TCP_PORT", t.Port)
+func configureMySQL(b *builder) {
+	b.unlessOther("MYSQL_HOST", b.Host)
+	b.unlessOther("MYSQL_TCP_PORT", b.Port)
 	options := "[client]\n"
 	option := func(name, value string) {
 		if value != "" {
 			options += name + `="` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace(value) + "\"\n"
 		}
 	}
-	if t.Socket != "" {
-		option("socket", t.Socket)
+	if b.Socket != "" {
+		option("socket", b.Socket)
 	} else {
-		option("host", t.Host)
-		option("port", t.Port)
+		option("host", b.Host)
+		option("port", b.Port)
 		option("protocol", "tcp")
 	}
-	option("user", t.User)
-	option("password", t.Password.Reveal())
-	if t.TLS.Mode != database.Disable {
-		option("ssl-ca", t.pem("ca", t.CA))
-		option("ssl-cert", t.pem("cert", t.Cert))
-		option("ssl-key", t.pem("key", t.Key.Reveal()))
+	option("user", b.User)
+	option("password", b.Password.Reveal())
+	if b.TLS.Mode != database.Disable {
+		option("ssl-ca", b.pem("ca", b.CA))
+		option("ssl-cert", b.pem("cert", b.Cert))
+		option("ssl-key", b.pem("key", b.Key.Reveal()))
 	}
-	if t.isMariaDB() {
-		options += []string{"skip-ssl\n", "skip-ssl-verify-server-cert\n", "ssl\nskip-ssl-verify-server-cert\n", "ssl-verify-server-cert\n", "ssl-verify-server-cert\n"}[t.TLS.Mode]
+	if b.isMariaDB() {
+		options += []string{"skip-ssl\n", "skip-ssl-verify-server-cert\n", "ssl\nskip-ssl-verify-server-cert\n", "ssl-verify-server-cert\n", "ssl-verify-server-cert\n"}[b.TLS.Mode]
 	} else {
-		option("ssl-mode", []string{"DISABLED", "", "REQUIRED", "VERIFY_CA", "VERIFY_IDENTITY"}[t.TLS.Mode])
+		option("ssl-mode", []string{"DISABLED", "", "REQUIRED", "VERIFY_CA", "VERIFY_IDENTITY"}[b.TLS.Mode])
 	}
 	options += "[mysql]\n"
-	option("database", t.Database)
+	option("database", b.Database)
 	// Not an extra file: ~/.my.cnf would be read after it, and may name another host.
-	t.args = []string{"--defaults-file=" + t.file("cnf", options)}
+	b.args = []string{"--defaults-file=" + b.file("cnf", options)}
 }
 
-func (t *teller) isMariaDB() bool {
-	client := t.command.Program
-	if filepath.Base(client) != t.program {
-		found, _ := policy.Inspect([]string{t.program}, t.command.Dir, t.run.Getenv("PATH"))
+func (b *builder) isMariaDB() bool {
+	client := b.command.Program
+	if filepath.Base(client) != b.program {
+		found, _ := policy.Inspect([]string{b.program}, b.command.Dir, b.run.Getenv("PATH"))
 		client = found.Program
 	}
 	resolved, _ := filepath.EvalSymlinks(client)
 	return strings.Contains(resolved, "mariadb")
 }
 
-func tellRedis(t *teller) {
-	t.export("REDISCLI_AUTH", t.Password.Reveal())
+func configureRedis(b *builder) {
+	b.export("REDISCLI_AUTH", b.Password.Reveal())
 	arg := func(option, value string) {
 		if value != "" {
-			t.args = append(t.args, option, value)
+			b.args = append(b.args, option, value)
 		}
 	}
-	if t.Socket != "" {
-		arg("-s", t.Socket)
+	if b.Socket != "" {
+		arg("-s", b.Socket)
 	} else {
-		arg("-h", t.Host)
-		arg("-p", t.Port)
+		arg("-h", b.Host)
+		arg("-p", b.Port)
 	}
-	arg("-n", t.Database)
-	if t.Password.Len() > 0 {
-		arg("--user", t.User)
+	arg("-n", b.Database)
+	if b.Password.Len() > 0 {
+		arg("--user", b.User)
 	}
-	if t.TLS.Mode < database.Require {
+	if b.TLS.Mode < database.Require {
 		return
 	}
-	t.args = append(t.args, "--tls")
-	if t.TLS.Mode == database.Require {
-		t.args = append(t.args, "--insecure")
+	b.args = append(b.args, "--tls")
+	if b.TLS.Mode == database.Require {
+		b.args = append(b.args, "--insecure")
 	}
-	arg("--sni", t.Host)
-	arg("--cacert", t.pem("ca", t.CA))
-	arg("--cert", t.pem("cert", t.Cert))
-	arg("--key", t.pem("key", t.Key.Reveal()))
+	arg("--sni", b.Host)
+	arg("--cacert", b.pem("ca", b.CA))
+	arg("--cert", b.pem("cert", b.Cert))
+	arg("--key", b.pem("key", b.Key.Reveal()))
 }
 
 // mongoSetup has the shell connect from its first script, since it takes a URL nowhere but in its arguments.

@@ -91,7 +91,7 @@ func (c *ConnString) parseTail(tail string) {
 func parsePairs(text string) *ConnString {
 	c := &ConnString{syntax: keywordSyntax}
 	separators := " \t\r\n"
-	if first := strings.IndexByte(text, '='); strings.HasSuffix(strings.TrimSpace(keyless(text[first+1:])), ";") {
+	if first := strings.IndexByte(text, '='); strings.HasSuffix(strings.TrimSpace(firstValue(text[first+1:])), ";") {
 		c.syntax, separators = semicolonSyntax, ";"
 	}
 	if scheme, rest, found := strings.Cut(text, ":"); found && !strings.Contains(scheme, "=") {
@@ -112,8 +112,8 @@ func parsePairs(text string) *ConnString {
 	}
 }
 
-// keyless returns the first value in text, with the semicolon that ends it, if one does.
-func keyless(text string) string {
+// firstValue returns the first value in text, with the semicolon that ends it, if one does.
+func firstValue(text string) string {
 	value, _, _ := strings.Cut(text, "=")
 	return value[:strings.LastIndexByte(value, ';')+1]
 }

@@ -116,7 +116,7 @@ func (c *command) readArgs() (err error) {
 }
 
 // copyTo passes the command on. A failure to write shows when to is flushed.
-func (c *command) copyTo(to *bufio.Writer) (err error) {
+func (c *command) copyTo(to *bufio.Writer) error {
 	writeLength(to, '*', 1+len(c.args)+c.unread)
 	writeWord(to, c.name)
 	for _, arg := range c.args {
