@@ -29,7 +29,7 @@ func Each(secrets []Secret, texts []string) (masked, names []string) {
 	})
 	first.spell(credentials[:half], all)
 	<-done
-	forms := append(first.forms, second.forms...)
+	forms := slices.Concat(first.forms, second.forms)
 	for i := range forms {
 		forms[i].number = i
 	}

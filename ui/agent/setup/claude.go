@@ -11,7 +11,7 @@ func claudeSteps(c Client, deny bool) []step {
 	// Its sandbox enforces a rule that starts in the project, and none that starts at "//", the root.
 	rules := slices.Concat(permissionRules("Read", append(plaintextIn("//**/", "./"), home)...), permissionRules("Edit", home))
 	return []step{
-		settingsStep(allowance, settings, element(path{"permissions", "allow"}, "mcp__hush")),
+		allowStep(settings, element(path{"permissions", "allow"}, "mcp__hush")),
 		rulesStep(settings, rules, permissionRules("Read", "//**/.env", "//**/.env.*", home)),
 		c.hookStep(settings, deny, "SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolBatch"),
 	}

@@ -19,7 +19,7 @@ func codexServer(m Machine, config document) layout {
 
 func codexSteps(c Client, deny bool) []step {
 	return []step{
-		settingsStep(allowance, c.Config, edit{path: path{"mcp_servers", "hush", "default_tools_approval_mode"}, value: `"approve"`}),
+		allowStep(c.Config, edit{path: path{"mcp_servers", "hush", "default_tools_approval_mode"}, value: `"approve"`}),
 		codexProfile(c),
 		c.hookStep(filepath.Join(c.folder, "hooks.json"), deny, "UserPromptSubmit", "PreToolUse", "PostToolUse"),
 	}

@@ -17,7 +17,7 @@ func geminiSteps(c Client, deny bool) []step {
 
 // trustStep lets hush's tools run with no prompt from the client.
 func trustStep(c Client) step {
-	return settingsStep(allowance, c.Config, edit{path: path{"mcpServers", "hush", "trust"}, value: "true"})
+	return allowStep(c.Config, edit{path: path{"mcpServers", "hush", "trust"}, value: "true"})
 }
 
 // geminiPolicy has patterns that are matched against a tool's arguments as JSON.

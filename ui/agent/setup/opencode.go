@@ -33,7 +33,7 @@ func opencodeSteps(c Client, deny bool) []step {
 	return []step{
 		eitherVersion(opencodeRules(c, home), rulesStep(c.Config, append(list, rule("edit", home, "deny")), released)),
 		eitherVersion(opencodeKeys(allowance, c, edit{path: path{"permission", opencodeTools}, value: `"allow"`}),
-			settingsStep(allowance, c.Config, rule(opencodeTools, "*", "allow"))),
+			allowStep(c.Config, rule(opencodeTools, "*", "allow"))),
 		fileStep(hook, filepath.Join(c.folder, "plugins", "hush.js"), plugin),
 	}
 }

@@ -97,15 +97,11 @@ func (c Client) gaps(deny bool) (gaps []string) {
 }
 
 func listed(features []feature, conjunction string) string {
-	text := string(features[0])
-	for i, f := range features[1:] {
-		if i < len(features)-2 {
-			text += ", " + string(f)
-		} else {
-			text += " " + conjunction + " " + string(f)
-		}
+	last := len(features) - 1
+	if last == 0 {
+		return features[0]
 	}
-	return text
+	return strings.Join(features[:last], ", ") + " " + conjunction + " " + features[last]
 }
 
 // edits returns the entry's fields by their full paths.

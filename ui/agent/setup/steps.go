@@ -12,7 +12,7 @@ import (
 )
 
 // feature is one of the things that setup gives a client besides hush's tools.
-type feature string
+type feature = string
 
 const (
 	allowance feature = "permission for hush's tools"
@@ -28,18 +28,15 @@ type step struct {
 	add, remove func(*file) error
 }
 
-// settingsStep adds values, unless the person has chosen their own.
-func settingsStep(what feature, in string, edits ...edit) step {
-	return step{what, in, func(f *file) error {
-		for _, e := range edits {
-			if !e.inList && has(f, e.path) && !e.presentIn(f) {
-				f.gaps = append(f.gaps, "kept your own "+e.path.String())
-			} else if err := f.add(e); err != nil {
-				return err
-			}
+// allowStep adds the value that allows hush's tools, unless the person has chosen their own.
+func allowStep(in string, e edit) step {
+	return step{allowance, in, func(f *file) error {
+		if !e.inList && has(f, e.path) && !e.presentIn(f) {
+			f.gaps = append(f.gaps, "kept your own "+e.path.String())
+			return nil
 		}
-		return nil
-	}, func(f *file) error { return f.remove(edits...) }}
+		return f.add(e)
+	}, func(f *file) error { return f.remove(e) }}
 }
 
 // rulesStep appends rules to a list. The last marks them all as hush's, as the
@@ -152,7 +149,7 @@ func fileStep(what feature, at, text string) step {
 			return f.refuse(errors.New("hush did not write it"))
 		}
 		if f.text != text {
-			f.document, f.changes = verbatim(text), []string{"+ the whole file, for " + string(what)}
+			f.document, f.changes = verbatim(text), []string{"+ the whole file, for " + what}
 		}
 		return nil
 	}, func(f *file) error {
