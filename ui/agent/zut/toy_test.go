@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -37,7 +38,7 @@ func TestANewDeliveryNeedsNoOtherEdit(t *testing.T) {
 	var loft atomic.Pointer[string]
 	loft.Store(new("Paris"))
 	usual := run.Deliveries
-	run.Deliveries = append(usual[:len(usual):len(usual)], func(run.Setting) deliver.Delivery { return pigeon{*loft.Load()} })
+	run.Deliveries = append(slices.Clone(usual), func(run.Setting) deliver.Delivery { return pigeon{*loft.Load()} })
 	t.Cleanup(func() { run.Deliveries = usual })
 	for _, marker := range policy.Markers() {
 		t.Setenv(marker.Variable, "")
