@@ -67,6 +67,8 @@ type source struct {
 	key  string // in [Binding.Own], as the file spells it
 	text []byte
 	file dotenv.File
+	// below holds the values of the files that this one is loaded over.
+	below map[string]string
 }
 
 func readSource(path string) (*source, error) {
@@ -80,7 +82,7 @@ func readSource(path string) (*source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return &source{path, ownKeyOf(filepath.Base(path)), text.Bytes(), file}, nil
+	return &source{path: path, key: ownKeyOf(filepath.Base(path)), text: text.Bytes(), file: file}, nil
 }
 
 // family is the files of one folder, by their canonical key.
@@ -173,6 +175,10 @@ func (f family) settle(loader stage.Loader) {
 		}
 		f.reconcile(hushOrder, loaderOrder)
 	}
+	for key, file := range f {
+		_, name := splitOwnKey(key)
+		file.below = f.stored([]string{"", name})
+	}
 }
 
 func (f family) reconcile(hushOrder, loaderOrder []string) {
@@ -251,7 +257,7 @@ func (m *Manager) planSource(t Target, folder string, from *source) (*Import, er
 		t.Project, t.subFolder = inner, true
 	}
 	t.ownKey = from.key
-	plan, err := m.plan(t, from.path, from.file)
+	plan, err := m.plan(t, from)
 	if err == nil {
 		plan.digest = sha256.Sum256(from.text)
 	}

@@ -162,3 +162,17 @@ func TestDescribeShowsOnlyHarmlessPlainValues(t *testing.T) {
 	same(t, previews, "3000", "true", "http://localhost:4000/v1", "••••••", "••••••")
 	w.says([]string{w.Describe(w.secret("shop", "API_KEY")).Flaw}, "line break")
 }
+
+func TestAKeyGetsItsHostFromTheFilesBelowIt(t *testing.T) {
+	w := newWorld(t)
+	w.importFamily("shop", values{
+		".env":            "ACME_URL=https://sandbox.acme.test\nACME_TOKEN=FAKE0a1b2c3d4e",
+		".env.local":      "ACME_TOKEN=FAKE1a1b2c3d4e",
+		".env.test":       "ACME_TOKEN=FAKE2a1b2c3d4e",
+		".env.production": "ACME_URL=https://api.acme.test\nACME_TOKEN=FAKE3a1b2c3d4e",
+	})
+	for set, host := range (values{"shop-local": "sandbox.acme.test", "shop-test": "sandbox.acme.test", "shop-production": "api.acme.test"}) {
+		stored, _ := w.Vault.LibrarySet(set).Secret("ACME_TOKEN")
+		same(t, stored.Hosts, host)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,6 +37,7 @@ type Import struct {
 	entries   []dotenv.Entry
 	plain     []bool // what each entry looks like
 	fileNotes []dotenv.Note
+	below     map[string]string // as in [source]
 	digest    [sha256.Size]byte // of the file
 	// doubtful is true if what was skipped as a placeholder may be a real value.
 	doubtful bool
@@ -66,10 +68,13 @@ func (i *Import) Replaced() (names []string) {
 }
 
 // PlanImport decides where values that come from no file go, and what each one is. It changes nothing.
-func (m *Manager) PlanImport(t Target, file dotenv.File) (*Import, error) { return m.plan(t, "", file) }
+func (m *Manager) PlanImport(t Target, file dotenv.File) (*Import, error) {
+	return m.plan(t, &source{file: file})
+}
 
-func (m *Manager) plan(t Target, path string, file dotenv.File) (*Import, error) {
-	plan := &Import{Path: path, target: t, fileNotes: slices.Clone(file.Notes)}
+func (m *Manager) plan(t Target, from *source) (*Import, error) {
+	path, file := from.path, from.file
+	plan := &Import{Path: path, target: t, fileNotes: slices.Clone(file.Notes), below: from.below}
 	for _, entry := range file.Entries {
 		if catalog.IsWithheld(entry.Name, entry.Value) {
 			plan.skip(entry.Value)
@@ -129,6 +134,7 @@ func atLine(path string, line int, err error) error {
 // decide fills in the items and notes, and returns the entries to store.
 func (i *Import) decide(stored map[string]vault.Entry) (entries []vault.Entry) {
 	siblings := make(map[string]string, len(stored)+len(i.entries))
+	maps.Copy(siblings, i.below)
 	for name, entry := range stored {
 		siblings[name] = entry.Value.Reveal()
 	}

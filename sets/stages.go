@@ -224,3 +224,14 @@ func (m *Manager) StagesOf(p Project, set *vault.Set) (stages []*vault.Set) {
 	}
 	return stages
 }
+
+// WithoutHosts names p's sets and stages in which a secret of this name has no hosts.
+func (m *Manager) WithoutHosts(p Project, name string) (names []string) {
+	all, _ := m.All(p)
+	for _, set := range all {
+		if stored, found := set.Secret(name); found && !stored.Plain && len(stored.Hosts) == 0 && m.Owns(p, set) {
+			names = append(names, set.Name)
+		}
+	}
+	return names
+}

@@ -46,7 +46,7 @@ func IsPlain(name, value string) bool {
 	}
 	isPhone := value[0] == '+' && len(value) <= maxShort && strings.Trim(value[1:], digits) == ""
 	isSign := len(value) < 4 && !strings.ContainsFunc(value, isAlphanumeric)
-	return isShort(value) || isEmail(value) || isPath(value) || isPhone || isSign || isText(value) && isCode(value) && !hasCredentialWord(value)
+	return isShort(value) || isEmail(value) || isHandle(value) || isPath(value) || isPhone || isSign || isText(value) && isCode(value) && !hasCredentialWord(value)
 }
 
 // isText accepts words, numbers and a few short codes between any punctuation,
@@ -108,6 +108,12 @@ func hasCredentialWord(text string) bool {
 func isEmail(value string) bool {
 	user, domain, _ := strings.Cut(strings.TrimSuffix(value, ">"), "@")
 	return isWords(user, " <-_.+", true) && strings.Contains(domain, ".") && isHost(domain)
+}
+
+// isHandle accepts a user or room on a chat server, such as @alerts:matrix.example.org.
+func isHandle(value string) bool {
+	name, server, _ := strings.Cut(value[1:], ":")
+	return startsWithAny(value, "@", "!", "#") && name != "" && strings.Contains(server, ".") && isHost(server)
 }
 
 func isPath(value string) bool {

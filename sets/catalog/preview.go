@@ -23,7 +23,7 @@ var kinds = []string{
 // this kind, such as "sk_test_", or "". It comes from the catalogue, and is
 // never a guess from the value's shape.
 func PublicPrefix(value string) string {
-	var longest string
+	longest := longestPrefix(value, []string{"django-insecure-"}, "")
 	for i := range services {
 		longest = longestPrefix(value, services[i].prefixes, longest)
 	}

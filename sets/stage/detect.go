@@ -175,7 +175,7 @@ func (d *detector) wrapped(args []string) Intent {
 	for i, arg := range args {
 		name, _, assigns := strings.Cut(arg, "=")
 		switch {
-		case arg == "--test" || isTestFile(arg):
+		case arg == "--test" || isTestFile(arg), arg == Test && i > 0 && selects(args[i-1]):
 			return only(Test)
 		case (arg == "--run" || arg == "-S") && i+1 < len(args):
 			if arg == "-S" {
@@ -313,20 +313,24 @@ func (d *detector) words(args []string) (intent Intent) {
 		if !attached && i > 0 {
 			option, value = args[i-1], arg
 		}
-		selects := slices.Contains([]string{"--mode", "-m", "--env", "-e", "--environment", "--stage", "--configuration"}, option) || varname.NamesMode(option)
 		if filepath.IsAbs(arg) {
 			arg = filepath.Base(arg)
 		}
 		switch stage := d.stageIn(segments(arg)); {
-		case selects && Canonical(value) == Test:
+		case selects(option) && Canonical(value) == Test:
 			return only(Test)
-		case stage == Development && (selects || len(args) == 1):
+		case stage == Development && (selects(option) || len(args) == 1):
 			intent = only(stage)
 		case stage != "" && stage != Development:
 			return only(stage)
 		}
 	}
 	return intent
+}
+
+// selects reports an option or variable whose value is a stage.
+func selects(option string) bool {
+	return slices.Contains([]string{"--mode", "-m", "--env", "-e", "--environment", "--stage", "--configuration"}, option) || varname.NamesMode(option)
 }
 
 // stageIn returns the project's stage that a run of parts spells, the longest first.

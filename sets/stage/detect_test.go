@@ -27,6 +27,7 @@ func TestDetect(t *testing.T) {
 			"env A=b timeout -s KILL 5 nice cargo test", "env NODE_ENV=test node app.js", "rails s -e test", "vite --mode=test", "make lint test",
 			"./gradlew clean test", "node --test", "node --run test", "./scripts/run-tests.sh", "turbo run test", "docker compose run web pytest",
 			`sh -c 'cd web && CI=1 npm test 2>&1 | tail -5'`, `bash -lc "export RAILS_ENV=test; rails db:migrate"`, "hush run -- jest",
+			"npx knex migrate:rollback --env test", "node seed.js --mode test", "bundle exec sidekiq -e test", "pnpm exec sequelize db:migrate --env test",
 		},
 		"production": {
 			"npm run migrate:prod", "npm run serve", "./deploy-prod.sh", "vercel --prod", "env NODE_ENV=production node app.js",
