@@ -48,8 +48,8 @@ func TestAGoroutinesPanicRestoresTheTerminalAndPrintsNoValue(t *testing.T) {
 }
 
 func TestEveryGoroutineIsGuarded(t *testing.T) {
-	// bus may import nothing, and the others are this package and test helpers.
-	exempt := []string{"bus", "crash", "hushtest", "scenario", "testdata", ".git"}
+	// These are this package and test helpers.
+	exempt := []string{"crash", "hushtest", "scenario", "testdata", ".git"}
 	files, read := token.NewFileSet(), 0
 	err := filepath.WalkDir("../..", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && slices.Contains(exempt, entry.Name()) {

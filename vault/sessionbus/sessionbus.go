@@ -8,6 +8,8 @@ import (
 	"os"
 	"time"
 
+	"hush/vault/crash"
+
 	"github.com/godbus/dbus"
 )
 
@@ -27,7 +29,7 @@ func Connect() (*dbus.Conn, error) {
 	if err != nil {
 		return nil, ErrNone
 	}
-	limit := time.AfterFunc(answerWait, func() { _ = conn.Close() })
+	limit := time.AfterFunc(answerWait, crash.Guard(func() { _ = conn.Close() }))
 	err = conn.Auth(nil)
 	if err == nil {
 		err = conn.Hello()

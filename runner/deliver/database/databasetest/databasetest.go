@@ -38,6 +38,8 @@ type Server struct {
 
 	scheme, dir string
 	t           testing.TB
+	// asCaller keeps root from handing the server to another user.
+	asCaller bool
 }
 
 // URL returns the login as a URL with no parameters.
@@ -110,7 +112,7 @@ func (s *Server) write(name, content string) string {
 func (s *Server) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = s.dir, []string{"PATH=/usr/sbin:/usr/bin:/bin:" + filepath.Dir(program), "HOME=" + s.dir}
-	if os.Getuid() == 0 {
+	if os.Getuid() == 0 && !s.asCaller {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	}
 	return cmd

@@ -59,13 +59,18 @@ func MySQL(t testing.TB) *Server {
 		t.Skip("HUSH_TEST_MYSQLD is not set")
 	}
 	s := newServer(t, "mysql")
+	s.asCaller = true // it may be installed in a home that only its owner can enter
 	s.run(s.command(mysqld, append(s.mysqlOptions(), "--initialize-insecure", "--innodb-redo-log-capacity=8M")...))
 	s.startMySQL(mysqld, "--mysqlx=off", "--innodb-redo-log-capacity=8M", "--skip-log-bin")
 	return s
 }
 
 func (s *Server) mysqlOptions() []string {
-	return []string{"--no-defaults", "--datadir=" + s.dir + "/data", "--skip-name-resolve", "--innodb-flush-method=nosync", "--innodb-doublewrite=0", "--performance-schema=off"}
+	options := []string{"--no-defaults", "--datadir=" + s.dir + "/data", "--skip-name-resolve", "--innodb-flush-method=nosync", "--innodb-doublewrite=0", "--performance-schema=off"}
+	if s.asCaller && os.Getuid() == 0 {
+		options = append(options, "--user=root")
+	}
+	return options
 }
 
 func (s *Server) startMySQL(program string, options ...string) {
