@@ -92,7 +92,7 @@ func (c *confirmer) confirm(ctx context.Context, further *Plan) (verdict string,
 	select {
 	case <-q.answered:
 	case <-ctx.Done():
-		return "", action.Cancellation()
+		return "", action.Fail(action.Cancelled, further.Summary+" still waits for approval in the hush window", "run the command again once the person has answered")
 	}
 	if q.err != nil {
 		return "", q.err
@@ -117,7 +117,7 @@ func (c *confirmer) question(further *Plan) *question {
 	q := &question{answered: make(chan struct{})}
 	c.asked[own[0]] = q
 	crash.Go(func() {
-		c.execution.Notice("waiting for approval in the hush window: " + further.Summary)
+		c.execution.Notice(action.WaitingFor + further.Summary)
 		verdict, err := c.ask(c.running, further)
 		if err != nil && c.running.Err() == nil {
 			c.execution.Notice(further.Summary + ": " + problem.Of(err).What)

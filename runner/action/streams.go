@@ -9,8 +9,12 @@ import (
 	"syscall"
 
 	"hush/runner/httpcall"
+	"hush/runner/nested"
 	"hush/runner/proc"
 )
+
+// WaitingFor starts the notice that a running command waits for a card.
+const WaitingFor = "waiting for approval in the hush window: "
 
 // Streams connect a request to its caller. All that reaches them is masked.
 // Any field may be nil.
@@ -48,9 +52,8 @@ type Launch struct {
 	Env Raw `json:"env"`
 	// Given names the variables that hush set or changed.
 	Given []string `json:"given"`
-	// Project and Stage are for a hush that the command starts.
-	Project string `json:"project"`
-	Stage   string `json:"stage,omitempty"`
+	// Outer is for a hush that the command starts.
+	Outer nested.Choice `json:"outer"`
 }
 
 // Result is what came of a request. It holds no value.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"slices"
+	"strings"
 	"time"
 
 	"hush/runner"
@@ -129,6 +130,7 @@ func (j *job) finish(result runner.Result, err error) {
 	}
 	j.update(func() {
 		j.Done, j.Result = true, result
+		j.Notices = slices.DeleteFunc(j.Notices, func(line string) bool { return strings.HasPrefix(line, action.WaitingFor) })
 		if err != nil {
 			j.Failure = runner.FailureOf(err)
 		}

@@ -23,14 +23,23 @@ const (
 	pathVariable   = "INSIDE_HUSH_RUN"
 )
 
+// Choice is how a run came by its values.
+type Choice struct {
+	// Project is the folder of its binding, and Sets those that it was told to use instead.
+	Project string   `json:"project"`
+	Sets    []string `json:"sets,omitempty"`
+	// Stage is the stage that it was told, and Picked the one that it used.
+	Stage  string `json:"stage,omitempty"`
+	Picked string `json:"picked,omitempty"`
+}
+
 // Run is what an outer run tells of itself.
 type Run struct {
 	// PID is the process that started the command.
 	PID int `json:"pid"`
-	// Project is the folder of its binding, Dir its working folder, and Stage the one that it was told.
-	Project string `json:"project"`
-	Dir     string `json:"dir"`
-	Stage   string `json:"stage,omitempty"`
+	Choice
+	// Dir is its working folder.
+	Dir string `json:"dir"`
 	// Given holds a checksum of each variable that it set, and Replaced its caller's value for some of them.
 	Given    map[string]uint64 `json:"given"`
 	Replaced map[string]string `json:"replaced,omitempty"`

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+
 	"hush/vault"
 	"hush/vault/problem"
 )
@@ -55,8 +57,12 @@ func (c *editCmd) Run(s *session) error {
 		edited, _ = d.Get(c.Name)
 		return err
 	})
-	if err == nil {
-		s.say("edited %s in set %s (%s)", c.Name, set.Name, handling(edited.Plain, edited.Hosts))
+	if err != nil {
+		return err
 	}
-	return err
+	s.say("edited %s in set %s (%s)", c.Name, set.Name, handling(edited.Plain, edited.Hosts))
+	if others := s.vault.WithoutHosts(s.project, c.Name); len(c.Host) > 0 && len(others) > 0 {
+		s.notice(fmt.Sprintf("%s has no hosts in %s; repeat this with --set %s", c.Name, vault.Some(others), others[0]))
+	}
+	return nil
 }

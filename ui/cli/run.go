@@ -52,15 +52,24 @@ func (c *runCmd) Run(s *session) error {
 	}
 	if outer, nested := nested.Outer(); nested && len(c.Command) > 0 {
 		run.Environ, run.OuterStage = outer.Undo(run.Environ), outer.Stage
-		if dir, _ := filepath.EvalSymlinks(workingFolder()); !c.hasFlags() && dir == outer.Dir {
+		dir, _ := filepath.EvalSymlinks(workingFolder())
+		switch {
+		case c.hasFlags():
+		case run.NamesClient():
+			// The outer run could not know of this client, so the same values are given again.
+			run.OuterStage, run.Optional = outer.Picked, true
+			if dir == outer.Dir {
+				c.Set = outer.Sets
+			}
+		case dir == outer.Dir:
 			return become(c.Command)
-		} else if !c.hasFlags() {
+		default:
 			run.Keep = outer.Project
 		}
 	}
 	caller := proc.NewCaller()
 	defer caller.Close()
-	if _, byAgent := s.agent(); !byAgent && !c.Optional && run.Keep == "" {
+	if _, byAgent := s.agent(); !byAgent && !run.Optional && run.Keep == "" {
 		proc.Anticipate(caller.Terminal != nil)
 	}
 	if _, homeless := vault.Home(); homeless != nil && c.Optional && len(c.Set) == 0 {

@@ -82,3 +82,8 @@ func (r restore) Start(run *deliver.Run) error {
 	}
 	return nil
 }
+
+// NamesClient reports a command that names a program, such as psql, that must be told of its values.
+func (r *Request) NamesClient() bool {
+	return slices.ContainsFunc(clients.Programs(deliver.Command{Args: r.Args}), func(program string) bool { return clients.Needs(program) != "" })
+}

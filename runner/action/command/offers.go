@@ -6,6 +6,7 @@ import (
 
 	"hush/runner/action"
 	"hush/runner/deliver"
+	"hush/runner/deliver/httpkey"
 	"hush/sets"
 	"hush/vault"
 	"hush/vault/secret"
@@ -97,7 +98,7 @@ func planStandIn(value deliver.Value, given deliver.Offer) offer {
 			return offer{standIn, unfit}
 		}
 	}
-	return offer{unfit: "it has no hosts"}
+	return offer{unfit: httpkey.NoHosts}
 }
 
 // outOfReach says why no stand-in works for what a program starts, if none does.

@@ -113,7 +113,7 @@ func (d *draft) propose(p *action.Plan, choices action.Choices) {
 		g := secrets[name][0]
 		form := proposedForm(name, g.standIn != nil, cmp.Or(choices.Forms[name], remembered[name]))
 		p.Remembered[name], everyValue = form, append(everyValue, secrets[name]...)
-		term := terms.Gives(name, form, map[terms.Form]string{terms.Nothing: "(an agent can ask, on a card)"}[form])
+		term := terms.Gives(name, form, proposalDetail(form, secrets[name]))
 		term.Label, term.Vital = "Get", true
 		p.State(term)
 		s := forms{{g.Value, g.offer, form}}.switches()[0]
@@ -137,6 +137,16 @@ func (d *draft) propose(p *action.Plan, choices action.Choices) {
 			p.State(terms.Term{Grant: terms.Fixed("place", further.Keys()...)})
 		}
 	}
+}
+
+func proposalDetail(form terms.Form, stages []given) string {
+	if form == terms.Nothing {
+		return "(an agent can ask, on a card)"
+	}
+	if i := slices.IndexFunc(stages, func(g given) bool { return g.standIn == nil }); i >= 0 && form == terms.StandIn {
+		return fmt.Sprintf("but nothing from %s: %s", stages[i].Set, stages[i].unfit)
+	}
+	return ""
 }
 
 // projectValues returns each stage's value of each secret, one with a stand-in first, and the names of the plain values.

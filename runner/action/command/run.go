@@ -11,7 +11,9 @@ import (
 	"hush/runner/action"
 	"hush/runner/action/use"
 	"hush/runner/deliver"
+	"hush/runner/deliver/httpkey"
 	"hush/runner/deliver/variable"
+	"hush/runner/nested"
 	"hush/runner/policy"
 	"hush/runner/proc"
 	"hush/runner/terms"
@@ -248,7 +250,8 @@ func (r *run) launch(e *action.Execution, prepared *deliver.Run) (launch action.
 	if len(oversized) > 0 {
 		e.Notice(fmt.Sprintf("too large for the environment, and skipped: %s; pass it as a file with %s", vault.Some(oversized), r.flag("--file "+oversized[0], `"files"`)))
 	}
-	launch = action.Launch{Program: cmp.Or(prepared.Program, r.command.Program), Env: proc.Environ(env), Project: e.Plan.Project.Folder, Stage: cmp.Or(e.Plan.Stage, r.OuterStage)}
+	launch = action.Launch{Program: cmp.Or(prepared.Program, r.command.Program), Env: proc.Environ(env)}
+	launch.Outer = nested.Choice{Project: e.Plan.Project.Folder, Sets: e.Plan.Sets, Stage: cmp.Or(e.Plan.Stage, r.OuterStage), Picked: e.Plan.Layers.Stage}
 	for name := range given {
 		launch.Given = append(launch.Given, name)
 	}
@@ -323,6 +326,12 @@ func (r *run) explain(e *action.Execution, result action.Result, delivered []str
 	}{{terms.StandIn, "stand-ins"}, {terms.MadeUp, "made-up"}, {terms.Nothing, "withheld"}} {
 		if names := r.forms.names(kind.form); len(names) > 0 && (kind.form != terms.StandIn || failed) {
 			parts = append(parts, kind.label+": "+vault.Some(names))
+		}
+	}
+	for _, g := range r.forms {
+		if failed && r.forAgent && g.form == terms.Nothing && g.unfit == httpkey.NoHosts {
+			notes = append(notes, fmt.Sprintf("a key such as %s of set %s gets a stand-in once the person gives it its hosts", g.Name, g.Set))
+			break
 		}
 	}
 	if len(parts) > 0 && r.forAgent {

@@ -18,6 +18,9 @@ import (
 	"hush/vault/problem"
 )
 
+// NoHosts is the reason that a person can take away, by giving the secret its hosts.
+const NoHosts = "it has no hosts"
+
 // minValue is the shortest value that is masked inside other text.
 const minValue = 8
 
@@ -62,7 +65,7 @@ func plan(secret deliver.Value) (_ *standIn, unfit string) {
 }
 
 func withoutHosts(secret deliver.Value) (unfit string) {
-	return cmp.Or(catalog.NoStandIn(secret.Stored), "it has no hosts")
+	return cmp.Or(catalog.NoStandIn(secret.Stored), NoHosts)
 }
 
 type standIn struct {

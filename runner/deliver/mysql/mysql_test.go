@@ -78,7 +78,7 @@ func testServer(t *testing.T, client string, server *db.Server) {
 	t.Run("the server's errors", func(t *testing.T) {
 		db.Contains(t, query(t, server.URL(), whoAmI), "app@% in shop")
 		db.Contains(t, query(t, server.URL()+"_test", whoAmI), "1049", "Unknown database")
-		db.Contains(t, query(t, strings.Replace(server.URL(), db.Password, db.Password+"x", 1), whoAmI), "1045", "hush edit DATABASE_URL")
+		db.Contains(t, query(t, strings.Replace(server.URL(), db.Password, db.Password+"x", 1), whoAmI), "1045", "hush add DATABASE_URL")
 	})
 
 	t.Run("a result of several packets", func(t *testing.T) {

@@ -109,7 +109,7 @@ func TestAgainstPostgreSQL(t *testing.T) {
 
 	t.Run("a wrong stored password", func(t *testing.T) {
 		run, given := db.StartURL(t, Plan, strings.Replace(server.URL(), db.Password, db.Password+"x", 1))
-		db.Contains(t, query(t, given.String(), whoAmI), "28P01", "refused the user and password", "hush edit DATABASE_URL")
+		db.Contains(t, query(t, given.String(), whoAmI), "28P01", "refused the user and password", "hush add DATABASE_URL")
 		db.Contains(t, notes(run), "refused the user and password")
 	})
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 
 	"hush/vault/problem"
 )
@@ -106,6 +107,10 @@ func (p *proxy) newRelay(destination url.URL) *httputil.ReverseProxy {
 		BufferPool:    &p.buffers,
 		ErrorLog:      silent(),
 		ErrorHandler: func(w http.ResponseWriter, req *http.Request, err error) {
+			// A script that waits for its own server must not take hush's answer for that server's.
+			if errors.Is(err, syscall.ECONNREFUSED) {
+				panic(http.ErrAbortHandler)
+			}
 			refuse(w, req, http.StatusBadGateway, err.Error())
 		},
 	}

@@ -323,3 +323,13 @@ func TestNodeIsToldOfAnIPv6HostWhole(t *testing.T) {
 		t.Errorf("the routes end in %s", preload[len(preload)-60:])
 	}
 }
+
+func TestAClosedPortIsNotAnsweredFor(t *testing.T) {
+	closed := must(net.Listen("tcp", "127.0.0.1:0"))
+	closed.Close()
+	w := newWorld(t, echo)
+	if reply, err := w.Client.Get("http://" + closed.Addr().String()); err == nil {
+		reply.Body.Close()
+		t.Errorf("got %s", reply.Status)
+	}
+}

@@ -101,7 +101,7 @@ func TestAgainstRedis(t *testing.T) {
 
 	t.Run("a wrong stored password", func(t *testing.T) {
 		_, given := db.StartURL(t, Plan, strings.Replace(server.URL(), db.Password, db.Password+"x", 1))
-		db.Contains(t, send(t, given, "AUTH PASSWORD"), "-WRONGPASS hush:", "hush edit DATABASE_URL")
+		db.Contains(t, send(t, given, "AUTH PASSWORD"), "-WRONGPASS hush:", "hush add DATABASE_URL")
 	})
 }
 

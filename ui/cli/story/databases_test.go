@@ -30,3 +30,16 @@ func TestNoCallerSteersADatabasePassword(t *testing.T) {
 		t.Error("the caller chose the server")
 	}
 }
+
+func TestAClientInAnInnerRunGetsTheOuterRunsDatabase(t *testing.T) {
+	server := db.Postgres(t)
+	s := newShop(t, "DATABASE_URL=postgres://app:FAKE-wrong-Lm48zRt1@127.0.0.1:"+server.Port+"/shop\n")
+	s.Stdin(server.URL()).Must("add", "DATABASE_URL", "--set", "shop-test")
+	s.Write("run-tests.sh", "#!/bin/sh\nPATH="+db.Fenced(t, "psql")+":$PATH\nhush run -- psql -XAtc 'select 6 * 7'")
+	gets(t, s.Run("run", "--", "./run-tests.sh"), 0, "42")
+
+	s.open().allowAll("true")
+	wait := s.start("run", "--", "./run-tests.sh")
+	s.answer("a", "Use this secret?", "shop-test")
+	gets(t, wait(), 0, "42")
+}

@@ -149,3 +149,14 @@ func TestAToolCallUnderTheGrantRunsInTheSandbox(t *testing.T) {
 		t.Errorf("the agent got:\n%s", reply.Text)
 	}
 }
+
+func TestAStageWhoseKeyHasNoHostsIsNamed(t *testing.T) {
+	s := newShop(t, "")
+	s.Must("sets", "new", "shop-test")
+	s.Stdin("FAKE7c1d9e2b4a6f8035").Must("add", "ACME_TOKEN", "--set", "shop-test")
+	s.Stdin("FAKE3e5a7c9b1d2f4068").Must("add", "ACME_TOKEN", "--host", "api.acme.test")
+	wait := s.open().start("run", "--stage", "test", "--", "false")
+	s.card("Run this command with secrets?").Press("o")
+	s.rest("but nothing from shop-test: it has no hosts").Press("y")
+	gets(t, wait(), 1, "ACME_TOKEN of set shop-test gets a stand-in once the person gives it its hosts")
+}
