@@ -32,4 +32,6 @@ tmux send-keys 1 G
 shoot window
 tmux send-keys 4 Enter
 see "[y] once"
+tmux send-keys o
+see "with stand-ins only?"
 shoot card
