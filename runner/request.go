@@ -55,7 +55,7 @@ type Request struct {
 
 // Origin returns the parts that every request has.
 func (r Request) Origin() action.Origin {
-	return action.Origin{ID: r.ID, At: r.At, Caller: r.Caller, Dir: r.Dir, Sets: r.Sets, Stage: r.Stage, Why: r.Why}
+	return action.Origin{ID: r.ID, Caller: r.Caller, Dir: r.Dir, Sets: r.Sets, Stage: r.Stage, Why: r.Why}
 }
 
 func (r Request) action() (action.Action, error) {

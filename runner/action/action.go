@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"hush/runner/deliver"
 	"hush/runner/policy"
@@ -34,7 +33,6 @@ type Action interface {
 // Origin is what every request has.
 type Origin struct {
 	ID     string
-	At     time.Time
 	Caller Caller
 	Dir    string
 	Sets   []string

@@ -81,7 +81,8 @@ func (p *Planner) stateSet(set *vault.Set) {
 // Open reads the plan's sets. For an agent's request it asks nobody for the
 // key, and marks the plan as Locked if that is not at hand.
 func (p *Planner) Open() error {
-	if p.Locked = p.Caller.Agent && !p.Manager.Vault.Keys.Unprompted(); p.Locked {
+	p.Locked = p.Caller.Agent && !p.Manager.Vault.Keys.Unprompted()
+	if p.Locked {
 		return nil
 	}
 	for _, set := range p.Layers.Sets {

@@ -47,6 +47,4 @@ type Command struct {
 	Program, Runtime string
 	Args             []string
 	Dir              string
-	// Environ is the requester's environment.
-	Environ map[string]string
 }

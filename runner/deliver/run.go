@@ -42,8 +42,6 @@ type Run struct {
 	Shares []string
 	// StandInsOnly is true if the command holds no real secret, so that its files need no hiding.
 	StandInsOnly bool
-	// Failed is true, in the phase after the command, if that failed.
-	Failed bool
 
 	env     map[string]string
 	hidden  []mask.Secret

@@ -48,7 +48,8 @@ func attached(prompt, dir string) (texts []string) {
 			mention = mention[:end]
 		}
 		text := contents(resolve(strings.TrimRight(mention, ".,;:!?)"), dir))
-		if size += len(text); size > maxFile {
+		size += len(text)
+		if size > maxFile {
 			break
 		}
 		texts = append(texts, text)
@@ -72,7 +73,7 @@ func contents(path string) string {
 	if !isFile(path) {
 		return ""
 	}
-	data, _ := safefile.Read(path, maxFile)
+	data, _ := safefile.Read(behindLinks(path), maxFile)
 	return string(data)
 }
 

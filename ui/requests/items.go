@@ -161,7 +161,8 @@ func writeOutput(sheet *kit.Sheet, output []byte, most int) {
 	for _, line := range slices.Backward(strings.Split(text, "\n")) {
 		line = strings.TrimRight(line, "\r")
 		line = strings.ReplaceAll(line[strings.LastIndexByte(line, '\r')+1:], "\t", "  ")
-		if shown = append(Output(line, sheet.Width), shown...); len(shown) >= most {
+		shown = append(Output(line, sheet.Width), shown...)
+		if len(shown) >= most {
 			break
 		}
 	}

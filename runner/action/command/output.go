@@ -51,7 +51,8 @@ func newOutput(e *action.Execution, run *Request, spec *proc.Spec) *output {
 	}
 	out.stdout.to = orDiscard(e.Streams.Stdout)
 	spec.Stdout = out.pipe(&out.stdout)
-	if spec.Stderr = spec.Stdout; !run.OneOutput {
+	spec.Stderr = spec.Stdout
+	if !run.OneOutput {
 		spec.Stderr = out.pipe(e.Streams.Stderr)
 	}
 	return out
@@ -141,7 +142,8 @@ type limitedBuffer struct {
 }
 
 func (b *limitedBuffer) Write(p []byte) (int, error) {
-	if b.over = b.over || b.data.Len()+len(p) > setfile.MaxValue+len("\r\n"); !b.over {
+	b.over = b.over || b.data.Len()+len(p) > setfile.MaxValue+len("\r\n")
+	if !b.over {
 		b.data.Write(p)
 	} else if b.closes {
 		return 0, syscall.EPIPE

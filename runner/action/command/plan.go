@@ -191,7 +191,7 @@ func (d *draft) requesterSets(name string) bool {
 }
 
 func (d *draft) deliverCommand() deliver.Command {
-	return deliver.Command{Program: d.command.Program, Runtime: d.command.Runtime, Args: d.Args, Dir: d.planner.Project.Dir, Environ: d.environ}
+	return deliver.Command{Program: d.command.Program, Runtime: d.command.Runtime, Args: d.Args, Dir: d.planner.Project.Dir}
 }
 
 // with finishes the plan under the person's choices.

@@ -13,6 +13,7 @@ import (
 	"hush/runner/rules"
 	"hush/runner/terms"
 	"hush/sets"
+	"hush/sets/stage"
 	"hush/vault"
 )
 
@@ -21,8 +22,6 @@ const StandInsOnly = "stand-ins only"
 
 // The most places that a proposal lists, in all and for one secret. The others are asked about at first use.
 const maxPlaces, maxPlacesEach = 12, 4
-
-const production = "production"
 
 // StandInsOnlyKey returns the key of a project's stand-ins-only grant.
 func StandInsOnlyKey(project string) string {
@@ -44,7 +43,7 @@ func (d *draft) noProposal() string {
 		switch {
 		case !p.Manager.Owns(p.Project, set):
 			return fmt.Sprintf("this project does not use set %q", set.Name)
-		case p.Manager.StageOf(p.Project, set) == production:
+		case p.Manager.StageOf(p.Project, set) == stage.Production:
 			return "it uses the production stage"
 		}
 	}
@@ -79,15 +78,15 @@ func (d *draft) beyondGrant(p *action.Plan) string {
 // readStages opens the project's other stages, since the grant will cover them too.
 func (d *draft) readStages() (stages []*offers) {
 	p := d.planner
-	all, _ := p.Manager.All(p.Project)
-	names := []string{"development"}
-	for _, set := range all {
-		if stage := p.Manager.StageOf(p.Project, set); stage != "" && stage != production && p.Manager.Owns(p.Project, set) {
-			names = append(names, stage)
+	own, _ := p.Manager.Stages(p.Project)
+	names := []string{stage.Development}
+	for _, s := range own {
+		if s.Name != stage.Production {
+			names = append(names, s.Name)
 		}
 	}
-	for _, stage := range sorted(names) {
-		other := &action.Planner{Plan: &action.Plan{Origin: action.Origin{Caller: p.Caller, Stage: stage}, Project: p.Project}, Manager: p.Manager}
+	for _, name := range sorted(names) {
+		other := &action.Planner{Plan: &action.Plan{Origin: action.Origin{Caller: p.Caller, Stage: name}, Project: p.Project}, Manager: p.Manager}
 		other.Begin()
 		// A stage that cannot be used now is left to a card of its own.
 		if other.Select(sets.Choice{}) == nil && other.OnceOnly() == "" && other.Open() == nil {
@@ -152,11 +151,11 @@ func proposalDetail(form terms.Form, stages []given) string {
 // projectValues returns each stage's value of each secret, one with a stand-in first, and the names of the plain values.
 func (d *draft) projectValues() (secrets map[string][]given, plain []string) {
 	secrets = map[string][]given{}
-	for _, stage := range append([]*offers{d.offers}, d.stages()...) {
-		for _, value := range stage.values {
-			if !stage.isSecret(value) {
+	for _, offers := range append([]*offers{d.offers}, d.stages()...) {
+		for _, value := range offers.values {
+			if !offers.isSecret(value) {
 				plain = append(plain, value.Name)
-			} else if g := (given{Value: value, offer: stage.of(value.Name)}); g.standIn != nil && (len(secrets[value.Name]) == 0 || secrets[value.Name][0].standIn == nil) {
+			} else if g := (given{Value: value, offer: offers.of(value.Name)}); g.standIn != nil && (len(secrets[value.Name]) == 0 || secrets[value.Name][0].standIn == nil) {
 				secrets[value.Name] = []given{g}
 			} else {
 				secrets[value.Name] = append(secrets[value.Name], g)

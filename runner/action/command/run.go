@@ -126,7 +126,6 @@ func (r *run) do(e *action.Execution) (result action.Result, err error) {
 		started.endGroup = r.forAgent && !r.inCaller
 		result, err = started.run(e, func() { e.Record(r.detail()) })
 	}
-	prepared.Failed = hasFailed(result)
 	notes, endErr := prepared.End()
 	result.Injected = injected
 	if err == nil {
@@ -215,7 +214,8 @@ func (r *run) tellOfValues(e *action.Execution) {
 		} else if g.form != terms.Real {
 			continue
 		}
-		if byReason[line] = append(byReason[line], g.Name); len(byReason[line]) == 1 {
+		byReason[line] = append(byReason[line], g.Name)
+		if len(byReason[line]) == 1 {
 			reasons = append(reasons, line)
 		}
 	}

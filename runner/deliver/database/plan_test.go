@@ -161,13 +161,3 @@ func TestWhereNoStandInCanWork(t *testing.T) {
 		t.Errorf("psql: %s", unfit)
 	}
 }
-
-func TestTheCallersVariablesChangeNothing(t *testing.T) {
-	command := deliver.Command{Environ: map[string]string{"PGHOST": "other.test", "PGPORT": "1", "PGUSER": "root"}}
-	if standIn, _ := plan(t, "PGPASSWORD=fake\nPGUSER=app", command); standIn != nil {
-		t.Errorf("the caller chose %v", standIn.Places())
-	}
-	if standIn, _ := plan(t, "PGPASSWORD=fake\nPGUSER=app\nPGHOST=db.test", command); standIn.Places()[0].Address != "app@db.test:5432" {
-		t.Errorf("the caller chose %v", standIn.Places())
-	}
-}

@@ -106,9 +106,11 @@ func TestDenyRefusesPlaintextFilesAndTheHome(t *testing.T) {
 func TestAPromptWithASecretIsStopped(t *testing.T) {
 	w := newWorld(t)
 	w.Write("a log", key)
+	w.Exec("ln", "-s", "a log", "link")
 	for prompt, want := range map[string]string{
 		"use a=KEY":                            "holds the value of API_KEY",
 		`see @\"a log\".`:                      "a file that it attaches holds",
+		"see @link":                            "a file that it attaches holds",
 		"T=ghp_FAKE4eC39HqLyjWDarjtT1zdp7dc0.": "holds a key (ghp_••••••); store it with `hush add NAME`",
 		`-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAKE`:                                      "holds a key",
 		"an orange, me@example.test, npm_package_config_database_port and re_render_the_whole_page_v2":      "{}",
