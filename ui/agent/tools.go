@@ -59,7 +59,7 @@ func Tools() []Tool {
 			optional("args", texts, ""),
 			stage, sets,
 			optional("only", texts, "Give only these names."),
-			optional("env", pairs, "More variables."),
+			optional("env", pairs, ""),
 			optional("as", pairs, "New name: stored name."),
 			optional("real", texts, "Names whose stand-in cannot work."),
 			optional("allow", texts, "Open in the sandbox: docker, keyring, a path."),
@@ -112,7 +112,7 @@ func Tools() []Tool {
 	}, {
 		Name: "hush_provision", Title: "Check a CLI", do: (*call).provision,
 		Description: "Learn what a CLI (gh, psql, aws ...) needs, and the call that runs it.",
-		params:      []param{required("tool", "The CLI."), optional("service", text, ""), set, stage, cwd},
+		params:      []param{required("tool", ""), optional("service", text, ""), set, stage, cwd},
 	}, {
 		Name: "hush_add_secret", Title: "Ask for a secret", Effect: ChangesVault, do: (*call).addSecret,
 		Description: "Have the person type a secret into hush, not the chat. Give key or service.",
