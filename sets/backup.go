@@ -3,6 +3,7 @@ package sets
 import (
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"hush/vault"
 	"hush/vault/safefile"
@@ -41,5 +42,18 @@ func (m *Manager) Restore(path, passphrase string) (vault.Restored, error) {
 		copies[id] = RefOf(set)
 	}
 	redirect(bindings, copies)
+	before, err := m.Bindings()
+	if err != nil {
+		return restored, err
+	}
+	var projects []string
+	for _, binding := range bindings {
+		if indexOf(before, binding.Folder, binding.Here) < 0 && len(binding.Sets) > 0 {
+			projects = append(projects, binding.Folder+" uses "+strings.Join(namesOf(binding.Sets), " and "))
+		}
+	}
+	if len(projects) > 0 {
+		restored.Notices = append(restored.Notices, "restored bindings: "+vault.Some(projects))
+	}
 	return restored, m.addBindings(bindings)
 }

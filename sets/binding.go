@@ -99,7 +99,7 @@ func (m *Manager) Use(p Project, here bool, sets []*vault.Set) (Project, []strin
 	if err == nil {
 		m.recordUse(binding.Folder, refs)
 	}
-	return p, notices, err
+	return p, append(notices, p.boundStageNotices(sets)...), err
 }
 
 // Rebind changes the list of a binding as it is now. added are the sets that
@@ -206,11 +206,14 @@ func (m *Manager) admit(sets []*vault.Set) (refs []Ref, notices []string, err er
 }
 
 func (m *Manager) recordUse(folder string, refs []Ref) {
-	var names []string
+	m.Vault.Record(audit.Event{Action: "use", Project: folder, Set: strings.Join(namesOf(refs), ", ")})
+}
+
+func namesOf(refs []Ref) (names []string) {
 	for _, ref := range refs {
 		names = append(names, ref.Name)
 	}
-	m.Vault.Record(audit.Event{Action: "use", Project: folder, Set: strings.Join(names, ", ")})
+	return names
 }
 
 // addBindings adds those whose folder has none.

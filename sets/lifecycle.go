@@ -41,6 +41,22 @@ func (m *Manager) Share(p Project, sets ...*vault.Set) error {
 	return nil
 }
 
+// GoneFromCheckout returns those of a shared set and its stages whose files have gone.
+func (m *Manager) GoneFromCheckout(p Project, set *vault.Set) []*vault.Set {
+	return slices.DeleteFunc(append([]*vault.Set{set}, m.StagesOf(p, set)...), func(one *vault.Set) bool { return !one.OwnCopy || one.ReadOnly })
+}
+
+// StillIn returns the names of the sets in p's repository that list a member's key.
+func (m *Manager) StillIn(p Project, member vault.Member) (names []string) {
+	shared, _ := m.Vault.ProjectSets(p.Repo)
+	for _, set := range shared {
+		if _, listed := set.Member(member.Key); listed {
+			names = append(names, set.Name)
+		}
+	}
+	return names
+}
+
 // rename changes the bindings too, so that a run finds the set at the first try.
 func (m *Manager) rename(set *vault.Set, name string) error {
 	if err := m.Vault.Rename(set, name); err != nil {

@@ -2,6 +2,7 @@ package sets
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -74,11 +75,11 @@ func (m *Manager) stageSets(p Project, bases []*vault.Set) ([]stageSet, error) {
 	return found, nil
 }
 
-// canBeStage leaves out a personal set, and the number that tells two projects of one name apart.
+// canBeStage leaves out a personal set, a restore's copy, and the number that tells two projects of one name apart.
 func canBeStage(suffix string) bool {
 	base, _ := splitOwnKey(suffix)
 	first, _, _ := strings.Cut(suffix, "-")
-	return base == "" && strings.Trim(first, "0123456789") != ""
+	return base == "" && strings.Trim(first, "0123456789") != "" && !slices.Contains(strings.Split(suffix, "-"), "restored")
 }
 
 func (m *Manager) importedStages(p Project, bases []*vault.Set) (found []stageSet) {
@@ -135,6 +136,24 @@ func (p Project) namedStage(set *vault.Set, among []*vault.Set) string {
 		}
 	}
 	return ""
+}
+
+// WithoutStages returns those of sets that are meant for a binding, and not for a stage.
+func (p Project) WithoutStages(sets ...*vault.Set) []*vault.Set {
+	return slices.DeleteFunc(slices.Clone(sets), func(set *vault.Set) bool { return p.namedStage(set, sets) != "" })
+}
+
+// boundStageNotices tells of each stage that is bound beside its base, which is seldom meant.
+func (p Project) boundStageNotices(sets []*vault.Set) (notices []string) {
+	bases := p.WithoutStages(sets...)
+	for _, set := range sets {
+		name := p.namedStage(set, sets)
+		if name != "" && slices.ContainsFunc(bases, func(base *vault.Set) bool { return strings.HasPrefix(set.Name, base.Name+"-") }) {
+			notices = append(notices, fmt.Sprintf("set %q is stage %s, and now every command here gets its values; with `hush use %s`, only that stage's commands do",
+				set.Name, name, strings.Join(Layers{Sets: bases}.SetNames(), " ")))
+		}
+	}
+	return notices
 }
 
 // Stage is a stage of a project, with the sets that hold its values.

@@ -12,6 +12,8 @@ func header(a *app.App) (folder, sets, state string) {
 	switch {
 	case a.Shell.ReadOnly != "":
 		state = kit.Waiting.Of("! read-only")
+	case a.Now.KeyLost:
+		state = kit.Bad.Of("✗ key lost")
 	case a.Now.Key == keystore.None:
 		state = kit.Dim.Of("no key yet")
 	case !a.Now.Unlocked:

@@ -1,6 +1,7 @@
 package ui_test
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -32,4 +33,10 @@ func TestABackupComesBackOnAnEmptyMachine(t *testing.T) {
 	s = fresh.open().Press("r").Type(filepath.Join(p.dir, "../backup.age")).Press("enter").Type("FAKE phrase").See("Restore a backup").Press("enter")
 	s.See("Passphrase for your new hush key").Press("enter").See("Restored 2 sets.", "shop-prod")
 	fresh.holds("shop-prod", "STRIPE_SECRET_KEY", "sk_live_FAKE_stripe_value")
+}
+
+func TestTheHeaderTellsOfALostKey(t *testing.T) {
+	p := shop(t)
+	check(t, os.Remove(p.Vault.Keys.Path()))
+	p.open().See("key lost").Lacks("no key yet")
 }

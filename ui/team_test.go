@@ -3,6 +3,7 @@ package ui_test
 import (
 	"os"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/charmbracelet/x/ansi"
@@ -30,6 +31,14 @@ func team(t *testing.T) (admin, teammate *person) {
 }
 
 func (p *person) pull(from *person) { p.git("pull", "--no-rebase", "--no-edit", from.dir, "main") }
+
+// stopsAt runs a merge that git leaves for the window to settle.
+func (p *person) stopsAt(args ...string) {
+	p.t.Helper()
+	if out, err := p.tryGit(args...); err == nil || !strings.Contains(string(out), "settle it in hush's window") {
+		p.t.Fatalf("git %v: %v\n%s", args, err, out)
+	}
+}
 
 func TestSharingJoiningAndRemoving(t *testing.T) {
 	admin := shop(t)
@@ -73,9 +82,10 @@ func TestPickingInAConflict(t *testing.T) {
 	teammate.add("shop", "DATABASE_URL", "FAKE-theirs-longer")
 	teammate.commit()
 	s := admin.open()
-	admin.pull(teammate)
-	s.See("Set shop needs you").Press("2").See("! conflict").Press("f").See("DATABASE_URL was changed on two branches", "Neither").Lacks("FAKE")
+	admin.stopsAt("pull", "--no-rebase", teammate.dir, "main")
+	s.See("Set shop needs you").Press("2").See("! conflict").Press("f").See("DATABASE_URL was changed on two branches", "9 bytes, last used here", "Neither").Lacks("FAKE")
 	s.Click("18 bytes").Press("enter").See("Keep this version?", "by teammate").Press("r").See("FAKE-theirs-longer").Press("esc", "y").See("Settled DATABASE_URL.")
+	admin.commit()
 	admin.holds("shop", "DATABASE_URL", "FAKE-theirs-longer")
 }
 
@@ -86,7 +96,7 @@ func TestNamesThatWaitStayInTheSecretsPane(t *testing.T) {
 	teammate.add("shop", "DATABASE_URL", "FAKE-theirs")
 	teammate.add("shop", "NODE_OPTIONS", "--require FAKE-script")
 	teammate.commit()
-	admin.pull(teammate)
+	admin.stopsAt("pull", "--no-rebase", teammate.dir, "main")
 	s := admin.open().See("▸ DATABASE_URL conflict !", "NODE_OPTIONS review !", "Press f.").Press("f", "enter", "y").See("Settled DATABASE_URL.")
 	s.Press("g", "j", "f").See("Accept a pulled change?").Lacks("FAKE").Press("r").See("--require FAKE-script").Press("esc", "y").See("Accepted", "NODE_OPTIONS shop")
 }
@@ -107,7 +117,7 @@ func TestJoiningTwoMemberLists(t *testing.T) {
 	must(admin.Vault.Repin(admin.set("shop")))
 	must(admin.Vault.AddCI("deploy", admin.set("shop")))
 	admin.commit()
-	admin.git("merge", "--no-edit", "side")
+	admin.stopsAt("merge", "--no-edit", "side")
 	admin.open().Press("2", "f").See("Two branches changed the team.").Press("y").See("Joined the member lists.", "ci member", "deploy member")
 }
 

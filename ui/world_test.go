@@ -148,11 +148,15 @@ func (p *person) exists(name string) bool {
 
 func (p *person) git(args ...string) {
 	p.t.Helper()
-	git := exec.Command("git", append([]string{"-c", "user.name=tester", "-c", "user.email=tester@example.com", "-c", "init.defaultBranch=main"}, args...)...)
-	git.Dir = p.dir
-	if out, err := git.CombinedOutput(); err != nil {
+	if out, err := p.tryGit(args...); err != nil {
 		p.t.Fatalf("git %v: %v\n%s", args, err, out)
 	}
+}
+
+func (p *person) tryGit(args ...string) ([]byte, error) {
+	git := exec.Command("git", append([]string{"-c", "user.name=tester", "-c", "user.email=tester@example.com", "-c", "init.defaultBranch=main"}, args...)...)
+	git.Dir, git.Env = p.dir, append(os.Environ(), "HUSH_HOME="+p.Vault.Home)
+	return git.CombinedOutput()
 }
 
 func (p *person) commit() {

@@ -40,6 +40,8 @@ type Choice struct {
 	Deleted    bool
 	AlwaysAsk  bool
 	RetiredKey bool
+	// UsedHere marks the version that this machine had before the merge.
+	UsedHere bool
 }
 
 func (c Conflict) String() string {
@@ -82,7 +84,7 @@ func (s *Set) settle(lines []*setfile.Line, trusted *setfile.Line) *setfile.Line
 	}
 	conflict := Conflict{Name: publicName(lines[0])}
 	for _, line := range lines {
-		choice := Choice{secretOf(line), line.Kind == setfile.Deleted, line.Kind == setfile.AlwaysAsk, line.KeyID != live && !line.Absent()}
+		choice := Choice{secretOf(line), line.Kind == setfile.Deleted, line.Kind == setfile.AlwaysAsk, line.KeyID != live && !line.Absent(), trusted != nil && trusted.Version == line.Version}
 		if line.Absent() {
 			choice.By, choice.At = "a revert or cherry-pick", lines[len(lines)-1].At
 		}

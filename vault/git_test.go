@@ -2,6 +2,7 @@ package vault_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -79,6 +80,14 @@ func (m *machine) settleAs(want values) {
 	}
 }
 
+// stops runs a git command that the driver must stop.
+func (m *machine) stops(args ...string) {
+	m.t.Helper()
+	if out, err := m.tryGit(args...); err == nil || !strings.Contains(out, "then `git add` the file") || strings.Contains(m.file(), "<<<<<<<") {
+		m.t.Fatalf("git %v: %v\n%s", args, err, out)
+	}
+}
+
 func TestRevertOfWhatHasChangedSinceStops(t *testing.T) {
 	t.Parallel()
 	m := team(t, values{"A": "FAKE-a"})
@@ -86,12 +95,12 @@ func TestRevertOfWhatHasChangedSinceStops(t *testing.T) {
 	m.commit()
 	edited, added := m.step("A", "FAKE-bad"), m.step("B", "FAKE-bad")
 	m.step("B", "FAKE-b")
-	m.git("revert", "--no-edit", added)
+	m.stops("revert", "--no-edit", added)
 	conflict := m.conflict(vault.Versions, "B")
 	m.ok(m.Pick(m.set(), conflict, &conflict.Choices[0]))
 	m.expel("ci")
 	m.commit()
-	m.git("revert", "--no-edit", edited)
+	m.stops("revert", "--no-edit", edited)
 	m.pick(m.conflict(vault.RetiredKey, "A"), "FAKE-a")
 	m.has(values{"A": "FAKE-a"})
 }
@@ -107,8 +116,8 @@ func TestATeammateIsOfferedARevert(t *testing.T) {
 	lead.git("revert", "--no-edit", "HEAD")
 	mate.pull(lead)
 	for _, m := range []*machine{lead, mate} {
-		m.has(want)
 		m.notices("for A, API_URL, NEW; after a revert, accept it")
+		m.has(want)
 		m.ok(m.AcceptRevert(m.set()))
 		m.notices()
 		m.has(want)
@@ -224,12 +233,14 @@ func (m *machine) model() (want values, conflicts []string) {
 	return want, conflicts
 }
 
+var seeds = flag.Uint64("seeds", 3, "how many random git histories to try")
+
 // Two people edit, merge, rebase, revert and cherry-pick at random. After each
 // step the set gives what the model has, or asks; and where git asks about the
-// model, it asks. The third seed merges as text, without the driver.
+// model, it asks. Every third seed merges as text, without the driver.
 func TestRandomGitHistoriesMatchAPlainTextModel(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(3) {
+	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(seed, 3))
@@ -279,6 +290,9 @@ func (m *machine) replay(when string, driver bool, command []string) {
 			if _, chosen := m.set().Secret(name); chosen {
 				m.t.Fatalf("%s: git asks about %s, and hush does not\n%s", when, name, out)
 			}
+		}
+		if conflicts := m.set().Conflicts; driver && len(conflicts) > 0 != strings.Contains(out, "settle it in hush's window") || driver && len(conflicts) > 0 && err == nil {
+			m.t.Fatalf("%s: the conflicts are %v, and git ends with %v\n%s", when, conflicts, err, out)
 		}
 		m.settleAs(want)
 		if got, failed := m.read(m.set()); failed != nil || fmt.Sprint(got) != fmt.Sprint(want) {

@@ -20,6 +20,13 @@ import (
 // MergeCommand is the command of hush's that git runs to merge a set file.
 const MergeCommand = "merge-driver"
 
+// MergeConflictExit is that command's exit code for [ErrMergeConflict]. After
+// any other failure git merges the file as text.
+const MergeConflictExit = 3
+
+// ErrMergeConflict means that the file is merged, and holds a question for a person.
+var ErrMergeConflict = errors.New("merge conflict")
+
 // Program returns the path of the hush that git is to run. The command line
 // sets it; while it is nil, no merge driver is registered.
 var Program func() (string, error)
@@ -33,8 +40,8 @@ const (
 )
 
 // MergeFiles is git's merge driver: it leaves the merged set in the file ours.
-// It needs no key, and decides nothing that a reader does not check again.
-func MergeFiles(base, ours, theirs string) error {
+// It asks for no key, and decides nothing that a reader does not check again.
+func (v *Vault) MergeFiles(base, ours, theirs string) error {
 	var files []*setfile.File
 	for _, path := range []string{base, ours, theirs} {
 		data, err := safefile.Read(path, setfile.MaxFile)
@@ -47,7 +54,29 @@ func MergeFiles(base, ours, theirs string) error {
 		}
 		files = append(files, file)
 	}
-	return safefile.WriteMode(ours, setfile.Merge(files[0], files[1], files[2]).Bytes(), 0o644)
+	merged := setfile.Merge(files[0], files[1], files[2])
+	if err := safefile.WriteMode(ours, merged.Bytes(), 0o644); err != nil {
+		return err
+	}
+	doubt := v.doubtIn(merged)
+	if doubt == "" {
+		return nil
+	}
+	return fmt.Errorf("%w in set %q: %s; settle it in hush's window (run `hush`, then 2 and f), then `git add` the file",
+		ErrMergeConflict, merged.Headers[0].Name, doubt)
+}
+
+// doubtIn says what a merge has left for a person to settle, if anything.
+func (v *Vault) doubtIn(merged *setfile.File) string {
+	if len(merged.Sets()) > 1 {
+		return ErrTwoSets.Error()
+	}
+	set := &Set{}
+	if v.Keys.Unprompted() { // without the key, two versions count as different
+		set.peek = v.peeker(set)
+	}
+	set.read(merged, merged.Heads()...)
+	return set.conflictList()
 }
 
 // registerDriver has git merge the clone's sets through hush. A repository
@@ -66,7 +95,8 @@ func (r Repo) registerDriver() {
 	}
 	// git expands % in the command, and a shell runs it.
 	program = shell.Quote(strings.ReplaceAll(program, "%", "%%"))
-	driver := program + " " + MergeCommand + " %O %A %B || git merge-file -L ours -L base -L 'theirs (not merged by hush)' %A %O %B"
+	const asText = "git merge-file -L ours -L base -L 'theirs (not merged by hush)' %A %O %B"
+	driver := fmt.Sprintf("%s %s %%O %%A %%B || { test $? != %d && %s; }", program, MergeCommand, MergeConflictExit, asText)
 	if !bytes.Contains(config, []byte(driver)) && exec.Command("git", "config", "--file", configPath, "merge.hush.driver", driver).Run() != nil {
 		return
 	}

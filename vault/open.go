@@ -43,7 +43,36 @@ func (v *Vault) Entries(set *Set) ([]Entry, error) {
 	if err := set.Usable(); err != nil {
 		return nil, err
 	}
+	v.noteBehindTold(set)
 	return o.entries()
+}
+
+// Candidates returns the set's secrets for a search or for masking. Unlike
+// [Vault.Entries] it takes a set in conflict, and adds every other version that
+// may be in use: in a conflict, held for a yes, or newer than this checkout's.
+func (v *Vault) Candidates(set *Set) (entries []Entry, err error) {
+	if set.assumed {
+		if set, err = v.Reload(set); err != nil {
+			return nil, err
+		}
+	}
+	o, err := v.open(set)
+	if err != nil {
+		return nil, err
+	}
+	v.catchUp(set)
+	if entries, err = o.entries(); err != nil {
+		return nil, err
+	}
+	for _, line := range slices.Concat(set.standing.Lines, set.newer) {
+		if shown, _ := set.Secret(line.Name); line.Kind != setfile.Secret || shown.line == line {
+			continue
+		}
+		if value, err := o.value(line); err == nil {
+			entries = append(entries, Entry{secretOf(line), secret.New(value)})
+		}
+	}
+	return entries, nil
 }
 
 // Value returns one secret's value.
@@ -218,6 +247,7 @@ func (s *Set) notMember() error {
 
 // JoinSteps says how to become a member of a shared set.
 func JoinSteps(set string) problem.Step {
-	return problem.Next("to join, send the key that {} shows to an admin, who adds it with {} and pushes; then pull, and pick the set with {}",
-		problem.Do("key show"), problem.Do("team add", "NAME PUBKEY --set", set), problem.Do("use", set))
+	return problem.Next("to join, send the key that {} shows to an admin, who adds it with {} and pushes; then pull; "+
+		"if you were a member and have lost your key, {} brings it back",
+		problem.Do("key show"), problem.Do("team add", "NAME PUBKEY --set", set), problem.Do("restore", "FILE"))
 }

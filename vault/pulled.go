@@ -1,13 +1,17 @@
 package vault
 
 import (
+	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"hush/vault/hosts"
 	"hush/vault/problem"
+	"hush/vault/safefile"
 	"hush/vault/secret"
 	"hush/vault/setfile"
 	"hush/vault/varname"
@@ -121,7 +125,7 @@ func (s *Set) notePulled(absent map[string]*setfile.Line) {
 		s.Behind = append(s.Behind, cmp.Or(publicName(line), ownLine))
 	}
 	slices.Sort(s.Behind)
-	if len(s.Behind) > 0 {
+	if len(s.Behind) > 0 && !s.behindTold() {
 		s.Notices = append(s.Notices, fmt.Sprintf("set %q is older in this checkout than hush has seen, for %s; after a revert, accept it in the window's Sets pane; on an old branch, pull",
 			s.Name, Some(s.Behind)))
 	}
@@ -131,6 +135,31 @@ func (s *Set) notePulled(absent map[string]*setfile.Line) {
 	}
 	if len(changes) > 0 {
 		s.Notices = append(s.Notices, fmt.Sprintf("a pulled change to set %q %s; it waits for a yes in the window's Sets pane", s.Name, Some(changes)))
+	}
+}
+
+// behindState identifies what the checkout is behind on, and what it has instead.
+func (s *Set) behindState() []byte {
+	var digests []string
+	for _, newer := range s.newer {
+		for _, line := range append([]*setfile.Line{newer}, s.standing.Named(newer.Name)...) {
+			digests = append(digests, line.Digest())
+		}
+	}
+	slices.Sort(digests)
+	return fmt.Appendf(nil, "%s %x\n", time.Now().Format(time.DateOnly), sha256.Sum256([]byte(strings.Join(digests, ""))))
+}
+
+func (s *Set) behindTold() bool {
+	told, _ := safefile.Read(s.toldPath, 1<<10)
+	return bytes.Equal(told, s.behindState())
+}
+
+// noteBehindTold silences the notice for the day, unless the checkout falls behind
+// in another way. After a revert or an abandoned branch, no pull would end it.
+func (v *Vault) noteBehindTold(set *Set) {
+	if len(set.Behind) > 0 && set.toldPath != "" && !set.behindTold() {
+		_ = safefile.Write(set.toldPath, set.behindState()) // or else it is told again
 	}
 }
 

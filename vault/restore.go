@@ -23,7 +23,7 @@ type Restored struct {
 	Notices         []string
 	// Bindings is what [Vault.Backup] was given.
 	Bindings json.RawMessage
-	// Copies maps the id of each set that came back as a copy to that copy.
+	// Copies maps the id of each set that is here only as a copy to that copy.
 	Copies map[string]*Set
 }
 
@@ -37,8 +37,8 @@ func (r *Restored) SetAside(path string) error {
 }
 
 // Restore adds what a backup holds, and destroys nothing. What is damaged here
-// is mended, and a set with other contents comes back as a copy. If this home has another key, that
-// key stays, and the library's sets are sealed for it.
+// is mended, and a set with other contents comes back as a copy. If this home's sets
+// have another key, that key stays, and the library's sets are sealed for it.
 func (v *Vault) Restore(path, passphrase string) (restored Restored, err error) {
 	b, old, err := readBackup(path, passphrase)
 	if err != nil {
@@ -56,7 +56,7 @@ func (v *Vault) Restore(path, passphrase string) (restored Restored, err error) 
 			return restored, err
 		}
 		restored.Notices = append(restored.Notices, "this machine keeps its own key, and the restored sets are sealed for it; "+
-			"to use the backup's key in shared sets, restore into an empty HUSH_HOME, or have an admin add this machine's key")
+			"to use the backup's key in shared sets, move "+v.Home+" away and restore again, or have an admin add this machine's key")
 	}
 	err = v.Locked(func() error {
 		library, err := v.Library()
@@ -94,16 +94,22 @@ func (v *Vault) restoreLibrarySet(restored *Restored, library []*Set, name strin
 			return err
 		}
 	}
+	// Bindings go by id, so a set that is still here keeps them, and must not get a double.
+	known := v.Trusts(set.ID) || slices.ContainsFunc(library, func(here *Set) bool { return here.ID == set.ID })
+	standIn := func(duplicate *Set) {
+		if !known {
+			restored.Copies[set.ID] = duplicate
+		}
+	}
 	for _, here := range library {
 		related := here.ID == set.ID || strings.HasPrefix(here.Name, restoredName(name)) || here.Name == name
 		if related && unreadable == nil && v.holds(here, entries, id) {
-			restored.Unchanged, restored.Copies[set.ID] = append(restored.Unchanged, name), here
+			restored.Unchanged = append(restored.Unchanged, name)
+			standIn(here)
 			return nil
 		}
 	}
 	free := v.FreeName(name) == name
-	// Bindings go by id, so a set that has been renamed or shared since must not get a double.
-	known := v.Trusts(set.ID) || slices.ContainsFunc(library, func(here *Set) bool { return here.ID == set.ID })
 	if free && !known && (old == id || unreadable != nil) {
 		restored.Sets = append(restored.Sets, name)
 		return safefile.Write(set.Path, data)
@@ -117,7 +123,8 @@ func (v *Vault) restoreLibrarySet(restored *Restored, library []*Set, name strin
 		restored.Notices = append(restored.Notices, fmt.Sprintf("set %q is kept as it is here; the backup's is now %q", set.Name, name))
 	}
 	made, _, err := v.create(name, id, copyOf(set, entries))
-	restored.Sets, restored.Copies[set.ID] = append(restored.Sets, name), made
+	restored.Sets = append(restored.Sets, name)
+	standIn(made)
 	return err
 }
 

@@ -58,6 +58,8 @@ type Set struct {
 	assumed bool
 	// earlier returns the digests that [Set.trustedEarlier] looks through. It may be nil.
 	earlier func() []string
+	// toldPath is the file of [Vault.noteBehindTold]. It may be empty.
+	toldPath string
 }
 
 // Member is someone who holds a set's key.
@@ -113,12 +115,16 @@ func (s *Set) Usable() error {
 	if s.Err != nil || len(s.Conflicts) == 0 {
 		return s.Err
 	}
+	return problem.New(fmt.Sprintf("set %q has a merge conflict: %s", s.Name, s.conflictList()),
+		"{} can pick what to keep", problem.InWindow("fix"))
+}
+
+func (s *Set) conflictList() string {
 	var what []string
 	for _, conflict := range s.Conflicts {
 		what = append(what, conflict.String())
 	}
-	return problem.New(fmt.Sprintf("set %q has a merge conflict: %s", s.Name, Some(what)),
-		"{} can pick what to keep", problem.InWindow("fix"))
+	return Some(what)
 }
 
 // NoSecret is the error for a name that set lacks.

@@ -135,6 +135,7 @@ func (v *Vault) readAgainstTrusted(set *Set, data []byte) error {
 	set.ID = cmp.Or(set.ID, heads[0].SetID)
 	set.peek = v.peeker(set)
 	set.earlier = sync.OnceValue(func() []string { return readDigests(v.earlierPath(set.ID)) })
+	set.toldPath = filepath.Join(v.TrustedDir(), set.ID+".told")
 	kept, err := v.readTrusted(set.ID)
 	switch {
 	case err != nil:

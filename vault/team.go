@@ -113,7 +113,7 @@ func (v *Vault) RemoveMember(set *Set, name string) (rotate []string, err error)
 				continue
 			}
 			marked := *line
-			if line.Kind == setfile.Secret {
+			if line.Kind == setfile.Secret && line.Length() > 0 {
 				marked.Rotate, rotate = gone.Name, append(rotate, line.Name)
 			}
 			if lines[i], err = o.seal(marked, o.lazy(line).Reveal()); err != nil {
@@ -157,6 +157,15 @@ func (o *opened) revise(name string, members []Member) (*setfile.Header, error) 
 		o.keys = append([]*setfile.Key{key}, o.keys...)
 	}
 	return header, err
+}
+
+// MemberNamed returns the member who has that name or public key.
+func (s *Set) MemberNamed(name string) (Member, bool) {
+	i, err := s.memberNamed(name)
+	if err != nil {
+		return Member{}, false
+	}
+	return s.Members[i], true
 }
 
 func (s *Set) memberNamed(name string) (int, error) {

@@ -96,8 +96,12 @@ func TestOlderValuesGetANotice(t *testing.T) {
 	lead.remove("GONE")
 	lead.write(old)
 	for range 2 {
-		lead.has(values{"A": "FAKE-old", "GONE": "FAKE-gone"})
 		lead.notices("for A, GONE, NEW")
+		lead.has(values{"A": "FAKE-old", "GONE": "FAKE-gone"})
+		lead.notices()
+		// On another day it is told again.
+		told := filepath.Join(lead.TrustedDir(), lead.set().ID+".told")
+		lead.ok(os.WriteFile(told, []byte("2001"+lead.files(told)[told][4:]), 0o600))
 	}
 	lead.ok(lead.WriteBack(lead.set()))
 	lead.has(values{"A": "FAKE-new", "NEW": "FAKE-added"})

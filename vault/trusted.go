@@ -157,7 +157,11 @@ func (v *Vault) restoreOwnCopy(set *Set) error {
 		if own.Err != nil {
 			return own.Err
 		}
-		if err := writeSet(set.Repo, own.Path, own.file.In(setfile.Format2).Bytes()); err != nil {
+		data := own.file.In(setfile.Format2).Bytes()
+		if fresh.OwnCopy && !fresh.ReadOnly {
+			data = overCommitted(own)
+		}
+		if err := writeSet(set.Repo, own.Path, data); err != nil {
 			return err
 		}
 		v.Record(audit.Event{Action: "write back", Set: own.Name, Project: set.Repo.ID})

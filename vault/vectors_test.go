@@ -56,8 +56,8 @@ func checkVectors(t *testing.T, dir string) {
 			case want.Error != "":
 				m.refuses(want.Error)
 			case want.Notice != "":
-				m.has(want.Values)
 				m.notices(want.Notice)
+				m.has(want.Values)
 			default:
 				m.has(want.Values)
 				m.notices()

@@ -1,6 +1,7 @@
 package vault_test
 
 import (
+	"errors"
 	"io/fs"
 	"log"
 	"maps"
@@ -19,7 +20,11 @@ func TestMain(m *testing.M) {
 	// git runs this binary as its merge driver.
 	vault.Program = os.Executable
 	if len(os.Args) == 5 && os.Args[1] == vault.MergeCommand {
-		if err := vault.MergeFiles(os.Args[2], os.Args[3], os.Args[4]); err != nil {
+		err := vault.Open(os.Getenv("HUSH_HOME")).MergeFiles(os.Args[2], os.Args[3], os.Args[4])
+		if errors.Is(err, vault.ErrMergeConflict) {
+			log.Print(err)
+			os.Exit(vault.MergeConflictExit)
+		} else if err != nil {
 			log.Fatal(err)
 		}
 		return
@@ -105,7 +110,9 @@ func (m *machine) git(args ...string) string {
 }
 
 func (m *machine) tryGit(args ...string) (string, error) {
-	out, err := exec.Command("git", append([]string{"-C", m.repo.Dir, "-c", "maintenance.auto=false"}, args...)...).CombinedOutput()
+	cmd := exec.Command("git", append([]string{"-C", m.repo.Dir, "-c", "maintenance.auto=false"}, args...)...)
+	cmd.Env = append(os.Environ(), "HUSH_HOME="+m.Home)
+	out, err := cmd.CombinedOutput()
 	return string(out), err
 }
 
@@ -116,12 +123,17 @@ func (m *machine) commit() {
 	}
 }
 
-// pull commits on both sides and merges, which must need no help.
+// pull commits on both sides and merges. A conflict that the driver reports is committed as it is.
 func (m *machine) pull(from *machine) {
 	m.t.Helper()
 	m.commit()
 	from.commit()
-	m.git("pull", "-q", "--no-rebase", "--no-edit", from.repo.Dir, "HEAD")
+	out, err := m.tryGit("pull", "-q", "--no-rebase", "--no-edit", from.repo.Dir, "HEAD")
+	if err != nil && strings.Contains(out, "settle it in hush's window") {
+		m.git("commit", "-qam", "merge")
+	} else if err != nil {
+		m.t.Fatalf("git pull: %v\n%s", err, out)
+	}
 }
 
 func (m *machine) set() *vault.Set {

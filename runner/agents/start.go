@@ -58,7 +58,7 @@ func Prepare(m *sets.Manager, p sets.Project, args, allow []string) (*Launch, er
 }
 
 func visibleCopies(m *sets.Manager, p sets.Project, config *sandbox.Config) (warnings []string) {
-	entries, _, _ := m.Credentials(p)
+	entries, _, _ := m.Everything(p)
 	secrets := mask.Stored(entries)
 	ctx, cancel := context.WithTimeout(context.Background(), searchTime)
 	defer cancel()

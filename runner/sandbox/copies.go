@@ -32,7 +32,7 @@ func PlaintextCopies(m *sets.Manager, p sets.Project) (paths []string) {
 	if len(files) == 0 {
 		return nil
 	}
-	entries, _, _ := m.Credentials(p)
+	entries, _, _ := m.Everything(p)
 	finder := mask.NewFinder(mask.Stored(entries))
 	byName := map[string]bool{}
 	all, _ := m.All(p)

@@ -14,6 +14,7 @@ import (
 	"hush/runner/queue"
 	"hush/scan/mask"
 	"hush/sets"
+	"hush/vault"
 	"hush/vault/audit"
 	"hush/vault/crash"
 	"hush/vault/keystore"
@@ -31,12 +32,15 @@ const (
 type question struct {
 	Text []byte `json:"text"`
 	Mask bool   `json:"mask,omitempty"`
+	// Dir asks for Unsearched, of the project there.
+	Dir string `json:"dir,omitempty"`
 }
 
 type answer struct {
-	Secrets int     `json:"secrets"`
-	Found   []place `json:"found,omitempty"`
-	Masked  []byte  `json:"masked,omitempty"`
+	Secrets    int     `json:"secrets"`
+	Found      []place `json:"found,omitempty"`
+	Masked     []byte  `json:"masked,omitempty"`
+	Unsearched string  `json:"unsearched,omitempty"`
 }
 
 type place struct {
@@ -56,6 +60,7 @@ type server struct {
 	mu      sync.Mutex
 	finder  *mask.Finder // nil once it is older than keep
 	secrets int
+	closed  []*vault.Set
 	logged  map[int]bool // by process
 }
 
@@ -65,11 +70,25 @@ func (s *server) answer(pid int, q question) (a answer, err error) {
 		return a, err
 	}
 	a.Secrets = secrets
+	if q.Dir != "" {
+		a.Unsearched, err = s.unsearched(q.Dir)
+		return a, err
+	}
 	if q.Mask {
 		a.Masked = []byte(finder.Mask(string(q.Text)))
 		return a, nil
 	}
 	return a, finder.Find(bytes.NewReader(q.Text), func(name string, line int) { a.Found = append(a.Found, place{name, line}) })
+}
+
+func (s *server) unsearched(dir string) (string, error) {
+	project, err := s.manager.Project(dir)
+	if err != nil {
+		return "", err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.manager.Unsearched(project, s.closed), nil
 }
 
 // begin logs a search, and returns what it looks for.
@@ -80,12 +99,12 @@ func (s *server) begin(pid int) (*mask.Finder, int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.finder == nil {
-		entries, _, err := s.manager.Everything(s.project)
+		entries, closed, err := s.manager.Everything(s.project)
 		if err != nil {
 			return nil, 0, err
 		}
 		s.finder, s.logged = mask.NewFinder(mask.Stored(entries)), map[int]bool{}
-		s.secrets = len(s.finder.Names())
+		s.secrets, s.closed = len(s.finder.Names()), closed
 		time.AfterFunc(keep, crash.Guard(func() {
 			s.mu.Lock()
 			defer s.mu.Unlock()
@@ -116,6 +135,12 @@ func Dial(home string) (*Window, error) {
 	a, err := w.ask(question{})
 	w.Secrets = a.Secrets
 	return w, err
+}
+
+// Unsearched is [sets.Manager.Unsearched] for the project in dir, an absolute path.
+func (w *Window) Unsearched(dir string) string {
+	a, _ := w.ask(question{Dir: dir})
+	return a.Unsearched
 }
 
 // Err returns why some text was not searched, if any was not.

@@ -27,6 +27,7 @@ type Snapshot struct {
 	Stages   []sets.Stage    // none, if no stage has a set
 	Moved    map[string]bool // project folders that are no longer there
 	Key      keystore.Kind
+	KeyLost  bool // or damaged
 	Unlocked bool
 	Public   identity.PublicKey
 	BackedUp time.Time
@@ -67,6 +68,7 @@ func (a *App) read() Snapshot {
 	}
 	s.readStages(m)
 	s.Key, errKey = m.Vault.Keys.Kind()
+	s.KeyLost = errKey != nil
 	s.Public, _ = m.Vault.Keys.Public()
 	s.Unlocked, s.BackedUp = m.Vault.Keys.Unlocked(), m.Vault.LastBackup()
 	s.Err = cmp.Or(errSets, errBindings, errKey)

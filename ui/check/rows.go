@@ -163,7 +163,7 @@ func unusedRow(name string) row {
 
 func stateRow(c *check) row {
 	r := row{id: c.name, tone: kit.Dim, glyph: "○", left: c.name, right: "press " + c.key}
-	files, partial := c.needs.Files+c.leaks.Files, cmp.Or(c.needs.Partial, c.leaks.Partial)
+	files, partial := c.needs.Files+c.leaks.Files, cmp.Or(c.needs.Partial, c.leaks.Partial, c.unsearched)
 	missing := c.needs.Missing()
 	wanted := len(missing.Example) + len(missing.Credentials)
 	switch {
@@ -172,7 +172,7 @@ func stateRow(c *check) row {
 	case c.err != nil && !c.held():
 		r.tone, r.glyph, r.right = kit.Bad, "✗", "failed"
 	case c.err != nil || c.at.IsZero():
-	case c.scope != "" && c.secrets == 0:
+	case c.scope != "" && c.secrets == 0 && partial == "":
 		r.right = "no secret to look for"
 	case partial != "":
 		r.tone, r.glyph, r.right = kit.Waiting, "!", "partly checked"

@@ -41,12 +41,13 @@ type check struct {
 }
 
 type result struct {
-	at      time.Time // zero unless there is a report
-	needs   scan.Report
-	leaks   leaks.Report
-	secrets int      // how many values were looked for
-	closed  []string // sets that did not open
-	err     error
+	at         time.Time // zero unless there is a report
+	needs      scan.Report
+	leaks      leaks.Report
+	secrets    int      // how many values were looked for
+	closed     []string // sets that did not open
+	unsearched string   // why the search is incomplete, if one of them is the project's
+	err        error
 }
 
 // start runs a check, in place of an unasked run that is under way.
@@ -143,7 +144,7 @@ func (j job) secrets(found *result) (secrets []mask.Secret, err error) {
 	if j.limited && !j.manager.Vault.Keys.Unprompted() {
 		return nil, errKeyAway
 	}
-	entries, closed, err := j.manager.Credentials(j.project)
-	found.closed = closed
+	entries, closed, err := j.manager.Everything(j.project)
+	found.closed, found.unsearched = sets.Layers{Sets: closed}.SetNames(), j.manager.Unsearched(j.project, closed)
 	return mask.Stored(entries), err
 }

@@ -87,7 +87,7 @@ func Main(args []string) (code int) {
 		proc.Interrupt(errors.Is(err, errCtrlC))
 		return exitInterrupted
 	} else if err != nil {
-		s.report(err)
+		s.report(s.besideUnlockedWindow(err))
 		if refusal, ok := errors.AsType[*runner.Failure](err); ok && failure == exitRunFailure {
 			return refusal.Exit
 		}

@@ -102,7 +102,7 @@ func (d *doctor) key() {
 	err := d.vault.Vault.Keys.Check()
 	switch {
 	case errors.Is(err, keystore.ErrAbsent):
-		d.add("key", warning, kind.Where(), "`hush import .env` or `hush key show` makes it")
+		d.add("key", warning, kind.Where(), "`hush import .env` or `hush key show` makes it; if you had one, `hush restore FILE` brings it back")
 	case errors.Is(err, keystore.ErrLocked) && kind == keystore.Keyring:
 		d.add("key", warning, kind.Where()+", which is locked or asks first, so no set was opened", "keep the window open, so that agents need not wait for it")
 	case err != nil && !kind.Sealed():

@@ -55,7 +55,7 @@ type keyLockCmd struct {
 }
 
 func (*keyLockCmd) Help() string {
-	return example("The window then asks once, and each command that you type asks again. Run it again to change the passphrase.",
+	return example("The window then asks once, and a command that you type asks there or on its terminal. Run it again to change the passphrase.",
 		"hush key lock", "hush key lock --plugin yubikey-identity.txt")
 }
 

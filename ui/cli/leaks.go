@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 
 	"hush/runner/queue"
 	"hush/runner/search"
@@ -13,6 +14,7 @@ import (
 	"hush/sets"
 	"hush/ui/phrase"
 	"hush/vault/audit"
+	"hush/vault/problem"
 )
 
 type leaksCmd struct {
@@ -36,14 +38,14 @@ func (c *leaksCmd) Run(s *session) error {
 	if err := s.openAt(sets.FolderOf(c.Path)); err != nil {
 		return err
 	}
-	searcher, secrets, count, err := c.searcher(s)
+	wanted, err := c.prepare(s)
 	if err != nil {
 		return err
 	}
 	report, err := withProgress(func(ctx context.Context, progress func(int)) (leaks.Report, error) {
-		return leaks.Scan(ctx, c.Path, secrets, leaks.Options{Scope: c.scope(), Progress: progress, Searcher: searcher})
+		return leaks.Scan(ctx, c.Path, wanted.secrets, leaks.Options{Scope: c.scope(), Progress: progress, Searcher: wanted.searcher})
 	})
-	if window, asked := searcher.(*search.Window); asked {
+	if window, asked := wanted.searcher.(*search.Window); asked {
 		err = cmp.Or(window.Err(), err) // it has logged the search
 	} else {
 		agent, _ := s.agent()
@@ -54,13 +56,17 @@ func (c *leaksCmd) Run(s *session) error {
 	} else if err != nil {
 		return err
 	}
+	report.Partial = cmp.Or(report.Partial, wanted.unsearched)
 	if c.JSON {
 		err = errors.Join(err, s.json(report))
 	} else {
-		printLeaks(s, report, count)
+		printLeaks(s, report, wanted.count)
 	}
 	if len(report.Leaks) > 0 {
 		return exitCode(exitFailure)
+	}
+	if err == nil && wanted.unsearched != "" {
+		return problem.New("not every secret could be looked for", "{} says how to mend the set"+pick(c.Staged, "; `git commit --no-verify` skips the check", ""), problem.Do("doctor"))
 	}
 	return err
 }
@@ -77,30 +83,39 @@ func (c *leaksCmd) scope() leaks.Scope {
 	return leaks.Tree
 }
 
-// searcher prefers an open window to asking for the key. count is how many secrets it looks for.
-func (c *leaksCmd) searcher(s *session) (_ leaks.Searcher, secrets []mask.Secret, count int, err error) {
+// leakSearch is what a search looks for, and with what.
+type leakSearch struct {
+	searcher leaks.Searcher
+	secrets  []mask.Secret
+	count    int
+	// unsearched says which of the project's sets it lacks.
+	unsearched string
+}
+
+// prepare prefers an open window to asking for the key.
+func (c *leaksCmd) prepare(s *session) (leakSearch, error) {
 	if s.homeHidden || !s.vault.Vault.Keys.Unprompted() {
 		window, err := search.Dial(s.vault.Vault.Home)
 		if err == nil {
-			return window, nil, window.Secrets, nil
+			dir, err := filepath.Abs(sets.FolderOf(c.Path))
+			return leakSearch{searcher: window, count: window.Secrets, unsearched: window.Unsearched(dir)}, err
 		}
 		if s.homeHidden && errors.Is(err, queue.ErrNoWindow) {
-			return nil, nil, 0, queue.Hidden(s.vault.Vault.Home)
+			return leakSearch{}, queue.Hidden(s.vault.Vault.Home)
 		} else if s.homeHidden {
-			return nil, nil, 0, err
+			return leakSearch{}, err
 		}
 	}
-	entries, closed, err := s.vault.Credentials(s.project)
-	for _, name := range closed {
-		s.notice("set " + name + " does not open, so its secrets are not looked for")
+	entries, closed, err := s.vault.Everything(s.project)
+	for _, set := range closed {
+		s.notice("set " + set.Name + " does not open, so its secrets are not looked for")
 	}
-	secrets = mask.Stored(entries)
+	secrets := mask.Stored(entries)
 	finder := mask.NewFinder(secrets)
-	count = len(finder.Names())
 	if left := finder.Spared(); left > 0 && !c.Staged {
 		s.notice(phrase.Count(left, "secret") + " not looked for: a search would give away a word or a short value")
 	}
-	return finder, secrets, count, err
+	return leakSearch{finder, secrets, len(finder.Names()), s.vault.Unsearched(s.project, closed)}, err
 }
 
 func (c *leaksCmd) installHook(s *session) error {

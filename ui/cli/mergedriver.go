@@ -1,6 +1,10 @@
 package cli
 
-import "hush/vault"
+import (
+	"errors"
+
+	"hush/vault"
+)
 
 type mergeDriverCmd struct {
 	Base   string `arg:"" help:"The set file as both branches had it."`
@@ -9,7 +13,18 @@ type mergeDriverCmd struct {
 }
 
 func (*mergeDriverCmd) Help() string {
-	return example("git runs this in each clone where hush has used a shared set. It needs no key.", "hush merge-driver BASE OURS THEIRS")
+	return example("git runs this in each clone where hush has used a shared set. It asks for no key, and exits 3 if it leaves a conflict.", "hush merge-driver BASE OURS THEIRS")
 }
 
-func (c *mergeDriverCmd) Run(*session) error { return vault.MergeFiles(c.Base, c.Ours, c.Theirs) }
+func (c *mergeDriverCmd) Run(s *session) error {
+	home, err := vault.Home()
+	if err != nil {
+		return err
+	}
+	err = vault.Open(home).MergeFiles(c.Base, c.Ours, c.Theirs)
+	if errors.Is(err, vault.ErrMergeConflict) {
+		s.report(err)
+		return exitCode(vault.MergeConflictExit)
+	}
+	return err
+}

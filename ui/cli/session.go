@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"errors"
+
 	"hush/runner/queue"
 	"hush/sets"
 	"hush/vault"
+	"hush/vault/keystore"
+	"hush/vault/problem"
 )
 
 // session is what every command is handed.
@@ -61,4 +65,15 @@ func (s *session) layers(choice sets.Choice) (sets.Layers, error) {
 	layers, err := s.vault.Select(s.project, choice)
 	s.notices(layers.Notices())
 	return layers, err
+}
+
+// besideUnlockedWindow corrects the next step for a locked key where the window has been unlocked already.
+func (s *session) besideUnlockedWindow(err error) error {
+	if s.vault == nil || !errors.Is(err, keystore.ErrLocked) || s.vault.Vault.Keys.Unlocked() || s.vault.Vault.Keys.Prompt != nil {
+		return err
+	}
+	if status, _ := queue.StatusOf(s.vault.Vault.Home); !status.Unlocked {
+		return err
+	}
+	return problem.With(err, "the window is unlocked, but keeps the key to itself: do this there, or run the command in a terminal, where it asks for the passphrase")
 }

@@ -89,14 +89,19 @@ func (c *setsNewCmd) Run(s *session) error {
 	if err := s.open(); err != nil {
 		return err
 	}
-	_, _, err := s.vault.Vault.Create(c.Name, func(d *vault.Draft) error {
+	set, _, err := s.vault.Vault.Create(c.Name, func(d *vault.Draft) error {
 		d.Description, d.AlwaysAsk = c.Description, c.AlwaysAsk
 		return nil
 	})
-	if err == nil {
+	if err != nil {
+		return err
+	}
+	if stage := s.vault.StageOf(s.project, set); stage != "" {
+		s.say("made set %s: `hush add NAME --set %[1]s` fills it, and `hush run --stage %s` uses it", c.Name, stage)
+	} else {
 		s.say("made set %s: `hush add NAME --set %[1]s` fills it, and `hush use %[1]s` gives it to a project", c.Name)
 	}
-	return err
+	return nil
 }
 
 // stagesFlag is embedded by the commands that can take a set's stages along.
@@ -158,6 +163,9 @@ func (c *setsShareCmd) Run(s *session) error {
 	if err != nil {
 		return err
 	}
+	if gone := s.vault.GoneFromCheckout(s.project, set); len(gone) > 0 {
+		return writeBack(s, gone)
+	}
 	var stages []*vault.Set
 	if !set.Shared {
 		stages, err = c.along(s, set, "share")
@@ -170,6 +178,17 @@ func (c *setsShareCmd) Run(s *session) error {
 		s.say("commit .hush/, and add teammates with `hush team add NAME PUBKEY --set %s`", set.Name)
 	}
 	return err
+}
+
+func writeBack(s *session, gone []*vault.Set) error {
+	if err := s.vault.Share(s.project, gone...); err != nil {
+		return err
+	}
+	s.say("wrote %s back to %s", vault.Some(sets.Layers{Sets: gone}.SetNames()), gone[0].Repo.SetsDir())
+	if missing := gone[0].Repo.MissingSets(); len(missing) > 0 {
+		s.say("still missing, and a commit would delete them for the team: %s; `git checkout -- FILE` brings each back", vault.Some(missing))
+	}
+	return nil
 }
 
 type setsRmCmd struct {

@@ -132,10 +132,15 @@ func (*teamAddCmd) Help() string {
 func (c *teamAddCmd) Run(s *session, team *teamCmd) error {
 	return team.change(s, func(all []*vault.Set) error {
 		err := s.vault.Vault.AddMember(c.Name, c.Pubkey, all...)
-		if err == nil {
-			s.say("added %s to %s; after pulling, they run `hush use %s`", c.Name, team.named(), strings.Join(team.Set, " "))
+		if err != nil {
+			return err
 		}
-		return err
+		if bases := s.project.WithoutStages(all...); len(bases) > 0 {
+			s.say("added %s to %s; after pulling, they run `hush use %s`", c.Name, team.named(), strings.Join(sets.Layers{Sets: bases}.SetNames(), " "))
+		} else {
+			s.say("added %s to %s; after pulling, they pick a stage with `hush run --stage`", c.Name, team.named())
+		}
+		return nil
 	})
 }
 
@@ -184,7 +189,9 @@ func (*teamRmCmd) Help() string {
 }
 
 func (c *teamRmCmd) Run(s *session, team *teamCmd) error {
-	return team.changeEach(s, func(set *vault.Set) error {
+	var gone vault.Member
+	err := team.changeEach(s, func(set *vault.Set) error {
+		gone, _ = set.MemberNamed(c.Name)
 		rotate, err := s.vault.Vault.RemoveMember(set, c.Name)
 		if err != nil {
 			return err
@@ -198,4 +205,11 @@ func (c *teamRmCmd) Run(s *session, team *teamCmd) error {
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	if others := s.vault.StillIn(s.project, gone); len(others) > 0 {
+		s.say("%s is still a member of %s; `hush team rm %[1]s --set %[3]s` ends that", gone.Name, vault.Some(others), strings.Join(others, " --set "))
+	}
+	return nil
 }

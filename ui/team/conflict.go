@@ -24,8 +24,9 @@ func (d *Dialogs) showConflict(set *vault.Set, conflict vault.Conflict) {
 		}
 	}
 	var choices []kit.Choice
-	for _, version := range conflict.Choices {
-		choices = append(choices, kit.Choice{Label: summary(conflict, version), Note: phrase.Ago(version.At) + " by " + version.By, Do: func() {
+	for i, version := range conflict.Choices {
+		label := fmt.Sprintf("%d. %s%s", i+1, summary(conflict, version), phrase.If(version.UsedHere, ", last used here"))
+		choices = append(choices, kit.Choice{Label: label, Note: changed(version), Do: func() {
 			d.showVersion(set, conflict, version, keep(&version))
 		}})
 	}
@@ -34,7 +35,12 @@ func (d *Dialogs) showConflict(set *vault.Set, conflict vault.Conflict) {
 			d.shell.Confirm("Delete secret", "Delete "+name+" from "+set.Name+"? Its values can be restored for 30 days.", "delete", keep(nil))
 		}})
 	}
-	d.shell.Pick("Conflict in "+set.Name, "After a merge, "+conflict.String()+". The set cannot be used until you pick what to keep. Choose one to see it first.", choices)
+	d.shell.Pick("Conflict in "+set.Name, "After a merge, "+conflict.String()+". The set cannot be used until you pick what to keep. Choose one to see or reveal it first.", choices)
+}
+
+// changed gives the second, since two versions may be moments apart.
+func changed(version vault.Choice) string {
+	return version.At.Local().Format("Jan 2 15:04:05") + " by " + version.By
 }
 
 func summary(conflict vault.Conflict, version vault.Choice) string {

@@ -147,7 +147,9 @@ func (d *Dialogs) removeMember(set *vault.Set, member vault.Member) {
 	d.shell.Confirm("Remove member", question, "remove", func() {
 		d.app.Change(func() (app.Outcome, error) {
 			rotate, err := d.app.Sets.Vault.RemoveMember(set, member.Name)
-			return app.Outcome{Text: "Removed " + member.Name + "." + app.Commit, Then: func() { d.showRotation(member.Name, rotate) }}, err
+			others := d.app.Sets.StillIn(sets.Project{Repo: set.Repo}, member)
+			still := phrase.If(len(others) > 0, " They are still in "+vault.Some(others)+".")
+			return app.Outcome{Text: "Removed " + member.Name + "." + still + app.Commit, Then: func() { d.showRotation(member.Name, rotate) }}, err
 		})
 	})
 }
@@ -178,7 +180,7 @@ func (d *Dialogs) ExplainJoining(set *vault.Set, next func()) {
 		Body: func(sheet *kit.Sheet) {
 			sheet.Item(kit.Accent.Of("1 "), kit.Plain, "Send your public key, below, to an admin: "+vault.Some(admins)+".")
 			sheet.Item(kit.Accent.Of("2 "), kit.Plain, "They add you (t on the set, or `hush team add`) and push.")
-			sheet.Item(kit.Accent.Of("3 "), kit.Plain, "Pull, then press space on the set in pane 2.")
+			sheet.Item(kit.Accent.Of("3 "), kit.Plain, "Pull"+phrase.If(len(d.app.Now.Project.WithoutStages(set)) > 0, ", then press space on the set in pane 2")+".")
 			sheet.Gap()
 			sheet.Verbatim(kit.Strong, string(d.app.Now.Public))
 		},

@@ -14,6 +14,11 @@ var ErrOtherKey = errors.New("this machine already has a different hush key")
 
 // Ensure is [Store.Identity], and makes the key if there has never been one.
 func (s *Store) Ensure() (*identity.Identity, error) {
+	if public, err := s.Public(); err == nil {
+		if held := s.held.Load(); held != nil && !held.Owns(public) {
+			s.Forget() // another process has restored a key
+		}
+	}
 	if id, err := s.Identity(); !errors.Is(err, ErrAbsent) {
 		return id, err
 	}
@@ -31,11 +36,14 @@ func (s *Store) Ensure() (*identity.Identity, error) {
 }
 
 // Adopt makes a restored key this home's own. It returns [ErrOtherKey] if the
-// home has a different one. A damaged record, or one of the same key that no
-// longer opens, is kept beside the new one.
+// home needs a different one. The record that it replaces is kept beside the new one.
 func (s *Store) Adopt(id *identity.Identity) error {
+	public, err := s.Public()
+	differs := err == nil && !id.Owns(public)
 	otherKey := func() error {
-		if public, err := s.Public(); err == nil && !id.Owns(public) {
+		// A key that has sealed nothing may have been made only because the real one was lost.
+		unused := s.supplied == "" && s.Needed != nil && !s.Needed()
+		if public, err := s.Public(); err == nil && !id.Owns(public) && !unused {
 			return problem.With(ErrOtherKey, "set HUSH_HOME to an empty folder and restore there")
 		}
 		return nil
@@ -43,15 +51,21 @@ func (s *Store) Adopt(id *identity.Identity) error {
 	if err := otherKey(); err != nil {
 		return err
 	}
-	if err := s.Check(); err == nil || s.supplied != "" {
-		return err
+	if !differs {
+		if err := s.Check(); err == nil || s.supplied != "" {
+			return err
+		}
 	}
 	s.Forget()
 	return s.install(id, func() (bool, error) {
 		if err := otherKey(); err != nil {
 			return false, err
 		}
-		err := os.Link(s.Path(), s.Path()+".before-"+time.Now().UTC().Format("20060102-150405.000"))
+		aside := s.Path() + ".before-" + time.Now().UTC().Format("20060102-150405.000")
+		err := os.Link(s.Path(), aside)
+		if err == nil && differs {
+			s.notify("the backup's key takes the place of this machine's, which no set here used; that one is kept as " + aside)
+		}
 		if errors.Is(err, os.ErrNotExist) {
 			return true, nil
 		}

@@ -41,7 +41,8 @@ func (s *Store) readRecord() (record, error) {
 		}
 	}
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return record{}, problem.With(ErrAbsent, "{} or {} makes one; in CI, set "+Variable, problem.Do("import", ".env"), problem.Do("key show"))
+		return record{}, problem.With(ErrAbsent, "{} or {} makes one; if you had one, {} brings it back; in CI, set "+Variable,
+			problem.Do("import", ".env"), problem.Do("key show"), restoreOp())
 	} else if err != nil {
 		return record{}, fmt.Errorf("could not read the hush key: %w", err)
 	}

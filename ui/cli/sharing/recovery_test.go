@@ -40,10 +40,7 @@ func TestEachFileOfTheHomeLostOrDamaged(t *testing.T) {
 	p.Stdin("FAKE-old").Must("add", "X_B")
 	p.Stdin("FAKE-beta").Must("add", "X_B")
 	p.Must("policy", "ask", "agents")
-	backup, whole := filepath.Join(p.Home, "backup.age"), filepath.Join(p.Home, "whole")
-	if err := sets.Open(p.HushHome()).Backup(backup, "FAKE passphrase"); err != nil {
-		t.Fatal(err)
-	}
+	backup, whole := p.backup(), filepath.Join(p.Home, "whole")
 	p.Exec("cp", "-a", p.HushHome(), whole)
 
 	harms := map[string]func(path, content string){
@@ -89,4 +86,42 @@ func TestNoNewKeyIsMadeOverSetsThatNeedAnother(t *testing.T) {
 	if _, err := os.Stat(key); err == nil {
 		t.Error("a key was made")
 	}
+}
+
+func (p person) backup() string {
+	p.t.Helper()
+	path := filepath.Join(p.Home, "backup.age")
+	if err := sets.Open(p.HushHome()).Backup(path, "FAKE passphrase"); err != nil {
+		p.t.Fatal(err)
+	}
+	return path
+}
+
+func TestRestoredBindingsUseTheSetThatIsHere(t *testing.T) {
+	t.Parallel()
+	p := newPerson(t)
+	p.git("init", "-q", "--template=")
+	p.Stdin("X_A=FAKE-old").Must("import", "-")
+	backup := p.backup()
+	p.add("X_A", "FAKE-rotated")
+	for _, since := range [][]string{{"list"}, {"sets", "rename", "shop", "store"}, {"sets", "share", "store"}} {
+		p.Must(since...)
+		p.Exec("rm", filepath.Join(p.HushHome(), "projects.json"))
+		p.says(p.Stdin("FAKE passphrase\n").Must("restore", backup).Stderr, "restored bindings")
+		p.gets("X_A=FAKE-rotated")
+	}
+}
+
+func TestTheOnlyAdminGetsBackInAfterLosingTheHome(t *testing.T) {
+	t.Parallel()
+	p := newTeam(t, "X_A=FAKE-alpha")
+	backup, key := p.backup(), p.Must("key", "show").Stdout
+	p.Exec("rm", "-r", p.HushHome())
+	p.cannotRun("`hush restore FILE`")
+	p.fails(p.Run("use", "shop"), "`hush restore FILE`")
+	p.says(p.Run("doctor").Stdout, "`hush restore FILE`")
+	p.Must("key", "show")
+	p.says(p.Stdin("FAKE passphrase\n").Must("restore", backup).Stderr, "that one is kept as")
+	p.gets("X_A=FAKE-alpha")
+	p.says(p.Must("key", "show").Stdout, key)
 }

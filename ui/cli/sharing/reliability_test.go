@@ -104,7 +104,7 @@ func TestSixteenWritersLoseNothing(t *testing.T) {
 
 func TestAKilledWriterLeavesTheOldFileOrTheNew(t *testing.T) {
 	t.Parallel()
-	padding := strings.Repeat("x", 200_000)
+	padding := strings.Repeat("k3Jd9Qw2", 25_000) // one repeated letter would be skipped as a placeholder
 	env := func(round int) string { return fmt.Sprintf("X_A=FAKE-%d-%s\nX_B=FAKE-%[1]d-%[2]s", round, padding) }
 	p := newTeam(t, env(0))
 	start := func(round int) (wait func() error, kill func() error) {
@@ -117,7 +117,10 @@ func TestAKilledWriterLeavesTheOldFileOrTheNew(t *testing.T) {
 	}
 	// The delay homes in on the moment of the write, however slow the machine is.
 	delay := 10 * time.Millisecond
-	for round := 1; round <= 40; round++ {
+	for round, written := 1, 0; written < 15; round++ {
+		if delay > 10*time.Second {
+			t.Fatal("the import writes nothing, even when it is left to finish")
+		}
 		before := p.values()
 		wait, kill := start(round)
 		time.Sleep(delay)
@@ -127,6 +130,7 @@ func TestAKilledWriterLeavesTheOldFileOrTheNew(t *testing.T) {
 			delay += delay / 4
 		case after["X_A"] == fmt.Sprint("FAKE-", round, "-", padding) && after["X_B"] == after["X_A"]:
 			delay -= delay / 4
+			written++
 		default:
 			t.Fatalf("round %d left neither the old values nor the new", round)
 		}

@@ -3,6 +3,7 @@ package sharing
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,7 +11,6 @@ import (
 	"syscall"
 	"testing"
 
-	"hush/sets"
 	"hush/ui/hushtest"
 	"hush/vault/identity"
 )
@@ -66,6 +66,17 @@ func (p person) pull(from person) {
 	p.commit()
 	from.commit()
 	p.git("pull", "-q", "--no-rebase", "--no-edit", from.Dir, "HEAD")
+}
+
+// pullConflict is a pull at which git must stop.
+func (p person) pullConflict(from person) {
+	p.t.Helper()
+	p.commit()
+	from.commit()
+	r := p.Exec("git", "pull", "-q", "--no-rebase", "--no-edit", "--allow-unrelated-histories", from.Dir, "HEAD")
+	if p.says(r.Stderr, "then `git add` the file"); r.Exit == 0 || strings.Contains(p.Read(setFile), "<<<<<<<") {
+		p.t.Fatalf("git did not stop, or merged as text: %+v", r)
+	}
 }
 
 func (p person) invite(name string) person {
@@ -146,9 +157,12 @@ func TestBranchesMergeAndTwoEditsStopTheRun(t *testing.T) {
 			t.Errorf("a clean merge got the notice %q", said)
 		}
 	}
+	lead.add("X_A", "FAKE-same")
+	mate.add("X_A", "FAKE-same")
+	lead.pull(mate)
 	lead.add("X_A", "FAKE-ours")
 	mate.add("X_A", "FAKE-theirs")
-	lead.pull(mate)
+	lead.pullConflict(mate)
 	lead.cannotRun("X_A was changed on two branches")
 	lead.says(strings.Join(strings.Fields(lead.Must("list").Stdout), " "), "X_A shop conflict X_C shop secret")
 	lead.says(lead.Must("list", "--json").Stdout, `"conflict": true`)
@@ -276,12 +290,17 @@ func TestGitRevertsOneOfTwoNewNames(t *testing.T) {
 	lead.commit()
 	lead.with("CLAUDECODE=1").git("revert", "--no-edit", "HEAD~")
 	lead.says(lead.gets("X_A=FAKE-alpha X_C=FAKE-gamma"), "after a revert, accept it")
+	if said := lead.gets("X_A=FAKE-alpha X_C=FAKE-gamma"); said != "" {
+		t.Errorf("the next run is told again: %s", said)
+	}
+	lead.git("revert", "--no-edit", "HEAD~")
+	lead.says(lead.gets("X_A=FAKE-alpha"), "for X_B, X_C")
 }
 
 func TestTwoPeopleShareASetOfOneName(t *testing.T) {
 	t.Parallel()
 	lead, other := newTeam(t, "X_A=FAKE-alpha"), newTeam(t, "X_A=FAKE-other")
-	lead.git("pull", "-q", "--no-rebase", "--no-edit", "--allow-unrelated-histories", other.Dir, "HEAD")
+	lead.pullConflict(other)
 	lead.cannotRun("`hush sets rename shop NEW-NAME`")
 	lead.Must("sets", "rename", "shop", "store")
 	other.pull(lead)
@@ -293,13 +312,86 @@ func TestABackupGivesEveryValueBack(t *testing.T) {
 	t.Parallel()
 	old := newTeam(t, "X_A=FAKE-alpha")
 	old.Stdin("FAKE-mine").Must("add", "X_B")
-	backup := filepath.Join(old.Home, "backup.age")
-	if err := sets.Open(old.HushHome()).Backup(backup, "FAKE passphrase"); err != nil {
-		t.Fatal(err)
-	}
+	backup := old.backup()
 	fresh := person{newPerson(t).In(old.Dir), t}
 	old.Exec("rm", "-r", old.HushHome(), ".hush")
 	fresh.Stdin("FAKE passphrase\n").Must("restore", backup)
 	fresh.gets("X_A=FAKE-alpha X_B=FAKE-mine")
 	ownerOnly(t, fresh.HushHome())
+}
+
+func TestLeaksSearchesAConflictAndFailsOnASetThatDoesNotOpen(t *testing.T) {
+	t.Parallel()
+	values := []string{"FAKE-settled-7Hq2LmX9vB", "FAKE-ours-4Tz8KpW3nD", "FAKE-theirs-6Yc1RjU5gF"}
+	lead := newTeam(t, "X_A=FAKE-alpha\nX_TOKEN="+values[0])
+	mate := lead.invite("teammate")
+	lead.add("X_A", values[1])
+	mate.add("X_A", values[2])
+	lead.pullConflict(mate)
+	leaks := func(exit int, want string) {
+		t.Helper()
+		if r := lead.Run("leaks", "--staged", "--json"); r.Exit != exit || !strings.Contains(r.Stdout, want) {
+			t.Errorf("got %+v, want exit %d and %s", r, exit, want)
+		}
+	}
+	for _, value := range values {
+		lead.Write("oops.txt", value)
+		lead.git("add", "-A")
+		leaks(1, "oops.txt")
+	}
+	good := lead.Read(setFile)
+	for _, damaged := range []string{good[:len(good)/4], strings.Replace(good, "X_TOKEN secret", "X_OTHER secret", 1)} {
+		lead.Write(setFile, damaged)
+		leaks(2, `"partial": "this project uses a set that does not open: shop"`)
+	}
+	lead.Stdin("FAKE passphrase\n").Must("key", "lock")
+	lead.Start().See("Unlock the vault").Type("FAKE passphrase").Press("enter").See("vault unlocked")
+	leaks(2, "does not open: shop")
+}
+
+// withStages returns someone who has shared a set and two stages, and a teammate in all but production.
+func withStages(t *testing.T) (lead, mate person) {
+	lead = newTeam(t, "X_EMPTY_TOKEN=\nDB_HOST=old.internal")
+	lead.add("X_A", "FAKE-secret-9Vb2Nx7Q")
+	for _, stage := range []string{"shop-test", "shop-production"} {
+		lead.Stdin("FAKE-"+stage).Must("add", "X_A", "--set", stage)
+		lead.Must("sets", "share", stage)
+	}
+	mate = lead.clone()
+	added := lead.Must("team", "add", "mate", strings.TrimSpace(mate.Must("key", "show").Stdout), "--set", "shop", "--set", "shop-test")
+	lead.says(added.Stderr, "`hush use shop`")
+	mate.pull(lead)
+	mate.Must("use", "shop")
+	return lead, mate
+}
+
+func TestStagesInHintsAndRemovals(t *testing.T) {
+	t.Parallel()
+	lead, mate := withStages(t)
+	mate.Must("leaks")
+	mate.says(mate.Must("use", "shop", "shop-test").Stderr, "with `hush use shop`, only that stage's")
+	removed := lead.Must("team", "rm", "mate", "--set", "shop")
+	if lead.says(removed.Stderr, "`hush team rm mate --set shop-test`"); removed.Stdout != "X_A\n" {
+		t.Errorf("to rotate: %q", removed.Stdout)
+	}
+}
+
+func TestWritingBackUndoesNothingOfTheTeams(t *testing.T) {
+	t.Parallel()
+	lead, mate := withStages(t)
+	lead.Stdin("DB_HOST=new.internal").Must("import", "-", "--replace", "--set", "shop")
+	lead.add("X_B", "FAKE-bad")
+	mate.pull(lead)
+	mate.says(mate.Must("run", "--", "true").Stderr, "waits for a yes")
+	mate.Write(setFile, strings.Replace(mate.Read(setFile), mate.line(setFile, "X_B")+"\n", "", 1)) // as a revert does
+	mate.commit()
+	mate.add("X_C", "FAKE-uncommitted")
+	want := files(t, mate.Path(".hush"))
+	delete(want, mate.Path(".hush/sets/shop-production.hush"))
+
+	mate.Exec("rm", "-r", ".hush")
+	mate.says(mate.Must("sets", "share", "shop", "--stages").Stderr, "delete them for the team: .hush/sets/shop-production.hush;")
+	if got := files(t, mate.Path(".hush")); !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
 }

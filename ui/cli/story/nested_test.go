@@ -50,6 +50,7 @@ func TestWithTheKeyLockedAPersonsCommandGoesToTheWindow(t *testing.T) {
 	s.Stdin("a made-up passphrase\n").Must("key", "lock")
 	gets(t, s.Run("run", "--", "true"), 125, "locked")
 	s.window = s.Start().Resize(110, 40).See("Unlock the vault").Type("a made-up passphrase").Press("enter").See("Unlocked")
+	gets(t, s.Stdin("FAKE-value").Run("add", "OTHER"), 1, "run the command in a terminal")
 	wait := background(s.World, "run", "--", "sh", "-c", `test "$STRIPE_SECRET_KEY" = "$(cat want)" && echo real`)
 	s.Write("want", stripeKey)
 	s.answer("y", "STRIPE_SECRET_KEY  REAL VALUE")
