@@ -34,15 +34,21 @@ func (m match) isFaithful(f *form) bool {
 		return false
 	case f.of.rule == asWord:
 		return !m.spread && m.lines == 0
-	case f.word || f.wordy && (f.of.unheld || len(f.text) < pieceSize):
-		// More lines are a list, as when seq prints 1, 2, 3 and 4.
-		return !m.spread && m.lines <= 1+strings.Count(f.text, "\n")+len(f.text)/pieceSize
+	case m.spread || m.lines > 1+strings.Count(f.text, "\n")+len(f.text)/pieceSize: // a list, as when seq prints 1, 2, 3 and 4
+		return !f.word && (!f.of.unheld && len(f.text) >= pieceSize || !f.isWordy())
 	}
 	return true
 }
 
 func (s *scanner) compare(r run) match {
-	f, chars := r.form, s.view.charsAround(r.start, r.end)
+	f := r.form
+	if r.size() == len(f.letters) && f.text != "" {
+		start := s.view.offsetOf(r.start)
+		if end := start + len(f.text); end <= len(s.raw) && string(s.raw[start:end]) == f.text { // as it mostly is
+			return match{start: start, end: end, size: utf8.RuneCountInString(f.text), whole: true, lines: strings.Count(f.text, "\n")}
+		}
+	}
+	chars := s.view.charsAround(r.start, r.end)
 	first, last := 0, len(chars)-1
 	for !isLetter(chars[first].b) {
 		first++
@@ -52,11 +58,6 @@ func (s *scanner) compare(r run) match {
 	}
 	m := match{start: int(chars[first].start), end: int(chars[last].end), size: r.secretSize()}
 	m.whole = m.size == f.to-f.from
-	if r.size() == len(f.letters) && string(s.raw[m.start:m.end]) == f.text { // as it mostly is
-		m.size = utf8.RuneCountInString(f.text)
-		m.lines = strings.Count(f.text, "\n")
-		return m
-	}
 	if f.text == "" {
 		for _, c := range chars[last+1:] {
 			if c.b != '=' || r.offset+r.size() < f.to-1 { // base64's padding
@@ -135,7 +136,7 @@ func (m *match) compareGap(c *counter, wanted string, gap []char) {
 	}
 	// "a random string" is prose, and no piece of SomeRandomString. Single letters or digits apart are not.
 	m.spread = m.spread || spread
-	if spread && !lineStart && c.form.wordy && c.inWord > 1 {
+	if spread && !lineStart && c.inWord > 1 && c.form.isWordy() {
 		c.current = 0
 	}
 	if len(gap) > 0 {
@@ -154,7 +155,7 @@ func (m *match) compareGap(c *counter, wanted string, gap []char) {
 		case found:
 			c.add(wanted[i])
 		case strings.IndexByte("\x00\r\n\\", wanted[i]) >= 0: // the view may have dropped it
-		case c.form.wordy:
+		case c.form.isWordy():
 			m.lacking, c.current = true, 0
 		default:
 			m.lacking = true

@@ -28,6 +28,7 @@ type encoding struct {
 	group, chars int
 	piece        int  // how many letters of it make a match; 0 if it only counts whole
 	common       bool // it is spelled for every credential, not only for short text
+	digits       bool // all its letters are, by isDigit
 	lossy        bool // a byte at each end may be left out, so it is no whole value
 }
 
@@ -35,11 +36,11 @@ var (
 	inBase64  = encoding{name: "base64", encode: appendBase64, group: 3, chars: 4, piece: encodedPiece, common: true}
 	encodings = []encoding{
 		inBase64,
-		{name: "hex", encode: hex.AppendEncode, group: 1, chars: 2, piece: 2 * pieceSize, common: true},
+		{name: "hex", encode: hex.AppendEncode, digits: true, group: 1, chars: 2, piece: 2 * pieceSize, common: true},
 		{encode: appendBase32, group: 5, chars: 8},
-		{encode: appendDecimal, group: 1, piece: 2 * pieceSize},
-		{encode: appendPrefixedHex, group: 1, chars: 4},
-		{encode: appendSwappedHex, group: 2, chars: 4, piece: 2*pieceSize - 4, lossy: true},
+		{encode: appendDecimal, digits: true, group: 1, piece: 2 * pieceSize},
+		{encode: appendPrefixedHex, digits: true, group: 1, chars: 4},
+		{encode: appendSwappedHex, digits: true, group: 2, chars: 4, piece: 2*pieceSize - 4, lossy: true},
 		{encode: appendDoubled, group: 1, chars: 2, piece: 2 * pieceSize, lossy: true},
 	}
 )
@@ -81,6 +82,9 @@ func appendDoubled(dst, src []byte) []byte {
 func (s *speller) addEncodings(c *credential) {
 	pieces := c.rule == inPieces && len(c.text) >= pieceSize
 	for _, e := range encodings {
+		if e.digits && len(c.text) >= pieceSize && s.sieve != nil && !s.sieve.hasDigits {
+			continue
+		}
 		if e.common || !c.binary && (!e.lossy || pieces && len(c.text) < longValue) {
 			s.addEncoded(c, e, c.text)
 		}
@@ -150,6 +154,9 @@ func (s *speller) encode(e encoding, text string, shift int) (all []byte, from, 
 	return all, (shift*e.chars + e.group - 1) / e.group, (shift + len(text)) * e.chars / e.group
 }
 
+// isDigit accepts what numbers in hex or decimal are written with.
+func isDigit(c byte) bool { return c-'0' < 10 || c|0x20-'a' < 6 || c|0x20 == 'x' }
+
 // mayHoldEncoding reports whether a brief text has enough hex digits or base64
 // in a row for an encoding of pieceSize bytes to begin, or is not ASCII.
 func mayHoldEncoding(text []byte) bool {
@@ -158,7 +165,7 @@ func mayHoldEncoding(text []byte) bool {
 		switch {
 		case c >= 0x80:
 			return true
-		case c-'0' < 10 || c|0x20-'a' < 6 || c == 'x':
+		case isDigit(c):
 			digits, unbroken = digits+1, unbroken+1
 		case isLetter(c):
 			digits, unbroken = 0, unbroken+1

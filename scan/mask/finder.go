@@ -20,7 +20,9 @@ type Finder struct {
 
 // NewFinder returns at once, and prepares the secrets when they are first needed.
 func NewFinder(secrets []Secret) *Finder {
-	return &Finder{matcher: New(Whole(secrets)), secrets: secrets}
+	matcher := New(Whole(secrets))
+	matcher.sieves.Store(maxSieves) // it mostly gets many texts
+	return &Finder{matcher: matcher, secrets: secrets}
 }
 
 // Names returns the sorted names of the secrets that Find looks for.
@@ -74,7 +76,7 @@ func (f *Finder) Find(r io.Reader, found func(name string, line int)) error {
 		s.raw = slices.Grow(s.raw, size)
 		n, err := fill(r, s.raw[len(s.raw):len(s.raw)+size])
 		s.raw = s.raw[:len(s.raw)+n]
-		s.scan(f.matcher.indexFor(s.raw), err != nil)
+		s.scan(f.matcher, err != nil)
 		for _, h := range s.hits {
 			if h.start < counted || h.start >= s.settled {
 				continue

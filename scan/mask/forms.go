@@ -38,39 +38,47 @@ type form struct {
 	piece    int // how many characters make a match; 0 if it only counts whole
 	step     int // the distance between the anchors of its pieces
 	encoded  bool
-	wordy    bool // its letters could occur in ordinary text
+	escapes  bool // its text has a byte that may start an escape
+	literal  bool // it is the credential as text
 	word     bool // it does not count inside a longer word
 }
 
+// isWordy reports whether f's letters could occur in ordinary text.
+func (f *form) isWordy() bool {
+	return f.literal && catalog.ReadsAsWords(f.of.text[f.of.from:f.of.to])
+}
+
+// isShort reports whether f only counts whole, and a pause could show most of it before an anchor is seen.
+func (f *form) isShort() bool {
+	return f.piece == 0 && !f.of.unheld && f.of.rule != inContext && len(f.letters) < 2*pieceSize
+}
+
 type speller struct {
+	all   bool   // also the forms that can only be found where mayHoldEncoding is true
+	sieve *sieve // if set, only the forms that pass it
+
 	forms            []form
 	letters          []byte // room for the next forms
 	scratch, shifted []byte
-	sieve            *filter // if set, only the forms that may occur in it are kept
 }
 
-// spell returns the forms of the credentials. Unless all is set, it leaves out
-// those that can only be found where mayHoldEncoding is true.
-func spell(credentials []credential, all bool) []form {
+// spell returns the forms of the credentials.
+func (s speller) spell(credentials []credential) []form {
 	perCredential := 2
-	if all {
-		perCredential = 12
+	if s.all && s.sieve == nil {
+		perCredential = 16
 	}
-	s := speller{forms: make([]form, 0, perCredential*len(credentials))}
-	s.spell(credentials, all)
-	return s.forms
-}
-
-func (s *speller) spell(credentials []credential, all bool) {
+	s.forms = make([]form, 0, perCredential*len(credentials))
 	for i := range credentials {
 		c := &credentials[i]
-		if all || !c.binary {
+		if s.all || !c.binary {
 			s.addLiteral(c)
 		}
-		if c.rule != inContext && c.rule != asWord && (all || len(c.text) < pieceSize) {
+		if c.rule != inContext && c.rule != asWord && (s.all || len(c.text) < pieceSize) {
 			s.addEncodings(c)
 		}
 	}
+	return s.forms
 }
 
 // add keeps f, as a spelling of its credential that is secret in text[from:to].
@@ -83,11 +91,10 @@ func (s *speller) add(f form, text []byte, from, to int) {
 	letters = appendLetters(letters, text[from:to])
 	f.to = len(letters)
 	f.letters = appendLetters(letters, text[to:])
-	if s.sieve != nil && !f.mayOccur(s.sieve) {
+	if s.sieve != nil && !s.sieve.passes(&f) {
 		return
 	}
 	s.letters = f.letters[len(f.letters):]
-	f.number = len(s.forms)
 	s.forms = append(s.forms, f)
 }
 
@@ -95,9 +102,8 @@ func (s *speller) addLiteral(c *credential) {
 	secret := c.text[c.from:c.to]
 	size := utf8.RuneCountInString(secret[:min(len(secret), pieceSize*utf8.UTFMax)])
 	f := form{
-		of: c, step: 1, encoded: c.binary,
-		wordy: !c.binary && catalog.ReadsAsWords(secret),
-		word:  size < minUnbounded || c.rule == asWord || c.rule == inContext,
+		of: c, step: 1, encoded: c.binary, literal: !c.binary,
+		word: size < minUnbounded || c.rule == asWord || c.rule == inContext,
 	}
 	switch {
 	case c.rule != inPieces || size < pieceSize:
@@ -113,6 +119,7 @@ func (s *speller) addLiteral(c *credential) {
 		if f.encoded || f.piece > 0 && len(text) > longValue {
 			f.text = ""
 		}
+		f.escapes = strings.ContainsAny(f.text, escapeStarts)
 		// A variant changes the length, but hardly ever of the public parts.
 		from := min(c.from, len(text))
 		s.scratch = append(s.scratch[:0], text...)

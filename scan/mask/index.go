@@ -3,6 +3,7 @@ package mask
 import (
 	"math/bits"
 	"slices"
+	"sync/atomic"
 )
 
 // An anchor is a few letters of a form. Every match holds one, so the text is
@@ -39,12 +40,14 @@ type table struct {
 	grams        filter
 	heads        []uint32 // by hash, the number of the last entry; they count from 1
 	entries      []entry
+	alone        []atomic.Int32 // by form, what isAlone found: +1 or -1
 }
 
 type entry struct{ hash, form, offset, next uint32 }
 
-func newIndex(forms []form) *index {
-	x := &index{forms: forms}
+// newIndex takes the credentials too, since what a Writer holds back must not depend on which forms passed a sieve.
+func newIndex(credentials []credential, forms []form) *index {
+	x := &index{forms: forms, unheld: slices.ContainsFunc(credentials, func(c credential) bool { return c.unheld })}
 	var anchors, grams [len(anchorSizes)]int
 	for i := range forms {
 		f := &forms[i]
@@ -58,11 +61,14 @@ func newIndex(forms []form) *index {
 			x.tables[i] = table{
 				size: size, stride: size - gramSizes[i] + 1, grams: newFilter(gramSizes[i], grams[i]+4*min(anchors[i], len(forms))),
 				heads: make([]uint32, 1<<bits.Len(uint(anchors[i]))), entries: make([]entry, 0, anchors[i]),
+				alone: make([]atomic.Int32, len(forms)),
 			}
+			clear(x.tables[i].heads) // a new page that is read before it is written faults twice
 		}
 	}
 	for i := range forms {
 		f := &forms[i]
+		f.number = i
 		var filtered [len(anchorSizes)]int
 		f.anchors(func(table, offset int, forWhole bool) {
 			if forWhole {
@@ -71,10 +77,9 @@ func newIndex(forms []form) *index {
 				filtered[table] = x.tables[table].add(f, offset, filtered[table], false)
 			}
 		})
-		x.unheld = x.unheld || f.of.unheld
 		if f.to == f.from && f.text != "" {
 			x.letterless = append(x.letterless, f.of)
-		} else if f.piece == 0 && !f.of.unheld && f.of.rule != inContext && len(f.letters) < 2*pieceSize {
+		} else if f.isShort() {
 			x.short = append(x.short, f)
 		}
 	}
@@ -117,9 +122,12 @@ func (f *form) anchors(add func(table, offset int, forWhole bool)) {
 	}
 }
 
+// isSparse reports whether f has so much punctuation that a piece may lack the usual anchor.
+func (f *form) isSparse() bool { return len(f.text)-len(f.letters) > pieceSize-anchorSizes[1] }
+
 // sparsePieces calls found for each piece of f's text that has too few letters for the usual anchor.
 func (f *form) sparsePieces(found func(offset, letters int)) {
-	if len(f.text)-len(f.letters) <= pieceSize-anchorSizes[1] {
+	if !f.isSparse() {
 		return
 	}
 	first, letters := 0, 0
@@ -158,7 +166,8 @@ func (t *table) addForWhole(f *form, offset int) {
 func (t *table) add(f *form, offset, filtered int, force bool) int {
 	hash := t.hash(f.letters, offset)
 	head := &t.heads[int(hash)&(len(t.heads)-1)]
-	if !force && (!isVaried(f.letters[offset:offset+t.size]) || t.isCrowded(hash, *head)) {
+	// The filter is in cache, and shows that nearly every anchor is new.
+	if !force && (!isVaried(f.letters[offset:offset+t.size]) || t.grams.has(load(f.letters, offset+t.stride-1)) && t.isCrowded(hash, *head)) {
 		return filtered
 	}
 	t.entries = append(t.entries, entry{hash, uint32(f.number), uint32(offset), *head})
@@ -195,8 +204,25 @@ func isVaried(anchor []byte) bool {
 	return len(anchor) < anchorSizes[2]
 }
 
-// search calls found for each anchor in letters, and for a few places that hold none.
-func (t *table) search(letters []byte, found func(e entry, at int)) {
+// isAlone reports whether f holds no anchor but its own, each once. A search can then skip what is equal to f.
+func (t *table) isAlone(f *form) bool {
+	known := &t.alone[f.number]
+	if known.Load() == 0 && f.spellAll == nil {
+		answer := int32(+1)
+		t.search(f.letters, func(e entry, at int) (skipTo int) {
+			if int(e.form) != f.number || int(e.offset) != at {
+				answer, at = -1, len(f.letters)
+			}
+			return at
+		})
+		known.Store(answer)
+	}
+	return known.Load() > 0
+}
+
+// search calls found for each anchor in letters, and for a few places that hold
+// none. It goes on after the letter that found returns.
+func (t *table) search(letters []byte, found func(e entry, at int) (skipTo int)) {
 	last, limit := t.stride-1, len(letters)-t.size+t.stride
 	for sample := last; len(t.entries) > 0; sample += t.stride {
 		sample = t.grams.next(letters, sample, t.stride, limit)
@@ -209,12 +235,14 @@ func (t *table) search(letters []byte, found func(e entry, at int)) {
 			at--
 		}
 		for ; at <= sample && at+t.size <= len(letters) && t.grams.has(load(letters, at+last)); at++ {
-			hash := t.hash(letters, at)
+			hash, skipTo := t.hash(letters, at), at
 			for next := t.heads[int(hash)&(len(t.heads)-1)]; next != 0; next = t.entries[next-1].next {
 				if e := t.entries[next-1]; e.hash == hash {
-					found(e, at)
+					skipTo = max(skipTo, found(e, at))
 				}
 			}
+			at = skipTo
 		}
+		sample = max(sample, at-1)
 	}
 }

@@ -77,8 +77,10 @@ func Marker(name string) string { return markerOpen + name + markerClose }
 const markerOpen, markerClose = "[redacted:", "]"
 
 const (
-	// briefSize is the length up to which a text is checked for whether it needs the encoded forms.
-	briefSize = 8 << 10
+	// briefSize is the length below which a text can do without the full index.
+	briefSize = chunkSize / 2
+	// maxSieves is how many brief texts get an index of their own. More would take longer than the full one.
+	maxSieves = 3
 	// eagerSize is the size up to which secrets are prepared while a command starts. More wait for its first output.
 	eagerSize = 128 << 10
 )
@@ -89,20 +91,16 @@ type Matcher struct {
 	// The full index takes ten times as long to build, and most brief output does not need it.
 	literal, full func() *index
 	hasFull       atomic.Bool
+	// A text that is brief, but may hold an encoding, gets an index of its own.
+	sieves    atomic.Int32
+	lastSieve atomic.Pointer[sieve]
 
 	empty bool
 }
 
 // New returns at once, and prepares the secrets in the background.
 func New(secrets []Secret) *Matcher {
-	secrets = slices.Clone(secrets)
-	m := &Matcher{empty: Count(secrets) == 0}
-	m.credentials = sync.OnceValue(func() []credential { return credentialsOf(secrets) })
-	m.literal = sync.OnceValue(func() *index { return newIndex(spell(m.credentials(), false)) })
-	m.full = sync.OnceValue(func() *index {
-		m.hasFull.Store(true)
-		return newIndex(spell(m.credentials(), true))
-	})
+	m := newMatcher(slices.Clone(secrets))
 	size := 0
 	for _, secret := range secrets {
 		size += len(secret.Value)
@@ -113,11 +111,34 @@ func New(secrets []Secret) *Matcher {
 	return m
 }
 
-func (m *Matcher) indexFor(text []byte) *index {
-	if m.hasFull.Load() || len(text) > briefSize || mayHoldEncoding(text) {
+func newMatcher(secrets []Secret) *Matcher {
+	m := &Matcher{empty: Count(secrets) == 0}
+	m.credentials = sync.OnceValue(func() []credential { return credentialsOf(secrets) })
+	m.literal = sync.OnceValue(func() *index { return newIndex(m.credentials(), speller{}.spell(m.credentials())) })
+	m.full = sync.OnceValue(func() *index {
+		m.hasFull.Store(true)
+		return newIndex(m.credentials(), speller{all: true}.spell(m.credentials()))
+	})
+	return m
+}
+
+// indexFor returns the cheapest index that finds all that the full one would in v.
+func (m *Matcher) indexFor(v *view) *index {
+	switch {
+	case m.hasFull.Load() || len(v.raw) >= briefSize:
 		return m.full()
+	case !mayHoldEncoding(v.raw):
+		return m.literal()
 	}
-	return m.literal()
+	s := m.lastSieve.Load()
+	if s == nil || !bytes.Contains(s.letters, v.letters) {
+		if m.sieves.Add(1) > maxSieves {
+			return m.full()
+		}
+		s = newSieve(m.credentials(), v.letters, true)
+		m.lastSieve.Store(s)
+	}
+	return s.index
 }
 
 // Mask returns a masked copy of text and the sorted names of what it masked.

@@ -11,7 +11,7 @@ const maxEaten = 5
 // judge adds the hits that a run is evidence of.
 func (s *scanner) judge(r run) {
 	f := r.form
-	if r.offset <= f.from+maxEaten && r.offset+r.size() >= f.to-f.escapableEnd() {
+	if r.offset <= f.from+maxEaten && f.isEnd(r.offset+r.size()) {
 		m := s.compare(r)
 		if m.whole && m.isFaithful(f) && s.addWhole(hit{start: m.start, end: m.end, of: f.of, number: f.number}, f.word) {
 			return
@@ -35,7 +35,7 @@ func (s *scanner) judge(r run) {
 		s.hits = append(s.hits, hit{start: m.start, end: m.end, of: f.of, name: f.of.names[0], number: f.number})
 	}
 	// Words on neighbouring lines add up by chance, unless they are the value from end to end.
-	if f.wordy && (!starts || !ends || recased) {
+	if size > largest && (!starts || !ends || recased) && f.isWordy() {
 		size = largest
 	}
 	if size < f.piece {
@@ -43,23 +43,23 @@ func (s *scanner) judge(r run) {
 	}
 }
 
-// escapableEnd returns how many of its last letters could make an escape with what follows: "%4" and "1".
-func (f *form) escapableEnd() int {
-	if strings.ContainsAny(f.text[max(len(f.text)-maxEaten, 0):], escapeStarts) {
-		return 2
-	}
-	return 0
+// isEnd reports whether the secret letters end at offset, but for two that
+// could make an escape with what follows: "%4" and "1".
+func (f *form) isEnd(offset int) bool {
+	return offset >= f.to || f.escapes && offset >= f.to-2 && strings.ContainsAny(f.text[max(len(f.text)-maxEaten, 0):], escapeStarts)
 }
 
 // mayBePiece spares the reading of the raw text where the letters settle it. A run
 // that is too short needs punctuation, or an escape that has taken its first letters.
 func (s *scanner) mayBePiece(r run) bool {
 	f := r.form
-	if r.secretSize() >= f.piece || len(f.text) > len(f.letters) {
+	if r.secretSize()+max(len(f.text)-len(f.letters), 0) >= f.piece || f.escapes {
 		return true
 	}
-	near := s.raw[s.view.markBefore(r.start).raw:]
-	return f.text != "" && r.offset > 0 && slices.ContainsFunc(near[:min(len(near), 2*markEvery)], startsEscape)
+	if f.text == "" || r.offset == 0 {
+		return false
+	}
+	return slices.ContainsFunc(s.raw[s.view.markBefore(r.start-1).raw:s.view.offsetOf(r.start)+1], startsEscape)
 }
 
 // addWhole adds a whole credential, unless the text around it shows that it is something else.

@@ -2,7 +2,6 @@ package mask
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -16,17 +15,13 @@ func (s *scanner) showable(x *index) int {
 	if endsPhrase(s.raw) {
 		return limit
 	}
-	holdFrom := func(letter int) {
-		chars := s.view.charsAround(letter, letter+1)
-		limit = min(limit, int(chars[slices.IndexFunc(chars, func(c char) bool { return isLetter(c.b) })].start))
-	}
 	for _, r := range s.open {
-		holdFrom(r.start)
+		limit = min(limit, s.view.offsetOf(r.start))
 	}
 	for _, f := range x.short {
 		for size := min(len(f.letters)/2, maxShown) + 1; size <= min(len(f.letters), len(letters)); size++ {
 			if start := len(letters) - size; bytes.Equal(letters[start:], f.letters[:size]) && (size < len(f.letters) || f.word && !s.endsWord()) {
-				holdFrom(start)
+				limit = min(limit, s.view.offsetOf(start))
 			}
 		}
 	}

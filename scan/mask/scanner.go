@@ -57,26 +57,33 @@ type scanner struct {
 	earlier   bool  // raw is not the start of the stream
 
 	final     bool
-	horizon   int               // a run that comes near this letter is not settled
-	unsettled int               // the first letter of such a run
-	recent    []run             // those of the present table that reach past the last anchor
-	judged    map[[3]int32]bool // by form, start and offset, since each table may find the same run
+	horizon   int      // a run that comes near this letter is not settled
+	unsettled int      // the first letter of such a run
+	recent    []run    // those of the present table that reach past the last anchor
+	judged    []uint64 // see isJudged
 }
 
-func (s *scanner) scan(x *index, final bool) {
+// scan returns the index that it used.
+func (s *scanner) scan(m *Matcher, final bool) *index {
 	v := &s.view
 	v.build(s.raw, final)
+	x := m.indexFor(v)
 	s.hits, s.open, s.undecided, s.final = s.hits[:0], s.open[:0], s.undecided[:0], final
 	oldest := v.marks[max(sort.Search(len(v.marks), func(i int) bool { return v.marks[i].raw > len(s.raw)-maxHeld })-1, 0)]
 	s.horizon = max(len(v.letters)-heldLetters, oldest.letter)
 	s.unsettled = len(v.letters) + 1
-	if s.judged == nil {
-		s.judged = map[[3]int32]bool{}
-	}
-	clear(s.judged)
+	s.judged = s.judged[:0]
 	for i := range x.tables {
 		s.recent = s.recent[:0]
-		x.tables[i].search(v.letters, func(e entry, at int) { s.tryAnchor(x, e, at) })
+		t := &x.tables[i]
+		t.search(v.letters, func(e entry, at int) (skipTo int) {
+			f := &x.forms[e.form]
+			end := s.tryAnchor(f, int(e.offset), at)
+			if end > at+t.size && t.isAlone(f) {
+				return end - t.size
+			}
+			return at
+		})
 	}
 	for _, c := range x.letterless {
 		s.findAsItIs(c, c.text)
@@ -90,14 +97,16 @@ func (s *scanner) scan(x *index, final bool) {
 	if !final {
 		s.settled = min(max(v.markBefore(s.horizon).raw, oldest.raw), v.markBefore(s.unsettled).raw)
 	}
+	return x
 }
 
 // compareHits puts the hit that should name a marker first.
 func compareHits(a, b hit) int {
-	order := cmp.Or(a.start-b.start, b.end-a.end)
 	switch {
-	case order != 0 || a.whole == b.whole:
-		return cmp.Or(order, a.number-b.number)
+	case a.start != b.start:
+		return a.start - b.start
+	case a.end != b.end || a.whole == b.whole:
+		return cmp.Or(b.end-a.end, a.number-b.number)
 	case a.whole:
 		return -1
 	}
@@ -117,8 +126,8 @@ func (s *scanner) discard() int {
 	return size
 }
 
-func (s *scanner) tryAnchor(x *index, e entry, at int) {
-	f, offset := &x.forms[e.form], int(e.offset)
+// tryAnchor judges the run around an anchor, and returns its end if it is new.
+func (s *scanner) tryAnchor(f *form, offset, at int) (end int) {
 	kept := s.recent[:0]
 	known := false
 	for _, r := range s.recent {
@@ -129,7 +138,7 @@ func (s *scanner) tryAnchor(x *index, e entry, at int) {
 	}
 	s.recent = kept
 	if known {
-		return
+		return at
 	}
 	if f.spellAll != nil {
 		all := *f
@@ -139,17 +148,29 @@ func (s *scanner) tryAnchor(x *index, e entry, at int) {
 	}
 	r := s.runAt(f, at, offset)
 	if r.end == at { // only the hash was the same
-		return
+		return at
 	}
 	s.recent = append(s.recent, r)
 	if r.end == len(s.view.letters) && r.offset+r.size() < f.to && !f.of.unheld && f.of.rule != inContext {
 		s.open = append(s.open, r)
 	}
 	s.hold(r)
-	if key := [3]int32{int32(f.number), int32(r.start), int32(r.offset)}; !s.judged[key] {
-		s.judged[key] = true
+	if !s.isJudged(r) {
 		s.judge(r)
 	}
+	return r.end
+}
+
+// isJudged notes r, and reports whether another table has found it already. It keeps one
+// run for every eight letters; one that it forgets only yields the same hits again.
+func (s *scanner) isJudged(r run) bool {
+	slot, key := r.start/8, uint64(r.form.number+1)<<35|uint64(r.offset)<<3|uint64(r.start%8)
+	if slot >= len(s.judged) {
+		s.judged = append(s.judged, make([]uint64, slot+1-len(s.judged))...)
+	}
+	known := s.judged[slot] == key
+	s.judged[slot] = key
+	return known
 }
 
 // hold keeps a run in the text for the next scan, if what follows could add to it.

@@ -49,6 +49,27 @@ var pairs = sync.OnceValue(func() *[1 << 16]uint32 {
 	return table
 })
 
+// following has, for any two bytes, the weight of the second. That settles most
+// escapes, such as \n and a % that starts none; the rest weigh isEscape.
+var following = sync.OnceValue(func() *[1 << 16]uint8 {
+	table, weight := new([1 << 16]uint8), weights()
+	for pair := range table {
+		table[pair] = weight[pair>>8] & 1
+	}
+	var decoded [8]byte
+	for _, first := range []byte(escapeStarts) {
+		for second := range 256 {
+			switch size, _ := readEscape(&decoded, []byte{first, byte(second)}, false); {
+			case size == 2, first == '\\' && second == '\\':
+				table[int(first)|second<<8] = 0
+			case size == unfinished:
+				table[int(first)|second<<8] = isEscape
+			}
+		}
+	}
+	return table
+})
+
 // appendLetters appends the letters of a text that has no escapes, and leaves slack behind them.
 func appendLetters(letters, text []byte) []byte {
 	n, weight := len(letters), weights()
@@ -68,6 +89,7 @@ type view struct {
 	marks   []mark // in order; the first is at 0
 	read    int    // raw[read:] is an unfinished escape
 	near    int    // the mark that was last asked for
+	last    mark   // a place just before the letter that was last asked for
 	total   int    // bytes that it has been built from
 	chars   []char // see charsAround
 }
@@ -80,12 +102,13 @@ func (v *view) build(raw []byte, final bool) {
 	v.marks = append(v.marks[:0], mark{})
 	marks, weight := v.marks, weights()
 	var table *[1 << 16]uint32
+	var escapes *[1 << 16]uint8
 	v.total += len(raw)
-	if v.total > 8*briefSize { // until then, filling it would take longer than the work
-		table = pairs()
+	if v.total > chunkSize { // until then, filling them would take longer than the work
+		table, escapes = pairs(), following()
 	}
 	var decoded [8]byte
-	in, n := 0, 0
+	in, n, lastEscape := 0, 0, 0
 	for nextMark := markEvery; in < len(raw); {
 		if in >= nextMark {
 			marks, nextMark = append(marks, mark{in, n}), in+markEvery
@@ -104,6 +127,14 @@ func (v *view) build(raw []byte, final bool) {
 				continue
 			}
 		}
+		dense := in-lastEscape < markEvery/2 && raw[in] == '\\' // as in source code inside JSON
+		if dense && escapes != nil && in+markEvery < len(raw) && escapes[binary.LittleEndian.Uint16(raw[in:])] != isEscape {
+			read, kept := keepAmongEscapes((*[256]byte)(letters[n:n+256]), (*[markEvery + 1]byte)(raw[in:]), escapes)
+			in, n, lastEscape = in+read, n+kept, in+read
+			if read > 0 {
+				continue
+			}
+		}
 		size, made := readEscape(&decoded, raw[in:], final)
 		if size == unfinished {
 			break
@@ -112,9 +143,9 @@ func (v *view) build(raw []byte, final bool) {
 			letters[n] = fold(c)
 			n += int(weight[c] & 1)
 		}
-		in += size
+		in, lastEscape = in+size, in
 	}
-	v.raw, v.letters, v.marks, v.read, v.near = raw, letters[:n], marks, in, 0
+	v.raw, v.letters, v.marks, v.read, v.near, v.last = raw, letters[:n], marks, in, 0, mark{}
 }
 
 // keepLetters copies letters, two bytes at a time, until an escape may start.
@@ -145,6 +176,25 @@ func keepLetters(dst *[256 + 1]byte, src *[markEvery]byte, table *[1 << 16]uint3
 	return markEvery, int(n)
 }
 
+// keepAmongEscapes copies the letters after src[0], which may start an escape, until
+// one needs readEscape. It is slower than keepLetters, but much faster than stopping at each.
+func keepAmongEscapes(dst *[256]byte, src *[markEvery + 1]byte, table *[1 << 16]uint8) (read, kept int) {
+	var n uint8
+	for read = 1; read <= markEvery; read++ {
+		pair := binary.LittleEndian.Uint16(src[read-1:])
+		weight := table[pair]
+		if weight == isEscape {
+			break
+		}
+		dst[n] = fold(byte(pair >> 8))
+		n += weight
+	}
+	for read > 0 && startsEscape(src[read-1]) {
+		read--
+	}
+	return read, int(n)
+}
+
 // markBefore returns the last mark that lies before the letter, and before the gap in front of it.
 func (v *view) markBefore(letter int) mark {
 	// Letters are mostly asked for in order.
@@ -167,6 +217,9 @@ type char struct {
 // before, between and after them. The result is valid until the next call.
 func (v *view) charsAround(from, to int) []char {
 	m, chars, weight := v.markBefore(from), v.chars[:0], weights()
+	if v.last.letter < from && v.last.raw > m.raw {
+		m = v.last
+	}
 	in, letter := m.raw, m.letter
 	for raw := v.raw[in:v.read]; len(raw) >= 4; raw = raw[4:] {
 		sum := int(weight[raw[0]] + weight[raw[1]] + weight[raw[2]] + weight[raw[3]])
@@ -175,6 +228,7 @@ func (v *view) charsAround(from, to int) []char {
 		}
 		in, letter = in+4, letter+sum
 	}
+	v.last = mark{in, letter}
 	var decoded [8]byte
 	for raw := v.raw[:v.read]; in < len(raw) && letter <= to; {
 		c, w := raw[in], int(weight[raw[in]])
@@ -198,6 +252,12 @@ func (v *view) charsAround(from, to int) []char {
 	}
 	v.chars = chars
 	return chars
+}
+
+// offsetOf returns where a letter starts in the raw text.
+func (v *view) offsetOf(letter int) int {
+	chars := v.charsAround(letter, letter+1)
+	return int(chars[slices.IndexFunc(chars, func(c char) bool { return isLetter(c.b) })].start)
 }
 
 // startsWord reports whether anything stands between a letter and the one before it.

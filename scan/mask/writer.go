@@ -73,7 +73,7 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 		}
 		s.raw = append(s.raw, piece...)
 		// What is held is searched again each time, so it must stay a small share.
-		if len(s.raw) >= 2*w.scanned+chunkSize/4 {
+		if len(s.raw) >= 2*w.scanned+briefSize {
 			w.mask(false, 0)
 		}
 		if w.err == nil {
@@ -141,8 +141,7 @@ func (w *Writer) showDue() {
 // mask passes on the text that is settled, and what may be shown of the text before due.
 func (w *Writer) mask(final bool, due int) {
 	s := &w.scanner
-	x := w.matcher.indexFor(s.raw)
-	s.scan(x, final)
+	x := s.scan(w.matcher, final)
 	limit := s.settled
 	if due > limit {
 		// What is held for a secret that the reader does not hold depends on the text alone.

@@ -149,9 +149,36 @@ func TestBriefOutputIsMaskedLikeAnyOther(t *testing.T) {
 	for range rounds(100) {
 		printed := all[rng.IntN(len(all))].print(secrets[rng.IntN(len(secrets))].Value)
 		text := `\` + printed[:rng.IntN(len(printed)+1)] + "\n%" + printed[rng.IntN(len(printed)+1):] + printed
-		if got, want := mask(New(secrets), text), mask(indexed, text); got != want {
-			t.Fatalf("%q: got %q, want %q", text, got, want)
+		m := New(secrets)
+		for _, text := range []string{text, text[rng.IntN(len(text)):], strings.ToUpper(text)} {
+			if got, want := mask(m, text), mask(indexed, text); got != want {
+				t.Fatalf("%q: got %q, want %q", text, got, want)
+			}
 		}
+		if m.hasFull.Load() {
+			t.Fatalf("%q needed the full index", text)
+		}
+	}
+}
+
+func TestTheTablesReadEscapesLikeReadEscape(t *testing.T) {
+	rng := rand.New(rand.NewPCG(25, 26))
+	for range rounds(300) {
+		text := randomText(rng, "\\\\\\\\%&\x1b"[:1+rng.IntN(7)]+`nnt"ux[m;#0214aF é`, 1000)
+		v := view{total: chunkSize}
+		v.build([]byte(text), true)
+		for _, m := range v.marks {
+			if want := appendLetters(nil, []byte(unescape(text[m.raw:]))); string(v.letters[m.letter:]) != string(want) {
+				t.Fatalf("%q: got %q, want %q", text[m.raw:], v.letters[m.letter:], want)
+			}
+		}
+	}
+}
+
+func TestASecretThatStartsInsideAnotherIsNotSkipped(t *testing.T) {
+	m := New([]Secret{{Name: "A", Value: "FAKEq7mW2xKp9LtV4cRb8NyH3dFj6Gs5"}, {Name: "B", Value: "Rb8NyH3dFj6Gs5eU", Whole: true}})
+	if got, want := mask(m, "FAKEq7mW2xKp9LtV4cRb8NyH3dFj6Gs5eU"), "[redacted:A][redacted:B]"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
