@@ -52,3 +52,20 @@ func overCommitted(own *Set) []byte {
 	}
 	return file.In(setfile.Format2).Bytes()
 }
+
+// reloadForChange first brings back a file that has gone, if git has more than
+// the trusted copy: a change on top of that copy would undo the team's.
+func (v *Vault) reloadForChange(set *Set) (*Set, error) {
+	fresh, err := v.Reload(set)
+	if err != nil || !fresh.OwnCopy || fresh.ReadOnly {
+		return fresh, err
+	}
+	data := overCommitted(fresh)
+	if bytes.Equal(data, fresh.file.In(setfile.Format2).Bytes()) {
+		return fresh, nil
+	}
+	if err := writeSet(fresh.Repo, fresh.Path, data); err != nil {
+		return nil, err
+	}
+	return v.Reload(set)
+}

@@ -44,7 +44,7 @@ func (v *Vault) change(set *Set, action string, do func(*opened) error) error {
 		return err
 	}
 	return v.Locked(func() error {
-		fresh, err := v.Reload(set)
+		fresh, err := v.reloadForChange(set)
 		switch {
 		case err != nil:
 			return err

@@ -394,4 +394,8 @@ func TestWritingBackUndoesNothingOfTheTeams(t *testing.T) {
 	if got := files(t, mate.Path(".hush")); !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
+	mate.Exec("rm", "-r", ".hush")
+	if mate.add("X_D", "FAKE-delta"); mate.line(setFile, "DB_HOST") != lead.line(setFile, "DB_HOST") {
+		t.Error("a change to the set undid the pulled one")
+	}
 }
