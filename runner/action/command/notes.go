@@ -1,0 +1,98 @@
+package command
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"hush/runner/action"
+	"hush/runner/deliver/httpkey"
+	"hush/runner/terms"
+	"hush/scan/mask"
+	"hush/vault"
+)
+
+// tellOfValues gives the notices for values that are not what the requester may expect.
+func (r *run) tellOfValues(e *action.Execution) {
+	var differing []string
+	for _, name := range r.kept {
+		stored, _ := r.offers.values.Get(name)
+		// Telling an agent whether its value is the stored secret would let it guess.
+		if r.environ[name] != stored.Text.Reveal() || e.Plan.Caller.Agent && !stored.Plain {
+			differing = append(differing, name)
+		}
+		if !stored.Plain {
+			e.Hide(mask.Secret{Name: name, Value: r.environ[name]})
+		}
+	}
+	if len(differing) > 0 && !e.Plan.Caller.Tool {
+		e.Notice(fmt.Sprintf("already set, and kept in place of the stored value: %s (--override reverses that)", vault.Some(differing)))
+	}
+	if !r.StandIns {
+		return
+	}
+	byReason := map[string][]string{}
+	var reasons []string
+	for _, g := range r.forms {
+		line := "the command gets the real value of %s: " + cmp.Or(g.unfit, "that was asked for")
+		if g.form == terms.StandIn && g.unfit != "" {
+			line = "the stand-in for %s may not work: " + g.unfit
+		} else if g.form != terms.Real {
+			continue
+		}
+		byReason[line] = append(byReason[line], g.Name)
+		if len(byReason[line]) == 1 {
+			reasons = append(reasons, line)
+		}
+	}
+	for _, line := range reasons {
+		e.Notice(strings.Replace(line, "%s", vault.Some(byReason[line]), 1))
+	}
+}
+
+// flag names a flag, or for a tool call its argument.
+func (r *run) flag(flag, argument string) string {
+	if r.planner.Caller.Tool {
+		return "the argument " + argument
+	}
+	return flag
+}
+
+// hasFailed leaves out a command that was ended from outside.
+func hasFailed(result action.Result) bool {
+	return result.Exit != 0 && result.Signal == 0 && !result.Stopped
+}
+
+// explain returns the notes that tell the requester what its command had, and had not.
+func (r *run) explain(e *action.Execution, result action.Result, delivered []string) (notes []string) {
+	for _, note := range delivered {
+		notes = append(notes, e.Mask(note))
+	}
+	failed := hasFailed(result)
+	var parts []string
+	for _, kind := range []struct {
+		form  terms.Form
+		label string
+	}{{terms.StandIn, "stand-ins"}, {terms.MadeUp, "made-up"}, {terms.Nothing, "withheld"}} {
+		if names := r.forms.names(kind.form); len(names) > 0 && (kind.form != terms.StandIn || failed) {
+			parts = append(parts, kind.label+": "+vault.Some(names))
+		}
+	}
+	for _, g := range r.forms {
+		if failed && r.forAgent && g.form == terms.Nothing && g.unfit == httpkey.NoHosts {
+			notes = append(notes, fmt.Sprintf("a key such as %s of set %s gets a stand-in once the person gives it its hosts", g.Name, g.Set))
+			break
+		}
+	}
+	if len(parts) > 0 && r.forAgent {
+		note := strings.Join(parts, "; ")
+		if failed || len(r.forms.names(terms.Nothing)) > 0 {
+			note += " (" + r.flag("--real NAME", `"real"`) + " asks the person for a real value)"
+		}
+		notes = append(notes, note)
+	}
+	if failed && r.sandboxed && !r.inCaller {
+		notes = append(notes, "it ran in hush's sandbox; if it needs docker, the keyring or a hidden path, ask with "+r.flag("--allow docker", `"allow": ["docker"]`))
+	}
+	return notes
+}
