@@ -151,8 +151,8 @@ def agents():
         row(f"{count:,} secrets", ms(hush), ms(sops), f"{hush / sops:.2f}", ms(tool))
         window.terminate()
         window.wait()
-    table("The sandbox", "`true`", "`hush agent -- true`", "`hush --version`")
-    row("", *map(ms, medians(["true", "hush agent -- true", "hush --version"], folder, 300)))
+    table("The sandbox", "`hush run -- true`", "`hush agent -- true`")
+    row("20 secrets", *map(ms, medians(["hush run -- true", "hush agent -- true"], project(20), 300)))
 
 
 def discard(master):

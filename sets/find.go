@@ -90,9 +90,16 @@ func (m *Manager) FindAll(p Project, names []string) ([]*vault.Set, error) {
 
 // Bound returns the sets of p's binding in order. One that is gone has only its
 // ID, Name and Err.
-func (m *Manager) Bound(p Project) []*vault.Set {
+func (m *Manager) Bound(p Project) []*vault.Set { return m.boundAmong(p, nil) }
+
+// boundAmong does not read known again, if that is a library set of the binding.
+func (m *Manager) boundAmong(p Project, known *vault.Set) []*vault.Set {
 	sets := make([]*vault.Set, len(p.Binding.Sets))
 	for i, ref := range p.Binding.Sets {
+		if known != nil && !known.Shared && refersTo(known)(ref) {
+			sets[i] = known
+			continue
+		}
 		sets[i] = m.lookUp(p, ref)
 		if sets[i] == nil {
 			sets[i] = &vault.Set{ID: ref.ID, Name: ref.Name, Err: problem.New(

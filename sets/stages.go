@@ -202,7 +202,7 @@ func (m *Manager) Stages(p Project) ([]Stage, error) {
 
 // StageOf returns the stage of p whose values set holds, or "".
 func (m *Manager) StageOf(p Project, set *vault.Set) string {
-	s, _ := m.selection(p, m.Bound(p), false)
+	s, _ := m.selection(p, m.boundAmong(p, set), false)
 	for _, candidate := range s.stages {
 		if candidate.name != set.Name {
 			continue

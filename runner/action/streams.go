@@ -50,8 +50,6 @@ type Launch struct {
 	Program string `json:"program"`
 	// Env is its whole environment.
 	Env Raw `json:"env"`
-	// Given names the variables that hush set or changed.
-	Given []string `json:"given"`
 	// Outer is for a hush that the command starts.
 	Outer nested.Choice `json:"outer"`
 }

@@ -6,7 +6,7 @@ package nested
 
 import (
 	"encoding/json"
-	"hash/crc64"
+	"hash/fnv"
 	"maps"
 	"os"
 	"slices"
@@ -40,22 +40,31 @@ type Run struct {
 	Choice
 	// Dir is its working folder.
 	Dir string `json:"dir"`
-	// Given holds a checksum of each variable that it set, and Replaced its caller's value for some of them.
-	Given    map[string]uint64 `json:"given"`
+	// Given holds a checksum of each NAME=value that it set, and Replaced its caller's value for some of them.
+	Given    []uint64          `json:"given"`
 	Replaced map[string]string `json:"replaced,omitempty"`
 }
 
-func checksum(value string) uint64 { return crc64.Checksum([]byte(value), crc64.MakeTable(crc64.ISO)) }
+func checksum(variable string) uint64 {
+	sum := fnv.New64a()
+	sum.Write([]byte(variable))
+	return sum.Sum64()
+}
 
-// Announce has write make the run's file, and returns env with the variables that lead to it.
-// given names the variables of env that hush set, and caller is the environment without them.
-func (r Run) Announce(write func(name, content string) (path string, err error), env, given, caller []string) ([]string, error) {
-	r.PID, r.Given, r.Replaced = os.Getpid(), make(map[string]uint64, len(given)), map[string]string{}
-	now, before := proc.Variables(env), proc.Variables(caller)
-	for _, name := range given {
-		r.Given[name] = checksum(now[name])
-		if value, had := before[name]; had {
-			r.Replaced[name] = value
+// Announce has write make the run's file, and returns env with the variables that
+// lead to it. caller is the environment that the command would have had without hush.
+func (r Run) Announce(write func(name, content string) (path string, err error), env, caller []string) ([]string, error) {
+	r.PID, r.Replaced = os.Getpid(), map[string]string{}
+	before := proc.Variables(caller)
+	for _, variable := range env {
+		name, value, _ := strings.Cut(variable, "=")
+		own, had := before[name]
+		if had && own == value || name == "AI_AGENT" || name == "PWD" { // those two hold for an inner run too
+			continue
+		}
+		r.Given = append(r.Given, checksum(variable))
+		if had {
+			r.Replaced[name] = own
 		}
 	}
 	text, err := json.Marshal(r)
@@ -79,13 +88,15 @@ func Outer() (run Run, found bool) {
 func (r Run) Undo(environ []string) []string {
 	variables := proc.Variables(environ)
 	maps.DeleteFunc(variables, func(name, _ string) bool { return strings.HasPrefix(name, insideVariable) })
-	for name, sum := range r.Given {
-		if value, set := variables[name]; !set || checksum(value) != sum {
+	given := slices.Sorted(slices.Values(r.Given))
+	for name, value := range variables {
+		if _, ours := slices.BinarySearch(given, checksum(name+"="+value)); !ours {
 			continue
 		}
-		delete(variables, name)
-		if value, replaced := r.Replaced[name]; replaced {
-			variables[name] = value
+		if own, replaced := r.Replaced[name]; replaced {
+			variables[name] = own
+		} else {
+			delete(variables, name)
 		}
 	}
 	return proc.Environ(variables)

@@ -2,11 +2,15 @@ package cli
 
 import "runtime/debug"
 
+// ballast keeps a small heap from being collected during every request. It is never written, and so takes no memory.
+var ballast []byte //nolint:unused // the collector counts it
+
 // tuneGC sets the garbage collector's pace for a command. .ci/bench measures each case.
 func tuneGC(command string) {
 	switch command {
 	case "window", "demo":
 		debug.SetGCPercent(40) // open all day, so size matters more than throughput
+		ballast = make([]byte, 16<<20)
 	case "scan":
 		debug.SetGCPercent(400) // nearly all that a scan allocates is still needed at its end
 	default:

@@ -69,7 +69,7 @@ func (c *runCmd) Run(s *session) error {
 	}
 	caller := proc.NewCaller()
 	defer caller.Close()
-	if _, byAgent := s.agent(); !byAgent && !run.Optional && run.Keep == "" {
+	if !run.Optional && run.Keep == "" {
 		proc.Anticipate(caller.Terminal != nil)
 	}
 	if _, homeless := vault.Home(); homeless != nil && c.Optional && len(c.Set) == 0 {

@@ -3,6 +3,9 @@
 package kit
 
 import (
+	"strings"
+	"sync"
+
 	"github.com/charmbracelet/lipgloss"
 
 	"hush/ui/inert"
@@ -41,7 +44,24 @@ func (t Tone) Of(text string) string {
 	if t == Plain || text == "" {
 		return text
 	}
-	return t.style().Render(text)
+	codes := lightCodes
+	if lipgloss.HasDarkBackground() {
+		codes = darkCodes
+	}
+	return codes()[t].before + text + codes()[t].after
+}
+
+type toneCodes [len(tones)]struct{ before, after string }
+
+// Rendering a style costs more than all else in a frame, so each tone is rendered once for each background.
+var darkCodes, lightCodes = sync.OnceValue(renderTones), sync.OnceValue(renderTones)
+
+func renderTones() *toneCodes {
+	var codes toneCodes
+	for t := range codes {
+		codes[t].before, codes[t].after, _ = strings.Cut(Tone(t).style().Render("x"), "x")
+	}
+	return &codes
 }
 
 func (t Tone) style() lipgloss.Style {

@@ -60,8 +60,8 @@ func (p *Pane) follow() {
 	for {
 		select {
 		case <-p.queue.Changed():
+			time.Sleep(redrawEvery) // first, so that drawing does not hold up a command's start
 			p.shell.Post(p.refresh)
-			time.Sleep(redrawEvery)
 		case <-p.shell.Done():
 			return
 		}

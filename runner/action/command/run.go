@@ -195,7 +195,7 @@ func (r *run) launch(e *action.Execution, prepared *deliver.Run) (launch action.
 	if _, marked := policy.DetectAgent(func(name string) string { return env[name] }, true); r.forAgent && !marked {
 		env["AI_AGENT"] = "agent"
 	}
-	given, inherited := map[string]string{}, make([]string, 0, len(r.environ))
+	given, inherited := make(map[string]string, len(env)), make([]string, 0, len(r.environ))
 	for name, value := range env {
 		if own, had := r.environ[name]; had && own == value || name == "AI_AGENT" || name == "PWD" {
 			inherited = append(inherited, name+"="+value)
@@ -206,16 +206,12 @@ func (r *run) launch(e *action.Execution, prepared *deliver.Run) (launch action.
 	oversized := proc.Oversized(r.Args, inherited, given)
 	for _, name := range oversized {
 		delete(env, name)
-		delete(given, name)
 	}
 	if len(oversized) > 0 {
 		e.Notice(fmt.Sprintf("too large for the environment, and skipped: %s; pass it as a file with %s", vault.Some(oversized), r.flag("--file "+oversized[0], `"files"`)))
 	}
 	launch = action.Launch{Program: cmp.Or(prepared.Program, r.command.Program), Env: proc.Environ(env)}
 	launch.Outer = nested.Choice{Project: e.Plan.Project.Folder, Sets: e.Plan.Sets, Stage: cmp.Or(e.Plan.Stage, r.OuterStage), Picked: e.Plan.Layers.Stage}
-	for name := range given {
-		launch.Given = append(launch.Given, name)
-	}
 	return launch, len(e.Plan.Names) + len(r.As) - len(oversized)
 }
 
