@@ -112,12 +112,16 @@ func TestQuestionReachesTheTerminalPastAPipe(t *testing.T) {
 	}
 }
 
-func TestSetupAsksForEachChange(t *testing.T) {
+func TestSetupAsksBeforeItWrites(t *testing.T) {
 	t.Parallel()
 	w := hushtest.New(t)
-	term := w.Start("setup", "claude-code").See("+ mcpServers.hush", "Add hush to Claude Code?").Type("y\r")
-	term.See("reading .env files").Type("n\r").Wait()
-	if _, err := os.Stat(w.Home + "/.claude/settings.json"); err == nil || !strings.Contains(w.Read(w.Home+"/.claude.json"), "hush") {
-		t.Errorf("deny rules written: %v\n%s", err == nil, term.Screen())
+	for _, answer := range []string{"n", "y"} {
+		term := w.Start("setup", "claude-code").See("Add hush to Claude Code?").Type(answer + "\r")
+		term.Wait()
+		for _, file := range []string{"/.claude.json", "/.claude/settings.json"} {
+			if _, err := os.Stat(w.Home + file); (err == nil) != (answer == "y") {
+				t.Errorf("%s after %s: %v\n%s", file, answer, err, term.Screen())
+			}
+		}
 	}
 }
