@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -56,9 +55,9 @@ type Run struct {
 	notes []string
 }
 
-// NewRun returns a run whose command has the environment env so far.
+// NewRun returns a run whose command has the environment env so far. It takes the map over.
 func NewRun(env map[string]string, guard *proc.Guard) *Run {
-	r := &Run{Redact: func(text string) string { return text }, env: maps.Clone(env), guard: guard, shared: map[reflect.Type]io.Closer{}}
+	r := &Run{Redact: func(text string) string { return text }, env: env, guard: guard, shared: map[reflect.Type]io.Closer{}}
 	r.Context, r.end = context.WithCancel(context.Background())
 	return r
 }

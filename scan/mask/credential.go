@@ -35,7 +35,7 @@ func credentialsOf(secrets []Secret) []credential {
 			plain[secret.Value] = true
 		}
 	}
-	var values, parts []credential
+	values, parts := make([]credential, 0, 2*len(secrets)), make([]credential, 0, len(secrets))
 	for _, secret := range secrets {
 		if secret.Plain {
 			continue

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -45,7 +46,7 @@ func (r *run) planDeliveries() {
 			}
 		}
 	}
-	r.variables = make(variable.Values, 0, len(r.forms))
+	r.variables, setting.Values = make(variable.Values, 0, len(r.forms)), make(deliver.Values, 0, len(r.forms))
 	for _, g := range r.forms {
 		if !replaced[g.Name] {
 			r.variables = append(r.variables, r.describe(g))
@@ -138,7 +139,9 @@ func (r *run) do(e *action.Execution) (result action.Result, err error) {
 
 // prepare starts the deliveries. Its run is to be ended even if it fails.
 func (r *run) prepare(e *action.Execution, guard *proc.Guard) (*deliver.Run, error) {
-	prepared := deliver.NewRun(r.environ, guard)
+	environ := make(map[string]string, len(r.environ)+len(r.forms))
+	maps.Copy(environ, r.environ)
+	prepared := deliver.NewRun(environ, guard)
 	real := r.forms.names(terms.Real)
 	prepared.Own, prepared.StandInsOnly = e.Own, r.inCaller
 	prepared.Redact = r.forms.redactLogins
