@@ -1,6 +1,10 @@
 package setup
 
-import "path/filepath"
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+)
 
 // codexServer names the variables to pass on: Codex strips all but a few, and commands would lose them.
 func codexServer(m Machine, config document) layout {
@@ -25,43 +29,52 @@ func codexSteps(c Client, deny bool) []step {
 	}
 }
 
-// codexProfile puts a profile with deny rules on top of the one that the person has chosen.
-// It chooses none for them: with none, Codex cannot write in a folder that they have not
-// trusted, and no profile can say that.
+// The names of hush's profile, which tell removal whether the person had chosen one before.
+const overOwn, overDefault = "hush", "hush-default"
+
+// codexProfile puts a profile with deny rules on top of the one that the person has
+// chosen or, with none, on top of what Codex allows in a trusted folder.
 func codexProfile(c Client) step {
-	profile, chosen := path{"permissions", "hush"}, field("default_permissions", "hush")
-	base := profile.with("extends")
-	rules := []edit{
-		{path: profile.with("filesystem", "glob_scan_max_depth"), value: "4"},
-		{path: profile.with("filesystem", c.machine.HushHome), value: `"deny"`},
+	chosen := path{"default_permissions"}
+	rules := func(name string) []edit {
+		files := path{"permissions", name, "filesystem"}
+		edits := []edit{field("default_permissions", name), {path: files.with("glob_scan_max_depth"), value: "4"}, {path: files.with(c.machine.HushHome), value: `"deny"`}}
+		for _, pattern := range plaintextIn("**/") {
+			edits = append(edits, edit{path: files.with(":workspace_roots", pattern), value: `"deny"`})
+		}
+		return edits
 	}
-	for _, pattern := range plaintextIn("**/") {
-		rules = append(rules, edit{path: profile.with("filesystem", ":workspace_roots", pattern), value: `"deny"`})
-	}
+	base := func(name string) path { return path{"permissions", name, "extends"} }
 	return step{denyRules, c.Config, func(f *file) error {
-		switch own := f.get(chosen.path); {
+		switch own := f.get(chosen); {
 		case has(f, path{"sandbox_mode"}):
 			f.gaps = append(f.gaps, "no deny rules, since Codex ignores them beside sandbox_mode; use default_permissions in its place, and set up again")
-		case own == "":
-			f.gaps = append(f.gaps, `no deny rules until config.toml starts with default_permissions = ":workspace" (which lets Codex write even in a folder `+
-				`that you have not trusted) or ":read-only"; add one, and set up again`)
 		case own == `":danger-full-access"`:
 			f.gaps = append(f.gaps, "no deny rules, since its sandbox is switched off")
-		case own == chosen.value:
-			return f.add(rules...)
+		case own == "":
+			f.gaps = append(f.gaps, `its deny rules need a profile, and ":workspace" lets it write in its working folder even before you trust that; `+
+				`to prevent it, set default_permissions = ":read-only" and set up again`)
+			return f.add(append([]edit{{path: base(overDefault), value: `":workspace"`}}, rules(overDefault)...)...)
+		case own == strconv.Quote(overOwn) || own == strconv.Quote(overDefault):
+			return f.add(rules(strings.Trim(own, `"`))...)
 		default:
-			return f.add(append([]edit{chosen, {path: base, value: own, unshown: true}}, rules...)...)
+			return f.add(append([]edit{{path: base(overOwn), value: own, unshown: true}}, rules(overOwn)...)...)
 		}
 		return nil
-	}, func(f *file) error {
-		if !has(f, base) {
-			return nil
-		}
-		if chosen.presentIn(f) {
-			if err := f.add(edit{path: chosen.path, value: f.get(base), unshown: true}); err != nil {
-				return err
+	}, func(f *file) (err error) {
+		switch f.get(chosen) {
+		case strconv.Quote(overDefault):
+			err = f.remove(edit{path: chosen})
+		case strconv.Quote(overOwn):
+			if has(f, base(overOwn)) {
+				err = f.add(edit{path: chosen, value: f.get(base(overOwn)), unshown: true})
 			}
 		}
-		return f.remove(edit{path: profile})
+		for _, name := range []string{overOwn, overDefault} {
+			if err == nil && has(f, base(name)) {
+				err = f.remove(edit{path: path{"permissions", name}})
+			}
+		}
+		return err
 	}}
 }

@@ -145,7 +145,6 @@ func TestAnotherHomeAndAnOddPathAreWrittenAsText(t *testing.T) {
 	m := newMachine(t)
 	m.Hush, m.HushHome = filepath.Join(m.Home, "a \"b\"\\\x1b\né", "hush"), "/vault"
 	write(t, m.Hush, "")
-	write(t, must(m.Find("codex")).Config, `default_permissions = ":workspace"`)
 	for _, c := range m.Clients() {
 		plan := must(c.Add(true))
 		check(t, plan.Apply())

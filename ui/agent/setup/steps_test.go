@@ -57,6 +57,8 @@ func TestSetupAddsItsPartsAndRemoveLeavesThePersonsOwn(t *testing.T) {
 		{"opencode", opencodeConfig, `{"permissions": [{"action": "read"}]}`, []string{`{"action": "read"}, {"action":"read","effect":"deny","resource":".env"}`}},
 		{"codex", codexConfig, "default_permissions = \":read-only\" # mine\n\n[a]\nb = 1\n",
 			[]string{`default_permissions = "hush" # mine`, `extends = ":read-only"`, `"/v[1]" = "deny"`, `"**/.envrc" = "deny"`, `default_tools_approval_mode = "approve"`}},
+		{"codex", codexConfig, "# mine\n[a]\nb = 1\n", []string{"default_permissions = \"hush-default\"\n# mine\n[a]"}},
+		{"codex", codexConfig, "model = \"m\"\n\n[a]\nb = 1\n", []string{"default_permissions = \"hush-default\"\n", `extends = ":workspace"`, `"/v[1]" = "deny"`}},
 	} {
 		client, path, _ := setUp(t, c.client, c.file, c.before)
 		holds(t, read(path), c.want...)
@@ -116,7 +118,7 @@ func TestAMovedProgramLeavesOneHook(t *testing.T) {
 }
 
 func TestSetupWeakensNothing(t *testing.T) {
-	for _, text := range []string{"", `sandbox_mode = "read-only"`, `default_permissions = ":danger-full-access"`} {
+	for _, text := range []string{`sandbox_mode = "read-only"`, `default_permissions = ":danger-full-access"`} {
 		c, path, plan := setUp(t, "codex", codexConfig, text)
 		holds(t, read(path), text, "NOT permissions.hush", "NOT trust")
 		holds(t, strings.Join(plan.Gaps, "\n"), "no deny rules", "trust it there")

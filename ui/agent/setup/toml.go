@@ -84,7 +84,9 @@ func (d *tomlDocument) put(e edit) error {
 	newline := newlineOf(d.text)
 	line := dotted(e.path[len(table):]) + " = " + e.value
 	text := "[" + dotted(table) + "]" + newline + line + newline
-	if d.text != "" {
+	if len(table) == 0 {
+		text = line + newline + d.text
+	} else if d.text != "" {
 		text = d.text + newline + text
 	}
 	inTable := len(table) == 0
