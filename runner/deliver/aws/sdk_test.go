@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	sdk "github.com/aws/aws-sdk-go-v2/aws"
+
 	"hush/runner/deliver/delivertest"
 	"hush/runner/deliver/proxy/proxytest"
 )
@@ -56,9 +58,15 @@ func startS3(t *testing.T) string {
 	t.Cleanup(func() { _ = server.Wait() })
 	direct := &http.Client{Transport: &http.Transport{}}
 	for giveUp := time.Now().Add(time.Minute); time.Now().Before(giveUp); time.Sleep(100 * time.Millisecond) {
-		if reply, err := direct.Get(endpoint); err == nil {
+		// It listens before it knows its logins.
+		list := must(http.NewRequest(http.MethodGet, endpoint, nil))
+		list.Header.Set("X-Amz-Content-Sha256", "UNSIGNED-PAYLOAD")
+		signWith(sdk.Credentials{AccessKeyID: realID, SecretAccessKey: realSecret}, list, "UNSIGNED-PAYLOAD", "s3", time.Now())
+		if reply, err := direct.Do(list); err == nil {
 			reply.Body.Close()
-			return endpoint
+			if reply.StatusCode == http.StatusOK {
+				return endpoint
+			}
 		}
 	}
 	t.Fatalf("SeaweedFS did not start:\n%s", must(os.ReadFile(log.Name())))
