@@ -67,7 +67,7 @@ func TestMemoryIsFlat(t *testing.T) {
 	f, m := NewFinder(samples), New(samples)
 	for _, unit := range []string{"one long line ", "\x00", "\x1b[0m", "\n", `\`, apiKey[:15]} {
 		stream := func() io.Reader {
-			return io.MultiReader(strings.NewReader(apiKey[:9]), repeated(unit, rounds(16<<20)), strings.NewReader(" "+apiKey))
+			return io.MultiReader(strings.NewReader(apiKey[:9]), repeated(unit, rounds(32<<20)), strings.NewReader(" "+apiKey))
 		}
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
@@ -79,7 +79,7 @@ func TestMemoryIsFlat(t *testing.T) {
 			t.Errorf("%q: found %q", unit, got)
 		}
 		runtime.ReadMemStats(&after)
-		if grown := after.TotalAlloc - before.TotalAlloc; grown > 16<<20 {
+		if grown := after.TotalAlloc - before.TotalAlloc; grown > 24<<20 {
 			t.Errorf("%q: allocated %d bytes", unit, grown)
 		}
 	}
