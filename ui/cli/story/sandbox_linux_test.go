@@ -182,10 +182,10 @@ func TestSandboxRefusesAndNeverFallsBack(t *testing.T) {
 	gets(t, s.Run("agent", "--allow", "dokcer", "touch", "ran"), 125, "no such path")
 	gets(t, s.Run("agent", "no-such-agent"), 127, "not found")
 	gets(t, s.In(s.HushHome()+"/sets").Run("agent", "touch", s.Path("ran")), 125, "the sandbox hides that folder")
-	if s.Exec("sh", "-c", "unshare -Ur true").Exit == 0 {
+	if s.Exec("sh", "-c", "unshare -Uc --keep-caps true").Exit == 0 {
 		const noNamespaces = "echo 0 >/proc/sys/user/max_user_namespaces && " // in the new namespace alone
-		gets(t, s.Exec("unshare", "-Ur", "sh", "-c", noNamespaces+"hush agent touch ran"), 125, "user.max_user_namespaces")
-		gets(t, s.Exec("unshare", "-Ur", "sh", "-c", noNamespaces+"hush doctor"), 0, "user.max_user_namespaces")
+		gets(t, s.Exec("unshare", "-Uc", "--keep-caps", "sh", "-c", noNamespaces+"hush agent touch ran"), 125, "user.max_user_namespaces")
+		gets(t, s.Exec("unshare", "-Uc", "--keep-caps", "sh", "-c", noNamespaces+"hush doctor"), 0, "user.max_user_namespaces")
 	}
 	if _, err := os.Stat(s.Path("ran")); err == nil {
 		t.Error("the command ran")

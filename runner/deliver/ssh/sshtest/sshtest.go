@@ -52,6 +52,9 @@ func Start(t *testing.T, authorized ...Key) *Server {
 	if _, err := os.Stat("/run/sshd"); serverErr != nil || clientErr != nil || err != nil && os.Getuid() == 0 {
 		t.Skip("OpenSSH is not installed, or /run/sshd is missing")
 	}
+	if must(user.Current()).Username == "nobody" {
+		t.Skip("sshd does not let nobody log in")
+	}
 	dir, listener := t.TempDir(), must(net.Listen("tcp", "127.0.0.1:0"))
 	t.Cleanup(func() { listener.Close() })
 	s := &Server{Address: listener.Addr().String(), HostKey: NewKey()}
