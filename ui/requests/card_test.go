@@ -140,7 +140,7 @@ func TestAWidenedGrantCoversSimilarCommandsUntilItIsRevoked(t *testing.T) {
 	w.gets(c, masked)
 	w.See("15m left")
 	w.gets(w.send(w.leak("pr", "view")), masked)
-	w.See("./leak pr view exit 0").Click("15m left").See("Covers ./leak pr *").Press("x").See("Revoked the grant.").Gone("15m left")
+	w.See("✓ test-agent ./leak pr view exit 0").Click("15m left").See("Covers ./leak pr *").Press("x").See("Revoked the grant.").Gone("15m left")
 	c = w.review(w.leak("pr", "view"))
 	w.Press("a").See("Request allowed always.")
 	w.gets(c, masked)
