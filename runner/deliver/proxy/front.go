@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"crypto/subtle"
@@ -77,10 +78,10 @@ func (p *proxy) serveConnect(w http.ResponseWriter, req *http.Request) {
 // intercept reports whether the inner server took a tunnel to a site.
 func (p *proxy) intercept(client *outbound.Conn, s *site) bool {
 	defer context.AfterFunc(p.run.Context, func() { client.Close() })()
-	if _, err := client.Reader.Peek(1); err != nil {
+	first, err := client.Reader.Peek(1)
+	if err != nil {
 		return false
 	}
-	first, _ := client.Reader.Peek(client.Reader.Buffered())
 	var conn net.Conn
 	if first[0] == tlsFirstByte {
 		secured := tls.Server(&siteConn{client, s}, &tls.Config{
@@ -95,7 +96,7 @@ func (p *proxy) intercept(client *outbound.Conn, s *site) bool {
 			return false
 		}
 		conn = secured
-	} else if plain := p.site(target{"http", s.host, s.port}); plain != nil && startsRequest(first) {
+	} else if plain := p.site(target{"http", s.host, s.port}); plain != nil && startsRequest(client.Reader) {
 		conn = &siteConn{client, plain}
 	} else {
 		if remote, err := p.route.Tunnel(p.run.Context, s.address()); err == nil {
@@ -111,9 +112,15 @@ func (p *proxy) intercept(client *outbound.Conn, s *site) bool {
 	}
 }
 
-// startsRequest reports whether data starts like an HTTP/1 request.
-func startsRequest(data []byte) bool {
-	return bytes.HasPrefix(bytes.TrimLeft(data, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"), []byte(" /"))
+// startsRequest reports whether a stream starts like an HTTP/1 request. It waits for as many bytes as it takes to tell.
+func startsRequest(stream *bufio.Reader) bool {
+	for size := 1; ; size++ {
+		data, err := stream.Peek(size)
+		rest := string(bytes.TrimLeft(data, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+		if err != nil || rest != "" && rest != " " {
+			return rest == " /"
+		}
+	}
 }
 
 // A siteConn is an intercepted connection, and where its CONNECT asked to go.

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"hush/runner/deliver"
 	"hush/runner/deliver/httpkey"
@@ -232,6 +233,25 @@ func TestPlainHTTPIsSwappedOnlyOnLoopback(t *testing.T) {
 	ask(conn, "CONNECT", address, login)
 	if got := ask(conn, "GET", plain.URL+"/", ""); got.StatusCode != http.StatusOK || len(w.Uses()) != 1 {
 		t.Errorf("what is not an ordinary request was not tunnelled: %s", got.Status)
+	}
+}
+
+func TestARequestInATunnelMayArriveInPieces(t *testing.T) {
+	plain := httptest.NewServer(http.HandlerFunc(echo))
+	defer plain.Close()
+	address := plain.Listener.Addr().String()
+	w := newWorld(t, echo, address)
+	request := "DELETE / HTTP/1.1\r\nHost: " + address + "\r\nAuthorization: " + w.standIn + "\r\n\r\n"
+	for cut := 1; cut <= len("DELETE /"); cut++ {
+		conn, login := w.dial()
+		ask(conn, "CONNECT", address, login)
+		fmt.Fprint(conn, request[:cut])
+		time.Sleep(10 * time.Millisecond) // so that the proxy reads this piece alone
+		fmt.Fprint(conn, request[cut:])
+		reply := proxytest.Reply{Response: must(http.ReadResponse(conn.Reader, nil))} //nolint:bodyclose // the connection is closed
+		if got := reply.Text(); got != marker {
+			t.Errorf("cut after %q: the server got %q", request[:cut], got)
+		}
 	}
 }
 
