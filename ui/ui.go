@@ -63,6 +63,8 @@ func New(options Options, terminal io.Writer) (*Window, error) {
 		w.Close()
 		return nil, err
 	}
+	revealer := reveal.New(a)
+	globals := menu.New(a, revealer) // before the socket opens: a request that was held arrives at once, and may need the key
 	if w.shell.ReadOnly == "" {
 		search.Serve(a.Queue, a.Sets, a.Now.Project)
 		hook.Serve(a.Queue, a.Sets, a.Now.Project)
@@ -72,11 +74,11 @@ func New(options Options, terminal io.Writer) (*Window, error) {
 		a.Queue.Serve()
 		w.shell.OnClose(a.Queue.Close)
 	}
-	revealer := reveal.New(a)
 	secretsPane := secrets.New(a, revealer)
 	w.panes = []kit.Pane{secretsPane, setspane.New(a, revealer), projects.New(a), requests.New(a), activity.New(a), check.New(a, secretsPane)}
 	w.header = func() (folder, sets, state string) { return header(a) }
-	w.global = menu.New(a, revealer).Keys
+	w.global = globals.Keys
+	globals.Greet()
 	remind := func() { w.shell.Remind(reminder(a)) }
 	a.OnChange(remind)
 	remind()

@@ -20,20 +20,24 @@ type Menu struct {
 	revealer *reveal.Revealer
 }
 
-// New returns the menu. It greets a newcomer, or asks for the passphrase of a locked key.
+// New returns the menu, and has it ask for the key's passphrase from now on.
 func New(a *app.App, revealer *reveal.Revealer) *Menu {
 	m := &Menu{a, a.Shell, revealer}
-	if a.Shell.ReadOnly != "" {
-		return m
-	}
-	a.Sets.Vault.Keys.Prompt = m.prompt
-	switch {
-	case a.Now.Key == keystore.None && a.Now.Err == nil:
-		m.welcome()
-	case !a.Now.Unlocked:
-		m.unlock()
+	if a.Shell.ReadOnly == "" {
+		a.Sets.Vault.Keys.Prompt = m.prompt
 	}
 	return m
+}
+
+// Greet welcomes a newcomer, or asks for the passphrase of a locked key.
+func (m *Menu) Greet() {
+	switch now := m.app.Now; {
+	case m.shell.ReadOnly != "":
+	case now.Key == keystore.None && now.Err == nil:
+		m.welcome()
+	case !now.Unlocked:
+		m.unlock()
+	}
 }
 
 // Keys returns the keys that work in every pane.
