@@ -82,19 +82,29 @@ func (r *Run) Hide(name, text string) {
 // Hidden returns what was given to [Run.Hide].
 func (r *Run) Hidden() []mask.Secret { return r.hidden }
 
-// PrivateFile writes a file that may hold a real value, and returns its path.
-// It goes when the run ends, even if hush is killed.
+// PrivateFile writes a file that may hold what the command gets, and returns its
+// path. It goes when the run ends, even if hush is killed.
 func (r *Run) PrivateFile(name, content string) (path string, err error) {
+	if r.StandInsOnly {
+		return writeIn(r.Dir, name, content)
+	}
+	return writeIn(r.hiddenDir, name, content)
+}
+
+// CallersFile is [Run.PrivateFile] for a value that the caller had, which may be
+// a real one in any run. It is hidden unless the caller's own sandbox forbids that.
+func (r *Run) CallersFile(name, content string) (path string, err error) {
+	if path, err = writeIn(r.hiddenDir, name, content); err != nil {
+		return r.PrivateFile(name, content)
+	}
+	return path, nil
+}
+
+func writeIn(folder func() (string, error), name, content string) (path string, err error) {
 	if name != filepath.Base(name) {
 		return "", fmt.Errorf("%q is not a file's name", name)
 	}
-	dir := r.private
-	if r.StandInsOnly {
-		dir, err = r.Dir()
-	} else if dir == "" {
-		dir, err = r.guard.PrivateDir()
-		r.private = dir
-	}
+	dir, err := folder()
 	if err == nil {
 		path = filepath.Join(dir, name)
 		err = os.WriteFile(path, []byte(content), 0o600)
@@ -103,6 +113,13 @@ func (r *Run) PrivateFile(name, content string) (path string, err error) {
 		return "", problem.With(fmt.Errorf("cannot write a private file: %w", err), "check that TMPDIR is a folder with free space")
 	}
 	return path, nil
+}
+
+func (r *Run) hiddenDir() (_ string, err error) {
+	if r.private == "" {
+		r.private, err = r.guard.PrivateDir()
+	}
+	return r.private, err
 }
 
 // PrivateDir returns the folder of the run's private files, or "" if it has none.

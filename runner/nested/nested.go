@@ -56,6 +56,8 @@ func checksum(variable string) uint64 {
 func (r Run) Announce(write func(name, content string) (path string, err error), env, caller []string) ([]string, error) {
 	r.PID, r.Replaced = os.Getpid(), map[string]string{}
 	before := proc.Variables(caller)
+	env = slices.DeleteFunc(slices.Clone(env), func(variable string) bool { return strings.HasPrefix(variable, insideVariable) })
+	r.Given = make([]uint64, 0, len(env))
 	for _, variable := range env {
 		name, value, _ := strings.Cut(variable, "=")
 		own, had := before[name]
@@ -72,7 +74,7 @@ func (r Run) Announce(write func(name, content string) (path string, err error),
 		return nil, err
 	}
 	path, err := write(".run", string(text))
-	return append(slices.Clip(env), insideVariable+"=1", pathVariable+"="+path), err
+	return append(env, insideVariable+"=1", pathVariable+"="+path), err
 }
 
 // Outer returns the live run that this process is part of, if there is one.

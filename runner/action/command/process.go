@@ -44,7 +44,7 @@ func (r *Request) RunHere(ctx context.Context, origin action.Origin, launch acti
 func (p process) run(e *action.Execution, started func()) (result action.Result, err error) {
 	dir := e.Plan.Project.Dir
 	outer := nested.Run{Choice: p.launch.Outer, Dir: dir}
-	env, err := outer.Announce(p.prepared.PrivateFile, p.launch.Env, p.Environ)
+	env, err := outer.Announce(p.prepared.CallersFile, p.launch.Env, p.Environ)
 	if err != nil {
 		return result, err
 	}

@@ -85,3 +85,18 @@ func TestRunsWithStandInsShareADotenvFileButNeverARealOne(t *testing.T) {
 	s.Write("released", "")
 	gets(t, person(), 0)
 }
+
+func TestACallersOwnValueIsKeptWhereNoSandboxLooks(t *testing.T) {
+	s := newShop(t, "").open()
+	needSandbox(t)
+	s.allowAll("true")
+	const proxy = "HTTPS_PROXY=http://me:FAKE-proxy-login@127.0.0.1:9"
+	s.Write("hold", "#!/bin/sh\necho $INSIDE_HUSH_RUN > path.new; mv path.new path; until [ -e released ]; do sleep 0.02; done")
+	outer := background(s.agent.With(proxy), "run", "--", "./hold")
+	hushtest.Await(t, "the command runs", func() bool { return s.Exec("test", "-e", "path").Exit == 0 })
+	const read = `grep -c proxy-login "$(cat path)"`
+	gets(t, s.Exec("sh", "-c", read), 0, "1")
+	gets(t, s.Run("agent", "--", "sh", "-c", read), 2, "No such file")
+	s.Write("released", "")
+	gets(t, outer(), 0)
+}
