@@ -56,7 +56,7 @@ func newApproval(plan *Plan, verdict string, typed map[string]secret.Value) *App
 
 // NeedsApproval reports whether a request has to go through the queue.
 func (g *Gate) NeedsApproval(request Request) bool {
-	return request.Caller.Agent || g.Rules().AskEveryone
+	return request.Caller.Agent || g.rules.Policy().AskEveryone
 }
 
 // Own approves a person's own plan. ask gets the values that it prompts for.

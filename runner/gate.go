@@ -59,9 +59,11 @@ func (g *Gate) Plan(request Request) (*Plan, error) {
 
 // plan returns as much of the plan as it got to, even with an error.
 func (g *Gate) plan(origin action.Origin, asked action.Action) (*Plan, error) {
-	p := &action.Planner{Plan: &Plan{Origin: origin, Action: asked, Kind: asked.Kind(), Summary: asked.Summary()}, Manager: g.sets, Rules: g.Rules()}
+	p := &action.Planner{Plan: &Plan{Origin: origin, Action: asked, Kind: asked.Kind(), Summary: asked.Summary()}, Manager: g.sets}
 	if origin.Caller.Agent {
-		p.Process = policy.Behind(origin.Caller.PID)
+		p.Rules, p.Process = g.Rules(), policy.Behind(origin.Caller.PID)
+	} else {
+		p.Rules = g.rules.Policy()
 	}
 	err := checkSize(origin, asked)
 	if err == nil {

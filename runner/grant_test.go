@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -157,6 +158,23 @@ func TestAnEditedPolicyGrantsNothing(t *testing.T) {
 			t.Errorf("believed %q", edited)
 		}
 		contains(t, refusal(t, w, w.Run("printenv")).Error(), "printenv")
+	}
+}
+
+func TestEditedGrantsHoldForNoAgentAndStopNoPerson(t *testing.T) {
+	w := gatetest.New(t)
+	answer(t, w, w.Run("true"), runner.Answer{Verdict: runner.Always})
+	path := filepath.Join(w.Gate.Home(), "agents.json")
+	signed, err := os.ReadFile(path)
+	must(t, err)
+	if len(w.Gate.Grants()) != 1 {
+		t.Fatal("there is no grant")
+	}
+	must(t, os.WriteFile(path, bytes.Replace(signed, []byte(`"shop"`), []byte(`"prod"`), 1), 0o600))
+	asked := plan(t, w, w.Run("true"))
+	contains(t, strings.Join(asked.Notices, "\n"), "no grant holds")
+	if w.Gate.Granted(asked) != nil || w.Gate.NeedsApproval(runner.Request{}) {
+		t.Error("the grant holds, or the person has to ask")
 	}
 }
 

@@ -22,7 +22,7 @@ type Rules struct {
 	AgentsGet map[string]map[string]terms.Form
 	// StandIns lists, by project, the stand-ins that the keys of format 1's grants name.
 	StandIns map[string][]string
-	// Problem says why the stored rules cannot be believed, if they cannot. Everyone is then asked.
+	// Problem says why the stored rules cannot be believed, if they cannot.
 	Problem string
 }
 

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"hush/runner/policy"
@@ -51,12 +52,37 @@ type signedFile struct {
 
 // Store is the rules of one hush home. It is safe for concurrent use.
 type Store struct {
-	vault *vault.Vault
+	vault  *vault.Vault
+	policy cached[policyFile]
+	agents cached[agentsFile]
+}
 
-	// Each use of a stand-in consults the rules, so a signature is checked once for each content.
-	mu       sync.Mutex
-	verified [2][]byte
-	rules    Rules
+// cached is a file as it was last read. Each use of a stand-in consults the
+// rules, so a signature is checked once for each content.
+type cached[T any] struct {
+	mu      sync.Mutex
+	data    []byte
+	content T
+}
+
+// read returns absent if there is no file, and false if the person's key did not sign it.
+func (c *cached[T]) read(s *Store, name string, absent T) (content T, signed bool) {
+	data, err := safefile.Read(s.path(name), maxFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return absent, true
+	} else if err != nil || len(data) == 0 {
+		return content, false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !bytes.Equal(data, c.data) {
+		key, _ := s.vault.Keys.Public()
+		if !verify(key, name, data, &content) {
+			return content, false
+		}
+		c.data, c.content = data, content
+	}
+	return c.content, true
 }
 
 // Open returns the store of a vault's home. It touches no file.
@@ -67,57 +93,40 @@ func (s *Store) paths() []string { return []string{s.path(policyName), s.path(ag
 
 func (s *Store) path(name string) string { return filepath.Join(s.vault.Home, name+".json") }
 
+// Policy returns the rules that bear on a person's own request: [Store.Read]
+// without the later grants and what agents get.
+func (s *Store) Policy() Rules {
+	file, signed := s.policy.read(s, policyName, policyFile{Version: version})
+	if !signed || file.Version != version {
+		return Rules{AskEveryone: true, Problem: s.unsigned(policyName, "it grants nothing and everyone needs approval")}
+	}
+	return Rules{Lists: file.Lists, AskEveryone: file.AskEveryone, StandIns: file.StandIns, Grants: file.Grants}
+}
+
 // Read returns the stored rules, which the caller must not change. If a file is
-// there but the person's key did not sign it, they grant nothing and ask everyone.
+// there but the person's key did not sign it, they grant nothing.
 func (s *Store) Read() Rules {
-	var contents [2][]byte
-	for i, path := range s.paths() {
-		data, err := safefile.Read(path, maxFile)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		} else if err != nil || len(data) == 0 {
-			return unreadable(path)
-		}
-		contents[i] = data
+	rules := s.Policy()
+	if rules.Problem != "" {
+		return rules
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if bytes.Equal(contents[0], s.verified[0]) && bytes.Equal(contents[1], s.verified[1]) {
-		return s.rules
+	file, signed := s.agents.read(s, agentsName, agentsFile{Version: version})
+	if !signed || file.Version != version {
+		rules.Grants, rules.Problem = nil, s.unsigned(agentsName, "no grant holds")
+		return rules
 	}
-	rules := s.decode(contents)
-	if rules.Problem == "" {
-		s.verified, s.rules = contents, rules
-	}
+	rules.Grants, rules.AgentsGet = slices.Concat(rules.Grants, file.Grants), file.AgentsGet
 	return rules
 }
 
-func (s *Store) decode(contents [2][]byte) Rules {
-	key, _ := s.vault.Keys.Public()
-	first, later := policyFile{Version: version}, agentsFile{Version: version}
-	if !verify(key, policyName, contents[0], &first) || first.Version != version {
-		return unreadable(s.path(policyName))
-	}
-	if !verify(key, agentsName, contents[1], &later) || later.Version != version {
-		rules := unreadable(s.path(agentsName))
-		rules.Lists = first.Lists
-		return rules
-	}
-	return Rules{
-		Lists: first.Lists, AskEveryone: first.AskEveryone, StandIns: first.StandIns,
-		Grants: append(first.Grants, later.Grants...), AgentsGet: later.AgentsGet,
-	}
+func (s *Store) unsigned(name, effect string) string {
+	return s.path(name) + " was not written by hush with this key, so " + effect + "; `hush policy ask agents` writes it afresh"
 }
 
-func unreadable(path string) Rules {
-	return Rules{AskEveryone: true, Problem: path + " was not written by hush with this key, so it grants nothing and everyone needs approval; `hush policy ask agents` writes it afresh"}
-}
-
-// verify leaves into alone if there is no file.
 func verify[T any](key identity.PublicKey, purpose string, data []byte, into *T) bool {
 	var file signedFile
 	var signed bytes.Buffer
-	return data == nil || json.Unmarshal(data, &file) == nil && json.Compact(&signed, file.Rules) == nil &&
+	return json.Unmarshal(data, &file) == nil && json.Compact(&signed, file.Rules) == nil &&
 		key.Verify(purpose, signed.Bytes(), file.Signature) && json.Unmarshal(file.Rules, into) == nil
 }
 
