@@ -35,14 +35,16 @@ func credentialsOf(secrets []Secret) []credential {
 			plain[secret.Value] = true
 		}
 	}
-	values, parts := make([]credential, 0, 2*len(secrets)), make([]credential, 0, len(secrets))
-	for _, secret := range secrets {
+	values, names := make([]credential, 0, 2*len(secrets)), make([]string, len(secrets))
+	var parts, found []credential
+	for i, secret := range secrets {
 		if secret.Plain {
 			continue
 		}
-		value, names := strings.TrimSpace(secret.Value), []string{secret.Name}
-		for _, c := range searchable(split(value, secret.Whole), plain) {
-			c.names = names
+		value := strings.TrimSpace(secret.Value)
+		names[i], found = secret.Name, split(found[:0], value, secret.Whole)
+		for _, c := range searchable(found, plain) {
+			c.names = names[i : i+1 : i+1]
 			if c.text == value {
 				values = append(values, c)
 			} else {

@@ -64,11 +64,9 @@ type speller struct {
 
 // spell returns the forms of the credentials.
 func (s speller) spell(credentials []credential) []form {
-	perCredential := 2
-	if s.all && s.sieve == nil {
-		perCredential = 16
+	if s.sieve == nil {
+		s.forms = make([]form, 0, 16*len(credentials))
 	}
-	s.forms = make([]form, 0, perCredential*len(credentials))
 	for i := range credentials {
 		c := &credentials[i]
 		if s.all || !c.binary {
@@ -114,7 +112,7 @@ func (s *speller) addLiteral(c *credential) {
 	default:
 		f.piece = pieceSize
 	}
-	for _, text := range variants(c) {
+	for _, text := range variants(make([]string, 0, 1), c) {
 		f.text = text
 		if f.encoded || f.piece > 0 && len(text) > longValue {
 			f.text = ""
@@ -127,11 +125,11 @@ func (s *speller) addLiteral(c *credential) {
 	}
 }
 
-// variants returns what the view makes of a credential. That differs from its
+// variants appends what the view makes of a credential. That differs from its
 // text if it holds something like an escape, or is printed in another charset.
-func variants(c *credential) []string {
+func variants(all []string, c *credential) []string {
 	text := c.text
-	all := []string{text}
+	all = append(all, text)
 	if strings.ContainsAny(text, escapeStarts) {
 		all = append(all, unescape(text))
 		if len(text) < longValue && !c.binary {

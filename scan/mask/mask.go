@@ -80,33 +80,26 @@ const (
 	// briefSize is the length below which a text can do without the full index.
 	briefSize = chunkSize / 2
 	// maxSieves is how many brief texts get an index of their own. More would take longer than the full one.
-	maxSieves = 3
-	// eagerSize is the size up to which secrets are prepared while a command starts. More wait for its first output.
-	eagerSize = 128 << 10
+	maxSieves = 6
 )
 
 // Matcher masks a fixed list of secrets. It is safe for concurrent use.
 type Matcher struct {
 	credentials func() []credential
-	// The full index takes ten times as long to build, and most brief output does not need it.
-	literal, full func() *index
-	hasFull       atomic.Bool
-	// A text that is brief, but may hold an encoding, gets an index of its own.
+	full        func() *index
+	hasFull     atomic.Bool
+	// The full index takes long to build, so the first few brief texts each get one of their own.
 	sieves    atomic.Int32
 	lastSieve atomic.Pointer[sieve]
 
 	empty bool
 }
 
-// New returns at once, and prepares the secrets in the background.
+// New returns at once, and prepares the secrets in the background. They must not change afterwards.
 func New(secrets []Secret) *Matcher {
-	m := newMatcher(slices.Clone(secrets))
-	size := 0
-	for _, secret := range secrets {
-		size += len(secret.Value)
-	}
-	if !m.empty && size <= eagerSize {
-		crash.Go(func() { m.literal() })
+	m := newMatcher(secrets)
+	if !m.empty {
+		crash.Go(func() { m.credentials() })
 	}
 	return m
 }
@@ -114,7 +107,6 @@ func New(secrets []Secret) *Matcher {
 func newMatcher(secrets []Secret) *Matcher {
 	m := &Matcher{empty: Count(secrets) == 0}
 	m.credentials = sync.OnceValue(func() []credential { return credentialsOf(secrets) })
-	m.literal = sync.OnceValue(func() *index { return newIndex(m.credentials(), speller{}.spell(m.credentials())) })
 	m.full = sync.OnceValue(func() *index {
 		m.hasFull.Store(true)
 		return newIndex(m.credentials(), speller{all: true}.spell(m.credentials()))
@@ -124,18 +116,15 @@ func newMatcher(secrets []Secret) *Matcher {
 
 // indexFor returns the cheapest index that finds all that the full one would in v.
 func (m *Matcher) indexFor(v *view) *index {
-	switch {
-	case m.hasFull.Load() || len(v.raw) >= briefSize:
+	if m.hasFull.Load() || len(v.raw) >= briefSize {
 		return m.full()
-	case !mayHoldEncoding(v.raw):
-		return m.literal()
 	}
-	s := m.lastSieve.Load()
-	if s == nil || !bytes.Contains(s.letters, v.letters) {
+	s, all := m.lastSieve.Load(), mayHoldEncoding(v.raw)
+	if s == nil || all && !s.all || !bytes.Contains(s.letters, v.letters) {
 		if m.sieves.Add(1) > maxSieves {
 			return m.full()
 		}
-		s = newSieve(m.credentials(), v.letters, true)
+		s = newSieve(m.credentials(), v.letters, all)
 		m.lastSieve.Store(s)
 	}
 	return s.index

@@ -11,13 +11,14 @@ import (
 type sieve struct {
 	letters   []byte // of the text
 	grams     filter
+	all       bool   // see [speller]
 	hasDigits bool   // it has enough in a row for an anchor of an encoding in digits
 	index     *index // of the forms that pass
 }
 
 // newSieve leaves out the encoded forms unless all is set, as a speller does.
 func newSieve(credentials []credential, letters []byte, all bool) *sieve {
-	s := &sieve{letters: slices.Grow(slices.Clone(letters), slack), grams: newFilter(anchorSizes[2], len(letters))}
+	s := &sieve{letters: slices.Grow(slices.Clone(letters), slack), grams: newFilter(anchorSizes[2], len(letters)), all: all}
 	digits := 0
 	for at, c := range s.letters {
 		s.grams.add(load(s.letters, at))

@@ -31,9 +31,9 @@ type splitter struct {
 	pairs    int // how many labels were words
 }
 
-// split returns the value itself, then the credentials inside it and in what it decodes to.
-func split(value string, unheld bool) []credential {
-	s := splitter{unheld: unheld}
+// split appends the value itself, then the credentials inside it and in what it decodes to.
+func split(found []credential, value string, unheld bool) []credential {
+	s := splitter{found: found, unheld: unheld}
 	s.secret(value)
 	return s.found
 }

@@ -55,7 +55,7 @@ func TestCredentialsInACompoundValue(t *testing.T) {
 		"aB3:FAKE9Kd2@Q7pL!z$":      "aB3:FAKE9Kd2@Q7pL!z$|FAKE9Kd2|FAKE9Kd2@Q7pL!z$",
 	} {
 		var got []string
-		for _, c := range split(strings.TrimSpace(value), false) {
+		for _, c := range split(nil, strings.TrimSpace(value), false) {
 			if c.rule == inPieces && !c.binary && !slices.Contains(got, c.text) {
 				got = append(got, c.text)
 			}
@@ -71,7 +71,7 @@ func TestARandomPasswordHasNoPublicPart(t *testing.T) {
 	for range rounds(20000) {
 		password := randomText(rng, alphanumeric+punctuation[1:], pieceSize+rng.IntN(40))
 		masked := password
-		for _, c := range split(password, false) {
+		for _, c := range split(nil, password, false) {
 			if c.rule == inPieces {
 				masked = strings.Replace(masked, c.text[c.from:], "\n", 1)
 			}

@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -23,12 +24,21 @@ var kinds = []string{
 // this kind, such as "sk_test_", or "". It comes from the catalogue, and is
 // never a guess from the value's shape.
 func PublicPrefix(value string) string {
-	longest := longestPrefix(value, []string{"django-insecure-"}, "")
-	for i := range services {
-		longest = longestPrefix(value, services[i].prefixes, longest)
+	if value == "" {
+		return ""
 	}
-	return longest
+	return longestPrefix(value, prefixesByFirstByte()[value[0]], "")
 }
+
+var prefixesByFirstByte = sync.OnceValue(func() *[256][]string {
+	prefixes := &[256][]string{'d': {"django-insecure-"}}
+	for i := range services {
+		for _, prefix := range services[i].prefixes {
+			prefixes[prefix[0]] = append(prefixes[prefix[0]], prefix)
+		}
+	}
+	return prefixes
+})
 
 // Preview shows a provider's prefix or the kind of value, then always six dots.
 func Preview(value string) string {
