@@ -27,14 +27,21 @@ type opened struct {
 	keys  []*setfile.Key  // the current one first
 	kept  map[string]bool // versions that have gone to the history
 	event audit.Event     // what a change will record
+	// texts, unless it is nil, keeps the values that authentication has decrypted.
+	texts map[*setfile.Line]string
 }
 
-// Entries returns the set's secrets with their values, exactly as the snapshot shows them.
-func (v *Vault) Entries(set *Set) ([]Entry, error) {
+// Entries returns the set's secrets, exactly as the snapshot shows them. Each value is decrypted when it is revealed.
+func (v *Vault) Entries(set *Set) ([]Entry, error) { return v.entries(set, v.open) }
+
+// Decrypted is [Vault.Entries], but faster for a caller that will reveal every value.
+func (v *Vault) Decrypted(set *Set) ([]Entry, error) { return v.entries(set, v.decrypt) }
+
+func (v *Vault) entries(set *Set, open func(*Set) (*opened, error)) ([]Entry, error) {
 	if set.Err != nil || set.split() {
 		return nil, set.Usable()
 	}
-	o, err := v.open(set)
+	o, err := open(set)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +63,7 @@ func (v *Vault) Candidates(set *Set) (entries []Entry, err error) {
 			return nil, err
 		}
 	}
-	o, err := v.open(set)
+	o, err := v.decrypt(set)
 	if err != nil {
 		return nil, err
 	}
@@ -92,6 +99,14 @@ func (v *Vault) open(set *Set) (*opened, error) {
 	return v.openAs(set, id)
 }
 
+func (v *Vault) decrypt(set *Set) (*opened, error) {
+	id, err := v.identityFor(set)
+	if err != nil {
+		return nil, err
+	}
+	return (&opened{vault: v, set: set, id: id, texts: make(map[*setfile.Line]string, len(set.Secrets))}).authenticate()
+}
+
 func (v *Vault) identityFor(set *Set) (*identity.Identity, error) {
 	if set.Err != nil {
 		return nil, set.Err
@@ -104,13 +119,16 @@ func (v *Vault) identityFor(set *Set) (*identity.Identity, error) {
 }
 
 func (v *Vault) openAs(set *Set, id *identity.Identity) (*opened, error) {
-	o := &opened{vault: v, set: set, id: id, kept: map[string]bool{}}
-	var member bool
-	o.me, member = set.header().Member(id)
+	return (&opened{vault: v, set: set, id: id, kept: map[string]bool{}}).authenticate()
+}
+
+func (o *opened) authenticate() (_ *opened, err error) {
+	set, member := o.set, false
+	o.me, member = set.header().Member(o.id)
 	if !member {
 		return nil, set.notMember()
 	}
-	if err := v.checkOrigin(set); err != nil {
+	if err := o.vault.checkOrigin(set); err != nil {
 		return nil, err
 	}
 	if err := o.unwrap(); err != nil {
@@ -118,10 +136,15 @@ func (v *Vault) openAs(set *Set, id *identity.Identity) (*opened, error) {
 	}
 	// Every live line is checked, since even a replaced one has a say in what stands.
 	for _, line := range set.file.Lines {
-		if key := o.key(line.KeyID); key != nil && set.standing.Live(line) {
-			if err := key.Check(line); err != nil {
-				return nil, set.damaged(err)
-			}
+		switch key := o.key(line.KeyID); {
+		case key == nil || !set.standing.Live(line):
+		case o.texts == nil:
+			err = key.Check(line)
+		default:
+			o.texts[line], err = key.Open(line)
+		}
+		if err != nil {
+			return nil, set.damaged(err)
 		}
 	}
 	return o, cmp.Or(o.checkVersions(), o.confirm())
@@ -212,6 +235,9 @@ func (s *sealedValue) reveal() string {
 }
 
 func (o *opened) lazy(line *setfile.Line) secret.Value {
+	if text, decrypted := o.texts[line]; decrypted {
+		return secret.New(text)
+	}
 	return secret.Lazy(line.Length(), (&sealedValue{key: o.key(line.KeyID), line: line}).reveal)
 }
 

@@ -68,7 +68,9 @@ func (e *Execution) hideOthers() {
 
 // Hide adds to what is masked.
 func (e *Execution) Hide(secrets ...mask.Secret) {
-	e.hidden, e.matcher = append(e.hidden, secrets...), nil
+	if len(secrets) > 0 {
+		e.hidden, e.matcher = append(e.hidden, secrets...), nil
+	}
 }
 
 // Hidden returns all that is masked so far.

@@ -85,8 +85,12 @@ func (p *Planner) Open() error {
 	if p.Locked {
 		return nil
 	}
+	read := p.Manager.Vault.Entries
+	if !p.Caller.Agent {
+		read = p.Manager.Vault.Decrypted // it goes ahead at once, and masks them all
+	}
 	for _, set := range p.Layers.Sets {
-		entries, err := p.Manager.Vault.Entries(set)
+		entries, err := read(set)
 		if err != nil {
 			return err
 		}

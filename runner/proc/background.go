@@ -1,7 +1,7 @@
 package proc
 
 import (
-	"encoding/gob"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -27,14 +27,23 @@ func init() {
 
 // handover is what a masker is sent. Its descriptors from 3 on are each stream's source and destination.
 type handover struct {
-	Secrets []mask.Secret
+	Secrets []sentSecret
 	// Rests are the streams' unfinished lines.
 	Rests [][]byte
 }
 
+// sentSecret has its value as bytes, since that need not be UTF-8.
+type sentSecret struct {
+	mask.Secret
+	Value []byte
+}
+
 // handOver leaves the outputs that a background child holds open to a process of their own.
 func handOver(outputs []*output, secrets []mask.Secret) error {
-	sent := handover{Secrets: secrets}
+	var sent handover
+	for _, secret := range secrets {
+		sent.Secrets = append(sent.Secrets, sentSecret{secret, []byte(secret.Value)})
+	}
 	attr := &syscall.ProcAttr{Dir: "/", Sys: &syscall.SysProcAttr{Setsid: true}}
 	for _, out := range outputs {
 		sent.Rests = append(sent.Rests, out.rest)
@@ -50,7 +59,7 @@ func handOver(outputs []*output, secrets []mask.Secret) error {
 		_, err = link.Read(make([]byte, 1))
 	}
 	if err == nil {
-		err = gob.NewEncoder(link).Encode(sent)
+		err = json.NewEncoder(link).Encode(sent)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot pass on the output of what the command left running: %w", err)
@@ -61,10 +70,15 @@ func handOver(outputs []*output, secrets []mask.Secret) error {
 func maskBackground() {
 	refuseDumps()
 	var got handover
-	if _, err := os.Stdin.Write([]byte{0}); err != nil || gob.NewDecoder(os.Stdin).Decode(&got) != nil {
+	if _, err := os.Stdin.Write([]byte{0}); err != nil || json.NewDecoder(os.Stdin).Decode(&got) != nil {
 		return
 	}
-	matcher := mask.New(got.Secrets)
+	var secrets []mask.Secret
+	for _, sent := range got.Secrets {
+		sent.Secret.Value = string(sent.Value)
+		secrets = append(secrets, sent.Secret)
+	}
+	matcher := mask.New(secrets)
 	_, _ = io.Copy(io.Discard, os.Stdin)
 	var streams sync.WaitGroup
 	for i, rest := range got.Rests {

@@ -34,13 +34,14 @@ type Caller struct {
 	closed   chan struct{} // nil until attached
 	wanted   bool          // the command should have the keyboard whenever this process may
 	detached bool
-	sawCtrlC bool // in raw mode, where it signals nobody on this terminal
+	endEarly func() // see catchEarly
+	sawCtrlC bool   // in raw mode, where it signals nobody on this terminal
 
 	toldToEnd syscall.Signal // SIGTERM or SIGHUP, once one has come
 	lastFlow  time.Time      // since then, when the output could last be written
 }
 
-// NewCaller describes this process. It changes nothing until [Caller.Attach].
+// NewCaller describes this process. Its terminal and signals act as before until [Caller.Attach].
 func NewCaller() *Caller {
 	c := &Caller{
 		Stdin:    os.Stdin,
@@ -49,6 +50,7 @@ func NewCaller() *Caller {
 		signals:  make(chan os.Signal, 16),
 		closing:  make(chan struct{}),
 	}
+	c.endEarly = c.catchEarly()
 	if writesTo(os.Stdin, os.Stdout) || writesTo(os.Stdin, os.Stderr) {
 		c.Stdin = struct{ io.Reader }{os.Stdin} // copied, or the command could write to it unmasked
 	}
@@ -75,14 +77,8 @@ func SharedOutput() bool {
 // [Caller.Close]. Call it once, just before the command starts. The terminal may be
 // raw from then on, so hush's own messages belong before it or after Close.
 func (c *Caller) Attach() <-chan Control {
-	for _, sig := range []os.Signal{
-		syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2,
-		syscall.SIGALRM, syscall.SIGTSTP, syscall.SIGCONT, syscall.SIGWINCH, syscall.SIGPIPE,
-	} {
-		if !signal.Ignored(sig) { // as under nohup; the command inherits that
-			signal.Notify(c.signals, sig)
-		}
-	}
+	c.endEarly()
+	c.catch(slices.Concat(fatalSignals(), harmlessSignals(), []os.Signal{syscall.SIGTSTP}))
 	if c.console != nil {
 		c.send(Control{Resize: new(c.console.size())})
 		if place := c.claim(); (place == foreground) != c.Terminal.Foreground {
@@ -120,7 +116,10 @@ func (c *Caller) Close() {
 	if c.console != nil {
 		c.console.close()
 	}
-	signal.Stop(c.signals)
+	crash.Go(func() { // hush is mostly about to exit, and need not wait
+		c.endEarly()
+		signal.Stop(c.signals)
+	})
 	close(c.controls)
 }
 

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -15,30 +16,24 @@ const (
 	envHeadroom   = 32 << 10 // for the program's path, file and proxy variables, and its own children
 )
 
-// Oversized returns, sorted, the names in values that must be left out for the
-// rest to fit beside args and env: each past maxVariable, then the largest
-// until the whole is within maxEnvironment.
-func Oversized(args, env []string, values map[string]string) []string {
-	room := maxEnvironment() - envHeadroom
-	for _, text := range slices.Concat(args, env) {
-		room -= len(text) + entryOverhead
+// Oversized returns, sorted, the names in env that must be left out for the rest to
+// fit beside args: each past maxVariable, then the largest until the whole is
+// within maxEnvironment. It never names one that is the same in inherited.
+func Oversized(args []string, env, inherited map[string]string) (oversized []string) {
+	size := func(name string) int { return len(name) + len("=") + len(env[name]) }
+	room, largest := maxEnvironment()-envHeadroom, 0
+	for _, arg := range args {
+		room -= len(arg) + entryOverhead
 	}
-	type variable struct {
-		name string
-		size int
+	for name := range env {
+		room, largest = room-size(name)-entryOverhead, max(largest, size(name))
 	}
-	variables := make([]variable, 0, len(values))
-	for name, value := range values {
-		variables = append(variables, variable{name, len(name) + len("=") + len(value)})
-		room -= variables[len(variables)-1].size + entryOverhead
+	if room >= 0 && largest <= maxVariable {
+		return nil
 	}
-	var oversized []string
-	if room < 0 {
-		slices.SortFunc(variables, func(a, b variable) int { return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(b.name, a.name)) })
-	}
-	for _, v := range variables {
-		if room < 0 || v.size > maxVariable {
-			oversized, room = append(oversized, v.name), room+v.size+entryOverhead
+	for _, name := range slices.SortedFunc(maps.Keys(env), func(a, b string) int { return cmp.Or(size(b)-size(a), cmp.Compare(b, a)) }) {
+		if own, had := inherited[name]; (room < 0 || size(name) > maxVariable) && (!had || own != env[name]) {
+			oversized, room = append(oversized, name), room+size(name)+entryOverhead
 		}
 	}
 	slices.Sort(oversized)
@@ -53,24 +48,6 @@ func Environ(variables map[string]string) []string {
 	}
 	slices.Sort(list)
 	return list
-}
-
-// lastWins joins environments, keeping the last entry of each name: programs
-// differ on which of two they read.
-func lastWins(envs ...[]string) []string {
-	all := slices.Concat(envs...)
-	places := make(map[string]int, len(all))
-	kept := all[:0]
-	for _, entry := range all {
-		name, _, _ := strings.Cut(entry, "=")
-		if place, seen := places[name]; seen {
-			kept[place] = entry
-			continue
-		}
-		places[name] = len(kept)
-		kept = append(kept, entry)
-	}
-	return kept
 }
 
 // Variables returns a list of NAME=value by name. Of repeated names the last wins.

@@ -30,7 +30,7 @@ const stopGrace = 3 * time.Second
 type Spec struct {
 	Path string   // the program, already resolved
 	Args []string // Args[0] is the name it was called by
-	Env  []string // the whole environment; of repeated names the last wins
+	Env  []string // the whole environment
 	Dir  string
 
 	// Guard, which may be nil, holds the command's files. It is released when the command ends.
@@ -125,7 +125,7 @@ func (p *Process) launch(spec Spec, streams *streams) (err error) {
 		return err
 	}
 	order := leader.Order{Umask: -1, Foreground: spec.Terminal != nil && spec.Terminal.Foreground}
-	order.Command = leader.Command{Path: spec.Path, Args: spec.Args, Env: lastWins(spec.Env), Dir: spec.Dir}
+	order.Command = leader.Command{Path: spec.Path, Args: spec.Args, Env: spec.Env, Dir: spec.Dir}
 	if spec.Umask != nil && *spec.Umask != ownUmask() {
 		order.Umask = *spec.Umask & 0o777
 	}

@@ -270,8 +270,11 @@ func TestNoFileStaysOpen(t *testing.T) {
 
 func TestWhatIsNotOversizedFits(t *testing.T) {
 	values := map[string]string{"SMALL": "FAKE", "EDGE": strings.Repeat("x", maxVariable-len("EDGE=")), "OVER": strings.Repeat("x", maxVariable)}
-	if got := Oversized(nil, nil, values); !slices.Equal(got, []string{"OVER"}) {
+	if got := Oversized(nil, values, nil); !slices.Equal(got, []string{"OVER"}) {
 		t.Errorf("got %v", got)
+	}
+	if got := Oversized(nil, values, values); got != nil {
+		t.Errorf("of the caller's own: got %v", got)
 	}
 	many := map[string]string{"SMALL": "FAKE"}
 	for i := range 400 {
@@ -279,7 +282,7 @@ func TestWhatIsNotOversizedFits(t *testing.T) {
 	}
 	for _, values := range []map[string]string{values, many} {
 		spec := script(`test "$SMALL" = FAKE`)
-		skipped := Oversized(spec.Args, spec.Env, values)
+		skipped := Oversized(spec.Args, values, nil)
 		for name, value := range values {
 			if !slices.Contains(skipped, name) {
 				spec.Env = append(spec.Env, name+"="+value)

@@ -27,6 +27,7 @@ var anticipated atomic.Pointer[func() (*leader.Leader, error)]
 // sandbox. Its watchdog, and on a terminal its leader, then start up while the vault is being read.
 func Anticipate(onTerminal bool) {
 	withholdInherited()
+	ownUmask() // it would have to wait for those forks
 	guard := &Guard{}
 	anticipatedGuard.Store(guard)
 	crash.Go(func() { guard.start.Do(guard.startWatchdog) })

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"sync"
 
 	"github.com/alecthomas/kong"
 
@@ -37,9 +38,13 @@ func (s *session) agent() (agents.Agent, bool) {
 	if s.callersDir != "" {
 		return agents.Agent{Name: "agent", Why: "it cannot read hush's home"}, true
 	}
+	return currentAgent()
+}
+
+var currentAgent = sync.OnceValues(func() (agents.Agent, bool) {
 	home, _ := vault.Home() // without one, no client is connected
 	return agents.Current(home, hasTerminal() || isTerminal(os.Stdout))
-}
+})
 
 // refuseAgents returns an error in an agent's shell.
 func (s *session) refuseAgents() error {

@@ -43,6 +43,7 @@ func (code exitCode) Error() string { return fmt.Sprintf("exit %d", int(code)) }
 
 // Main runs the command that args name, and returns the process's exit code.
 func Main(args []string) (code int) {
+	growStack()
 	refuseDumps()
 	_ = os.Unsetenv("TEA_TRACE") // it would log every key typed
 	log.SetOutput(io.Discard)    // net/http would quote a server's stray bytes there

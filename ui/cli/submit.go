@@ -26,8 +26,8 @@ func (s *session) submit(request runner.Request, streams runner.Streams) (runner
 	defer cancel()
 
 	// While the request waits, a signal withdraws it. Later ones are the command's.
+	// They stay caught after a withdrawal, since a [proc.Caller] raises the signal again.
 	signals := make(chan os.Signal, 1)
-	defer signal.Stop(signals)
 	var interrupted atomic.Bool
 	wait := func(line string) {
 		signal.Notify(signals, os.Interrupt, syscall.SIGTERM)

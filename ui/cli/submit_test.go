@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -52,4 +53,13 @@ func TestAgentsShellGoesThroughTheWindow(t *testing.T) {
 	agent = w.With(agentShell).Start("add", "OTHER", "--why", "for the tests").See("waiting for approval")
 	openCard("for the tests").Paste("FAKEother0123456789").Press("enter")
 	agent.See("the person saved OTHER in set shop")
+}
+
+func TestAHangUpEndsAWaitingRequest(t *testing.T) {
+	t.Parallel()
+	w := withToken(t).With(agentShell)
+	const script = `hush run -- true 2>err & until [ -s err ]; do sleep 0.01; done; kill -HUP $!; wait $!`
+	if exit := w.Exec("sh", "-c", script).Exit; exit != 128+int(syscall.SIGHUP) {
+		t.Errorf("exit %d", exit)
+	}
 }

@@ -146,6 +146,17 @@ func (r *run) prepare(e *action.Execution, guard *proc.Guard) (*deliver.Run, err
 	prepared.Own, prepared.StandInsOnly = e.Own, r.inCaller
 	prepared.Redact = r.forms.redactLogins
 	prepared.Use = func(ctx context.Context, u deliver.Use) error { return r.allowUse(ctx, e, u) }
+	r.tellOfValues(e)
+	if r.forAgent {
+		e.Hide(mask.Inherited(r.Environ)...)
+	}
+	// The caller's own process tree gets what the caller could print for itself.
+	if !r.inCaller {
+		e.HideStored(func(name string) bool { return has(real, name) })
+	}
+	if !slices.ContainsFunc(r.forms, func(g given) bool { return g.form == terms.StandIn }) {
+		e.Matcher() // no delivery will add to it, so it can be prepared meanwhile
+	}
 	if err := r.makeUp(e); err != nil {
 		return prepared, err
 	}
@@ -158,13 +169,7 @@ func (r *run) prepare(e *action.Execution, guard *proc.Guard) (*deliver.Run, err
 			prepared.Setenv(name, value.Reveal())
 		}
 	}
-	r.tellOfValues(e)
-	if r.forAgent {
-		e.Hide(mask.Inherited(r.Environ)...)
-	}
-	// The caller's own process tree gets what the caller could print for itself.
 	if !r.inCaller {
-		e.HideStored(func(name string) bool { return has(real, name) })
 		e.Hide(prepared.Hidden()...)
 	}
 	return prepared, nil
@@ -198,15 +203,7 @@ func (r *run) launch(e *action.Execution, prepared *deliver.Run) (launch action.
 	if _, marked := policy.DetectAgent(func(name string) string { return env[name] }, true); r.forAgent && !marked {
 		env["AI_AGENT"] = "agent"
 	}
-	given, inherited := make(map[string]string, len(env)), make([]string, 0, len(r.environ))
-	for name, value := range env {
-		if own, had := r.environ[name]; had && own == value || name == "AI_AGENT" || name == "PWD" {
-			inherited = append(inherited, name+"="+value)
-		} else {
-			given[name] = value
-		}
-	}
-	oversized := proc.Oversized(r.Args, inherited, given)
+	oversized := proc.Oversized(r.Args, env, r.environ)
 	for _, name := range oversized {
 		delete(env, name)
 	}

@@ -42,3 +42,14 @@ hush edit PORT --note gone; echo "then $?"`)
 	gets(t, s.With("end=eval kill -9 $!").Exec("./qwen", "session"), 0, "exit 1", "then 0")
 	gets(t, s.With("end=eval exec 3>&-").Exec("./code", "session"), 0, "exit 0")
 }
+
+func TestAValueThatIsNotTextIsMaskedInTheBackgroundToo(t *testing.T) {
+	s := newShop(t, "")
+	s.Stdin("FAKE\xff\xfe1\xfd\xfc2").Must("add", "RAW_KEY")
+	s.Write("start", "#!/bin/sh\n(read go <fifo; echo \"$RAW_KEY.\") &\n")
+	gets(t, s.Exec("sh", "-c", "mkfifo fifo; hush run -- ./start >out.log 2>&1; echo >fifo"), 0)
+	hushtest.Await(t, "its output", func() bool { return strings.HasSuffix(s.Read("out.log"), ".\n") })
+	if got := s.Read("out.log"); got != "[redacted:RAW_KEY].\n" {
+		t.Errorf("got %q", got)
+	}
+}

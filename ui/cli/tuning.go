@@ -1,6 +1,9 @@
 package cli
 
-import "runtime/debug"
+import (
+	"runtime"
+	"runtime/debug"
+)
 
 // ballast keeps a small heap from being collected during every request. It is never written, and so takes no memory.
 var ballast []byte //nolint:unused // the collector counts it
@@ -16,4 +19,13 @@ func tuneGC(command string) {
 	default:
 		debug.SetGCPercent(200) // most commands then end before the first collection
 	}
+}
+
+// growStack has the runtime enlarge this goroutine's stack once, while it is shallow.
+// Each later doubling would walk every frame, and page in the tables that describe them.
+//
+//go:noinline
+func growStack() {
+	var frame [48 << 10]byte
+	runtime.KeepAlive(&frame)
 }
