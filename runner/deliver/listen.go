@@ -14,12 +14,14 @@ import (
 
 // Listen returns a loopback listener that turns other users away. It closes when the run ends.
 func (r *Run) Listen() (net.Listener, error) {
-	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	var config net.ListenConfig
+	config.SetMultipathTCP(false) // it is of no use on loopback, and slow to set up
+	listener, err := config.Listen(r.Context, "tcp4", "127.0.0.1:0")
 	if err != nil {
 		return nil, problem.With(fmt.Errorf("cannot listen for a stand-in: %w", err), "check that this process may listen on 127.0.0.1")
 	}
 	r.After(func() { _ = listener.Close() })
-	return userListener{listener, os.Getuid()}, nil
+	return userListener{listener.(*net.TCPListener), os.Getuid()}, nil
 }
 
 // Serve hands each of a listener's connections to handle, on a goroutine of its

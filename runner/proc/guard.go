@@ -14,6 +14,7 @@ import (
 
 	"hush/runner/proc/leader"
 	"hush/runner/sandbox"
+	"hush/vault/crash"
 )
 
 // watchdogScript reads a process group, paths and commands until its pipe closes. hush
@@ -35,6 +36,9 @@ func NewGuard() *Guard { return cmp.Or(anticipatedGuard.Swap(nil), &Guard{}) }
 
 // anticipatedGuard, if set, is the one whose watchdog [Anticipate] started.
 var anticipatedGuard atomic.Pointer[Guard]
+
+// Prepare starts the watchdog in the background, for a guard that will soon have something to watch.
+func (g *Guard) Prepare() { crash.Go(func() { g.start.Do(g.startWatchdog) }) }
 
 // PrivateDir makes a folder for real values. No sandbox shows it but that of its own run.
 func (g *Guard) PrivateDir() (string, error) {
@@ -88,6 +92,12 @@ func (g *Guard) startWatchdog() {
 	})
 }
 
+// dismissed counts the watchdogs that have been killed, and have yet to end.
+var dismissed sync.WaitGroup
+
+// Reap waits for them, since a container's first process may not. Call it before exiting.
+func Reap() { dismissed.Wait() }
+
 // Release removes the folders and dismisses the watchdog. Further calls do nothing.
 func (g *Guard) Release() (err error) {
 	for _, dir := range g.dirs {
@@ -96,7 +106,8 @@ func (g *Guard) Release() (err error) {
 	g.start.Do(func() {})
 	if g.watchdog != 0 {
 		_ = syscall.Kill(g.watchdog, syscall.SIGKILL)
-		_, _, _ = leader.Wait(g.watchdog, 0)
+		pid := g.watchdog
+		dismissed.Go(crash.Guard(func() { _, _, _ = leader.Wait(pid, 0) }))
 	}
 	_ = g.lifeline.Close() // a nil file only gives an error
 	g.dirs, g.watchdog = nil, 0

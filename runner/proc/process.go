@@ -103,7 +103,7 @@ func Start(spec Spec) (*Process, error) {
 	if guard == nil {
 		guard = NewGuard()
 	}
-	crash.Go(func() { guard.start.Do(guard.startWatchdog) }) // while the command is started
+	guard.Prepare() // while the command is started
 	streams, err := openStreams(spec)
 	if err == nil {
 		err = p.launch(spec, streams)

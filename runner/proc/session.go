@@ -30,7 +30,7 @@ func Anticipate(onTerminal bool) {
 	ownUmask() // it would have to wait for those forks
 	guard := &Guard{}
 	anticipatedGuard.Store(guard)
-	crash.Go(func() { guard.start.Do(guard.startWatchdog) })
+	guard.Prepare()
 	if !onTerminal {
 		return
 	}

@@ -3,7 +3,6 @@ package queue
 import (
 	"context"
 	"io"
-	"runtime/debug"
 	"time"
 
 	"hush/runner"
@@ -100,8 +99,7 @@ func (q *Queue) execute(ctx context.Context, e *entry, approval *runner.Approval
 	}
 	result, err := q.gate.Execute(ctx, approval, streams, q.ask)
 	if len(approval.Plan().Layers.Secrets) >= manySecrets {
-		// An idle window allocates too little to start a collection.
-		time.AfterFunc(time.Second, crash.Guard(debug.FreeOSMemory))
+		q.collect.Reset(time.Second)
 	}
 	q.keep(e, result, err)
 	cutShort := result.Stopped || err != nil && runner.FailureOf(err).Outcome == action.Failed

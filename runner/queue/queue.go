@@ -9,6 +9,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -61,6 +63,8 @@ type Queue struct {
 	refusedUses atomic.Bool
 	// granted counts the answers that have made a grant.
 	granted atomic.Int64
+	// collect frees the garbage of large runs, since an idle window allocates too little to start a collection.
+	collect *time.Timer
 
 	mu       sync.Mutex
 	entries  []*entry
@@ -99,6 +103,7 @@ type decision struct {
 func New(gate *runner.Gate) *Queue {
 	q := &Queue{gate: gate, changed: make(chan struct{}, 1), cards: map[string]*sharedCard{}, handlers: map[string]handler{}}
 	q.closing, q.close = context.WithCancel(context.Background())
+	q.collect = time.AfterFunc(math.MaxInt64, crash.Guard(debug.FreeOSMemory))
 	return q
 }
 
@@ -232,6 +237,7 @@ func (q *Queue) Close() {
 		q.close()
 	})
 	q.active.Wait()
+	q.collect.Stop()
 }
 
 func (q *Queue) add(e *entry) (err error) {

@@ -11,12 +11,16 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
 	"hush/scan/git"
 	"hush/scan/mask"
 	"hush/sets"
+	"hush/sets/catalog"
+	"hush/vault"
+	"hush/vault/varname"
 )
 
 const (
@@ -33,28 +37,40 @@ func PlaintextCopies(m *sets.Manager, p sets.Project) (paths []string) {
 		return nil
 	}
 	entries, _, _ := m.Everything(p)
-	finder := mask.NewFinder(mask.Stored(entries))
-	byName := map[string]bool{}
-	all, _ := m.All(p)
-	for _, set := range all {
-		for _, secret := range set.Secrets {
-			if !secret.Plain && m.Owns(p, set) {
-				byName[secret.Name] = true
-			}
-		}
-	}
-	for _, name := range finder.Names() {
-		delete(byName, name)
-	}
+	finder := sync.OnceValue(func() *mask.Finder { return mask.NewFinder(mask.Stored(entries)) })
+	unsearched := sync.OnceValue(func() map[string]bool { return ownSecretsBut(m, p, finder().Names()) })
 	for _, path := range files {
 		text := readPlaintext(path)
-		holds := assignsAny(text, byName)
-		_ = finder.Find(bytes.NewReader(text), func(string, int) { holds = true })
+		assigned := assignments(text)
+		// A file that was imported and kept is settled without a search.
+		holds := slices.ContainsFunc(entries, func(entry vault.Entry) bool {
+			return !entry.Plain && assigned[entry.Name] != "" && assigned[entry.Name] == entry.Value.Reveal() && !catalog.Enumerable(assigned[entry.Name])
+		})
+		if !holds {
+			_ = finder().Find(bytes.NewReader(text), func(string, int) { holds = true })
+		}
+		for name := range assigned {
+			holds = holds || unsearched()[name]
+		}
 		if holds {
 			paths = append(paths, path)
 		}
 	}
 	return untracked(p, paths)
+}
+
+// ownSecretsBut returns the names of p's secrets, less those in a sorted list.
+func ownSecretsBut(m *sets.Manager, p sets.Project, except []string) map[string]bool {
+	names := map[string]bool{}
+	all, _ := m.All(p)
+	for _, set := range slices.DeleteFunc(all, func(set *vault.Set) bool { return !m.Owns(p, set) }) {
+		for _, secret := range set.Secrets {
+			if _, excepted := slices.BinarySearch(except, secret.Name); !secret.Plain && !excepted {
+				names[secret.Name] = true
+			}
+		}
+	}
+	return names
 }
 
 func readPlaintext(path string) []byte {
@@ -71,14 +87,16 @@ func readPlaintext(path string) []byte {
 	return text
 }
 
-func assignsAny(text []byte, names map[string]bool) bool {
+// assignments returns the values in a .env file that are not empty, by name.
+func assignments(text []byte) map[string]string {
+	values := map[string]string{}
 	for line := range strings.Lines(string(text)) {
-		name, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-		if names[strings.TrimSpace(name)] && strings.Trim(value, `"' `) != "" {
-			return true
+		_, value, _ := strings.Cut(line, "=")
+		if name, value := varname.Assigned(line), strings.Trim(value, "\"' \t\r\n"); name != "" && value != "" {
+			values[name] = value
 		}
 	}
-	return false
+	return values
 }
 
 // untracked leaves out the files whose very text git has: it would show them

@@ -67,7 +67,7 @@ func (c *Config) findPlaces(dir string) *places {
 		}
 	}
 	p.addSockets(os.Getenv)
-	p.addSockets(func(name string) string { return lookUp(c.Environ, name) })
+	p.addSockets(func(name string) string { return c.Environ[name] })
 	p.addServers(c.Home)
 	for fd := range 3 {
 		// A console, unlike a pty, is outside /dev/pts.
@@ -127,15 +127,6 @@ func (p *places) addSockets(getenv func(string) string) {
 func isSocket(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && filepath.IsAbs(path) && info.Mode().Type() == fs.ModeSocket
-}
-
-func lookUp(environ []string, name string) string {
-	for _, entry := range slices.Backward(environ) {
-		if value, found := strings.CutPrefix(entry, name+"="); found {
-			return value
-		}
-	}
-	return ""
 }
 
 func tmuxDir() string {

@@ -36,7 +36,7 @@ type Config struct {
 	Allow []string
 	// Environ is the command's environment, which may be an agent's choice. The
 	// services that it names are hidden too, beside those of this process's own.
-	Environ []string
+	Environ map[string]string
 }
 
 // Apply makes order start its command in the sandbox.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"hush/vault/hosts"
 	"hush/vault/varname"
@@ -83,16 +84,27 @@ func ForVariable(name string) (Service, bool) {
 }
 
 func lookup(name string) (Service, Variable, bool) {
-	name = withoutBundlerPrefix(name)
-	for i := range services {
-		for _, variable := range services[i].Variables {
-			if variable.Name == name || slices.Contains(variable.Aliases, name) {
-				return services[i], variable, true
+	at, found := variablesByName()[withoutBundlerPrefix(name)]
+	if !found {
+		return Service{}, Variable{}, false
+	}
+	return services[at.service], services[at.service].Variables[at.variable], true
+}
+
+type position struct{ service, variable int }
+
+// variablesByName has, of two services that use a name, the first.
+var variablesByName = sync.OnceValue(func() map[string]position {
+	byName := make(map[string]position, 4*len(services))
+	for i, service := range slices.Backward(services[:]) {
+		for j, variable := range slices.Backward(service.Variables) {
+			for _, name := range variable.Names() {
+				byName[name] = position{i, j}
 			}
 		}
 	}
-	return Service{}, Variable{}, false
-}
+	return byName
+})
 
 // bundlerPrefixes are what web frameworks put before a name to pass it to the browser.
 var bundlerPrefixes = []string{"NEXT_PUBLIC_", "NUXT_PUBLIC_", "EXPO_PUBLIC_", "REACT_APP_", "VITE_", "PUBLIC_"}

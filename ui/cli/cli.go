@@ -66,6 +66,7 @@ func Main(args []string) (code int) {
 		failure = exitUsage // 1 is a finding
 	}
 	tuneGC(args[0])
+	defer proc.Reap()
 	var crashed error
 	defer func() {
 		if crashed != nil {

@@ -121,6 +121,10 @@ func (f forms) find(name string) *given {
 	return nil
 }
 
+func (f forms) include(form terms.Form) bool {
+	return slices.ContainsFunc(f, func(g given) bool { return g.form == form })
+}
+
 func (f forms) names(form terms.Form) (names []string) {
 	for _, g := range f {
 		if g.form == form {

@@ -103,6 +103,9 @@ func (r *run) names() []string {
 
 func (r *run) do(e *action.Execution) (result action.Result, err error) {
 	guard := proc.NewGuard()
+	if r.forms.include(terms.StandIn) {
+		guard.Prepare()
+	}
 	defer func() { _ = guard.Release() }() // a command that has started releases it, and tells of a failure
 	prepared, err := r.prepare(e, guard)
 	defer func() { _, _ = prepared.End() }() // for an early return, whose own error matters more
@@ -154,7 +157,7 @@ func (r *run) prepare(e *action.Execution, guard *proc.Guard) (*deliver.Run, err
 	if !r.inCaller {
 		e.HideStored(func(name string) bool { return has(real, name) })
 	}
-	if !slices.ContainsFunc(r.forms, func(g given) bool { return g.form == terms.StandIn }) {
+	if !r.forms.include(terms.StandIn) {
 		e.Matcher() // no delivery will add to it, so it can be prepared meanwhile
 	}
 	if err := r.makeUp(e); err != nil {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"hush/runner/action"
+	"hush/runner/proc"
 	"hush/runner/sandbox"
 	"hush/runner/terms"
 	"hush/runner/wire"
@@ -61,5 +62,5 @@ func (r *run) sandboxConfig(e *action.Execution) *sandbox.Config {
 	}
 	home := e.Manager.Vault.Home
 	copies := sandbox.PlaintextCopies(e.Manager, e.Plan.Project)
-	return &sandbox.Config{Home: home, SocketDir: wire.Dir(home), Empty: copies, Allow: r.allowed, Environ: r.Environ}
+	return &sandbox.Config{Home: home, SocketDir: wire.Dir(home), Empty: copies, Allow: r.allowed, Environ: proc.Variables(r.Environ)}
 }

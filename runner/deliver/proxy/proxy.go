@@ -79,15 +79,15 @@ func Add(run *deliver.Run, credential Credential) error {
 
 func start(run *deliver.Run) (*proxy, error) {
 	p := &proxy{run: run, route: outbound.New(run.Own), login: "hush:" + rand.Text(), patterns: map[string]bool{}, sites: map[target]*site{}}
-	dir, err := run.Dir()
-	if err != nil {
-		return nil, err
-	}
 	listener, err := run.Listen()
 	if err != nil {
 		return nil, err
 	}
 	if p.authority, err = newAuthority(); err != nil {
+		return nil, err
+	}
+	dir, err := run.Dir()
+	if err != nil {
 		return nil, err
 	}
 	if err := p.routeCommand(dir, listener.Addr().(*net.TCPAddr)); err != nil {
