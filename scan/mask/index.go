@@ -99,7 +99,7 @@ func (f *form) anchors(add func(table, offset int, forWhole bool)) {
 	}
 	// A % or \ in front of a credential can make an escape of its first letters.
 	table := tableFor(size - min(size/3, 2))
-	if f.of.rule == inContext {
+	if f.of.rule == inContext || f.of.binary && size < minUnbounded { // a shorter anchor would cost a pass of its own
 		table = tableFor(size)
 	}
 	add(table, f.from+min(size-anchorSizes[table], anchorLead), true)

@@ -106,6 +106,9 @@ func isJSON(text string) bool {
 
 // isReadable accepts the likes of a host and a path, or text with a good share of ordinary words.
 func isReadable(text string) bool {
+	if strings.Trim(text, "0123456789:") == "" { // a token's own number, as in Telegram's
+		return text == ""
+	}
 	if len(text) >= minToken && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789 -_./:@=,()?&") == "" {
 		return true
 	}
@@ -200,7 +203,10 @@ func (s *splitter) password(user, password string) {
 		s.secret(user)
 	}
 	s.secret(password)
-	// A parser of URLs splits the password at these, and shows the sides apart.
+}
+
+// sides adds the pieces into which a parser of URLs splits a password, and that it shows apart.
+func (s *splitter) sides(password string) {
 	for side := range strings.FieldsFuncSeq(password, func(r rune) bool { return r == '/' || r == '?' || r == '#' }) {
 		if side != password && !s.unheld && len(password) <= maxLabel && !catalog.Guessable(side) {
 			s.add(side, asWord)
@@ -234,6 +240,7 @@ func (s *splitter) url(text string) {
 	if at := userInfoEnd(rest); at >= 0 && !strings.Contains(strings.Split(rest[:at], ":")[0], "/") && !hasLabelledPair(rest[:at]) {
 		user, password, _ := strings.Cut(rest[:at], ":")
 		s.password(user, password)
+		s.sides(password)
 		rest = rest[at+1:]
 	}
 	end := strings.IndexAny(rest+"?", "?;#")

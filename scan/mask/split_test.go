@@ -51,6 +51,7 @@ func TestCredentialsInACompoundValue(t *testing.T) {
 		// These have no public part.
 		"FAKE=random;text=here":     "FAKE=random;text=here|FAKE=random|text=here",
 		"FAKEHHYndtb2,FAKEvBn3cHy6": "FAKEHHYndtb2,FAKEvBn3cHy6|FAKEHHYndtb2|FAKEvBn3cHy6",
+		"7012345678:FAKEHHYndtb2":   "7012345678:FAKEHHYndtb2|FAKEHHYndtb2",
 		"my secret garden path":     "my secret garden path",
 		"aB3:FAKE9Kd2@Q7pL!z$":      "aB3:FAKE9Kd2@Q7pL!z$|FAKE9Kd2|FAKE9Kd2@Q7pL!z$",
 	} {
@@ -80,6 +81,16 @@ func TestARandomPasswordHasNoPublicPart(t *testing.T) {
 			if len(rest) > pieceSize {
 				t.Errorf("%q of %q is taken as public", rest, password)
 			}
+		}
+	}
+}
+
+// Each size of anchor takes a pass over all output.
+func TestRandomKeysNeedNoShortAnchor(t *testing.T) {
+	secrets := []Secret{{Name: "LIKE_A_LOGIN", Value: "njo/FAKE3ujpmNpQIJIJnqBfa3KkW3R6hg2GpH/wYucU="}, {Name: "FEW_LETTERS", Value: "fa4e2122232425262728292a2b2c2d2e61626364"}}
+	for _, table := range New(secrets).full().tables[tableFor(4):] {
+		if len(table.entries) > 0 {
+			t.Errorf("there are anchors of %d letters", table.size)
 		}
 	}
 }

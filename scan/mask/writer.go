@@ -12,8 +12,12 @@ import (
 	"hush/vault/crash"
 )
 
-// pause is how long output waits for more before it is shown: too brief to notice while typing.
-const pause = 15 * time.Millisecond
+const (
+	// pause is how long output waits for more before it is shown: too brief to notice while typing.
+	pause = 15 * time.Millisecond
+	// maxGathered is how much of one long write is passed on at a time. Each time wakes the reader.
+	maxGathered = 4 * chunkSize
+)
 
 // Writer masks a stream. Its methods are safe for concurrent use.
 type Writer struct {
@@ -80,6 +84,7 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 			n += len(piece)
 		}
 	}
+	w.flush()
 	if w.pauses && w.err == nil {
 		w.wroteAt = time.Now()
 		if w.timer == nil {
@@ -156,7 +161,12 @@ func (w *Writer) mask(final bool, due int) {
 			w.cover(h)
 		}
 	}
-	w.send(limit)
+	if limit > w.sent {
+		w.out, w.sent = append(w.out, s.raw[w.sent:limit]...), limit
+	}
+	if final || due > 0 || len(w.out) >= maxGathered {
+		w.flush()
+	}
 	if !final {
 		freed := s.discard()
 		w.last.start, w.last.end, w.sent, w.due = w.last.start-freed, w.last.end-freed, w.sent-freed, w.due-freed
@@ -205,21 +215,10 @@ func appendColours(out, masked []byte) []byte {
 	}
 }
 
-// send writes the pending output, followed by the raw bytes up to offset.
-func (w *Writer) send(offset int) {
-	out := w.out
-	if offset > w.sent {
-		unmasked := w.scanner.raw[w.sent:offset]
-		w.sent = offset
-		if len(out) == 0 {
-			out = unmasked
-		} else {
-			w.out = append(w.out, unmasked...)
-			out = w.out
-		}
-	}
-	if len(out) > 0 && w.err == nil {
-		_, w.err = w.dst.Write(out)
+// flush writes the output that has been gathered.
+func (w *Writer) flush() {
+	if len(w.out) > 0 && w.err == nil {
+		_, w.err = w.dst.Write(w.out)
 	}
 	w.out = w.out[:0]
 }
