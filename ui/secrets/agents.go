@@ -18,7 +18,7 @@ func (p *Pane) inProject() bool { return p.atHome() || p.scope.Stage != "" }
 // readAgentsGet finds out what agents get for each secret that is shown.
 func (p *Pane) readAgentsGet() (work, then func()) {
 	project, layers, wanted := p.app.Now.Project, p.layers, p.inProject()
-	found := map[string]action.Switch{}
+	var found []action.Switch
 	work = func() {
 		if !wanted {
 			return
@@ -26,17 +26,22 @@ func (p *Pane) readAgentsGet() (work, then func()) {
 		p.app.KeyInUse.RLock()
 		defer p.app.KeyInUse.RUnlock()
 		// A set that does not open is marked in the Sets pane.
-		switches, _ := p.app.Gate.AgentsGet(project, layers)
-		for _, one := range switches {
-			found[one.Name] = one
-		}
+		found, _ = p.app.Gate.AgentsGet(project, layers)
 	}
 	return work, func() { p.agentsGet = found }
 }
 
+func (p *Pane) gets(name string) (action.Switch, bool) {
+	i, known := slices.BinarySearchFunc(p.agentsGet, name, func(one action.Switch, name string) int { return cmp.Compare(one.Name, name) })
+	if !known {
+		return action.Switch{}, false
+	}
+	return p.agentsGet[i], true
+}
+
 // formGlyph returns the styled mark of what agents get for a name, or a space.
 func (p *Pane) formGlyph(name string) string {
-	gets, known := p.agentsGet[name]
+	gets, known := p.gets(name)
 	if !known {
 		return " "
 	}
@@ -67,7 +72,7 @@ func meaning(form terms.Form) string {
 }
 
 func (p *Pane) describeAgentsGet(sheet *kit.Sheet, name string) {
-	gets, known := p.agentsGet[name]
+	gets, known := p.gets(name)
 	if !known {
 		return
 	}
@@ -81,7 +86,7 @@ func (p *Pane) describeAgentsGet(sheet *kit.Sheet, name string) {
 func (p *Pane) agentsGetKey(row secretRow) kit.Binding {
 	var gets action.Switch
 	if row != nil {
-		gets = p.agentsGet[row.Name]
+		gets, _ = p.gets(row.Name)
 	}
 	return kit.Binding{
 		Key: "A", Label: "agents", Help: "choose what agents get for it", Footer: true, Do: func() { p.chooseForm(gets) },

@@ -54,9 +54,9 @@ type Pane struct {
 	recent   *activity.Recent
 
 	scope           app.Scope
-	layers          sets.Layers // of scope; for all sets, a name can repeat
-	offered         bool        // the secrets that look like settings have been counted
-	agentsGet       map[string]action.Switch
+	layers          sets.Layers     // of scope; for all sets, a name can repeat
+	offered         bool            // the secrets that look like settings have been counted
+	agentsGet       []action.Switch // by name
 	agentsGetReader *kit.Reader
 	findings        Findings
 	waiting         map[string]*vault.Set // the set in which a name waits for an answer

@@ -134,12 +134,13 @@ func (f forms) names(form terms.Form) (names []string) {
 	return names
 }
 
-func (f forms) switches() (switches []action.Switch) {
+func (f forms) switches() []action.Switch {
+	switches, options := make([]action.Switch, 0, len(f)), []terms.Form{terms.StandIn, terms.Real, terms.MadeUp, terms.Nothing}
 	for _, g := range f {
 		if g.form == terms.Plain {
 			continue
 		}
-		s := action.Switch{Name: g.Name, Form: g.form, Options: []terms.Form{terms.StandIn, terms.Real, terms.MadeUp, terms.Nothing}}
+		s := action.Switch{Name: g.Name, Form: g.form, Options: options}
 		if g.standIn == nil {
 			s.Options, s.NoStandIn = s.Options[1:], g.unfit
 		}
