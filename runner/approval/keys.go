@@ -66,6 +66,9 @@ func (c *Card) Options() []Key {
 	if c.Plan.Switches.Proposing {
 		return c.placeKeys()
 	}
+	if c.Item.Parts != nil {
+		return []Key{c.widenKey(), option("e", "answer each apart", func() { *c = *New(c.Item.Parts[0], c.now) })}
+	}
 	return []Key{c.proposeKey(), c.widenKey(), c.StandInKey(), c.sandboxKey()}
 }
 

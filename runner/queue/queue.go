@@ -50,6 +50,8 @@ type Item struct {
 	InCaller bool
 	// Stale names the values that have changed since a running command got them.
 	Stale []string
+	// Parts are the uses of stand-ins that share this item, if there are several.
+	Parts []Item
 }
 
 // Queue holds the requests of one window. It is safe for concurrent use.
@@ -119,7 +121,10 @@ func (q *Queue) signal() {
 }
 
 // Items returns the waiting and running requests, oldest first.
-func (q *Queue) Items() []Item {
+func (q *Queue) Items() []Item { return joinUses(q.each()) }
+
+// each is [Queue.Items] with every use apart.
+func (q *Queue) each() []Item {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	var items []Item
@@ -144,6 +149,9 @@ func (q *Queue) Output(id int) []byte {
 // that wraps keystore.ErrLocked or is a [runner.ChangedError], or one about a
 // typed value, the request is still waiting. It may use the disk and keyring.
 func (q *Queue) Resolve(item Item, answer runner.Answer) error {
+	if item.Parts != nil {
+		return q.resolveEach(item.Parts, answer)
+	}
 	e := q.find(item.ID)
 	if e == nil {
 		return ErrGone
@@ -186,7 +194,7 @@ func (q *Queue) Resolve(item Item, answer runner.Answer) error {
 
 // releaseGranted lets the waiting requests go that a new grant covers.
 func (q *Queue) releaseGranted() {
-	for _, item := range q.Items() {
+	for _, item := range q.each() {
 		if e := q.find(item.ID); e != nil && !item.Running {
 			q.release(e, q.gate.GrantedNow(item.Plan))
 		}
@@ -202,7 +210,7 @@ func (q *Queue) release(e *entry, approval *runner.Approval) {
 
 // MarkStale notes which running commands have a value that has changed since, and tells their callers. It reads the sets.
 func (q *Queue) MarkStale() {
-	for _, item := range q.Items() {
+	for _, item := range q.each() {
 		e := q.find(item.ID)
 		if !item.Running || e == nil {
 			continue
@@ -242,7 +250,7 @@ func (q *Queue) Close() {
 
 func (q *Queue) add(e *entry) (err error) {
 	q.update(func() {
-		switch waiting, _ := q.count(); {
+		switch waiting := q.countWaiting(); {
 		case q.closing.Err() != nil:
 			err = errClosed
 		case !e.Running && waiting >= maxWaiting:
@@ -289,16 +297,14 @@ func (q *Queue) update(change func()) {
 	change()
 }
 
-// count needs the lock held.
-func (q *Queue) count() (waiting, running int) {
+// countWaiting needs the lock held.
+func (q *Queue) countWaiting() (waiting int) {
 	for _, e := range q.entries {
-		if e.Running {
-			running++
-		} else {
+		if !e.Running {
 			waiting++
 		}
 	}
-	return waiting, running
+	return waiting
 }
 
 func expired() *runner.Failure {

@@ -36,9 +36,13 @@ func StatusOf(home string) (Status, error) {
 
 func (q *Queue) status(int, struct{}) (Status, error) {
 	status := Status{Window: true, Unlocked: !q.gate.NeedsPassphrase()}
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	status.Waiting, status.Running = q.count()
+	for _, item := range q.Items() {
+		if item.Running {
+			status.Running++
+		} else {
+			status.Waiting++
+		}
+	}
 	return status, nil
 }
 

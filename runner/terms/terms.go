@@ -13,6 +13,8 @@ import (
 type Term struct {
 	// Label has at most 8 characters. Terms with the same label are shown together.
 	Label string
+	// Part keeps them apart on a card that asks about several things.
+	Part int
 	// Text may quote the requester. A term with no text is not on the card.
 	Text string
 	// Detail replaces Text where the whole request is shown.

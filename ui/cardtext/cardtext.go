@@ -102,7 +102,7 @@ func byLabel(all terms.List) (groups []terms.List) {
 		if term.Text == "" && term.Form == "" {
 			continue
 		}
-		i := slices.IndexFunc(groups, func(group terms.List) bool { return group[0].Label == term.Label })
+		i := slices.IndexFunc(groups, func(group terms.List) bool { return group[0].Label == term.Label && group[0].Part == term.Part })
 		if i < 0 {
 			i, groups = len(groups), append(groups, nil)
 		}

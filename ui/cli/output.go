@@ -87,7 +87,11 @@ func (o *output) say(format string, args ...any) {
 // notice is a line that may appear among another program's output.
 func (o *output) notice(line string) {
 	o.startLine()
-	fmt.Fprintln(o.talk(), "hush:", inert.Line(line))
+	end := "\n"
+	if o.stderr == nil && isTerminal(os.Stderr) {
+		end = "\r\n" // a running command's terminal is raw
+	}
+	fmt.Fprint(o.talk(), "hush: ", inert.Line(line), end)
 }
 
 func (o *output) notices(lines []string) {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/signal"
 	"sync/atomic"
@@ -41,12 +40,7 @@ func (s *session) submit(request runner.Request, streams runner.Streams) (runner
 		})
 		s.notice(line)
 	}
-	streams.OnNotice = func(line string) {
-		s.notice(line)
-		if isTerminal(os.Stderr) {
-			fmt.Fprint(os.Stderr, "\r") // a running command's terminal is raw
-		}
-	}
+	streams.OnNotice = s.notice
 	result, err := queue.Submit(ctx, runner.New(s.vault), request, queue.Client{
 		Streams: streams,
 		Ask:     func(prompt runner.Prompt) (string, error) { return askValue("Value of " + prompt.Name) },

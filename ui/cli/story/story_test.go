@@ -115,6 +115,32 @@ func TestAFirstUse(t *testing.T) {
 	gets(t, s.agent.Run(s.curl("")...), 0, "no hush window is open")
 }
 
+func TestUsesAtSeveralPlacesShareACard(t *testing.T) {
+	s := newShop(t, "").open()
+	s.allowAll("true")
+	const call = `curl -sS -H "Authorization: Bearer $STRIPE_SECRET_KEY" "$API"`
+	// The second call starts once the first is on the person's screen.
+	both := func() func() hushtest.Result {
+		s.Exec("rm", "-f", "seen")
+		wait := s.start("run", "--", "sh", "-c", call+"/list & until [ -e seen ]; do sleep 0.02; done; "+call+"/refunds -d x; wait")
+		s.window.See("waiting, press 4").Press("4").See("GET /list")
+		s.Write("seen", "")
+		s.window.See("POST /refunds").Press("1")
+		return wait
+	}
+
+	wait := both()
+	s.card("1 of 1", "GET /list", "Also", "POST /refunds").Press("e").Gone("Also")
+	s.rest("GET /list").Press("y").Gone("[y]")
+	s.answer("n", "POST /refunds")
+	gets(t, wait(), 0, "accepted GET", "the person denied")
+
+	wait = both()
+	s.answer("a", "1 of 1", "Also", "each of these places")
+	gets(t, wait(), 0, "accepted GET", "accepted POST")
+	gets(t, s.agent.Run(s.curl("-d x")...), 0, "accepted POST")
+}
+
 func TestAPlaceCanBeAllowedInAdvance(t *testing.T) {
 	s := newShop(t, "").open()
 	wait := s.start("run", "--", "true")
