@@ -95,6 +95,20 @@ func TestMask(t *testing.T) {
 	}
 }
 
+func TestWordsBesideACutValueAreNotItsOtherEnd(t *testing.T) {
+	m := New([]Secret{{Name: "KEY", Value: "tFAKE7mW2xKp9LqARsB8cZ5nHe"}})
+	for text, want := range map[string]string{
+		"tFAKE7mW2xKp9L... is the value": "[redacted:KEY]... is the value",
+		"the key: ...9LqARsB8cZ5nHe":     "the key: ...[redacted:KEY]",
+		"tFAKE7m[11 chars]B8cZ5nHe":      "[redacted:KEY][11 ch[redacted:KEY]",
+		"tFAKE7mW2xKp9L...He is it":      "[redacted:KEY]...[redacted:KEY] is it",
+	} {
+		if got := mask(m, text); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestAPassphraseFoldedAtASpace(t *testing.T) {
 	m := New([]Secret{{Name: "PHRASE", Value: "FAKE horse of glue"}})
 	for _, folded := range []string{"FAKE\nhorse of glue", "FAKE horse\r\n    of glue", "FAKE horse of\nglue"} {

@@ -3,6 +3,7 @@ package mask
 import (
 	"bytes"
 	"slices"
+	"strings"
 )
 
 // A value can be shown in parts with other text between them: wrapped in a
@@ -13,6 +14,8 @@ const (
 	minPart = 4
 	// maxElision is how many letters may stand for the middle of an elided value: "[22 chars]".
 	maxElision = 16
+	// maxRunOn is how many of those a part may have taken for its own by chance.
+	maxRunOn = 4
 )
 
 // partsAround returns r and the parts before and after it, in order. It looks no
@@ -113,11 +116,11 @@ func (s *scanner) otherEnd(r run) (best run, found bool) {
 	if ends {
 		offset, from, to = f.from, max(r.start-maxElision-pieceSize, 0), r.start
 	}
-	edge := [2]int{r.end - 2, r.end}
+	edge := [2]int{r.end - maxRunOn, r.end}
 	if ends {
-		edge = [2]int{r.start, r.start + 2}
+		edge = [2]int{r.start, r.start + maxRunOn}
 	}
-	if !slices.ContainsFunc(s.view.charsAround(edge[0], edge[1]), func(c char) bool { return c.b == '.' || c.b == '*' || c.b == '[' || c.b == ']' || c.b == "…"[0] }) {
+	if !s.touchesEllipsis(edge[0], edge[1]) {
 		return best, false
 	}
 	// The end may itself be cut short, as in pytest's summary.
@@ -150,13 +153,20 @@ func (s *scanner) otherEnd(r run) (best run, found bool) {
 }
 
 func (s *scanner) elided(first, second run) bool {
-	// A few letters are no evidence unless they start or end a word.
-	if first.size() < minPart && !s.view.startsWord(first.start) || second.size() < minPart && !s.view.startsWord(second.end) {
+	// A few letters are no evidence unless they are all that stands between the ellipsis and a word's edge.
+	apart := first.end < second.start
+	if first.size() < minPart && (!s.view.startsWord(first.start) || apart && !s.touchesEllipsis(first.start+1, first.end)) ||
+		second.size() < minPart && (!s.view.startsWord(second.end) || apart && !s.touchesEllipsis(second.start, second.end-1)) {
 		return false
 	}
 	// Either end may have run on into the ellipsis.
-	between := s.view.charsAround(max(first.end-2, first.start), min(second.start+2, second.end))
+	between := s.view.charsAround(max(first.end-maxRunOn, first.start), min(second.start+maxRunOn, second.end))
 	return hasEllipsis(s.raw[between[0].start:between[len(between)-1].end])
+}
+
+// touchesEllipsis reports whether a gap before, between or after letters[from:to] may be part of one.
+func (s *scanner) touchesEllipsis(from, to int) bool {
+	return slices.ContainsFunc(s.view.charsAround(from, to), func(c char) bool { return strings.IndexByte(".*[]\xe2", c.b) >= 0 })
 }
 
 func hasEllipsis(text []byte) bool {
