@@ -184,6 +184,8 @@ func TestAddStoresWhatThePersonTypes(t *testing.T) {
 	w := gatetest.New(t)
 	request := w.Run()
 	request.Run, request.Add = nil, &runner.Add{Secrets: []sets.New{{Name: "AWS_SECRET_ACCESS_KEY"}, {Name: "AWS_REGION"}, {Name: "DB_PASSWORD"}}}
+	prompts := plan(t, w, request).Prompts
+	contains(t, prompts[0].Fate+", "+prompts[1].Fate, "never shown to the agent, a setting, which agents can read")
 	contains(t, card(plan(t, w, request)), "replaces the stored value of DB_PASSWORD")
 	o := execute(t, w, answer(t, w, request, runner.Answer{Verdict: runner.Once, Values: typed(map[string]string{
 		"AWS_SECRET_ACCESS_KEY": "changeme", "AWS_REGION": "eu-west-1", "DB_PASSWORD": "FAKE-typed-by-the-person",

@@ -15,6 +15,9 @@ import (
 	"hush/vault/varname"
 )
 
+// readable is the fate of a value that becomes plain if it looks like a setting.
+const readable = "a setting, which agents can read"
+
 // Request asks for the values of some names.
 type Request struct {
 	Secrets []sets.New `json:"secrets"`
@@ -80,7 +83,10 @@ func planSecret(p *action.Plan, set *vault.Set, secret sets.New) error {
 		return err
 	}
 	prompt := action.Prompt{Name: secret.Name, Noun: "value", Fate: "never shown to the agent"}
-	if slices.Contains(p.Prompts, prompt) {
+	if isServiceSetting(set, secret) {
+		prompt.Fate = readable
+	}
+	if slices.ContainsFunc(p.Prompts, func(other action.Prompt) bool { return other.Name == secret.Name }) {
 		return problem.New(secret.Name+" is named twice", "name each secret once")
 	}
 	p.Prompts = append(p.Prompts, prompt)
@@ -115,7 +121,7 @@ func (r *Request) save(e *action.Execution) (action.Result, error) {
 	target, values := r.target(e.Plan), slices.Clone(r.Secrets)
 	for i, n := range values {
 		values[i].Value = e.Typed[n.Name]
-		values[i].Plain = n.Plain || isServiceSetting(e.Manager, target, values[i])
+		values[i].Plain = n.Plain || e.Plan.Prompts[i].Fate == readable && catalog.IsPlain(n.Name, values[i].Value.Reveal())
 	}
 	saved, err := e.Manager.Add(target, values...)
 	if err != nil {
@@ -125,11 +131,8 @@ func (r *Request) save(e *action.Execution) (action.Result, error) {
 	return action.Result{Saved: r.names(), SavedIn: saved.Set.Name, Notes: saved.Notices}, nil
 }
 
-// isServiceSetting reports a new value such as AWS_REGION, which a service needs beside its key.
-func isServiceSetting(manager *sets.Manager, target sets.Target, n sets.New) bool {
-	if _, known := catalog.ForVariable(n.Name); !known || !catalog.IsPlain(n.Name, "a-short-word") || !catalog.IsPlain(n.Name, n.Value.Reveal()) {
-		return false
-	}
-	set, _, err := manager.Destination(target)
-	return err == nil && sets.New{Name: n.Name, MustBeNew: true}.Check(set) == nil
+// isServiceSetting reports a new name such as AWS_REGION, which a service needs beside its key.
+func isServiceSetting(set *vault.Set, n sets.New) bool {
+	_, known := catalog.ForVariable(n.Name)
+	return known && catalog.IsPlain(n.Name, "a-short-word") && sets.New{Name: n.Name, MustBeNew: true}.Check(set) == nil
 }
