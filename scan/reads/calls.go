@@ -31,8 +31,8 @@ func (c *code) addCall(name string, i, arg int, s site, constant bool) {
 	t, function := c.t, s.start
 	demanded := t.find(i, s.end, "required") >= 0 && t.find(i, s.end, "true", "True") >= 0
 	need, decisive := c.need(s)
-	if need == Required && c.language.results {
-		need = NoDefault
+	if need == Required && (c.language.results || decisive > i && !c.atLoad(decisive)) {
+		need, decisive = NoDefault, t.pathStart(function) // the function may still demand it
 	}
 	read := c.read(name, c.offset(i), max(need, requiredIf(demanded)))
 	c.callsLeft = 0 // most calls are of no wrapper, so following their callers is not worth its time

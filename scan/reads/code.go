@@ -21,7 +21,7 @@ type code struct {
 	values    map[string]string // constants that hold a name
 	texts     map[string]string // constants that hold any text
 	lists     map[string]int    // names given a list, and where it opens
-	provided  map[string]bool   // variables that an earlier read has tested, or given a default
+	provided  map[string]bool   // variables that earlier code has set, tested or given a default
 	loaders   map[string]bool   // answers of runsAtLoad
 	callsLeft int               // how many more callers runsAtLoad may follow
 	work      int               // see maxWork
@@ -223,7 +223,7 @@ func (c *code) isConfigService(i int) bool {
 // inProse reports whether token i is in the text of JSX or a template, which has no quotes to mark it.
 func (c *code) inProse(i int) bool {
 	t := c.t
-	var keywords = []string{
+	keywords := []string{
 		"return", "await", "typeof", "in", "of", "case", "delete", "void", "yield", "new", "throw", "else", "default", "instanceof", "as",
 		"extends", "do", "if", "unless", "and", "or", "not", "print", "println", "exists", "defined", "local", "each", "key", "when",
 		"is",
@@ -248,7 +248,7 @@ func (c *code) argument(idiom *idiom, start, name, end int, strict bool) {
 		last += 2
 	}
 	if c.isWrite(start, end) {
-		c.claimed[name] = true
+		c.claimed[name], c.provided[t.literal(name)] = true, true
 		return
 	}
 	if !t.is(last+1, ",", ")", "]", "}", ";", "in", "not", "|>", "as") && !t.at(last+1).First && !t.is(last+2, "to_string", "into", "freeze") {

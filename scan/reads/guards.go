@@ -40,7 +40,7 @@ func (c *code) guards(keyword, start, end int) bool {
 		joint = []string{"||", "or"}
 		missing = !missing && !t.is(end, "==", "!=", "in", "is") || t.code(end) == "!=" || t.code(end) == "is" && t.code(end+1) == "not"
 	}
-	if !missing || t.is(start-1, joint...) || t.is(start-2, joint...) || t.is(end, joint...) || t.is(end+2, joint...) {
+	if !missing || c.joined(keyword, start, end, joint) {
 		return false
 	}
 	stop := t.nearBlockEnd(keyword)
@@ -52,6 +52,17 @@ func (c *code) guards(keyword, start, end int) bool {
 		stop = inner
 	}
 	return t.is(keyword, "assert", "require") || c.fails(t.lineStart(keyword), stop)
+}
+
+// joined reports whether one of the operators ties the value at [start, end), or a bracket around it, to more of the condition at keyword.
+func (c *code) joined(keyword, start, end int, operators []string) bool {
+	t := c.t
+	for group := t.up(start); group > keyword; group = t.up(group) {
+		if t.is(group-1, operators...) || t.is(t.pathStart(group-1)-1, operators...) || t.is(t.after(group), operators...) {
+			return true
+		}
+	}
+	return t.is(start-1, operators...) || t.is(start-2, operators...) || t.is(end, operators...) || t.is(end+2, operators...)
 }
 
 // oneOfAll reports whether the value at [start, end) is in `!(a && b)` or `not all([a, b])`.

@@ -10,9 +10,11 @@ const maxCalls = 3
 // maxCallers is how many calls of one function are looked at.
 const maxCallers = 8
 
-// atLoad reports whether token i runs whenever the program starts: nothing around
-// it is a condition, and each function around it is one that start-up calls.
-func (c *code) atLoad(i int) bool {
+// atLoad reports whether token i runs whenever the program starts.
+func (c *code) atLoad(i int) bool { return c.unconditional(i) && !c.afterEarlyReturn(i) }
+
+// unconditional reports whether nothing around token i is a condition, and each function around it is one that start-up calls.
+func (c *code) unconditional(i int) bool {
 	t := c.t
 	own := c.condition(i)
 	if t.code(own) == "case" || t.code(i) == "case" && t.code(t.up(i)-1) == "switch" {
@@ -42,22 +44,80 @@ func (c *code) atLoad(i int) bool {
 			if function := c.defined(j); function >= 0 && t.code(j) == "(" {
 				return c.runsAtLoad(function)
 			}
+		case t.code(j) == "suppress": // Python's, of an exception
+			return false
 		case t.code(j-1) == ".", j == own, t.code(j) == "if" && t.code(j+1) == "__name__":
-		case t.code(j) == "try":
-			if handler := t.blockEnd(j); !c.fails(handler, t.nearBlockEnd(handler+1)) {
+		case t.is(j, "try", "begin"):
+			if c.carriesOn(j) {
 				return false
 			}
+		case t.code(j) == "|" && t.code(j-3) == "do": // a block's parameter
+			j -= 2
 		case t.is(j, "def", "defp"):
 			return c.runsAtLoad(c.bareDefinition(j))
 		case t.code(j) == "=>" && !strings.HasSuffix(c.file, ".php"), t.code(j) == "->",
 			t.code(j) == "do" && !t.is(j-1, "configure", "setup") && t.code(t.lineStart(j)) != "defmodule":
 			unnamed = true
-		case t.is(j, "lambda", "function", "func", "fn", "if", "elif", "elsif", "else", "unless", "case", "when", "match", "switch", "catch", "except", "rescue", "while"),
-			t.is(j, "?", "?:", "??", "&&", "||", "|", "and", "or") && c.src[max(0, c.offset(j)-1)] <= ' ':
+		case t.is(j, "lambda", "function", "func", "fn", "if", "elif", "elsif", "else", "unless", "case", "when", "match", "switch",
+			"catch", "except", "rescue", "while", "for", "foreach", "??", "&&", "||", "|", "and", "or"), c.isTernary(j):
 			return false
 		}
 	}
 	return false
+}
+
+// isTernary tells the marks of a conditional expression from those of an optional type, a symbol or Rust's ?.
+func (c *code) isTernary(i int) bool {
+	switch c.t.code(i) {
+	case "?":
+		return c.language.members || c.src[max(0, c.offset(i)-1)] <= ' '
+	case "?:":
+		return c.src[max(0, c.offset(i)-1)] <= ' '
+	case ":":
+		return c.t[i].First && strings.HasPrefix(c.src[c.offset(i):], ": ")
+	}
+	return false
+}
+
+// carriesOn reports whether the try at i has a handler that does not fail.
+func (c *code) carriesOn(i int) bool {
+	t := c.t
+	handler := t.nearBlockEnd(i)
+	if t.code(i+1) == "{" {
+		handler = t.after(i + 1)
+	}
+	return !t.is(handler, "finally", "ensure", "end") && !c.fails(handler, t.nearBlockEnd(handler))
+}
+
+// afterEarlyReturn reports whether a statement such as `if !enabled { return }` comes before token i, in a block that holds it.
+func (c *code) afterEarlyReturn(i int) bool {
+	t := c.t
+	start := t.lineStart(i)
+	indent := t.at(start).Indent
+	for j := min(start, len(t)) - 1; j >= max(0, start-far); j-- {
+		if !t[j].First || t[j].Indent > indent {
+			continue
+		}
+		if t[j].Indent == indent && t.is(j, "if", "unless", "return") && c.returnsQuietly(j) {
+			return true
+		}
+		indent = t[j].Indent
+	}
+	return false
+}
+
+// returnsQuietly reports whether the conditional statement at i ends in a return, of neither an error nor a cached value.
+func (c *code) returnsQuietly(i int) bool {
+	t := c.t
+	end := t.nearBlockEnd(i)
+	last := t.lineStart(end - 1)
+	at := t.find(last, end, "return")
+	if at < 0 || t.find(i, end, "if", "unless") < 0 || last != i && t.lineStart(c.outward(last)) != i {
+		return false
+	}
+	value := t.word(at + 1)
+	cached := value != "" && !t.is(at+1, nothing...) && t.find(i, at, value) >= 0
+	return !cached && t.find(i, end, "err", "Err") < 0 && !c.fails(i, end)
 }
 
 // outward returns the token before j in its statement or list item, or else the last one of the line that it is indented under, or -1.
@@ -87,7 +147,7 @@ func (c *code) runsAtLoad(i int) bool {
 	if runs, known := c.loaders[name]; known {
 		return runs
 	}
-	runs := c.startsProgram(name)
+	runs := c.startsProgram(name) && !c.isHandler(i)
 	if runs || c.callsLeft == 0 {
 		return runs
 	}
@@ -116,4 +176,13 @@ func (c *code) startsProgram(function string) bool {
 		}
 	}
 	return subject || function == "init" && c.language.tuples || strings.Contains(c.file, "onfig") || strings.Contains(c.file, "ettings") || mentionsEnv(c.file)
+}
+
+// isHandler reports whether the function named at i takes a request, or is decorated as a route or a property.
+func (c *code) isHandler(i int) bool {
+	t := c.t
+	start := t.lineStart(i)
+	above := t.lineStart(start - 1)
+	return t.is(above, "@", "#") && t.find(above, start, "route", "get", "post", "Get", "GetMapping", "property") >= 0 ||
+		t.find(i+1, t.after(i+1), "req", "request", "$request", "Request", "gin", "echo", "fiber") >= 0
 }

@@ -58,9 +58,13 @@ func (c *code) need(s site) (need Need, decisive int) {
 	}
 	need, decisive = c.use(start, s.end)
 	if need == NoDefault {
-		start, end, _ := c.unwrap(start, s.end)
+		first, end, _ := c.unwrap(start, s.end)
 		s.defaulted = s.defaulted || t.is(end, "||", "??", "?:", "or")
-		need, decisive = c.laterUse(end, c.receivers(start)...)
+		need, decisive = c.laterUse(end, c.receivers(first)...)
+		// A later test says nothing of a read that may not run, and may be of another variable of that name.
+		if need != Required || !c.atLoad(t.lineStart(start)) {
+			decisive = start
+		}
 	}
 	if s.defaulted && need == NoDefault {
 		need = Optional
@@ -198,11 +202,7 @@ func (c *code) caught(i int) bool {
 	for header > max(0, i-near) && t.at(header).Indent >= t.at(i).Indent {
 		header--
 	}
-	if t.code(header-1) != "try" {
-		return false
-	}
-	handler := t.nearBlockEnd(header)
-	return t.code(handler) == "except" && !c.fails(handler, t.nearBlockEnd(handler))
+	return t.code(header-1) == "try" && t.code(header) == ":" && c.carriesOn(header-1)
 }
 
 // receivers returns the names that the value at i is given to. Go's LookupEnv

@@ -186,10 +186,14 @@ func (s *shell) expand(expansion *syntax.ParamExp) {
 		operator = strings.TrimPrefix(expansion.Exp.Op.String(), ":")
 	}
 	need, above := s.need(operator)
-	for _, node := range above {
-		switch node.(type) {
-		case *syntax.FuncDecl, *syntax.IfClause, *syntax.CaseItem, *syntax.WhileClause, *syntax.BinaryCmd:
+	for i, node := range above {
+		switch node := node.(type) {
+		case *syntax.FuncDecl, *syntax.IfClause, *syntax.CaseItem, *syntax.WhileClause:
 			need = min(need, NoDefault)
+		case *syntax.BinaryCmd: // its first command always runs, but in a pipe a failure ends only that command
+			if node.Op == syntax.Pipe || i+1 == len(above) || above[i+1] != node.X {
+				need = min(need, NoDefault)
+			}
 		}
 	}
 	read := s.read(name, s.base+int(expansion.Pos().Offset()), min(need, s.most))

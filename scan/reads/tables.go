@@ -5,8 +5,6 @@ import (
 	"strings"
 )
 
-var loops = []string{"for", "foreach", "forEach", "each", "each_key", "each_pair", "each_value", "map", "filter", "reduce", "select", "reject"}
-
 // declaration returns the index of the first name in the file that is given a value or a body, or -1.
 func (c *code) declaration(name string) int {
 	if c.declared == nil {
@@ -24,61 +22,6 @@ func (c *code) declaration(name string) int {
 		return at
 	}
 	return -1
-}
-
-// loopNames returns the names that the word at use runs through, if its loop is
-// over the keys or values of a dictionary, or over the words of Ruby's %w[].
-func (c *code) loopNames(use int) (names []Read) {
-	t := c.t
-	for i := max(0, use-near); i < use && names == nil; i++ {
-		if t.word(i) != t.word(use) {
-			continue
-		}
-		from, to := t.lineStart(i), i+1
-		for to < min(use, i+near) && !t.at(to).First {
-			to++
-		}
-		if t.find(from, to, loops...) < 0 {
-			continue
-		}
-		values := t.is(i-1, ",", "=>") || t.code(t.find(from, to, "values", "each_value")-1) == "."
-		for j := from; j < to && names == nil; j++ {
-			if at := c.declaration(t.word(j)); at >= 0 && at < from {
-				names = c.namesIn(t.find(at, at+near, "=", ":=")+1, values)
-			} else if t.is(j+2, loops...) {
-				names = c.namesIn(j, values)
-			}
-		}
-	}
-	return names
-}
-
-// namesIn returns the upper-case keys or values of the dictionary at i, or the words of a string.
-func (c *code) namesIn(i int, values bool) (names []Read) {
-	t := c.t
-	add := func(name string, at int) {
-		if isUpperName(name) {
-			names = append(names, c.read(name, c.offset(at), Optional))
-		}
-	}
-	for word := range strings.FieldsSeq(t.literal(i)) {
-		if c.src[c.offset(i)] == '%' {
-			add(word, i)
-		}
-	}
-	if t.code(i) == "map" { // map[string]T{
-		i = t.find(i, i+12, "{")
-	}
-	for key := i + 1; t.is(i, "{", "[") && key < t.after(i)-1 && len(names) < far; key = t.itemEnd(key) + 1 {
-		switch {
-		case !t.is(key+1, ":", "=>"):
-		case values:
-			add(t.literal(key+2), key+2)
-		default:
-			add(t.at(key).Text, key)
-		}
-	}
-	return names
 }
 
 // optionRows reads `{ doc: "...", env: "FOO", default: 1 }`, as convict and its like describe an option.

@@ -32,32 +32,6 @@ func (c *code) indirect(s site, name, last int) {
 	}
 }
 
-// loop handles a read whose name is a loop's variable, and reports whether it is one.
-func (c *code) loop(s site, name int) bool {
-	t := c.t
-	list, names := c.loopList(name), c.loopNames(name)
-	if list < 0 && names == nil {
-		return false
-	}
-	need := requiredIf((s.strict && !s.defaulted || c.fails(s.end, s.end+near)) && c.atLoad(c.loopStart(name)))
-	if elsewhere := t.word(list); elsewhere != "" {
-		c.named = append(c.named, c.read(elsewhere, c.offset(name), need))
-	}
-	for _, item := range c.items(list) {
-		c.add(t.literal(item), c.offset(item), need)
-	}
-	for _, read := range names {
-		read.Need = need
-		c.reads = append(c.reads, read)
-	}
-	return true
-}
-
-// loopStart returns the first token of the statement that declares the loop's variable at use.
-func (c *code) loopStart(use int) int {
-	return c.t.lineStart(min(use, c.t.find(use-near, use+1, c.t.word(use))))
-}
-
 // wrapperNeed judges what a function does when the variable that it is asked for is unset.
 func (c *code) wrapperNeed(function, param int, s site) Need {
 	t := c.t
@@ -188,37 +162,4 @@ func (c *code) endsInFailure(function, from int) bool {
 	end := t.nearBlockEnd(function)
 	last := t.lineStart(end - 1)
 	return last >= from && t.at(last).Indent <= t.at(t.lineStart(from)).Indent && c.condition(end-1) < 0 && c.fails(last, end)
-}
-
-// loopList returns where the list opens whose items the word at use runs through,
-// or the name of one that is declared elsewhere, or -1.
-func (c *code) loopList(use int) int {
-	t := c.t
-	for i := max(0, use-near); i < min(len(t), use+12); i++ {
-		if i == use || t[i].Text != t[use].Text || t[i].Kind != lex.Word {
-			continue
-		}
-		list := -1
-		switch {
-		case t.is(i+1, "in", "of", ":") && t.find(i-4, i, "for") >= 0:
-			list = i + 2
-		case t.code(i+2) == "range":
-			list = i + 3
-			if t.code(list+2) == "string" {
-				list += 3
-			}
-		case t.code(i-1) == "as":
-			list = t.before(i - 2)
-		default:
-			if method := t.find(i-4, i, "forEach", "filter", "map", "every", "some", "find", "each", "select", "reject"); method >= 0 {
-				list = t.before(method - 2)
-			}
-		}
-		if opener, named := c.lists[t.word(list)]; named {
-			return opener
-		} else if t.is(list, "[", "(", "{") || isTableName(t.word(list)) && !t.is(list+1, "(", "[") {
-			return list
-		}
-	}
-	return -1
 }

@@ -3,7 +3,6 @@ package reads
 import (
 	"iter"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -138,14 +137,14 @@ func readPipeline(file *text) {
 			}
 		}
 	}
-	var commands = []string{"run", "script", "before_script", "after_script", "command", "commands"}
+	commands := []string{"run", "script", "before_script", "after_script", "command", "commands"}
 	for e := range yamlEntries(file.src) {
 		expressions(file, e)
 		switch {
 		case e.parent(1) == "secrets" && e.parent(2) == "workflow_call":
 			file.add(e.key, e.offset, Optional)
 		case e.parent(1) == "with":
-		case slices.Contains(commands, e.key) || e.key == "" && oneOf(e.parent(1), commands...) || e.parent(1) == "variables":
+		case oneOf(e.key, commands...) || e.key == "" && oneOf(e.parent(1), commands...) || e.parent(1) == "variables":
 			from, to := e.offset, e.offset+len(e.value)
 			if !e.block && len(e.value) > 1 && e.value[0] == '\'' {
 				from, to = from+1, to-1
