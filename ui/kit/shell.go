@@ -180,7 +180,10 @@ func (s *Shell) start(command func() Then) {
 			}
 		}()
 		defer crash.Catch(&crashed)
-		if then := command(); then != nil {
+		// bubbletea keeps a batch of commands until the last one ends, and a wait may last as long as the window.
+		run := command
+		command = nil
+		if then := run(); then != nil {
 			return then
 		}
 		return nil
