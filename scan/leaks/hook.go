@@ -10,12 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"hush/vault/shell"
-
 	"hush/scan/git"
 	"hush/scan/walk"
 	"hush/vault/problem"
 	"hush/vault/safefile"
+	"hush/vault/shell"
 )
 
 const (
@@ -82,7 +81,7 @@ func install(top, path, program string) (Hook, error) {
 		return writeHook(path+".legacy", hookCheck(program)) // which that script runs first
 	case local != "" && strings.Contains(string(script), "call_lefthook"):
 		return addToLefthook(local)
-	case local != "" || exists(husky):
+	case local != "" || safefile.Exists(husky):
 		// The manager has not been installed yet, so until then git's own hook must do.
 		if _, err := writeHook(path, hookCheck(program)); err != nil {
 			return Hook{}, err

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -167,6 +168,40 @@ func TestAgents(t *testing.T) {
 		".codeium/windsurf/cascade unread", ".local/share/zed/threads/threads.db unread", "codex/sessions/broken.jsonl.zst unread")
 	if report.Leaks[0].Agent != "Claude Code" || report.Files != 6 {
 		t.Errorf("%+v", report)
+	}
+}
+
+func TestEachAgentsTranscriptsAreSearched(t *testing.T) {
+	agents := map[string]string{
+		".config/Claude/local-agent-mode-sessions/a/audit.jsonl":                         "Claude Desktop",
+		"Library/Logs/Claude/mcp.log":                                                    "Claude Desktop",
+		".codex/thread_history_1.sqlite-wal":                                             "Codex",
+		".cursor/projects/p/agent-transcripts/a.jsonl":                                   "Cursor",
+		"Library/Application Support/Cursor/User/globalStorage/state.vscdb":              "Cursor",
+		"config/Code - Insiders/User/profiles/p/globalStorage/emptyWindowChatSessions/a": "VS Code",
+		".vscode-server/data/User/workspaceStorage/1/GitHub.copilot-chat/transcripts/a":  "VS Code",
+		".copilot/session-state/a/events.jsonl":                                          "Copilot CLI",
+		".gemini/tmp/p/chats/a.json":                                                     "Gemini CLI",
+		".qwen/projects/p/chats/a.jsonl":                                                 "Qwen Code",
+		"data/devin/cli/sessions.db":                                                     "Devin",
+		".local/share/opencode/opencode.db-wal":                                          "opencode",
+		"project/.crush/crush.db":                                                        "Crush",
+		"project/.zed/settings.json":                                                     "Zed",
+		".local/state/zut/sessions/a.jsonl":                                              "zut",
+	}
+	files := map[string]string{}
+	for file := range agents {
+		files[file] = key
+	}
+	home := write(t, t.TempDir(), files)
+	env := map[string]string{"HOME": home, "XDG_CONFIG_HOME": filepath.Join(home, "config"), "XDG_DATA_HOME": filepath.Join(home, "data")}
+	report := scan(t, filepath.Join(home, "project"), Options{Scope: Agents, Getenv: func(name string) string { return env[name] }})
+	found := map[string]string{}
+	for _, leak := range report.Leaks {
+		found[strings.TrimPrefix(leak.File, home+"/")] = leak.Agent
+	}
+	if !maps.Equal(found, agents) {
+		t.Errorf("found %v", found)
 	}
 }
 

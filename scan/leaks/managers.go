@@ -37,7 +37,7 @@ func addToHusky(top string) (Hook, error) {
 func lefthookLocal(top string) string {
 	for _, stem := range []string{"lefthook", ".lefthook", ".config/lefthook"} {
 		for _, ending := range []string{".yml", ".yaml", ".toml", ".json", ".jsonc"} {
-			if !exists(filepath.Join(top, stem+ending)) {
+			if !safefile.Exists(filepath.Join(top, stem+ending)) {
 				continue
 			}
 			if local, _ := fs.Glob(os.DirFS(top), stem+"-local.*"); len(local) > 0 {
@@ -85,9 +85,4 @@ func addToLefthook(path string) (Hook, error) {
 	}
 	lines += indent + "hush-leaks:\n" + indent + step + "run: hush leaks --staged\n"
 	return hook, safefile.WriteMode(path, []byte(text[:at]+lines+text[at:]), 0o644)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
