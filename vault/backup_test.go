@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"hush/vault"
@@ -141,4 +142,19 @@ func TestBadBackups(t *testing.T) {
 	if _, err := os.Stat(m.Home); err == nil {
 		t.Error("a failed restore made a home")
 	}
+}
+
+func TestALibrarySetThatIsCutAtALinesEndIsDamaged(t *testing.T) {
+	m := library(t, values{"A": "FAKE-a", "B": "FAKE-b"})
+	backup, whole := m.backup(), m.file()
+	for end := range len(whole) - 1 {
+		if whole[end] == '\n' {
+			m.write(whole[:end+1])
+			m.refuses("is damaged")
+		}
+	}
+	m.restore(backup)
+	m.has(values{"A": "FAKE-a", "B": "FAKE-b"})
+	m.write(strings.TrimSuffix(m.file(), "======== end of the set\n"))
+	m.refuses("cut short")
 }

@@ -11,10 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"hush/vault/shell"
-
 	"hush/vault/safefile"
 	"hush/vault/setfile"
+	"hush/vault/shell"
 )
 
 // MergeCommand is the command of hush's that git runs to merge a set file.
@@ -58,16 +57,16 @@ func (v *Vault) MergeFiles(base, ours, theirs string) error {
 	if err := safefile.WriteMode(ours, merged.Bytes(), 0o644); err != nil {
 		return err
 	}
-	doubt := v.doubtIn(merged)
-	if doubt == "" {
+	conflicts := v.conflictsIn(merged)
+	if conflicts == "" {
 		return nil
 	}
 	return fmt.Errorf("%w in set %q: %s; settle it in hush's window (run `hush`, then 2 and f), then `git add` the file",
-		ErrMergeConflict, merged.Headers[0].Name, doubt)
+		ErrMergeConflict, merged.Headers[0].Name, conflicts)
 }
 
-// doubtIn says what a merge has left for a person to settle, if anything.
-func (v *Vault) doubtIn(merged *setfile.File) string {
+// conflictsIn says what a merge has left for a person to settle, if anything.
+func (v *Vault) conflictsIn(merged *setfile.File) string {
 	if len(merged.Sets()) > 1 {
 		return ErrTwoSets.Error()
 	}

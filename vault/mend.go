@@ -49,5 +49,5 @@ func (v *Vault) mend(here *Set, damaged []byte, backedUp *Set, old, id *identity
 		return "", err
 	}
 	return fmt.Sprintf("set %q was mended: it has the lines that were intact, and the backup's values for the rest; the old file is %s", backedUp.Name, aside),
-		safefile.Write(backedUp.Path, setfile.New(header, backedUp.standing.With(intact...).Lines).Bytes())
+		safefile.Write(backedUp.Path, setfile.New(header, backedUp.standing.With(intact...).Lines).Framed())
 }

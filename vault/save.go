@@ -20,10 +20,12 @@ func (o *opened) saveOwn(lines ...*setfile.Line) error {
 // save replaces the set with file. own are the lines in it that need no yes;
 // one that was only sealed anew still does.
 func (o *opened) save(file *setfile.File, own ...*setfile.Line) error {
+	text := file.Framed
 	if o.set.Shared {
 		file = file.In(setfile.Format2)
+		text = file.Bytes
 	}
-	data := file.Bytes()
+	data := text()
 	if len(data) > setfile.MaxFile {
 		return problem.New(fmt.Sprintf("set %q would pass the limit of %d MiB", o.set.Name, setfile.MaxFile>>20), "split it into several sets")
 	}

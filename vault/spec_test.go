@@ -80,6 +80,9 @@ func readByHand(t *testing.T, keyFile, file, parent string) values {
 
 	got := values{}
 	for line := range strings.Lines(lines) {
+		if strings.HasPrefix(line, "=======") {
+			continue
+		}
 		label, sealed, _ := strings.Cut(strings.TrimSpace(line), " sealed=")
 		value := open(label+" sealed=", sealed)
 		if words := strings.Fields(label); words[1] == "secret" || words[1] == "plain" {

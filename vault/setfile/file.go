@@ -36,6 +36,10 @@ const (
 	format2Tag = headerTag + " 2"
 	comment    = "# "
 	endTag     = comment + "end of the set"
+
+	// These enclose the lines of a library's file. The first release skips them, as it does git's conflict markers.
+	openFrame  = "======== start of the set"
+	closeFrame = "======== end of the set"
 )
 
 var (
@@ -68,7 +72,7 @@ func Parse(data []byte) (*File, error) {
 	}
 	lines := make([]Line, 0, min(rows, len(text)/minLine))
 	var conflict hunk
-	number, ended := 0, false
+	number, framed, ended := 0, false, false
 	for row := range strings.Lines(text) {
 		number++
 		row = strings.TrimRight(row, "\r\n")
@@ -76,6 +80,10 @@ func Parse(data []byte) (*File, error) {
 		switch {
 		case row == "" || strings.HasPrefix(row, comment):
 			ended = ended || row == endTag
+		case row == openFrame:
+			framed = true
+		case row == closeFrame:
+			ended = true
 		case row == format2Tag:
 			file.Format = Format2
 		case isMarker(row):
@@ -98,7 +106,7 @@ func Parse(data []byte) (*File, error) {
 			return nil, fmt.Errorf("line %d: %w", number, err)
 		}
 	}
-	if file.Format == Format2 && !ended {
+	if (framed || file.Format == Format2) && !ended {
 		return nil, errors.New("it was cut short")
 	}
 	file.Lines = make([]*Line, len(lines))
@@ -237,6 +245,12 @@ func (f *File) Bytes() []byte {
 		write("\n" + endTag)
 	}
 	return out.Bytes()
+}
+
+// Framed returns the text of a library's file: [Format1], marked so that a cut at a line's end shows.
+func (f *File) Framed() []byte {
+	header, lines, _ := bytes.Cut(f.In(Format1).Bytes(), []byte("\n"))
+	return slices.Concat(header, []byte("\n"+openFrame+"\n"), lines, []byte(closeFrame+"\n"))
 }
 
 // Heads returns the headers that no other one follows, newest first.
