@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"hush/runner/agents"
-	"hush/runner/hook"
 	"hush/runner/search"
 	"hush/sets"
 	"hush/ui/activity"
@@ -67,7 +66,6 @@ func New(options Options, terminal io.Writer) (*Window, error) {
 	globals := menu.New(a, revealer) // before the socket opens: a request that was held arrives at once, and may need the key
 	if w.shell.ReadOnly == "" {
 		search.Serve(a.Queue, a.Sets, a.Now.Project)
-		hook.Serve(a.Queue, a.Sets, a.Now.Project)
 		if options.Serve != nil {
 			options.Serve(a)
 		}

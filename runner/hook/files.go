@@ -7,6 +7,7 @@ import (
 
 	"hush/runner/sandbox"
 	"hush/scan/mask"
+	"hush/scan/walk"
 	"hush/vault/plaintext"
 	"hush/vault/problem"
 )
@@ -75,24 +76,28 @@ func Command(command, dir string) error {
 	return Write(command, "", dir)
 }
 
-// Read refuses a path, from dir, that is in hush's home or is a plaintext file of secrets.
+// Open refuses a path, from dir, that is in hush's home, and a read of a plaintext file of secrets.
 // A client's own rules cannot say this exactly, since they have no way to spare examples.
-func (c Checker) Read(path, dir string) error {
+func (c Checker) Open(path, dir string, toWrite bool) error {
 	path = resolve(path, dir)
-	target, home := behindLinks(path), behindLinks(c.Home)
+	target := behindLinks(path)
 	switch {
-	case strings.HasPrefix(target+"/", home+"/"):
-		return problem.New("hush refused this read: that is hush's own folder", "{} lists the names", problem.Do("list"))
-	case isFile(path) && (plaintext.Is(filepath.Base(path)) || plaintext.Is(filepath.Base(target))):
+	case walk.Inside(behindLinks(c.Home), target):
+		return problem.New("hush refused this: that is hush's own folder", "{} lists the names", problem.Do("list"))
+	case !toWrite && isFile(path) && (plaintext.Is(filepath.Base(path)) || plaintext.Is(filepath.Base(target))):
 		return problem.New("hush refused this read: a file of that name holds secrets",
 			"{} lists the names, and {} gives them to a command", problem.Do("list"), problem.Do("run", "--", "CMD"))
 	}
 	return nil
 }
 
+// behindLinks follows the links in a path, or in the folder of a new file.
 func behindLinks(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target
+	}
+	if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		return filepath.Join(folder, filepath.Base(path))
 	}
 	return path
 }

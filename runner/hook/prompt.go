@@ -13,7 +13,7 @@ import (
 
 const (
 	maxFile     = 16 << 20
-	maxMentions = 64
+	maxMentions = 10_000 // a pasted log may have an @ on every line
 )
 
 // Prompt returns why a prompt must not reach the model, if it must not. It also

@@ -1,12 +1,10 @@
-// Package search has the window look for stored secrets on behalf of a process
-// that cannot use the key. The caller sends the bytes, and the window opens no path.
+// Package search looks for stored secrets in a caller's text. For a process that
+// cannot use the key the window does it: the caller sends the bytes, and the window opens no path.
 package search
 
 import (
 	"bytes"
 	"cmp"
-	"errors"
-	"io"
 	"sync"
 	"time"
 
@@ -21,17 +19,15 @@ import (
 )
 
 const (
-	query   = "search"
-	timeout = 30 * time.Second
-	// A long text is sent in pieces, which overlap by more than a secret of any usual size takes.
-	pieceSize, overlap = 4 << 20, 256 << 10
+	findQuery, findTimeout = "search", 30 * time.Second
+	// maskTimeout is shorter than any client waits for a hook.
+	maskQuery, maskTimeout = "mask", 10 * time.Second
 	// keep is how long the window reuses the secrets that it has read, and takes a process's questions for one search.
 	keep = 5 * time.Second
 )
 
 type question struct {
 	Text []byte `json:"text"`
-	Mask bool   `json:"mask,omitempty"`
 	// Dir asks for Unsearched, of the project there.
 	Dir string `json:"dir,omitempty"`
 }
@@ -39,7 +35,6 @@ type question struct {
 type answer struct {
 	Secrets    int     `json:"secrets"`
 	Found      []place `json:"found,omitempty"`
-	Masked     []byte  `json:"masked,omitempty"`
 	Unsearched string  `json:"unsearched,omitempty"`
 }
 
@@ -50,12 +45,16 @@ type place struct {
 
 // Serve has a window's queue answer searches. project is the window's own.
 func Serve(q *queue.Queue, manager *sets.Manager, project sets.Project) {
-	queue.Handle(q, query, (&server{manager: manager, project: project}).answer)
+	s := &server{manager: manager, project: project}
+	queue.Handle(q, findQuery, s.find)
+	queue.Handle(q, maskQuery, s.mask)
 }
 
 type server struct {
 	manager *sets.Manager
 	project sets.Project
+	// maskedFor holds the programs that are logged already: a client asks at every tool call.
+	maskedFor sync.Map
 
 	mu      sync.Mutex
 	finder  *mask.Finder // nil once it is older than keep
@@ -64,7 +63,24 @@ type server struct {
 	logged  map[int]bool // by process
 }
 
-func (s *server) answer(pid int, q question) (a answer, err error) {
+// mask reads the secrets anew, since one that was stored a moment ago must not reach a model.
+func (s *server) mask(pid int, texts []string) (Masked, error) {
+	if !s.manager.Vault.Keys.Unprompted() {
+		return Masked{}, keystore.ErrLocked
+	}
+	event := searchBy(pid)
+	if _, known := s.maskedFor.LoadOrStore(event.PID, true); !known {
+		_ = s.manager.Vault.Record(event)
+	}
+	return Mask(s.manager, s.project, texts, event)
+}
+
+func searchBy(pid int) audit.Event {
+	process := policy.Behind(pid)
+	return audit.Event{Who: cmp.Or(process.Name, "unknown"), PID: process.PID, Action: audit.Search, What: "text sent to the window"}
+}
+
+func (s *server) find(pid int, q question) (a answer, err error) {
 	finder, secrets, err := s.begin(pid)
 	if err != nil {
 		return a, err
@@ -73,10 +89,6 @@ func (s *server) answer(pid int, q question) (a answer, err error) {
 	if q.Dir != "" {
 		a.Unsearched, err = s.unsearched(q.Dir)
 		return a, err
-	}
-	if q.Mask {
-		a.Masked = []byte(finder.Mask(string(q.Text)))
-		return a, nil
 	}
 	return a, finder.Find(bytes.NewReader(q.Text), func(name string, line int) { a.Found = append(a.Found, place{name, line}) })
 }
@@ -113,76 +125,7 @@ func (s *server) begin(pid int) (*mask.Finder, int, error) {
 	}
 	if !s.logged[pid] {
 		s.logged[pid] = true
-		process := policy.Behind(pid)
-		_ = s.manager.Vault.Record(audit.Event{Who: cmp.Or(process.Name, "unknown"), PID: process.PID, Action: audit.Search, What: "text sent to the window"})
+		_ = s.manager.Vault.Record(searchBy(pid))
 	}
 	return s.finder, s.secrets, nil
-}
-
-// Window searches through the window of a home, as a [mask.Finder] would here.
-type Window struct {
-	home string
-	// Secrets is how many it looks for.
-	Secrets int
-
-	mu  sync.Mutex
-	err error
-}
-
-// Dial fails unless a window is open that has the key.
-func Dial(home string) (*Window, error) {
-	w := &Window{home: home}
-	a, err := w.ask(question{})
-	w.Secrets = a.Secrets
-	return w, err
-}
-
-// Unsearched is [sets.Manager.Unsearched] for the project in dir, an absolute path.
-func (w *Window) Unsearched(dir string) string {
-	a, _ := w.ask(question{Dir: dir})
-	return a.Unsearched
-}
-
-// Err returns why some text was not searched, if any was not.
-func (w *Window) Err() error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.err
-}
-
-func (w *Window) ask(q question) (answer, error) {
-	if err := w.Err(); err != nil {
-		return answer{}, err
-	}
-	a, err := queue.Query[answer](w.home, query, q, timeout)
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.err = cmp.Or(w.err, err)
-	return a, err
-}
-
-// Mask returns text with the secrets masked, or nothing if the window does not answer.
-func (w *Window) Mask(text string) string {
-	a, _ := w.ask(question{Text: []byte(text), Mask: true})
-	return string(a.Masked)
-}
-
-// Find is [mask.Finder.Find], but may report a place twice.
-func (w *Window) Find(r io.Reader, found func(name string, line int)) error {
-	var text bytes.Buffer
-	for linesBefore := 0; ; {
-		_, readErr := io.CopyN(&text, r, pieceSize)
-		a, err := w.ask(question{Text: text.Bytes()})
-		for _, at := range a.Found {
-			found(at.Name, linesBefore+at.Line)
-		}
-		if errors.Is(readErr, io.EOF) {
-			return err
-		}
-		err = cmp.Or(readErr, err)
-		if err != nil {
-			return err
-		}
-		linesBefore += bytes.Count(text.Next(text.Len()-overlap), []byte("\n"))
-	}
 }

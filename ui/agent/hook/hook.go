@@ -23,7 +23,7 @@ import (
 // Hook answers one event of a client.
 type Hook struct {
 	hook.Checker
-	// Deny also refuses to let file tools read hush's home and plaintext files of secrets.
+	// Deny also refuses to let file tools into hush's home, or read plaintext files of secrets.
 	Deny bool
 }
 
@@ -111,8 +111,8 @@ func (h Hook) beforeTool(e event, p protocol) reply {
 	for _, text := range in.written {
 		refusal = cmp.Or(refusal, hook.Write(text, in.path, e.Dir))
 	}
-	if h.Deny && in.path != "" && len(in.written) == 0 {
-		refusal = cmp.Or(refusal, h.Read(in.path, e.Dir))
+	if h.Deny && in.path != "" {
+		refusal = cmp.Or(refusal, h.Open(in.path, e.Dir, len(in.written) > 0))
 	}
 	switch {
 	case refusal != nil:

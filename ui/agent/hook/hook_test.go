@@ -3,6 +3,9 @@ package hook_test
 import (
 	"encoding/base64"
 	"encoding/json"
+	"encoding/pem"
+	"fmt"
+	"math/rand/v2"
 	"os/exec"
 	"runtime"
 	"strings"
@@ -101,6 +104,35 @@ func TestDenyRefusesPlaintextFilesAndTheHome(t *testing.T) {
 		answers(t, w, "claude-code --deny", event, want)
 		answers(t, w, "claude-code", event, "{}")
 	}
+	w.Exec("ln", "-s", w.HushHome(), "link")
+	for name, want := range map[string]string{".env.qa": "{}", w.HushHome() + "/x": "deny", "link/new": "deny"} {
+		answers(t, w, "copilot --deny", `{"toolArgs":{"file_text":"","path":"`+w.Path(name)+`"}}`, want)
+	}
+}
+
+func TestAKeyIsMaskedInAListingThatPrefixesItsLines(t *testing.T) {
+	w := newWorld(t)
+	data := make([]byte, 400)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
+	stored := string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: data}))
+	w.With("AI_AGENT=").Stdin(stored).Must("add", "TLS_KEY")
+	listed := func(format string, lines []string) string {
+		var text string
+		for i, line := range lines {
+			text += fmt.Sprintf(format, i+1, line)
+		}
+		event, _ := json.Marshal(map[string][]string{"tool_response": {"a=KEY", "b=KEY\n" + text + text + "c=KEY"}})
+		return string(event)
+	}
+	lines := strings.Split(stored, "\n")
+	for _, format := range []string{"%6d\t%s\n", "%d: %s\r\n", "certs/key.pem:%d:%s\n", "%05d| %s\n", "%d→%s\n", "%d +%s\n"} {
+		got := w.Stdin(fill(listed(format, lines))).Must("hook", "opencode").Stdout
+		if strings.Count(got, "[redacted:TLS_KEY]") != 2 || strings.Count(got, marker) != 3 || strings.Contains(got, lines[1]) || strings.Contains(got, lines[len(lines)-3]) {
+			t.Errorf("%q: %s", format, got)
+		}
+	}
+	// A part of the key would tell whoever guessed it.
+	answers(t, w, "opencode", listed("%d: %s\n", lines[:4]), lines[3])
 }
 
 func TestAPromptWithASecretIsStopped(t *testing.T) {
@@ -110,6 +142,7 @@ func TestAPromptWithASecretIsStopped(t *testing.T) {
 	for prompt, want := range map[string]string{
 		"use a=KEY":                            "holds the value of API_KEY",
 		`see @\"a log\".`:                      "a file that it attaches holds",
+		strings.Repeat("a@b ", 99) + "@link":   "a file that it attaches holds",
 		"see @link":                            "a file that it attaches holds",
 		"T=ghp_FAKE4eC39HqLyjWDarjtT1zdp7dc0.": "holds a key (ghp_••••••); store it with `hush add NAME`",
 		`-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAKE`:                                      "holds a key",
