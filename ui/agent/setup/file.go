@@ -26,7 +26,7 @@ type file struct {
 	target string // behind any links
 	mode   fs.FileMode
 	bom    string
-	text   string // as it was read
+	text   string // as it was read, until it is deleted
 	// keepEmpty leaves a section that a removal has emptied.
 	keepEmpty bool
 
@@ -122,7 +122,9 @@ func (f *file) remove(edits ...edit) error {
 	return nil
 }
 
-func (f *file) delete() { f.discard, f.changes = true, []string{"- the whole file"} }
+func (f *file) delete() {
+	f.text, f.discard, f.changes = "", true, []string{"- the whole file"}
+}
 
 // describe shows only hush's own words, never what the file held. A list's elements share a line.
 func (f *file) describe(sign string, e edit) {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"hush/vault"
 	"hush/vault/problem"
 	"hush/vault/safefile"
 )
@@ -69,6 +70,8 @@ func (m Machine) Find(name string) (Client, error) {
 	}
 	return Client{}, problem.New("hush does not know that agent", "choose one of "+strings.Join(names, ", "))
 }
+
+func (m Machine) hasDefaultHome() bool { return m.HushHome == vault.DefaultHome(m.Home) }
 
 // folder returns the folder in a variable, or else one under the home folder.
 func (m Machine) folder(variable, underHome string) string {

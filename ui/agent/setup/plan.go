@@ -2,6 +2,7 @@ package setup
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -35,6 +36,9 @@ func (c Client) Add(deny bool) (Plan, error) {
 		if slices.ContainsFunc(path{"url", "httpUrl", "serverUrl"}, func(key string) bool { return has(config, l.entry.with(key)) }) {
 			return config.refuse(errors.New("a remote server is already named hush there"))
 		}
+		if err := c.leaveOldHome(b, config); err != nil {
+			return err
+		}
 		if err := config.add(l.edits(c.machine)...); err != nil {
 			return err
 		}
@@ -56,16 +60,46 @@ func (c Client) Remove() (Plan, error) {
 		if err != nil {
 			return err
 		}
+		old := c.asRegistered(config)
 		if l := c.layout(c.machine, config); len(l.entry) > 0 {
 			err = config.remove(edit{path: l.entry})
 		} else if has(config, path{l.command}) {
 			config.delete()
 		}
-		for _, s := range c.stepsFor(true) {
+		for _, s := range slices.Concat(old.stepsFor(true), c.stepsFor(true)) {
 			err = cmp.Or(err, b.take(s, false))
 		}
 		return err
 	})
+}
+
+// asRegistered returns c with the home that its entry was written for.
+func (c Client) asRegistered(config document) Client {
+	if l := c.layout(c.machine, config); l.env != "" && has(config, l.entry.with(l.command)) {
+		c.machine.HushHome = vault.DefaultHome(c.machine.Home)
+		_ = json.Unmarshal([]byte(config.get(l.home())), &c.machine.HushHome) // an entry for the default has none
+	}
+	return c
+}
+
+// leaveOldHome takes out what names the home from which hush has moved.
+func (c Client) leaveOldHome(b *batch, config *file) error {
+	old := c.asRegistered(config)
+	if old.machine.HushHome == c.machine.HushHome {
+		return nil
+	}
+	for _, s := range old.stepsFor(true) {
+		if s.feature != denyRules {
+			continue
+		}
+		if err := b.take(s, false); err != nil {
+			return err
+		}
+	}
+	if !c.machine.hasDefaultHome() {
+		return nil
+	}
+	return config.remove(edit{path: c.layout(c.machine, config).home()})
 }
 
 func (c Client) stepsFor(deny bool) []step {
@@ -111,11 +145,14 @@ func (l layout) edits(m Machine) []edit {
 		edits = append(edits, edit{path: l.entry.with(f.path...), value: f.value})
 	}
 	// Clients strip the environment, so they must be told of a home that is not the default.
-	if m.HushHome != vault.DefaultHome(m.Home) && l.env != "" {
-		edits = append(edits, edit{path: l.entry.with(l.env, "HUSH_HOME"), value: encode(m.HushHome)})
+	if !m.hasDefaultHome() && l.env != "" {
+		edits = append(edits, edit{path: l.home(), value: encode(m.HushHome)})
 	}
 	return edits
 }
+
+// home is where the entry names hush's home.
+func (l layout) home() path { return l.entry.with(l.env, "HUSH_HOME") }
 
 func (c Client) newPlan(change func(*batch) error) (Plan, error) {
 	plan := Plan{change: func(b *batch) error {

@@ -31,6 +31,9 @@ func (c Client) Status() (Status, error) {
 	if command == "" {
 		return Absent, nil
 	}
+	if c.asRegistered(config).machine.HushHome != c.machine.HushHome {
+		return Outdated, nil
+	}
 	// Judge the entry as hush would have written it under the program's name found there.
 	found := c.machine
 	var words []string

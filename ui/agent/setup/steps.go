@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"hush/runner/policy"
-	"hush/vault"
 	"hush/vault/plaintext"
 )
 
@@ -84,7 +83,7 @@ func plaintextIn(prefixes ...string) (patterns []string) {
 // hookCommand returns the words of the command that runs a client's hook.
 func (c Client) hookCommand(deny bool) []string {
 	words := []string{c.machine.Hush, "hook", c.Name}
-	if c.machine.HushHome != vault.DefaultHome(c.machine.Home) {
+	if !c.machine.hasDefaultHome() {
 		words = append([]string{"env", "HUSH_HOME=" + c.machine.HushHome}, words...)
 	}
 	if deny {
@@ -149,7 +148,7 @@ func fileStep(what feature, at, text string) step {
 			return f.refuse(errors.New("hush did not write it"))
 		}
 		if f.text != text {
-			f.document, f.changes = verbatim(text), []string{"+ the whole file, for " + what}
+			f.document, f.discard, f.changes = verbatim(text), false, []string{"+ the whole file, for " + what}
 		}
 		return nil
 	}, func(f *file) error {

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"io/fs"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -115,6 +116,36 @@ func TestAMovedProgramLeavesOneHook(t *testing.T) {
 		t.Errorf("got %s", read(path))
 	}
 	holds(t, must(c.Remove()).Preview, "NOT hook gemini")
+}
+
+func TestAMovedHomeLeavesNothingOfTheOld(t *testing.T) {
+	contents := func(m Machine) (all string) {
+		check(t, filepath.WalkDir(m.Home, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				all += read(path)
+			}
+			return err
+		}))
+		return all
+	}
+	for _, name := range []string{"claude", "codex", "gemini", "opencode", "qwen", "copilot", "zed"} {
+		m := newMachine(t)
+		usual := m.HushHome
+		at := func(home string) Client {
+			m.HushHome = home
+			return must(m.Find(name))
+		}
+		check(t, must(at("/first").Add(true)).Apply())
+		for _, home := range []string{"/second", usual, "/first"} {
+			old := m.HushHome
+			wantStatus(t, at(home), Outdated)
+			check(t, must(at(home).Add(true)).Apply())
+			wantStatus(t, at(home), Registered)
+			holds(t, contents(m), "NOT "+old)
+		}
+		check(t, must(at(usual).Remove()).Apply())
+		holds(t, contents(m), "NOT /first", "NOT .env")
+	}
 }
 
 func TestSetupWeakensNothing(t *testing.T) {
