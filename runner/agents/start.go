@@ -46,9 +46,15 @@ func Prepare(m *sets.Manager, p sets.Project, args, allow []string) (*Launch, er
 		// The sandbox hides its background server, and one started inside would be taken for it by a Codex outside.
 		args = slices.Concat(args[:1], []string{"-c", "features.daemon_auto_start=false"}, args[1:])
 	}
-	config := &sandbox.Config{Home: home, SocketDir: wire.Dir(home), Empty: sandbox.PlaintextCopies(m, p), Allow: allow}
+	entries, _, _ := m.Everything(p)
+	secrets := mask.Stored(entries)
+	copies := filesHolding(secrets, p)
+	config := &sandbox.Config{Home: home, SocketDir: wire.Dir(home), Empty: sandbox.PlaintextCopies(m, p, copies...), Allow: allow}
 	l := &Launch{spec: proc.Spec{Path: command.Program, Args: args, Env: os.Environ(), Dir: p.Dir, Sandbox: config}}
-	l.Warnings = visibleCopies(m, p, config)
+	others := slices.DeleteFunc(p.EnvFiles(), func(path string) bool { return slices.Contains(copies, path) })
+	l.warn("the agent can read stored secrets in %s", readable(copies, p, config))
+	l.warn("the agent can read %s, in plaintext", readable(others, p, config))
+	l.warn("the agent inherits stored secrets from this shell, in %s", variablesHolding(secrets))
 	event := audit.Event{Action: "agent", What: filepath.Base(args[0]), Project: p.Folder}
 	if len(allow) > 0 {
 		event.Detail = "allowed " + policy.Quote(allow)
@@ -57,43 +63,46 @@ func Prepare(m *sets.Manager, p sets.Project, args, allow []string) (*Launch, er
 	return l, nil
 }
 
-func visibleCopies(m *sets.Manager, p sets.Project, config *sandbox.Config) (warnings []string) {
-	entries, _, _ := m.Everything(p)
-	secrets := mask.Stored(entries)
+// filesHolding returns the project's files in which a short search finds a secret.
+func filesHolding(secrets []mask.Secret, p sets.Project) (paths []string) {
+	if mask.Count(secrets) == 0 {
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), searchTime)
 	defer cancel()
-	var report leaks.Report
-	if mask.Count(secrets) > 0 {
-		report, _ = leaks.Scan(ctx, p.Root(), secrets, leaks.Options{}) // what it found in time is enough
-	}
-	var copies, others []string
+	report, _ := leaks.Scan(ctx, p.Root(), secrets, leaks.Options{}) // what it found in time is enough
 	for _, leak := range report.Leaks {
-		if !config.Empties(filepath.Join(report.Root, leak.File)) && !slices.Contains(copies, leak.File) {
-			copies = append(copies, leak.File)
+		paths = append(paths, filepath.Join(p.Root(), leak.File))
+	}
+	return slices.Compact(paths) // a file's finds lie together
+}
+
+// readable returns, from the project's root, the paths that do not read as empty.
+func readable(paths []string, p sets.Project, config *sandbox.Config) (files []string) {
+	for _, path := range paths {
+		if !config.Empties(path) {
+			file, _ := filepath.Rel(p.Root(), path)
+			files = append(files, file)
 		}
 	}
-	for _, path := range p.EnvFiles() {
-		if file, _ := filepath.Rel(p.Root(), path); !config.Empties(path) && !slices.Contains(copies, file) {
-			others = append(others, file)
-		}
-	}
-	if len(copies) > 0 {
-		warnings = append(warnings, fmt.Sprintf("the agent can read stored secrets in %s", vault.Some(copies)))
-	}
-	if len(others) > 0 {
-		warnings = append(warnings, fmt.Sprintf("the agent can read %s, in plaintext", vault.Some(others)))
-	}
-	var inherited []string
+	return files
+}
+
+// variablesHolding returns the names of this process's variables that hold a secret.
+func variablesHolding(secrets []mask.Secret) (names []string) {
 	finder := mask.NewFinder(secrets)
 	for _, variable := range mask.Inherited(os.Environ()) {
 		if finder.Mask(variable.Value) != variable.Value {
-			inherited = append(inherited, variable.Name)
+			names = append(names, variable.Name)
 		}
 	}
-	if len(inherited) > 0 {
-		warnings = append(warnings, fmt.Sprintf("the agent inherits stored secrets from this shell, in %s", vault.Some(inherited)))
+	return names
+}
+
+func (l *Launch) warn(format string, names []string) {
+	if len(names) > 0 {
+		l.Warnings = append(l.Warnings, fmt.Sprintf(format, vault.Some(names)))
 	}
-	return warnings
 }
 
 // Start starts the agent, on a terminal of its own if the caller has one. It fails on a system that has no sandbox.

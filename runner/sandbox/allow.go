@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 
+	"hush/scan/walk"
 	"hush/vault/problem"
 )
 
@@ -33,8 +34,8 @@ func ResolveAllow(entries []string, dir, home string) ([]string, error) {
 			continue
 		}
 		path := entry
-		if rest, inHome := strings.CutPrefix(entry, "~/"); inHome {
-			path = os.Getenv("HOME") + "/" + rest
+		if entry == "~" || strings.HasPrefix(entry, "~/") {
+			path = os.Getenv("HOME") + entry[1:]
 		} else if !filepath.IsAbs(entry) {
 			path = dir + "/" + entry
 		}
@@ -43,7 +44,7 @@ func ResolveAllow(entries []string, dir, home string) ([]string, error) {
 			return nil, problem.New(fmt.Sprintf("cannot allow %q: there is no such path", entry), "give {} a path that exists, docker or keyring", problem.Do("--allow"))
 		}
 		for _, closed := range neverOpen(home) {
-			if within(path, realPath(closed)) {
+			if walk.Inside(realPath(closed), path) {
 				return nil, problem.New(fmt.Sprintf("cannot allow %q: hush keeps keys and values there", entry), "leave it out: hush's commands reach the window from inside the sandbox")
 			}
 		}
@@ -53,14 +54,8 @@ func ResolveAllow(entries []string, dir, home string) ([]string, error) {
 	return slices.Compact(resolved), nil
 }
 
-// within reports whether path is dir or lies below it. Nothing lies within "".
-func within(path, dir string) bool {
-	rest, found := strings.CutPrefix(path, dir)
-	return found && dir != "" && (rest == "" || rest[0] == '/' || dir == "/")
-}
-
 func withinAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return within(path, dir) })
+	return slices.ContainsFunc(dirs, func(dir string) bool { return walk.Inside(dir, path) })
 }
 
 // realPath returns "" for a path that is relative or not there.

@@ -17,9 +17,11 @@ import (
 
 	"hush/scan/git"
 	"hush/scan/mask"
+	"hush/scan/walk"
 	"hush/sets"
 	"hush/sets/catalog"
 	"hush/vault"
+	"hush/vault/plaintext"
 	"hush/vault/varname"
 )
 
@@ -31,8 +33,9 @@ const (
 // PlaintextCopies returns, for [Config.Empty], the project's untracked
 // .env-like files that hold a stored secret. A secret that cannot be searched
 // for, because it is short or the key is locked, is known by its name.
-func PlaintextCopies(m *sets.Manager, p sets.Project) (paths []string) {
-	files := p.EnvFiles()
+// known are further files, which a deeper search has found.
+func PlaintextCopies(m *sets.Manager, p sets.Project, known ...string) (paths []string) {
+	files := envFiles(p, known)
 	if len(files) == 0 {
 		return nil
 	}
@@ -57,6 +60,31 @@ func PlaintextCopies(m *sets.Manager, p sets.Project) (paths []string) {
 		}
 	}
 	return untracked(p, paths)
+}
+
+// envFiles adds to the project's those of the working folder, however deep it
+// is, and the files that links lead to, as a second worktree's often do.
+func envFiles(p sets.Project, known []string) []string {
+	candidates := slices.Clone(known)
+	for _, dir := range slices.Compact([]string{p.Root(), p.Dir}) {
+		for _, name := range list(dir) {
+			candidates = append(candidates, filepath.Join(dir, name))
+		}
+	}
+	files := p.EnvFiles()
+	for _, path := range candidates {
+		if !plaintext.Is(filepath.Base(path)) {
+			continue
+		}
+		target := realPath(path)
+		// A run's own .env is a link to its private file.
+		isPrivate := slices.ContainsFunc(privateParents(), func(dir string) bool { return walk.Inside(realPath(dir), target) })
+		if info, err := os.Stat(target); err == nil && info.Mode().IsRegular() && !isPrivate {
+			files = append(files, target)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
 }
 
 // ownSecretsBut returns the names of p's secrets, less those in a sorted list.
@@ -103,12 +131,13 @@ func assignments(text []byte) map[string]string {
 // anyway, and take an empty one for a change. The name alone is not enough,
 // since an agent can add the empty file that it sees.
 func untracked(p sets.Project, paths []string) []string {
-	if !p.Git || len(paths) == 0 {
+	inside := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !walk.Inside(p.Root(), path) })
+	if !p.Git || len(inside) == 0 {
 		return paths
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
 	defer cancel()
-	listed, _ := git.Text(ctx, p.Root(), append([]string{"--literal-pathspecs", "ls-files", "-z", "--stage", "--"}, paths...)...)
+	listed, _ := git.Text(ctx, p.Root(), append([]string{"--literal-pathspecs", "ls-files", "-z", "--stage", "--"}, inside...)...)
 	for entry := range strings.SplitSeq(listed, "\x00") {
 		ids, name, _ := strings.Cut(entry, "\t")
 		paths = slices.DeleteFunc(paths, func(path string) bool {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"hush/scan/walk"
 	"hush/vault"
 )
 
@@ -82,7 +83,7 @@ func (p *places) addRuntimeDir(dir, home, work string) {
 	p.docker = append(p.docker, dir+"/docker.sock", dir+"/docker", dir+"/podman")
 	p.keyring = append(p.keyring, dir+"/bus", dir+"/keyring")
 	p.kept = append(p.kept, dir+"/fnm_multishells") // where fnm puts node on the PATH
-	if whole := realPath(dir); !within(home, whole) && !within(work, whole) && whole != "/tmp" {
+	if whole := realPath(dir); !walk.Inside(whole, home) && !walk.Inside(whole, work) && whole != "/tmp" {
 		p.others = append(p.others, dir)
 		return
 	}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"hush/runner/sandbox/confine"
+	"hush/scan/walk"
 	"hush/vault/problem"
 	"hush/vault/safefile"
 )
@@ -132,7 +133,7 @@ func (p *planner) keep(path string) {
 func (p *planner) hides(path string) bool {
 	var nearest confine.Mount
 	for _, m := range p.mounts {
-		if (m.Kind == confine.Hide || m.Kind == confine.Keep) && within(path, m.Path) && len(m.Path) > len(nearest.Path) {
+		if (m.Kind == confine.Hide || m.Kind == confine.Keep) && walk.Inside(m.Path, path) && len(m.Path) > len(nearest.Path) {
 			nearest = m
 		}
 	}

@@ -217,6 +217,23 @@ func TestSandboxNamesThePlaintextThatStaysReadable(t *testing.T) {
 		"0\n1\n", "stored secrets in .env.shared, debug.log\n", "other.env, in plaintext", "from this shell, in MY_TOKEN")
 }
 
+func TestSandboxEmptiesLinkedAndDeepCopies(t *testing.T) {
+	needSandbox(t)
+	need(t, "git")
+	s := newShop(t, "")
+	const deep = ".worktrees/a/b/c"
+	for _, file := range []string{s.Home + "/elsewhere/values", deep + "/.env", ".env.shared"} {
+		s.Write(file, "STRIPE_SECRET_KEY="+stripeKey+"\n")
+	}
+	s.Exec("sh", "-c", "git init -q && git add .env.shared && git commit -qm one && ln -s ~/elsewhere/values .env")
+	gets(t, s.Run("agent", "sh", "-c", "cat .env | wc -c; wc -l <.env.shared"), 0, "0\n1\n")
+	gets(t, s.Exec("sh", "-c", "cd "+deep+" && hush agent wc -c .env"), 0, "0 .env")
+	// The search has a time limit, so a file is either emptied or was not reached.
+	if said := s.Run("agent", "true").Stderr; strings.Contains(said, deep) {
+		t.Errorf("found, but left readable: %s", said)
+	}
+}
+
 func TestSandboxKeepsJobControl(t *testing.T) {
 	needSandbox(t)
 	s := newShop(t, "")
