@@ -25,6 +25,7 @@ func codexSteps(c Client, deny bool) []step {
 	return []step{
 		allowStep(c.Config, edit{path: path{"mcp_servers", "hush", "default_tools_approval_mode"}, value: `"approve"`}),
 		codexProfile(c),
+		{hook, c.Config, noteHooksOff, func(*file) error { return nil }},
 		c.hookStep(filepath.Join(c.folder, "hooks.json"), deny, "UserPromptSubmit", "PreToolUse", "PostToolUse"),
 	}
 }
@@ -49,6 +50,8 @@ func codexProfile(c Client) step {
 		switch own := f.get(chosen); {
 		case has(f, path{"sandbox_mode"}):
 			f.gaps = append(f.gaps, "no deny rules, since Codex ignores them beside sandbox_mode; use default_permissions in its place, and set up again")
+		case own == "" && has(f, path{"sandbox_workspace_write"}):
+			f.gaps = append(f.gaps, "no deny rules, since their profile would replace your sandbox_workspace_write; move that into a profile, and set up again")
 		case own == `":danger-full-access"`:
 			f.gaps = append(f.gaps, "no deny rules, since its sandbox is switched off")
 		case own == "":

@@ -29,11 +29,11 @@ func opencodeSteps(c Client, deny bool) []step {
 		list = append(list, rule("read", pattern, "deny"))
 	}
 	released := []edit{rule("read", "*.env", "deny"), rule("read", "*.env.*", "deny"), rule("read", home, "deny")}
+	allow := edit{path: path{"permission", opencodeTools}, value: `"allow"`}
 	plugin := strings.Replace(opencodePlugin, "COMMAND", encode(c.hookCommand(deny)), 1)
 	return []step{
 		eitherVersion(opencodeRules(c, home), rulesStep(c.Config, append(list, rule("edit", home, "deny")), released)),
-		eitherVersion(opencodeKeys(allowance, c, edit{path: path{"permission", opencodeTools}, value: `"allow"`}),
-			allowStep(c.Config, rule(opencodeTools, "*", "allow"))),
+		eitherVersion(unlessChosen(allow, opencodeKeys(allowance, c, allow)), allowStep(c.Config, rule(opencodeTools, "*", "allow"))),
 		fileStep(hook, filepath.Join(c.folder, "plugins", "hush.js"), plugin),
 	}
 }

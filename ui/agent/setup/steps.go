@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -27,15 +28,26 @@ type step struct {
 	add, remove func(*file) error
 }
 
-// allowStep adds the value that allows hush's tools, unless the person has chosen their own.
+// allowStep adds the value that allows hush's tools.
 func allowStep(in string, e edit) step {
-	return step{allowance, in, func(f *file) error {
-		if !e.inList && has(f, e.path) && !e.presentIn(f) {
+	return unlessChosen(e, step{allowance, in, func(f *file) error { return f.add(e) }, func(f *file) error { return f.remove(e) }})
+}
+
+// unlessChosen skips s in a file where the person has given e's key a value of their own.
+func unlessChosen(e edit, s step) step {
+	isChosen := func(f *file) bool { return !e.inList && has(f, e.path) && !e.presentIn(f) }
+	return step{s.feature, s.file, func(f *file) error {
+		if isChosen(f) {
 			f.gaps = append(f.gaps, "kept your own "+e.path.String())
 			return nil
 		}
-		return f.add(e)
-	}, func(f *file) error { return f.remove(e) }}
+		return s.add(f)
+	}, func(f *file) error {
+		if isChosen(f) {
+			return nil
+		}
+		return s.remove(f)
+	}}
 }
 
 // rulesStep appends rules to a list. The last marks them all as hush's, as the
@@ -121,15 +133,18 @@ func (c Client) hookStep(in string, deny bool, events ...string) step {
 		return found
 	}
 	return step{hook, in, func(f *file) error {
-		if f.get(path{"disableAllHooks"}) == "true" || f.get(path{"hooksConfig", "enabled"}) == "false" {
-			f.gaps = append(f.gaps, "the hook will not run while its settings switch hooks off")
-		}
 		outdated := slices.DeleteFunc(installed(f), func(e edit) bool { return e.value == wanted[0].value })
-		if err := f.add(wanted...); err != nil {
-			return err
-		}
-		return f.remove(outdated...)
+		return cmp.Or(noteHooksOff(f), f.add(wanted...), f.remove(outdated...))
 	}, func(f *file) error { return f.remove(installed(f)...) }}
+}
+
+// noteHooksOff reports a setting, in any client's words, with which no hook runs.
+func noteHooksOff(f *file) error {
+	isFalse := func(setting path) bool { return f.get(setting) == "false" }
+	if f.get(path{"disableAllHooks"}) == "true" || slices.ContainsFunc([]path{{"hooksConfig", "enabled"}, {"features", "hooks"}}, isFalse) {
+		f.gaps = append(f.gaps, "the hook will not run while its settings switch hooks off")
+	}
+	return nil
 }
 
 // isHush keeps apart another tool that also has a "hook" command.

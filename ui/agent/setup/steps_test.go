@@ -108,6 +108,8 @@ func TestStatusNamesWhatIsLacking(t *testing.T) {
 	c, _, plan := setUp(t, "claude", claudeSettings, `{"disableAllHooks": true}`)
 	holds(t, strings.Join(plan.Gaps, "\n"), "switch hooks off")
 	wantStatus(t, c, "set up, but without the hook")
+	c, _, _ = setUp(t, "codex", codexConfig, "[features]\nhooks = false\n")
+	wantStatus(t, c, "set up, but without the hook")
 }
 
 func TestAMovedProgramLeavesOneHook(t *testing.T) {
@@ -149,13 +151,19 @@ func TestAMovedHomeLeavesNothingOfTheOld(t *testing.T) {
 }
 
 func TestSetupWeakensNothing(t *testing.T) {
-	for _, text := range []string{`sandbox_mode = "read-only"`, `default_permissions = ":danger-full-access"`} {
+	for _, text := range []string{`sandbox_mode = "read-only"`, `default_permissions = ":danger-full-access"`, "[sandbox_workspace_write]\nnetwork_access = true\n"} {
 		c, path, plan := setUp(t, "codex", codexConfig, text)
 		holds(t, read(path), text, "NOT permissions.hush", "NOT trust")
 		holds(t, strings.Join(plan.Gaps, "\n"), "no deny rules", "trust it there")
 		wantStatus(t, c, "set up, but without deny rules")
 	}
-	_, path, plan := setUp(t, "gemini", ".gemini/settings.json", `{"mcpServers": {"hush": {"trust": false}}}`)
+	const asks = `{"permission": {"hush_*": "ask"}}`
+	c, path, plan := setUp(t, "opencode", opencodeConfig, asks)
+	holds(t, read(path)+strings.Join(plan.Gaps, "\n"), `"hush_*": "ask"`, "kept your own permission.hush_*")
+	check(t, must(c.Remove()).Apply())
+	holds(t, read(path), asks)
+
+	_, path, plan = setUp(t, "gemini", ".gemini/settings.json", `{"mcpServers": {"hush": {"trust": false}}}`)
 	holds(t, read(path)+strings.Join(plan.Gaps, "\n"), `"trust": false`, "kept your own mcpServers.hush.trust")
 }
 
