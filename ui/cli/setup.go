@@ -79,31 +79,33 @@ func (c *setupCmd) setUp(s *session, client setup.Client) error {
 	if plan.Preview == "" {
 		status, _ := client.Status()
 		s.say("%s: %s; nothing to change", client.Title, status)
-	} else if applied, err := c.apply(s, client, plan); !applied && (err != nil || !c.DryRun) {
-		return err
 	}
-	for _, gap := range plan.Gaps {
-		s.say("%s: %s", client.Title, gap)
-	}
-	return nil
-}
-
-func (c *setupCmd) apply(s *session, client setup.Client, plan setup.Plan) (applied bool, err error) {
 	for line := range strings.Lines(plan.Preview) {
 		s.print("%s", strings.TrimSuffix(line, "\n"))
 	}
-	if err := s.flush(); err != nil || c.DryRun {
-		return false, err
+	if err := s.flush(); err != nil {
+		return err
 	}
+	// Before the question, since a gap can be a reason to say no.
+	for _, gap := range plan.Gaps {
+		s.say("%s: %s", client.Title, gap)
+	}
+	if plan.Preview == "" || c.DryRun {
+		return nil
+	}
+	return c.apply(s, client, plan)
+}
+
+func (c *setupCmd) apply(s *session, client setup.Client, plan setup.Plan) error {
 	if !c.Yes && hasTerminal() {
 		if yes, err := confirm(pick(c.Remove, "Take hush out of ", "Add hush to ") + client.Title + "?"); !yes {
-			return false, err
+			return err
 		}
 	}
 	if err := plan.Apply(); err != nil {
-		return false, err
+		return err
 	}
 	s.vault.Vault.Record(audit.Event{Action: "setup", What: client.Name, Detail: pick(c.Remove, "removed", "")})
 	s.say("%s: done; restart it to pick up the change", client.Title)
-	return true, nil
+	return nil
 }
