@@ -27,7 +27,7 @@ import (
 
 const (
 	maxPlaintext = 4 << 20
-	gitTimeout   = 2 * time.Second
+	gitTimeout   = 10 * time.Second
 )
 
 // PlaintextCopies returns, for [Config.Empty], the project's untracked
@@ -120,7 +120,8 @@ func assignments(text []byte) map[string]string {
 	values := map[string]string{}
 	for line := range strings.Lines(string(text)) {
 		_, value, _ := strings.Cut(line, "=")
-		if name, value := varname.Assigned(line), strings.Trim(value, "\"' \t\r\n"); name != "" && value != "" {
+		value = strings.Trim(value, "\"' \t\r\n")
+		if name := varname.Assigned(line); name != "" && value != "" {
 			values[name] = value
 		}
 	}

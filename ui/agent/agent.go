@@ -139,8 +139,11 @@ func (c *call) folder() string {
 			return dir
 		}
 	}
-	return cmp.Or(cmp.Or(offered...), os.Getenv("CLAUDE_PROJECT_DIR"), ".")
+	return cmp.Or(cmp.Or(offered...), startFolder())
 }
+
+// startFolder is the folder of a client that offers none.
+func startFolder() string { return cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), ".") }
 
 // isNowhere reports a folder in which clients start a server when they name no project.
 func isNowhere(project sets.Project) bool {

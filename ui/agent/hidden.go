@@ -1,11 +1,9 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
 	"path/filepath"
 
 	"hush/runner"
@@ -35,7 +33,7 @@ func (b *Toolbox) askWindow(caller Caller, name string, raw json.RawMessage) Res
 		asked.Folders = caller.Folders()
 	}
 	if len(asked.Folders) == 0 {
-		dir, _ := filepath.Abs(cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), "."))
+		dir, _ := filepath.Abs(startFolder())
 		asked.Folders = []string{dir}
 	}
 	result, err := queue.Ask[Result](b.sets.Vault.Home, toolQuery, asked)

@@ -111,32 +111,34 @@ func TestRoots(t *testing.T) {
 	list := func() {
 		p.send(args{"jsonrpc": "2.0", "id": 3, "method": "tools/call", "params": args{"name": "hush_list_secrets"}})
 	}
-	offer := func(uris ...string) {
-		var request struct{ ID int }
-		_ = json.Unmarshal([]byte(p.see("roots/list")), &request)
+	// The server waits only briefly for roots, and asks again at the next call.
+	listWith := func(want string, uris ...string) {
 		var roots []args
 		for _, uri := range uris {
 			roots = append(roots, args{"uri": uri})
 		}
-		p.send(args{"jsonrpc": "2.0", "id": request.ID, "result": args{"roots": roots}})
+		hushtest.Await(t, want, func() bool {
+			list()
+			var request struct{ ID int }
+			_ = json.Unmarshal([]byte(p.see("roots/list")), &request)
+			p.send(args{"jsonrpc": "2.0", "id": request.ID, "result": args{"roots": roots}})
+			return strings.Contains(p.see(`"id":3`, `"result"`), want)
+		})
 	}
 	list()
 	p.see("roots/list") // and never answered
 	p.see(`"id":3`, "pass cwd")
-	list()
-	offer("file://"+w.In("../docs").Dir, "file://"+w.Dir)
-	p.see("3 secret(s) from shop")
+	listWith("3 secret(s) from shop", "file://"+w.In("../docs").Dir, "file://"+w.Dir)
 	list()
 	p.see("3 secret(s) from shop")
 	p.sendLine(`{"jsonrpc":"2.0","method":"notifications/roots/list_changed"}`)
-	list()
-	offer("file://" + strings.ReplaceAll(spaced.Dir, " ", "%20"))
-	p.see("APP_KEY")
+	listWith("APP_KEY", "file://"+strings.ReplaceAll(spaced.Dir, " ", "%20"))
 
 	// A call that is followed at once by the end of the input is still answered.
 	list()
 	_ = p.stdin.Close()
-	if p.see("APP_KEY"); p.exit() != 0 {
+	p.see("APP_KEY")
+	if p.exit() != 0 {
 		t.Errorf("the server failed:\n%s", p.output())
 	}
 }

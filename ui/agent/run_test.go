@@ -134,12 +134,9 @@ func TestStoppedInTheWindow(t *testing.T) {
 	window.Stop(window.Items()[0].ID)
 	fails(t, pending.Wait(), "stopped by the person · exit 143", "\nup\n")
 
-	_ = os.Remove(w.Path("pid"))
-	pending = c.Go("hush_run", args{"command": "./sleeper"})
-	window.allow()
-	started()
+	succeeds(t, window.allowed(c, "hush_run", args{"command": "./sleeper", "until": "up\n"}), "running")
 	window.Close()
-	fails(t, pending.Wait(), "unknown: the hush window closed", "\nup\n", "next: check what it did")
+	fails(t, c.Call("hush_run", args{"command": "./sleeper"}), "unknown: the hush window closed", "\nup\n", "next: check what it did")
 }
 
 func TestRunEndsWithTheServer(t *testing.T) {

@@ -75,7 +75,8 @@ func TestZutPasswordPanel(t *testing.T) {
 	z.see(`"id":"b"`, "the person declined", `"is_error":true`)
 
 	z.send(args{"type": "shutdown"})
-	if z.see("shutdown_ack"); z.exit() != 0 {
+	z.see("shutdown_ack")
+	if z.exit() != 0 {
 		t.Errorf("the extension failed:\n%s", z.output())
 	}
 	holdsNoValue(t, "a frame", z.output(), typedPassword)

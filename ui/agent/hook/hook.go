@@ -124,13 +124,7 @@ func (h Hook) beforeTool(e event, p protocol) reply {
 	return reply{}
 }
 
-func worded(err error) string {
-	p := problem.Of(err)
-	if next := p.Next.In(problem.Op.Command); next != "" {
-		return p.What + "; " + next
-	}
-	return p.What
-}
+func worded(err error) string { return problem.Of(err).Line(problem.Op.Command) }
 
 // firstTime reports whether a session has not had this warning yet. With no session, a day counts as one.
 func (h Hook) firstTime(session, warning string) bool {

@@ -52,8 +52,9 @@ func open(path string) (*file, error) {
 	if marked {
 		f.bom = bom
 	}
+	f.text = text
 	var err error
-	switch f.text = text; {
+	switch {
 	case strings.HasPrefix(filepath.Base(path), "hush."):
 		f.document = verbatim(text)
 	case filepath.Ext(path) == ".toml":

@@ -114,7 +114,8 @@ func TestStatusNamesWhatIsLacking(t *testing.T) {
 
 func TestAMovedProgramLeavesOneHook(t *testing.T) {
 	c, path, _ := setUp(t, "gemini", ".gemini/settings.json", `{"hooks": {"AfterTool": [{"hooks": [{"command": "FAKE=1 /old/hush hook gemini"}]}]}}`)
-	if holds(t, read(path), "NOT /old/"); strings.Count(read(path), "hook gemini") != 3 {
+	holds(t, read(path), "NOT /old/")
+	if strings.Count(read(path), "hook gemini") != 3 {
 		t.Errorf("got %s", read(path))
 	}
 	holds(t, must(c.Remove()).Preview, "NOT hook gemini")

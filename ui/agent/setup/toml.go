@@ -71,7 +71,8 @@ func (d *tomlDocument) get(at path) string {
 	var value any = d.values
 	for _, key := range at {
 		table, _ := value.(map[string]any)
-		if value = table[key]; value == nil {
+		value = table[key]
+		if value == nil {
 			return ""
 		}
 	}

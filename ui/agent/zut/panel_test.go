@@ -62,7 +62,8 @@ func (d *bench) rest() *bench {
 func (d *bench) keys(keys ...string) *bench {
 	id := d.id()
 	for _, key := range keys {
-		if d.clock = d.clock.Add(100 * time.Millisecond); len(key) > 1 {
+		d.clock = d.clock.Add(100 * time.Millisecond)
+		if len(key) > 1 {
 			d.press(id, key, "")
 		} else {
 			d.press(id, "rune", key)
@@ -95,7 +96,8 @@ func TestTypingMeantForThePromptAnswersNothing(t *testing.T) {
 		t.Fatalf("answers: %v", d.answers)
 	}
 	d.rest().keys("y", "y", "y", "y", "y", "y")
-	if d.keys("y"); len(d.answers) != 1 || !strings.Contains(d.screen(), "make deploy") {
+	d.keys("y")
+	if len(d.answers) != 1 || !strings.Contains(d.screen(), "make deploy") {
 		t.Fatalf("answers: %v\n%s", d.answers, d.screen())
 	}
 }
@@ -120,7 +122,8 @@ func TestWidenAndStandIn(t *testing.T) {
 	if screen := d.screen(); !strings.Contains(screen, "cover ./gh pr *") || !strings.Contains(screen, "API_KEY      REAL VALUE") {
 		t.Fatal(screen)
 	}
-	if d.rest().keys("pagedown", "a"); d.answers[0].Verdict != runner.Always || d.answers[0].Scope != terms.Prefix || d.shown.Choices.Forms["API_KEY"] != terms.Real {
+	d.rest().keys("pagedown", "a")
+	if d.answers[0].Verdict != runner.Always || d.answers[0].Scope != terms.Prefix || d.shown.Choices.Forms["API_KEY"] != terms.Real {
 		t.Fatalf("%#v", d.answers)
 	}
 }
@@ -128,11 +131,13 @@ func TestWidenAndStandIn(t *testing.T) {
 func TestSeveralValuesAndALockedVault(t *testing.T) {
 	d := newBench(&runner.Plan{Prompts: []runner.Prompt{{Name: "ID"}, {Name: "KEY"}}}).rest()
 	d.refusal = fmt.Errorf("the key: %w", keystore.ErrLocked)
-	if d.keys("enter", "a", "enter", "b", "enter"); !strings.Contains(d.screen(), "Run hush in a terminal") {
+	d.keys("enter", "a", "enter", "b", "enter")
+	if !strings.Contains(d.screen(), "Run hush in a terminal") {
 		t.Fatal(d.screen())
 	}
 	d.refusal = nil
-	if d.rest().keys("c", "enter", "d", "enter"); len(d.answers) != 1 || d.answers[0].Values["ID"].Reveal() != "c" || d.answers[0].Values["KEY"].Reveal() != "d" {
+	d.rest().keys("c", "enter", "d", "enter")
+	if len(d.answers) != 1 || d.answers[0].Values["ID"].Reveal() != "c" || d.answers[0].Values["KEY"].Reveal() != "d" {
 		t.Fatalf("%#v", d.answers)
 	}
 }
@@ -141,10 +146,12 @@ func TestPasswordPanelOutlivesItsRequest(t *testing.T) {
 	d := newBench(password(), command(t, "make")).rest().keys("p", "a")
 	d.items = d.items[1:]
 	d.refresh()
-	if d.keys("s", "y"); slices.ContainsFunc(d.frames, func(frame outgoing) bool { return frame.Type == "panel_close" }) {
+	d.keys("s", "y")
+	if slices.ContainsFunc(d.frames, func(frame outgoing) bool { return frame.Type == "panel_close" }) {
 		t.Fatal("the rest of the password would have gone to zut's prompt")
 	}
-	if d.keys("enter"); len(d.answers) > 0 || !strings.Contains(d.screen(), "make") {
+	d.keys("enter")
+	if len(d.answers) > 0 || !strings.Contains(d.screen(), "make") {
 		t.Fatalf("answers: %v\n%s", d.answers, d.screen())
 	}
 }

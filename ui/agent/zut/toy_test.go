@@ -79,7 +79,8 @@ func TestANewDeliveryNeedsNoOtherEdit(t *testing.T) {
 	for place, want := range map[string]bool{"Rome": true, "Paris": false} {
 		loft.Store(&place)
 		plan, err := w.Gate.Plan(request)
-		if gatetest.Must(t, err); (w.Gate.Granted(plan) != nil) != want {
+		gatetest.Must(t, err)
+		if (w.Gate.Granted(plan) != nil) != want {
 			t.Errorf("the grant for Rome covers %s: %v", place, !want)
 		}
 	}

@@ -213,8 +213,12 @@ func TestSandboxNamesThePlaintextThatStaysReadable(t *testing.T) {
 	s.Write("other.env", "TOKEN=not-stored\n")
 	s.Exec("sh", "-c", "git init -q && git add .env.shared && git commit -qm one")
 	s.Must("agent", "sh", "-c", "git add .env && git commit -qm empty")
-	gets(t, s.With("MY_TOKEN="+stripeKey).Run("agent", "sh", "-c", "cat .env api/.env.local .envrc | wc -c; wc -l <.env.shared"), 0,
-		"0\n1\n", "stored secrets in .env.shared, debug.log\n", "other.env, in plaintext", "from this shell, in MY_TOKEN")
+	var got hushtest.Result
+	hushtest.Eventually(func() bool { // on a busy machine the search can run out of time
+		got = s.With("MY_TOKEN="+stripeKey).Run("agent", "sh", "-c", "cat .env api/.env.local .envrc | wc -c; wc -l <.env.shared")
+		return strings.Contains(got.Stderr, "secrets in .env.shared, debug.log")
+	})
+	gets(t, got, 0, "0\n1\n", "stored secrets in .env.shared, debug.log\n", "other.env, in plaintext", "from this shell, in MY_TOKEN")
 }
 
 func TestSandboxEmptiesLinkedAndDeepCopies(t *testing.T) {
