@@ -11,6 +11,7 @@ import (
 	"hush/runner"
 	"hush/runner/action/use"
 	"hush/runner/approval"
+	"hush/runner/deliver"
 	"hush/runner/terms"
 	"hush/ui/inert"
 	"hush/ui/phrase"
@@ -72,7 +73,7 @@ func Of(plan *runner.Plan, length Length) Card {
 func Showing(c *approval.Card, length Length) Card {
 	card := Of(c.Plan, length)
 	for i, place := range c.Plan.Switches.Places {
-		row := Row{Text: inert.Line("[ ] " + use.Describe(place.Place) + ", with " + place.Secret.Stored), Vital: true, Selected: i == c.Place()}
+		row := Row{Text: inert.Line("[ ] " + describePlace(place, c.Plan.Switches.Places)), Vital: true, Selected: i == c.Place()}
 		if c.Ticked(i) {
 			row.Text, row.Tone = strings.Replace(row.Text, "[ ]", "[x]", 1), terms.Warning
 		}
@@ -82,6 +83,21 @@ func Showing(c *approval.Card, length Length) Card {
 		card.Rows = append(card.Rows, row)
 	}
 	return card
+}
+
+// describePlace says enough to tell a place from the others in its list.
+func describePlace(place deliver.Use, all []deliver.Use) string {
+	text := use.Describe(place.Place)
+	if slices.ContainsFunc(all, func(other deliver.Use) bool { return other.Place.Address == text && other.Place.Reading }) {
+		text += ", writing too"
+	}
+	text += ", with " + place.Secret.Stored
+	if slices.ContainsFunc(all, func(other deliver.Use) bool {
+		return other.Secret.Stored == place.Secret.Stored && other.Secret.SetID != place.Secret.SetID
+	}) {
+		text += " of " + place.Secret.Set
+	}
+	return text
 }
 
 // Meaning says what the answers that last would allow.

@@ -32,11 +32,13 @@ func (r grantRow) lasts() string {
 }
 
 func (r grantRow) line(width int) string {
-	kind := "grant  "
+	kind, covers := "grant  ", r.Covers
 	if r.Action == use.Kind {
-		kind = "place  "
+		// One secret's places differ at their ends.
+		name, place, _ := strings.Cut(inert.Line(covers), " ")
+		kind, covers = "place  ", name+kit.CutStart(" "+place, max(width-kit.Width("◈ place   "+name+r.lasts()), 1))
 	}
-	return kit.Spread(kit.Good.Of("◈ ")+kit.Dim.Of(kind)+kit.Plain.Of(r.Covers), kit.Dim.Of(r.lasts()), width)
+	return kit.Spread(kit.Good.Of("◈ ")+kit.Dim.Of(kind)+kit.Plain.Of(covers), kit.Dim.Of(r.lasts()), width)
 }
 
 func (r grantRow) describe(_ *Pane, sheet *kit.Sheet) (title, badge string) {
@@ -46,7 +48,7 @@ func (r grantRow) describe(_ *Pane, sheet *kit.Sheet) (title, badge string) {
 	sheet.Fact("Granted", kit.Plain, phrase.Ago(r.At))
 	switch {
 	case r.Stored:
-		sheet.Fact("Ends", kit.Plain, "when you revoke it; it also works with no window open")
+		sheet.Fact("Ends", kit.Plain, "when you revoke it. Outside `hush agent`, it also works with no window open")
 	case r.Until.IsZero():
 		sheet.Fact("Ends", kit.Plain, "when this window closes")
 	default:

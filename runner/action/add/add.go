@@ -75,7 +75,26 @@ func (r *Request) Plan(p *action.Planner) error {
 			return err
 		}
 	}
+	r.stateOtherStages(p, name)
 	return p.Open()
+}
+
+// stateOtherStages tells of the stages that will go on getting a value of their own.
+func (r *Request) stateOtherStages(p *action.Planner, destination string) {
+	stages, _ := p.Manager.Stages(p.Project) // a set that does not open is told of where it is used
+	for _, stage := range stages {
+		for _, set := range stage.Sets {
+			own := slices.DeleteFunc(r.names(), func(name string) bool {
+				_, has := set.Secret(name)
+				return !has
+			})
+			if len(own) > 0 && set.Name != destination && r.Set == "" {
+				line := fmt.Sprintf("stage %s keeps its own %s, in set %q", stage.Name, strings.Join(own, ", "), set.Name)
+				p.State(terms.Warn(line))
+				p.Notices = append(p.Notices, line)
+			}
+		}
+	}
 }
 
 func planSecret(p *action.Plan, set *vault.Set, secret sets.New) error {

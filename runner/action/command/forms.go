@@ -44,7 +44,7 @@ func (d *draft) chooseForms(choices action.Choices) forms {
 }
 
 func (d *draft) chooseForm(g given, choices action.Choices) terms.Form {
-	remembered := d.planner.Rules.AgentsGet[d.planner.Project.Folder][g.Name]
+	remembered := d.remembered(g.Name)
 	if choices.Propose {
 		return proposedForm(g.Name, g.standIn != nil, cmp.Or(choices.Forms[g.Name], remembered))
 	}
@@ -61,16 +61,22 @@ func (d *draft) chooseForm(g given, choices action.Choices) terms.Form {
 		return terms.StandIn
 	case !d.forAgent:
 		return terms.Real
-	case remembered == terms.StandIn && g.standIn == nil && !d.planner.Locked:
-		remembered = terms.Nothing // this stage's value can have none
-	}
-	switch {
 	case remembered != "" && remembered != terms.StandIn:
 		return remembered
 	case g.standIn != nil && g.unfit == "":
 		return terms.StandIn
 	}
 	return terms.Real
+}
+
+// remembered returns what the project's agents get for a name, if that has been
+// chosen. A choice of a stand-in gives nothing for as long as the value can have none.
+func (d *draft) remembered(name string) terms.Form {
+	form := d.planner.Rules.AgentsGet[d.planner.Project.Folder][name]
+	if form == terms.StandIn && d.offers.of(name).standIn == nil {
+		return terms.Nothing
+	}
+	return form
 }
 
 // wantedReal returns, sorted, the stored names whose real value the request asks for
@@ -80,7 +86,7 @@ func (d *draft) wantedReal() (names []string) {
 		names = append(names, cmp.Or(d.As[name], name))
 	}
 	for _, name := range append([]string{d.Stdin}, d.Files...) {
-		if d.forAgent && d.planner.Rules.AgentsGet[d.planner.Project.Folder][name] == terms.Nothing {
+		if d.forAgent && d.remembered(name) == terms.Nothing {
 			names = append(names, name)
 		}
 	}

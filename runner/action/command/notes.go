@@ -78,11 +78,14 @@ func (r *run) explain(e *action.Execution, result action.Result, delivered []str
 			parts = append(parts, kind.label+": "+vault.Some(names))
 		}
 	}
+	var hostless []string
 	for _, g := range r.forms {
 		if failed && r.forAgent && g.form == terms.Nothing && g.unfit == httpkey.NoHosts {
-			notes = append(notes, fmt.Sprintf("a key such as %s of set %s gets a stand-in once the person gives it its hosts", g.Name, g.Set))
-			break
+			hostless = append(hostless, g.Name+" of set "+g.Set)
 		}
+	}
+	if len(hostless) > 0 {
+		notes = append(notes, "an API key gets a stand-in once the person gives it its hosts; these have none: "+vault.Some(hostless))
 	}
 	if len(parts) > 0 && r.forAgent {
 		note := strings.Join(parts, "; ")

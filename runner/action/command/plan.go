@@ -69,8 +69,8 @@ func (r *Request) Plan(p *action.Planner) error {
 	if err := p.Open(); err != nil {
 		return err
 	}
-	d.real = d.wantedReal()
 	d.pickValues()
+	d.real = d.wantedReal()
 	d.stateCommand()
 	d.stages = sync.OnceValue(d.readStages)
 	base := p.Plan

@@ -110,8 +110,12 @@ func (d *draft) propose(p *action.Plan, choices action.Choices) {
 	var everyValue forms
 	for _, name := range slices.Sorted(maps.Keys(secrets)) {
 		g := secrets[name][0]
-		form := proposedForm(name, g.standIn != nil, cmp.Or(choices.Forms[name], remembered[name]))
+		chosen := cmp.Or(choices.Forms[name], remembered[name])
+		form := proposedForm(name, g.standIn != nil, chosen)
 		p.Remembered[name], everyValue = form, append(everyValue, secrets[name]...)
+		if form == terms.Nothing && chosen != terms.Nothing {
+			p.Remembered[name] = terms.StandIn // as soon as it can have one
+		}
 		term := terms.Gives(name, form, proposalDetail(form, secrets[name]))
 		term.Label, term.Vital = "Get", true
 		p.State(term)

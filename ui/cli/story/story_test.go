@@ -184,5 +184,31 @@ func TestAStageWhoseKeyHasNoHostsIsNamed(t *testing.T) {
 	wait := s.open().start("run", "--stage", "test", "--", "false")
 	s.card("Run this command with secrets?").Press("o")
 	s.rest("but nothing from shop-test: it has no hosts").Press("y")
-	gets(t, wait(), 1, "ACME_TOKEN of set shop-test gets a stand-in once the person gives it its hosts")
+	gets(t, wait(), 1, "gives it its hosts; these have none: ACME_TOKEN of set shop-test")
+}
+
+func TestAWithheldKeyGetsAStandInOnceItHasHosts(t *testing.T) {
+	s := newShop(t, "ACME_TOKEN=FAKE7c1d9e2b4a6f8035\nOTHER_TOKEN=FAKE3e5a7c9b1d2f4068\n").open()
+	const show = `echo "[${#ACME_TOKEN} ${#OTHER_TOKEN}]"`
+	s.allowAll("true")
+	gets(t, s.agent.Run("run", "--", "sh", "-c", show), 0, "[0 0]")
+	s.Must("edit", "ACME_TOKEN", "--host", "api.acme.test")
+	gets(t, s.agent.Run("run", "--", "sh", "-c", `test -n "$ACME_TOKEN" && echo "$ACME_TOKEN [$OTHER_TOKEN]"`), 0, " []")
+}
+
+func TestAProposalTellsItsPlacesApart(t *testing.T) {
+	s := newShop(t, "")
+	s.Must("sets", "new", "shop-test")
+	s.Stdin("sk_test_FAKE7c1d9e2b4a6f8035").Must("add", "STRIPE_SECRET_KEY", "--set", "shop-test", "--host", "api.acme.test")
+	wait := s.open().start("run", "--", "true")
+	s.card().Press("o")
+	s.rest("api.acme.test, reading, with STRIPE_SECRET_KEY of shop-test", "api.acme.test, writing too, with STRIPE_SECRET_KEY of shop-test").Press("y").Gone("[y]")
+	gets(t, wait(), 0)
+
+	call := s.MCP().Go("hush_add_secret", hushtest.Args{"key": "STRIPE_SECRET_KEY"})
+	s.window.See("waiting, press 4").Press("4", "enter")
+	s.rest(`stage test keeps its own STRIPE_SECRET_KEY, in set "shop-test"`).Type("sk_test_FAKE3e5a7c9b1d2f4068").Press("enter")
+	if reply := call.Wait(); !strings.Contains(reply.Text, "stage test keeps its own") {
+		t.Errorf("the agent got:\n%s", reply.Text)
+	}
 }
