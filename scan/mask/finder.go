@@ -52,7 +52,7 @@ func (f *Finder) Mask(text string) string {
 }
 
 // Find reads r to its end and calls found, in order, once for each name and
-// line on which a match starts. Lines count from 1. If reading fails, it reports
+// line on which a match starts outside another. Lines count from 1. If reading fails, it reports
 // what came before and returns the error.
 func (f *Finder) Find(r io.Reader, found func(name string, line int)) error {
 	s, _ := f.scanners.Get().(*scanner)
@@ -69,7 +69,10 @@ func (f *Finder) Find(r io.Reader, found func(name string, line int)) error {
 			counted = offset
 		}
 	}
-	var lastLine map[string]int
+	// A name's last find covers the parts of the value that lie inside it, on later lines.
+	type find struct{ line, end int }
+	var last map[string]find
+	discarded := 0
 	for {
 		// Reading as much again as is held keeps a huge value linear.
 		size := max(chunkSize, len(s.raw))
@@ -83,13 +86,14 @@ func (f *Finder) Find(r io.Reader, found func(name string, line int)) error {
 			}
 			countTo(h.start)
 			for _, name := range h.of.names {
-				if lastLine == nil {
-					lastLine = map[string]int{}
+				if last == nil {
+					last = map[string]find{}
 				}
-				if lastLine[name] != line {
-					lastLine[name] = line
+				before := last[name]
+				if before.line != line && before.end < discarded+h.end {
 					found(name, line)
 				}
+				last[name] = find{line, max(before.end, discarded+h.end)}
 			}
 		}
 		if errors.Is(err, io.EOF) {
@@ -99,7 +103,8 @@ func (f *Finder) Find(r io.Reader, found func(name string, line int)) error {
 			return err
 		}
 		countTo(s.settled)
-		counted -= s.discard()
+		freed := s.discard()
+		counted, discarded = counted-freed, discarded+freed
 	}
 }
 

@@ -32,7 +32,7 @@ func TestFind(t *testing.T) {
 		{"a key without armour", "\n\n" + pemBody, "PEM:3"},
 		{"across chunks", strings.Repeat("\n", chunkSize-9) + apiKey, fmt.Sprintf("COPY:%d KEY:%[1]d", chunkSize-8)},
 		{"too few digits", "471108\npin=471108", ""},
-		{"fragments", apiKey[1:] + " " + apiKey[:len(apiKey)-1] + " " + pemBody[:70] + " NMoSfm76oq== FAKE-c5", ""},
+		{"fragments", apiKey[1:] + " " + apiKey[:len(apiKey)-1] + " " + pemBody[:63] + " NMoSfm76oq== FAKE-c5", ""},
 		{"public parts", "db.internal.example.com:5432/orders_production -----BEGIN PRIVATE KEY-----", ""},
 		{"nothing", "", ""},
 	} {

@@ -46,22 +46,28 @@ func (s *splitter) pem(text string) {
 
 // privateKey leaves out of a key's secret part the public key, which is in there too.
 func (s *splitter) privateKey(kind, body string) {
-	key := s.add(body, inPieces)
-	if s.unheld {
-		return
-	}
-	lines := strings.Fields(body)
+	key, lines := s.add(body, inPieces), strings.Fields(body)
+	from, to := 0, len(body)
 	armoured := []byte("-----BEGIN " + kind + "-----\n" + strings.Join(lines, "\n") + "\n-----END " + kind + "-----\n")
 	if block, _ := pem.Decode(armoured); block != nil {
-		from, to := privateRange(armoured, block.Bytes)
-		key.from, key.to = offsetInBase64(body, from), offsetInBase64(body, to)
-		der := s.add(string(block.Bytes), inPieces)
-		der.from, der.to, der.binary = from, to, true
+		first, end := privateRange(armoured, block.Bytes)
+		from, to = offsetInBase64(body, first), offsetInBase64(body, end)
+		if !s.unheld {
+			key.from, key.to = from, to
+			der := s.add(string(block.Bytes), inPieces)
+			der.from, der.to, der.binary = first, end, true
+		}
 	}
+	// A listing puts a number or a file's name between the lines.
+	at := 0
 	for _, line := range lines[:min(len(lines), 128)] {
-		if len(line) >= minToken && len(lines) > 1 {
+		at += strings.Index(body[at:], line)
+		// A reader that lacks the key could guess a line with little of its private part.
+		private := min(at+len(line), to) - max(at, from)
+		if len(lines) > 1 && len(line) >= minToken && (!s.unheld || private >= pieceSize) {
 			s.add(line, asWord)
 		}
+		at += len(line)
 	}
 }
 

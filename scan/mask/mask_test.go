@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"bytes"
 	"crypto"
 	"crypto/ecdsa"
 	"crypto/ed25519"
@@ -233,6 +234,32 @@ func TestPublicKeysAreNotMasked(t *testing.T) {
 				t.Errorf("%T, %s: not masked in hex", key, block.Type)
 			}
 		}
+	}
+}
+
+func TestAListingOfAKeyThatIsNotHeldShowsNothingPrivate(t *testing.T) {
+	_, key, _ := ed25519.GenerateKey(nil)
+	openSSH, _ := ssh.MarshalPrivateKey(key, "me@example.com")
+	private := string(pem.EncodeToMemory(openSSH))
+	var listing strings.Builder
+	for i, line := range strings.Split(private, "\n") {
+		fmt.Fprintf(&listing, "id_ed25519:%d:%s\n", i+1, line)
+	}
+	finder := NewFinder([]Secret{{Name: "KEY", Value: private}})
+	masked, body := finder.Mask(listing.String()), strings.Join(strings.Split(private, "\n")[1:], "")
+	seed := bytes.Index(openSSH.Bytes, key.Seed()) * 4 / 3
+	for at := seed; at+pieceSize <= seed+42; at++ {
+		if strings.Contains(masked, body[at:at+pieceSize+1]) {
+			t.Fatalf("the private part shows in:\n%s", masked)
+		}
+	}
+	if !strings.Contains(masked, ":2:"+body[:64]) {
+		t.Errorf("a line that anyone could guess was masked:\n%s", masked)
+	}
+	var lines []int
+	_ = finder.Find(strings.NewReader("\n"+private), func(_ string, line int) { lines = append(lines, line) })
+	if !slices.Equal(lines, []int{2}) {
+		t.Errorf("the whole key was found on lines %v", lines)
 	}
 }
 
