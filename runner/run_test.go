@@ -12,6 +12,7 @@ import (
 	"hush/runner"
 	"hush/runner/action"
 	"hush/runner/deliver/database/databasetest"
+	"hush/runner/deliver/delivertest"
 	"hush/runner/gatetest"
 	"hush/runner/terms"
 	"hush/sets"
@@ -274,7 +275,7 @@ func TestANewNameIsDeliveredAsAStoredOneWouldBe(t *testing.T) {
 func TestALoginThatIsStoredAsSecretsStaysOutOfNoticesAndTheLog(t *testing.T) {
 	w := gatetest.New(t)
 	w.Add("", sets.New{Name: "PGUSER", Value: secret.New("FAKEuser7")}, sets.New{Name: "PGPASSWORD", Value: secret.New("FAKE-pg-password")},
-		sets.New{Name: "PGHOST", Value: secret.New("127.0.0.1"), Plain: true}, sets.New{Name: "PGPORT", Value: secret.New(databasetest.FreePort(t)), Plain: true})
+		sets.New{Name: "PGHOST", Value: secret.New("127.0.0.1"), Plain: true}, sets.New{Name: "PGPORT", Value: secret.New(delivertest.FreePort(t)), Plain: true})
 	o := once(t, w, w.Run(databasetest.Program(t, "psql"), "-c", "select 1"))
 	contains(t, auditLog(t, w), "at $PGUSER@127.0.0.1")
 	lacks(t, auditLog(t, w)+o.output+o.notices+strings.Join(o.Notes, ""), "FAKE")

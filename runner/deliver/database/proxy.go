@@ -99,12 +99,11 @@ func (p *Proxy) AcceptTLS(client net.Conn) (net.Conn, error) {
 	return secured, nil
 }
 
-// Relay copies both ways until both sides or the run have ended. edit, if not
-// nil, may change in place each piece that the client sends.
-func (p *Proxy) Relay(client, server net.Conn, edit func([]byte)) {
+// Relay copies both ways until both sides or the run have ended.
+func (p *Proxy) Relay(client, server net.Conn) {
 	Unbound(client)
 	Unbound(server)
-	p.relay.join(p.Run.Context, client, server, edit)
+	p.relay.join(p.Run.Context, client, server)
 }
 
 // NoTLS is the error for a server that offers none. It is nil if none is needed.

@@ -11,19 +11,10 @@ import (
 // relay copies with two goroutines for each connection.
 type relay struct{}
 
-func (*relay) join(_ context.Context, client, server net.Conn, edit func([]byte)) {
+func (*relay) join(_ context.Context, client, server net.Conn) {
 	crash.Go(func() {
-		defer CloseWrite(server)
-		buffer := make([]byte, 32<<10)
-		for {
-			n, readErr := client.Read(buffer)
-			if edit != nil {
-				edit(buffer[:n])
-			}
-			if _, err := server.Write(buffer[:n]); err != nil || readErr != nil {
-				return
-			}
-		}
+		_, _ = io.Copy(server, client)
+		CloseWrite(server)
 	})
 	_, _ = io.Copy(client, server)
 }

@@ -31,7 +31,6 @@ type end struct {
 	conn net.Conn // with TLS, if it has any
 	fd   int
 	peer *end
-	edit func([]byte)
 	done chan struct{}
 
 	watched  uint32
@@ -41,9 +40,9 @@ type end struct {
 	drained, shut bool
 }
 
-func (r *relay) join(ctx context.Context, client, server net.Conn, edit func([]byte)) {
+func (r *relay) join(ctx context.Context, client, server net.Conn) {
 	done := make(chan struct{})
-	a, b := &end{conn: client, edit: edit, done: done}, &end{conn: server, done: done}
+	a, b := &end{conn: client, done: done}, &end{conn: server, done: done}
 	a.peer, b.peer = b, a
 	err := errors.Join(a.detach(), b.detach())
 	defer a.close()
@@ -159,9 +158,6 @@ func (r *relay) turn(e *end, events uint32, buffer []byte) {
 	for !e.drained {
 		n, err := e.conn.Read(buffer)
 		if n > 0 {
-			if e.edit != nil {
-				e.edit(buffer[:n])
-			}
 			_, _ = e.peer.conn.Write(buffer[:n])
 		}
 		if errors.Is(err, unix.EAGAIN) {

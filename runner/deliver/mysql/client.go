@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/subtle"
 	"encoding/binary"
@@ -26,7 +27,7 @@ func (p *proxy) serve(conn net.Conn) {
 	}
 }
 
-// session checks the stand-in, logs in and relays. It returns the error for a client that got no further.
+// session checks the stand-in, logs in and relays. It returns the error that ends the connection, if there is one.
 func (p *proxy) session(client *link) *failure {
 	sent := greeting{version: p.version(), id: firstID + p.greeted.Add(1), flags: offered, nonce: []byte(rand.Text()[:nonceSize]), plugin: nativePassword}
 	client.write(sent.encode())
@@ -39,7 +40,9 @@ func (p *proxy) session(client *link) *failure {
 	case !p.IsUser(asked.user):
 		return &failure{accessDenied, "28000", database.Line(p.WrongUser())}
 	}
-	if err := p.Use(asked.database); err != nil {
+	// Clients name no database when they connect again to cancel a query.
+	name := cmp.Or(asked.database, p.Database)
+	if err := p.Use(name); err != nil {
 		return &failure{databaseDenied, "42000", database.Line(err)}
 	}
 	conn, err := p.Dial()
@@ -60,8 +63,8 @@ func (p *proxy) session(client *link) *failure {
 		client.write([]byte{morePacket, proofWorked})
 	}
 	client.write(welcome)
-	p.Relay(client.Conn, server.Conn, p.translateKill)
-	return nil
+	client.sequence = 1 // a refusal answers a command
+	return p.relay(client.Conn, server.Conn, name)
 }
 
 // readHello returns the client's login, after any TLS and any change of plugin.

@@ -2,10 +2,8 @@
 package mysql
 
 import (
-	"bytes"
 	"fmt"
 	"net"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -61,17 +59,4 @@ func (p *proxy) learn(version string) {
 		p.Run.Note(fmt.Sprintf("the first connection to %s was greeted as version %s, before hush saw %q; if the command chose its SQL by that, store the right scheme or driver, mysql or mariadb", p.Address(), guess, version))
 	}
 	versions.Store(p.Address(), version)
-}
-
-// translateKill puts the server's ID into the KILL that a client sends to cancel a query.
-func (p *proxy) translateKill(sent []byte) {
-	const query, digits = "\x00\x00\x00\x03KILL ", 10
-	if len(sent) <= len(query)+digits || len(sent) != headerSize+int(sent[0]) || !bytes.EqualFold(sent[1:1+len(query)], []byte(query)) {
-		return
-	}
-	tail := sent[len(sent)-digits-1:]
-	told, _ := strconv.ParseUint(string(tail[1:]), 10, 32)
-	if id, live := p.serverIDs.Load(uint32(told)); live && tail[0] == ' ' {
-		copy(tail[1:], fmt.Sprintf("%*d", digits, id))
-	}
 }

@@ -1,7 +1,9 @@
 package mysql
 
 import (
+	"bufio"
 	"bytes"
+	"io"
 	"net"
 	"net/url"
 	"os"
@@ -9,10 +11,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"hush/runner/deliver/database"
 	db "hush/runner/deliver/database/databasetest"
+	"hush/runner/deliver/delivertest"
 	"hush/vault/problem"
 	"hush/vault/secret"
 )
@@ -91,6 +95,7 @@ func testServer(t *testing.T, client string, server *db.Server) {
 
 	t.Run("Ctrl-C", func(t *testing.T) {
 		run, given := db.StartURL(t, Plan, server.URL())
+		given.Host = delivertest.InPieces(t, 0, given.Host)
 		sleeper := run.Command(client, options(given, "-e", "select sleep(600)")...)
 		if err := sleeper.Start(); err != nil {
 			t.Fatal(err)
@@ -100,16 +105,67 @@ func testServer(t *testing.T, client string, server *db.Server) {
 		}
 		_ = sleeper.Process.Signal(os.Interrupt) // it waits for its query to be killed
 		_ = sleeper.Wait()
+		for _, use := range run.Uses() {
+			db.Contains(t, use.Place.Address, "/shop")
+		}
+	})
+
+	t.Run("a session in pieces", func(t *testing.T) {
+		for seed, mode := range []string{"DISABLED", "REQUIRED", "DISABLED"} {
+			run, given := db.StartInPieces(t, Plan, uint64(seed), server.URL()+"?ssl-mode="+mode)
+			output, _ := run.Command(client, options(given, "-e", "flush privileges; use mysql; "+whoAmI)...).CombinedOutput()
+			db.Contains(t, string(output), "app@% in mysql")
+			if uses := run.Uses(); len(uses) != 2 || !strings.HasSuffix(uses[1].Place.Address, "/mysql") {
+				t.Errorf("the uses are %+v", uses)
+			}
+		}
+	})
+
+	t.Run("a refused USE is answered in its turn and ends the session", func(t *testing.T) {
+		run, given := db.StartURL(t, Plan, server.URL())
+		standIn, _ := given.User.Password()
+		conn := connect(t, given.Host, "app", standIn, "shop")
+		_, _ = conn.read()
+		run.Refuse(problem.New("the person denied it", "ask them"))
+		_, _ = conn.Write(commands("\x03select sleep(0.05), reverse('tsrif')", "\x03USE mysql", "\x03select reverse('tsal')"))
+		replies, _ := io.ReadAll(conn)
+		db.Contains(t, string(replies), "first")
+		if !bytes.HasSuffix(replies, []byte("\x01\xff\x14\x04#42000hush: the person denied it; ask them")) || bytes.Contains(replies, []byte("last")) {
+			t.Errorf("got %q", replies)
+		}
+	})
+
+	t.Run("commands sent ahead of the welcome, and then a half-close", func(t *testing.T) {
+		_, given := db.StartURL(t, Plan, server.URL())
+		standIn, _ := given.User.Password()
+		conn := connect(t, given.Host, "app", standIn, "shop")
+		_, _ = conn.Write(commands("\x03" + whoAmI))
+		_ = conn.Conn.(*net.TCPConn).CloseWrite()
+		replies, _ := io.ReadAll(conn)
+		db.Contains(t, string(replies), "app@% in shop")
 	})
 }
 
-// logIn answers the stand-in's greeting, and returns its verdict.
+func commands(payloads ...string) (packets []byte) {
+	for _, payload := range payloads {
+		packets = append(packets, new(link).frame([]byte(payload))...)
+	}
+	return packets
+}
+
+// logIn returns the stand-in's verdict on a login.
 func logIn(t *testing.T, address, user, password, name string) string {
+	verdict, _ := connect(t, address, user, password, name).read()
+	return string(verdict)
+}
+
+// connect answers the stand-in's greeting.
+func connect(t *testing.T, address, user, password, name string) *link {
 	conn, err := net.Dial("tcp", address)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer conn.Close()
+	t.Cleanup(func() { conn.Close() })
 	l := &link{Conn: conn}
 	payload, _ := l.read()
 	said, err := parseGreeting(payload)
@@ -117,8 +173,7 @@ func logIn(t *testing.T, address, user, password, name string) string {
 		t.Fatal(err)
 	}
 	l.write(hello{flags: offered &^ withTLS, user: user, database: name, plugin: said.plugin, proof: scramble(said.plugin, password, said.nonce)}.encode())
-	payload, _ = l.read()
-	return string(payload)
+	return l
 }
 
 func storedAt(address string) string { return "mysql://app:" + db.Password + "@" + address + "/shop" }
@@ -157,14 +212,43 @@ func TestAServerThatFails(t *testing.T) {
 	})
 	other, _ := db.Mock(t, func(conn net.Conn) { _, _ = conn.Write([]byte("SSH-2.0-OpenSSH\r\n")) })
 	for stored, want := range map[string]string{
-		storedAt(cleartext):                     "in the clear",
-		storedAt(cleartext) + "?tls=true":       "offers no TLS",
-		storedAt(other):                         "does not speak the protocol",
-		storedAt("127.0.0.1:" + db.FreePort(t)): "check that the server is running",
+		storedAt(cleartext):                              "in the clear",
+		storedAt(cleartext) + "?tls=true":                "offers no TLS",
+		storedAt(other):                                  "does not speak the protocol",
+		storedAt("127.0.0.1:" + delivertest.FreePort(t)): "check that the server is running",
 	} {
 		_, given := db.StartURL(t, Plan, stored)
 		standIn, _ := given.User.Password()
 		db.Contains(t, logIn(t, given.Host, "app", standIn, "shop"), want)
+	}
+}
+
+func TestUsedDatabase(t *testing.T) {
+	for query, want := range map[string]string{
+		"use other": "other", " USE\tother ; select 1": "other", "/* a */ /* b */Use`a ``b`;": "a `b", `use "x"`: "x", "use x/* c */": "x",
+		"use": "", "use  ": "", "select 'use x'": "", "/* use x": "",
+	} {
+		if got := usedDatabase([]byte(query)); got != want {
+			t.Errorf("%q names %q", query, got)
+		}
+	}
+}
+
+func TestOnlyCommandsAreInspected(t *testing.T) {
+	p := &proxy{}
+	p.serverIDs.Store(uint32(firstID+1), uint32(7))
+	const kill = "\x03KILL QUERY 2000000001;"
+	for _, packets := range []int{1, 253, 254, 600} { // after 253 the empty packet is number 255
+		upload, file := commands("\x03load data local"), &link{sequence: 2}
+		for range packets {
+			upload = append(upload, file.frame([]byte(kill))...)
+		}
+		upload = append(upload, file.frame(nil)...)
+		var sent bytes.Buffer
+		err := p.passPackets(&sent, bufio.NewReader(iotest.OneByteReader(bytes.NewReader(slices.Concat(upload, commands(kill, "\x11root"))))), "shop")
+		if err == nil || !bytes.Equal(sent.Bytes(), slices.Concat(upload, commands("\x03KILL QUERY          7;"))) {
+			t.Errorf("after %d packets: %v", packets, err)
+		}
 	}
 }
 
@@ -174,7 +258,8 @@ func FuzzPackets(f *testing.F) {
 	f.Add(hello{flags: offered, user: "app", database: "shop", plugin: nativePassword, proof: nonce}.encode())
 	f.Add((&failure{accessDenied, "28000", "no"}).encode())
 	f.Add([]byte("\xfe" + cachingSHA2 + "\x00" + string(nonce)))
-	f.Add([]byte("\x10\x00\x00\x00\x03KILL 2000000001"))
+	f.Add([]byte("KILL 2000000001"))
+	f.Add([]byte("/**/use`a``b`"))
 	p := &proxy{Proxy: &database.Proxy{Target: database.Target{Password: secret.New(db.Password)}}}
 	p.serverIDs.Store(uint32(firstID+1), uint32(7))
 	f.Fuzz(func(t *testing.T, payload []byte) {
@@ -191,9 +276,12 @@ func FuzzPackets(f *testing.F) {
 			answer, _, _ := p.answer(&link{}, payload, nonce)
 			db.Contains(t, string(answer))
 		}
+		if name := usedDatabase(payload); len(name) > len(payload) {
+			t.Errorf("%q names %q", payload, name)
+		}
 		sent := slices.Clone(payload)
 		p.translateKill(sent)
-		if !bytes.Equal(sent, payload) && !bytes.HasSuffix(payload, []byte(" 2000000001")) {
+		if !bytes.Equal(sent, payload) && !bytes.Contains(payload, []byte(" 2000000001")) {
 			t.Errorf("%q became %q", payload, sent)
 		}
 	})

@@ -126,7 +126,7 @@ func (p *proxy) session(client net.Conn, startup *pgproto3.StartupMessage) *pgpr
 		messages = append(messages, &pgproto3.BackendKeyData{ProcessID: server.PID, SecretKey: server.SecretKey})
 	}
 	_, _ = client.Write(encode(append(messages, &pgproto3.ReadyForQuery{TxStatus: server.TxStatus})...))
-	p.Relay(client, server.Conn, nil)
+	p.Relay(client, server.Conn)
 	return nil
 }
 

@@ -81,6 +81,25 @@ func TestAgainstPostgreSQL(t *testing.T) {
 		db.Contains(t, query(t, given.String(), "select current_setting('application_name') || length(repeat('x', 5))"), "mine5")
 	})
 
+	t.Run("a session in pieces", func(t *testing.T) {
+		for seed, mode := range []string{"disable", "require", "disable"} {
+			_, given := db.StartInPieces(t, Plan, uint64(seed), server.URL()+"?sslmode="+mode)
+			given.RawQuery = "sslmode=" + mode
+			db.Contains(t, query(t, given.String(), "select repeat('x', 300) || current_user"), "xapp")
+		}
+	})
+
+	t.Run("a query sent with the login, and then a half-close", func(t *testing.T) {
+		for _, mode := range []string{"disable", "require"} {
+			_, given := db.StartURL(t, Plan, server.URL()+"?sslmode="+mode)
+			standIn, _ := given.User.Password()
+			input, _ := (&pgproto3.StartupMessage{ProtocolVersion: pgproto3.ProtocolVersion30, Parameters: map[string]string{"user": "app", "database": "shop"}}).Encode(nil)
+			input, _ = (&pgproto3.PasswordMessage{Password: standIn}).Encode(input)
+			input, _ = (&pgproto3.Query{String: "select repeat('x', 3000000); " + whoAmI}).Encode(input)
+			db.Contains(t, db.Exchange(t, given.Host, input), "app in shop")
+		}
+	})
+
 	t.Run("another database is a further use", func(t *testing.T) {
 		run, given := db.StartURL(t, Plan, server.URL())
 		given.Path = "/shadow"
@@ -211,7 +230,7 @@ func TestRefusalsComeBeforeAnyDial(t *testing.T) {
 }
 
 func TestAServerThatFails(t *testing.T) {
-	run, given := db.StartURL(t, Plan, storedAt("127.0.0.1:"+db.FreePort(t)))
+	run, given := db.StartURL(t, Plan, storedAt("127.0.0.1:"+delivertest.FreePort(t)))
 	db.Contains(t, query(t, given.String(), whoAmI), "08001", "check that the server is running")
 	db.Contains(t, notes(run), "cannot reach PostgreSQL")
 
@@ -248,7 +267,7 @@ func FuzzHandshake(f *testing.F) {
 	for _, seed := range [][]byte{login, append(gss, login...), cancel} {
 		f.Add(seed)
 	}
-	run, given := db.StartURL(f, Plan, storedAt("127.0.0.1:"+db.FreePort(f)))
+	run, given := db.StartURL(f, Plan, storedAt("127.0.0.1:"+delivertest.FreePort(f)))
 	f.Fuzz(func(t *testing.T, input []byte) {
 		db.Contains(t, db.Exchange(t, given.Host, input))
 		if len(run.Uses()) > 0 {

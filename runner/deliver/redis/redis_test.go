@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	db "hush/runner/deliver/database/databasetest"
+	"hush/runner/deliver/delivertest"
 	"hush/vault/problem"
 )
 
@@ -51,6 +52,14 @@ func TestAgainstRedis(t *testing.T) {
 		input := script(given, "HELLO 2 AUTH default PASSWORD SETNAME mine", "SET large "+large, "STRLEN large", "CLIENT GETNAME")
 		input = append(input, strings.Repeat("incr counter\r\n\r\n", 5000)...)
 		db.Contains(t, db.Exchange(t, given.Host, input), ":3000000\r\n$4\r\nmine\r\n:1\r\n", ":5000\r\n")
+	})
+
+	t.Run("a session in pieces", func(t *testing.T) {
+		for seed, stored := range []string{server.URL(), secured + "?ssl_ca_certs=" + server.CA, server.URL()} {
+			_, given := db.StartInPieces(t, Plan, uint64(seed), stored)
+			replies := send(t, given, "PING", "HELLO 2 AUTH default PASSWORD", "SELECT 1", "CONFIG GET requirepass", "ECHO last", "QUIT")
+			db.Contains(t, replies, "-NOAUTH", "+OK\r\n-ERR", "CONFIG could", "last\r\n+OK\r\n")
+		}
 	})
 
 	t.Run("what could reveal the password is refused in its turn", func(t *testing.T) {
@@ -133,7 +142,7 @@ func TestAServerThatFails(t *testing.T) {
 		_ = c.readArgs()
 		_, _ = conn.Write(errorReply("ERR", "unknown command 'AUTH', with args beginning with: "+strings.Join(c.args, " ")))
 	})
-	for address, want := range map[string]string{echo: "did not accept AUTH", "127.0.0.1:" + db.FreePort(t): "check that the server is running"} {
+	for address, want := range map[string]string{echo: "did not accept AUTH", "127.0.0.1:" + delivertest.FreePort(t): "check that the server is running"} {
 		_, given := db.StartURL(t, Plan, "redis://:"+db.Password+"@"+address)
 		db.Contains(t, send(t, given, "AUTH PASSWORD"), want)
 	}

@@ -110,12 +110,11 @@ func knowing(t *testing.T, address string, k sshtest.Key) string {
 
 func TestAHostThatHushCannotReachIsShownWithItsKey(t *testing.T) {
 	k := sshtest.NewKey()
-	server, closed := sshtest.Start(t, k), must(net.Listen("tcp", "127.0.0.1:0"))
-	closed.Close()
+	server, closed := sshtest.Start(t, k), "127.0.0.1:"+delivertest.FreePort(t)
 	for known, hostKey := range map[bool]sshtest.Key{true: server.HostKey, false: sshtest.NewKey()} {
 		run := delivertest.NewRun(t)
-		run.Own = []string{"HOME=" + knowing(t, closed.Addr().String(), hostKey)}
-		start(t, run, k, closed.Addr().String())
+		run.Own = []string{"HOME=" + knowing(t, closed, hostKey)}
+		start(t, run, k, closed)
 		if admits(server, run, "") != known || known && !strings.Contains(run.Uses()[0].Place.Field, ssh.FingerprintSHA256(hostKey.PublicKey())) {
 			t.Errorf("known is %v: %+v", known, run.Uses())
 		}

@@ -5,17 +5,16 @@ package databasetest
 import (
 	"bytes"
 	"fmt"
-	"net"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"syscall"
 	"testing"
 	"time"
 
+	"hush/runner/deliver/delivertest"
 	"hush/vault/crash"
 )
 
@@ -77,19 +76,11 @@ func Fenced(t testing.TB, programs ...string) string {
 	return dir
 }
 
-// FreePort returns a loopback port that nothing listens on.
-func FreePort(t testing.TB) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	defer listener.Close()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-}
-
 func newServer(t testing.TB, scheme string) *Server {
 	dir, err := os.MkdirTemp("/tmp", "hush-db-") // another user must reach it, and a socket's path is short
 	must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	s := &Server{Port: FreePort(t), CA: filepath.Join(dir, "cert.pem"), scheme: scheme, dir: dir, t: t}
+	s := &Server{Port: delivertest.FreePort(t), CA: filepath.Join(dir, "cert.pem"), scheme: scheme, dir: dir, t: t}
 	s.TLSPort = s.Port
 	if os.Getuid() == 0 {
 		must(t, os.Chown(dir, nobody, nobody))

@@ -44,24 +44,22 @@ func StartURL(t testing.TB, plan deliver.Protocol, stored string) (*delivertest.
 
 // Mock serves each connection with handle. It returns its address and a count of the connections.
 func Mock(t testing.TB, handle func(net.Conn)) (string, *atomic.Int32) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	t.Cleanup(func() { _ = listener.Close() })
 	var dials atomic.Int32
-	crash.Go(func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			dials.Add(1)
-			crash.Go(func() {
-				defer conn.Close()
-				handle(conn)
-			})
-		}
-	})
-	return listener.Addr().String(), &dials
+	return delivertest.Serve(t, func(conn *net.TCPConn) {
+		dials.Add(1)
+		handle(conn)
+	}), &dials
+}
+
+// StartInPieces is [StartURL] where both ways, to the stand-in and to the server, are cut into pieces.
+func StartInPieces(t testing.TB, plan deliver.Protocol, seed uint64, stored string) (*delivertest.Run, *url.URL) {
+	t.Helper()
+	server, err := url.Parse(stored)
+	must(t, err)
+	server.Host = delivertest.InPieces(t, seed, server.Host)
+	run, given := StartURL(t, plan, server.String())
+	given.Host = delivertest.InPieces(t, seed, given.Host)
+	return run, given
 }
 
 // Exchange sends input to an address, and returns all that comes back.

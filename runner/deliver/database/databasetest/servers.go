@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"hush/runner/deliver/delivertest"
 )
 
 // Postgres starts PostgreSQL, with SCRAM and optional TLS.
@@ -32,9 +34,7 @@ func Postgres(t testing.TB) *Server {
 func Redis(t testing.TB) *Server {
 	redis := Program(t, "redis-server")
 	s := newServer(t, "redis")
-	for s.TLSPort == s.Port {
-		s.TLSPort = FreePort(t)
-	}
+	s.TLSPort = delivertest.FreePort(t)
 	s.start(s.command(redis, s.write("redis.conf", strings.Join([]string{
 		"bind 127.0.0.1", "port " + s.Port, `save ""`, "requirepass " + Password, "user " + User + " on >" + Password + " ~* &* +@all",
 		"tls-port " + s.TLSPort, "tls-cert-file cert.pem", "tls-key-file key.pem", "tls-auth-clients no",
