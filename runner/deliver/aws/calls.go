@@ -19,7 +19,11 @@ var issuing = []string{
 	"GetAuthorizationToken",                                                   // ECR
 	"GetClusterCredentials", "GetClusterCredentialsWithIAM", "GetCredentials", // Redshift
 	"GetCredentialsForIdentity", "GetOpenIdTokenForDeveloperIdentity", // Cognito
-	"CreateBucketAccessKey", "GetInstanceAccessDetails", // Lightsail
+	"CreateBucketAccessKey", "GetInstanceAccessDetails", "DownloadDefaultKeyPair", "GetRelationalDatabaseMasterUserPassword", // Lightsail
+	"GetJobDetails", "GetThirdPartyJobDetails", "PollForJobs", // CodePipeline
+	"CreateBuild", "GetComputeAccess", "GetInstanceAccess", "RequestUploadCredentials", // GameLift
+	"GetAccessToken",                     // Systems Manager
+	"GetSpaceCredentialsForOrganization", // CloudWatch
 }
 
 // harmless are the actions of STS that issue nothing.
@@ -68,7 +72,12 @@ func issuingCall(req *http.Request, service string, actions []string) string {
 		return "GetDataAccess"
 	case service == "codeartifact" && clean == "/v1/authorization-token":
 		return "GetAuthorizationToken"
-	case service == "lakeformation" && strings.HasSuffix(clean, "Credentials"), service == "eks-auth", service == "sso-oauth":
+	case service == "eks-auth", service == "sso-oauth",
+		service == "lakeformation" && (strings.HasSuffix(clean, "Credentials") || clean == "/AssumeDecoratedRoleWithSAML"),
+		service == "datazone" && (strings.HasSuffix(clean, "/credentials") || req.URL.Query().Has("withSecret")),
+		service == "deadline" && strings.HasSuffix(clean, "-roles"),
+		service == "finspace-api" && (clean == "/credentials/programmatic" || strings.HasSuffix(clean, "/external-access-details")),
+		service == "connect" && strings.HasPrefix(clean, "/user/federate/"):
 		return "this call to " + service
 	case strings.HasPrefix(clean, "/minio/admin/") && strings.HasPrefix(path.Base(clean), "add-"):
 		return "this call to MinIO"
