@@ -134,7 +134,7 @@ func (m *Matcher) indexFor(v *view) *index {
 func (m *Matcher) Mask(text []byte) (masked []byte, names []string) {
 	out := bytes.NewBuffer(make([]byte, 0, len(text)))
 	w := m.NewWriter(out)
-	w.pauses = false
+	w.Pauses = false
 	// Writing to a bytes.Buffer cannot fail.
 	_, _ = w.Write(text)
 	_ = w.Close()

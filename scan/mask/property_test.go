@@ -164,7 +164,7 @@ func printings() []printing {
 func maskInPieces(m *Matcher, text string, size func() int) string {
 	var out strings.Builder
 	w := m.NewWriter(&out)
-	w.pauses = false
+	w.Pauses = false
 	for text != "" {
 		n := min(size(), len(text))
 		_, _ = w.Write([]byte(text[:n]))

@@ -24,10 +24,11 @@ type Writer struct {
 	// Patience is how long a word at the end of the stream waits for its rest,
 	// in case it starts a [Secret.Whole]. Set it before the first write.
 	Patience time.Duration
+	// Pauses is true if a pause shows what is held. Clear it before the first write, for a stream that nobody watches.
+	Pauses bool
 
 	matcher *Matcher
 	dst     io.Writer
-	pauses  bool // a pause shows what is held
 
 	mu      sync.Mutex
 	scanner scanner
@@ -52,7 +53,7 @@ type Writer struct {
 // NewWriter returns a Writer that passes masked output to dst. It writes to dst
 // one call at a time, also from its own timer, until Close returns.
 func (m *Matcher) NewWriter(dst io.Writer) *Writer {
-	return &Writer{Patience: 2 * time.Second, matcher: m, dst: dst, pauses: true, names: map[string]struct{}{}}
+	return &Writer{Patience: 2 * time.Second, matcher: m, dst: dst, Pauses: true, names: map[string]struct{}{}}
 }
 
 // Names returns the sorted names of the secrets masked so far.
@@ -85,7 +86,7 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 		}
 	}
 	w.flush()
-	if w.pauses && w.err == nil {
+	if w.Pauses && w.err == nil {
 		w.wroteAt = time.Now()
 		if w.timer == nil {
 			w.timer = time.AfterFunc(pause, crash.Guard(w.showDue))

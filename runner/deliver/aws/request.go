@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"crypto/subtle"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -64,8 +65,11 @@ func (s *signer) Apply(req *proxy.Request) error {
 	// Any body but an upload's may name an action.
 	var body []byte
 	if payload == "" || !isS3(auth.service) || req.Method != http.MethodPut {
-		if body, err = req.ReadBody(maxBody); err != nil {
-			return s.needsReal(err)
+		var fits bool
+		if body, fits, err = req.ReadBody(maxBody); err != nil {
+			return err
+		} else if !fits {
+			return s.needsReal(fmt.Errorf("the request's body is larger than %d MiB", maxBody>>20))
 		}
 		payload = cmp.Or(payload, hash(body))
 	}

@@ -4,7 +4,6 @@ package httpkey
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -107,7 +106,9 @@ func (s *standIn) Start(run *deliver.Run) error {
 	key := &key{standIn: s, text: imitate(value)}
 	run.After(func() {
 		if host := key.refusedAt.Load(); host != nil && !key.used.Load() {
-			run.Note(fmt.Sprintf("%s refused a request, and the stand-in for %s was in none; if the command signs with it or encodes it, it needs --real %[2]s", *host, s.secret.Name))
+			unused := problem.New(*host+" refused a request, and the stand-in for "+s.secret.Name+" was in none",
+				"if the command signs with it or encodes it, it needs {}", problem.Do("--real", s.secret.Name))
+			run.Note(problem.Of(unused).Line(problem.Op.Command))
 		}
 	})
 	return s.give(run, key, key.text)

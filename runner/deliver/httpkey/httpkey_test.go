@@ -126,6 +126,20 @@ func TestWhereAKeyIsSwapped(t *testing.T) {
 	}
 }
 
+// Node sends a body in chunks unless it is told the length.
+func TestABodyOfUnstatedLength(t *testing.T) {
+	w := proxytest.New(t, echo)
+	standIn := w.Start(Plan, stored("ACME_CLIENT_SECRET", value, host), nil)
+	for padding, want := range map[string]string{"": "[redacted:ACME_CLIENT_SECRET]", strings.Repeat("x", 3*maxBody): standIn} {
+		body := io.MultiReader(strings.NewReader("client_secret="+standIn[:9]), strings.NewReader(standIn[9:]+"&state="+padding))
+		req := proxytest.Must(http.NewRequest(http.MethodPost, "https://"+host+"/oauth/token", body))
+		req.Header.Set("Content-Type", "Application/x-www-form-urlencoded; charset=UTF-8")
+		if got := w.Open(req).Text(); got != "/oauth/token||client_secret="+want+"&state="+padding {
+			t.Errorf("got %.100s", got)
+		}
+	}
+}
+
 func TestTheUsualPlaceGoesByTheStoredName(t *testing.T) {
 	w := proxytest.New(t, echo)
 	renamed := stored("STRIPE_SECRET_KEY", value, host)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
+	"mime"
 	"net/url"
 	"slices"
 	"strings"
@@ -27,14 +28,14 @@ func find(req *proxy.Request, standIn string) ([]spot, error) {
 	if req.HeadHolds(standIn) {
 		return slices.Concat(inHeaders(req, standIn), inQuery(req, standIn), inPath(req, standIn)), nil
 	}
-	kind := req.Header.Get("Content-Type")
-	form := strings.HasPrefix(kind, "application/x-www-form-urlencoded")
-	if !form && !strings.HasPrefix(kind, "application/json") || req.ContentLength <= 0 || req.ContentLength > maxBody {
+	kind, _, _ := mime.ParseMediaType(req.Header.Get("Content-Type"))
+	form := kind == "application/x-www-form-urlencoded"
+	if !form && kind != "application/json" {
 		return nil, nil
 	}
-	body, err := req.ReadBody(maxBody)
+	body, fits, err := req.ReadBody(maxBody)
 	// Separators may be escaped.
-	if err != nil || !strings.ContainsAny(standIn, ":|") && !bytes.Contains(body, []byte(standIn)) {
+	if !fits || !strings.ContainsAny(standIn, ":|") && !bytes.Contains(body, []byte(standIn)) {
 		return nil, err
 	}
 	if form {

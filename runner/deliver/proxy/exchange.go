@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"hush/vault/problem"
 )
@@ -26,6 +27,7 @@ func (p *proxy) serveIntercepted(w http.ResponseWriter, req *http.Request) {
 		if named, _ := newTarget(s.scheme, written.Hostname(), cmp.Or(written.Port(), s.port)); named != s.target {
 			why := "refused a request whose Host header is not " + s.String() + ", where its connection leads"
 			p.note(s, why)
+			discardBody(w, req)
 			refuse(w, req, http.StatusMisdirectedRequest, why)
 			return
 		}
@@ -36,7 +38,7 @@ func (p *proxy) serveIntercepted(w http.ResponseWriter, req *http.Request) {
 // exchange sends a request to a site with the values in it, and masks the reply.
 func (p *proxy) exchange(w http.ResponseWriter, req *http.Request, s *site) {
 	if upgrade := req.Header.Get("Upgrade"); upgrade != "" && !strings.EqualFold(upgrade, "websocket") || req.Method == http.MethodConnect {
-		refuse(w, req, http.StatusNotImplemented, "only HTTP and WebSocket replies can be masked; the command needs "+s.realFlag())
+		refuse(w, req, http.StatusNotImplemented, s.needsReal("only HTTP and WebSocket replies can be masked", "the command needs {}"))
 		return
 	}
 	reply := &maskedReply{site: s, client: w}
@@ -53,6 +55,9 @@ func (p *proxy) exchange(w http.ResponseWriter, req *http.Request, s *site) {
 		}
 		if !errors.Is(err, context.Canceled) {
 			p.note(s, why)
+		}
+		if reply.from == nil { // else the body may still be on its way to the host
+			discardBody(w, req)
 		}
 		request.Refuse(w, status, s.mask(why))
 	}
@@ -114,6 +119,16 @@ func (p *proxy) newRelay(destination url.URL) *httputil.ReverseProxy {
 			refuse(w, req, http.StatusBadGateway, err.Error())
 		},
 	}
+}
+
+// discardBody reads an upload that will not be sent. Many clients read no answer
+// until they have sent it all, and would see only a broken connection.
+func discardBody(w http.ResponseWriter, req *http.Request) {
+	if req.ProtoMajor != 1 || req.ContentLength == 0 || req.Header.Get("Expect") != "" {
+		return
+	}
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(discardTimeout))
+	_, _ = io.Copy(io.Discard, req.Body)
 }
 
 // An upload is a request's body, which knows whether it was read to its end.

@@ -60,11 +60,10 @@ func (p *proxy) serveConnect(w http.ResponseWriter, req *http.Request) {
 		}
 		defer remote.Close()
 	}
-	conn, buffered, err := http.NewResponseController(w).Hijack()
+	client, err := hijack(w)
 	if err != nil {
 		return
 	}
-	client := &outbound.Conn{Conn: conn, Reader: buffered.Reader}
 	if req.Header.Get("Hush-No-Reply") == "" { // preload.cjs cannot read one
 		_, _ = io.WriteString(client, established)
 	}
@@ -73,6 +72,17 @@ func (p *proxy) serveConnect(w http.ResponseWriter, req *http.Request) {
 	} else if !p.intercept(client, s) {
 		client.Close()
 	}
+}
+
+// hijack takes a connection over, with what came behind the request. It does not
+// keep net/http's reader, which cancels the request when the client half-closes.
+func hijack(w http.ResponseWriter) (*outbound.Conn, error) {
+	conn, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return nil, err
+	}
+	early, _ := buffered.Peek(buffered.Reader.Buffered())
+	return &outbound.Conn{Conn: conn, Reader: bufio.NewReader(io.MultiReader(bytes.NewReader(bytes.Clone(early)), conn))}, nil
 }
 
 // intercept reports whether the inner server took a tunnel to a site.
@@ -91,7 +101,7 @@ func (p *proxy) intercept(client *outbound.Conn, s *site) bool {
 		})
 		if err := secured.Handshake(); err != nil {
 			if p.run.Context.Err() == nil {
-				p.note(s, "the command broke off TLS for "+s.String()+": if it ignores the CA variables or pins certificates, it needs "+s.realFlag())
+				p.note(s, s.needsReal("the command broke off TLS for "+s.String(), "if it ignores the CA variables or pins certificates, it needs {}"))
 			}
 			return false
 		}
@@ -125,7 +135,7 @@ func startsRequest(stream *bufio.Reader) bool {
 
 // A siteConn is an intercepted connection, and where its CONNECT asked to go.
 type siteConn struct {
-	net.Conn
+	*outbound.Conn
 	site *site
 }
 
@@ -147,10 +157,8 @@ func (p *proxy) splice(client, remote net.Conn) {
 	defer closeBoth()
 	defer context.AfterFunc(p.run.Context, closeBoth)()
 	pass := func(to, from net.Conn) {
-		if _, err := io.Copy(to, from); err != nil {
-			closeBoth()
-		}
-		outbound.CloseWrite(to)
+		_, _ = io.Copy(to, from) // after a failure, the other way may still hold a last answer
+		_ = outbound.CloseWrite(to)
 	}
 	var sending sync.WaitGroup
 	sending.Go(crash.Guard(func() { pass(remote, client) }))

@@ -24,7 +24,10 @@ import (
 	"hush/vault/problem"
 )
 
-const headerTimeout = 30 * time.Second
+const (
+	headerTimeout  = 30 * time.Second
+	discardTimeout = 10 * time.Second
+)
 
 // A Credential is a secret for which the command holds a stand-in.
 type Credential interface {

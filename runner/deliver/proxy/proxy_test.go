@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"hush/runner/deliver"
+	"hush/runner/deliver/delivertest"
 	"hush/runner/deliver/httpkey"
 	"hush/runner/deliver/proxy/proxytest"
 	"hush/runner/httpcall/outbound"
@@ -94,7 +95,7 @@ func (w *world) dial() (*outbound.Conn, string) {
 
 func ask(conn *outbound.Conn, method, target, headers string) proxytest.Reply {
 	fmt.Fprintf(conn, "%s %s HTTP/1.1\r\nHost: %s\r\n%s\r\n", method, target, shopHost, headers)
-	return proxytest.Reply{Response: must(http.ReadResponse(conn.Reader, nil))} //nolint:bodyclose // the connection is closed
+	return readReply(conn.Reader)
 }
 
 func TestLogin(t *testing.T) {
@@ -196,7 +197,7 @@ func TestAConnectionIsKeptOnlyAfterAWholeUpload(t *testing.T) {
 			req := must(http.NewRequest(http.MethodPost, url, strings.NewReader("body")))
 			req.Header.Set("Expect", expect)
 			reply := w.Open(req)
-			if body := reply.Text(); reply.StatusCode != want || reply.Close == (want == http.StatusOK) {
+			if body := reply.Text(); reply.StatusCode != want || reply.Close != (want != http.StatusOK && expect != "") {
 				t.Errorf("%s, Expect %q: got %s %s, close %v", url, expect, reply.Status, body, reply.Close)
 			}
 		}
@@ -248,8 +249,7 @@ func TestARequestInATunnelMayArriveInPieces(t *testing.T) {
 		fmt.Fprint(conn, request[:cut])
 		time.Sleep(10 * time.Millisecond) // so that the proxy reads this piece alone
 		fmt.Fprint(conn, request[cut:])
-		reply := proxytest.Reply{Response: must(http.ReadResponse(conn.Reader, nil))} //nolint:bodyclose // the connection is closed
-		if got := reply.Text(); got != marker {
+		if got := readReply(conn.Reader).Text(); got != marker {
 			t.Errorf("cut after %q: the server got %q", request[:cut], got)
 		}
 	}
@@ -345,10 +345,8 @@ func TestNodeIsToldOfAnIPv6HostWhole(t *testing.T) {
 }
 
 func TestAClosedPortIsNotAnsweredFor(t *testing.T) {
-	closed := must(net.Listen("tcp", "127.0.0.1:0"))
-	closed.Close()
 	w := newWorld(t, echo)
-	if reply, err := w.Client.Get("http://" + closed.Addr().String()); err == nil {
+	if reply, err := w.Client.Get("http://127.0.0.1:" + delivertest.FreePort(t)); err == nil {
 		reply.Body.Close()
 		t.Errorf("got %s", reply.Status)
 	}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"net"
 	"net/http"
 	"strconv"
@@ -44,6 +45,7 @@ func (r *maskedReply) prepare(reply *http.Response, download bool) error {
 	if !outbound.HasBody(reply) {
 		return nil
 	}
+	live := reply.ContentLength < 0 // a body of stated length was whole before it was sent
 	download = download && reply.StatusCode/100 == 2
 	if !download {
 		if err := outbound.Decode(reply); err != nil {
@@ -60,6 +62,10 @@ func (r *maskedReply) prepare(reply *http.Response, download bool) error {
 		}
 		r.live.client = r.client
 		r.stream = r.site.matcher().NewWriter(&r.live)
+		r.stream.Pauses = live
+		if !isFramed(reply.Header.Get("Content-Type")) {
+			r.stream.Patience = math.MaxInt64 // a host may stall in the middle of a value for any time
+		}
 		return nil
 	}
 	body, err := io.ReadAll(reply.Body)
@@ -68,6 +74,12 @@ func (r *maskedReply) prepare(reply *http.Response, download bool) error {
 	reply.Body, reply.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	reply.Header.Set("Content-Length", strconv.Itoa(len(body)))
 	return err
+}
+
+// isFramed knows the binary streams, whose messages end in no line break and may each await an answer.
+func isFramed(contentType string) bool {
+	return strings.HasPrefix(contentType, "application/grpc") || strings.HasPrefix(contentType, "application/connect+") ||
+		strings.HasPrefix(contentType, "application/vnd.amazon.eventstream")
 }
 
 func (r *maskedReply) maskHeader(header http.Header) {
@@ -99,7 +111,11 @@ func (r *maskedReply) Write(data []byte) (int, error) {
 }
 
 func (r *maskedReply) Hijack() (net.Conn, *bufio.ReadWriter, error) {
-	return http.NewResponseController(r.client).Hijack()
+	conn, err := hijack(r.client)
+	if err != nil {
+		return nil, nil, err
+	}
+	return conn, bufio.NewReadWriter(conn.Reader, bufio.NewWriter(conn)), nil
 }
 
 // finish sends the held tail of a whole reply, and masks its trailers.

@@ -106,22 +106,23 @@ func BasicLogin(value string) (login string, ok bool) {
 // HeadHolds reports whether the command sent text in the path, the query or a header.
 func (r *Request) HeadHolds(text string) bool { return strings.Contains(r.head, text) }
 
-// ReadBody returns the whole body, which can still be sent. One of more than limit bytes is an error.
-func (r *Request) ReadBody(limit int64) (body []byte, err error) {
+// ReadBody returns the body if it has at most limit bytes. Either way it can still be sent.
+func (r *Request) ReadBody(limit int64) (body []byte, fits bool, err error) {
 	if r.body != nil || r.Body == nil {
-		return r.body, nil
+		return r.body, true, nil
 	}
-	if r.ContentLength <= limit {
-		body, err = io.ReadAll(io.LimitReader(r.Body, limit+1))
+	if r.ContentLength > limit {
+		return nil, false, nil
 	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the request's body: %w", err)
+	if body, err = io.ReadAll(io.LimitReader(r.Body, limit+1)); err != nil {
+		return nil, false, fmt.Errorf("cannot read the request's body: %w", err)
 	}
-	if max(r.ContentLength, int64(len(body))) > limit {
-		return nil, fmt.Errorf("the request's body is larger than %d MiB", limit>>20)
+	if int64(len(body)) > limit {
+		r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), r.Body))
+		return nil, false, nil
 	}
 	r.SetBody(body)
-	return body, nil
+	return body, true, nil
 }
 
 // SetBody replaces the body.

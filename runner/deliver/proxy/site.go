@@ -3,14 +3,15 @@ package proxy
 import (
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"sync"
 
 	"hush/runner/deliver"
-
 	"hush/runner/httpcall/outbound"
 	"hush/scan/mask"
 	"hush/vault/hosts"
+	"hush/vault/problem"
 )
 
 // maxSites bounds what is remembered, since a wildcard host has no end of names.
@@ -45,7 +46,7 @@ type site struct {
 
 // site returns nil for a target that no credential may be sent to.
 func (p *proxy) site(to target) *site {
-	if to.scheme != "https" && !hosts.Loopback(to.host) {
+	if to.scheme != "https" && !hosts.Loopback(to.host) || serverSpeaksFirst(to.port) {
 		return nil
 	}
 	p.mu.Lock()
@@ -70,6 +71,12 @@ func (p *proxy) site(to target) *site {
 	return s
 }
 
+// serverSpeaksFirst knows the ports of FTP and mail, which curl also sends
+// through a proxy. Their clients would wait for ever in an intercepted tunnel.
+func serverSpeaksFirst(port string) bool {
+	return slices.Contains([]string{"21", "25", "110", "143", "465", "587", "990", "993", "995", "1025", "2525"}, port)
+}
+
 func newSite(to target, credentials []Credential) *site {
 	s := &site{target: to, credentials: credentials}
 	s.secrets = sync.OnceValue(func() (secrets []mask.Secret) {
@@ -90,13 +97,13 @@ func (s *site) mask(text string) string {
 	return string(masked)
 }
 
-// realFlag returns the flag that gives the command this site's real values.
-func (s *site) realFlag() string {
+// needsReal words an error whose next step, at {}, gives the command this site's real values.
+func (s *site) needsReal(what, next string) string {
 	name := s.secrets()[0].Name
 	if len(s.credentials) > 1 {
 		name = "NAME"
 	}
-	return "--real " + name
+	return problem.Of(problem.New(what, next, problem.Do("--real", name))).Line(problem.Op.Command)
 }
 
 func (p *proxy) note(s *site, line string) { p.run.Note(fmt.Sprintf("%.400s", s.mask(line))) }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 
+	"hush/runner/httpcall/outbound"
 	"hush/scan/mask"
 )
 
@@ -50,6 +51,8 @@ func (s *maskedSocket) Read(p []byte) (int, error) {
 	}
 	return s.ready.Read(p)
 }
+
+func (s *maskedSocket) CloseWrite() error { return outbound.CloseWrite(s.WriteCloser) }
 
 func (s *maskedSocket) readFrame() error {
 	first, length, err := s.readHead()

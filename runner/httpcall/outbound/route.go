@@ -12,6 +12,7 @@ import (
 	"crypto/tls"
 	"encoding/base64"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -71,6 +72,7 @@ func (r *Route) RoundTrip(req *http.Request) (*http.Response, error) { return r.
 // Relay is [Route.RoundTrip] in the HTTP version that the request came in.
 // HTTP/1.1 is the faster, and gRPC needs HTTP/2.
 func (r *Route) Relay(req *http.Request) (*http.Response, error) {
+	req.Header.Del("Expect") // net/http has told the client to continue, and the host would tell it again
 	return r.send(req, req.ProtoMajor == 2)
 }
 
@@ -158,16 +160,15 @@ type Conn struct {
 
 func (c *Conn) Read(p []byte) (int, error) { return c.Reader.Read(p) }
 
+// CloseWrite is the function [CloseWrite] for the connection underneath.
+func (c *Conn) CloseWrite() error { return CloseWrite(c.Conn) }
+
 // CloseWrite tells the other end of conn that nothing more will be sent.
-func CloseWrite(conn net.Conn) {
-	switch conn := conn.(type) {
-	case *Conn:
-		CloseWrite(conn.Conn)
-	case interface{ CloseWrite() error }:
-		_ = conn.CloseWrite()
-	default:
-		conn.Close()
+func CloseWrite(conn io.Closer) error {
+	if half, ok := conn.(interface{ CloseWrite() error }); ok {
+		return half.CloseWrite()
 	}
+	return conn.Close()
 }
 
 // Port returns the port of an http or https URL, written or not.
