@@ -21,6 +21,13 @@ type tree struct {
 	classes   map[string][]*settingsClass
 	bindings  map[string][]binding // by label
 	built     map[string]bool
+	resolved  map[boundQuery][]binding // answers of bound, since types refer to each other in many ways
+}
+
+type boundQuery struct {
+	label  string
+	always bool
+	depth  int
 }
 
 type definedWrapper struct {
@@ -34,6 +41,7 @@ func newTree(all []*Facts) tree {
 		wrappers: map[string][]definedWrapper{}, constants: map[string]string{}, modules: map[string][]string{},
 		sourced: map[string]bool{}, assigned: map[string]bool{},
 		classes: map[string][]*settingsClass{}, bindings: map[string][]binding{}, built: map[string]bool{},
+		resolved: map[boundQuery][]binding{},
 	}
 	for _, facts := range all {
 		t.learn(facts)
@@ -128,14 +136,26 @@ func Link(all []*Facts) (reads []Read) {
 }
 
 // bound returns the ways in which a label is tied to the environment, each with its whole prefix.
-func (t tree) bound(label string, always bool, depth int) (all []binding) {
+func (t tree) bound(label string, always bool, depth int) []binding {
+	query := boundQuery{label, always, depth}
+	all, known := t.resolved[query]
+	if !known {
+		all = t.findBindings(label, always, depth)
+		t.resolved[query] = all
+	}
+	return all
+}
+
+func (t tree) findBindings(label string, always bool, depth int) (all []binding) {
 	folder, name := path.Split(label)
 	for _, b := range slices.Concat(t.bindings[label], t.bindings[path.Base(folder)+"."+name]) {
 		if b.outer == "" {
 			all = append(all, b)
-		} else if depth > 0 && len(all) < maxPrefixes {
+		} else if depth > 0 {
 			for _, outer := range t.bound(b.outer, always, depth-1) {
-				all = append(all, binding{prefix: outer.prefix + b.prefix})
+				if len(all) < maxPrefixes {
+					all = append(all, binding{prefix: outer.prefix + b.prefix})
+				}
 			}
 		}
 	}

@@ -218,3 +218,13 @@ func TestALongChainIsReadToItsEnd(t *testing.T) {
 		t.Errorf("%+v", last)
 	}
 }
+
+func TestTypesThatHoldEachOtherGiveAFieldFewNames(t *testing.T) {
+	source := "type T struct {\n\tB string `env:\"B\"`\n"
+	for i := range maxNamesakes {
+		source += fmt.Sprintf("\tF%d *T `envPrefix:\"P%[1]d_\"`\n", i)
+	}
+	if found := readTree(t, []txtar.File{{Name: "a.go", Data: []byte(source + "}\n")}}, asIs); len(found) == 0 || len(found) > maxPrefixes {
+		t.Errorf("%d names", len(found))
+	}
+}
