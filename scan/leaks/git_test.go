@@ -173,6 +173,7 @@ func TestHookGoesWhereItsManagerLooks(t *testing.T) {
 		path, want string
 	}{
 		"husky":                    {".husky/_", map[string]string{".husky/_/pre-commit": "#!/bin/sh\n", ".husky/pre-commit": "npm test\n"}, ".husky/pre-commit", hookCheck("") + "npm test\n"},
+		"husky in a package":       {"web/.husky/_", map[string]string{"web/.husky/_/pre-commit": "#!/bin/sh\n"}, "web/.husky/pre-commit", hookCheck("")},
 		"husky, not yet installed": {"", map[string]string{".husky/commit-msg": ""}, ".husky/pre-commit", hookCheck("")},
 		"pre-commit":               {"", map[string]string{".git/hooks/pre-commit": generated}, ".git/hooks/pre-commit.legacy", "#!/bin/sh\n" + hookCheck("")},
 		"lefthook":                 {"", map[string]string{".git/hooks/pre-commit": lefthook, "lefthook.toml": ""}, "lefthook-local.yml", "pre-commit:\n  commands:\n" + command},

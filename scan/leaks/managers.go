@@ -14,8 +14,8 @@ import (
 // A manager of hooks rewrites git's own at each install, so the check goes where it looks for the person's.
 
 // addToHusky adds the check to the script that husky runs with sh. That is committed, so it gets no personal path.
-func addToHusky(top string) (Hook, error) {
-	hook := Hook{Path: filepath.Join(top, ".husky", "pre-commit")}
+func addToHusky(dir string) (Hook, error) {
+	hook := Hook{Path: filepath.Join(dir, "pre-commit")}
 	old, err := safefile.Read(hook.Path, maxHookSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return hook, err
