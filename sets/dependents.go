@@ -72,14 +72,18 @@ func (m *Manager) Dependents(p Project, saved Saved) (found []Dependent) {
 	if len(saved.replaced) == 0 {
 		return nil
 	}
+	changed := slices.Sorted(slices.Values(saved.Changed))
 	for i, set := range m.related(p, saved.Set) {
 		entries, _ := m.Vault.Entries(set)
 		for _, entry := range entries {
+			if _, written := slices.BinarySearch(changed, entry.Name); written && i == 0 {
+				continue
+			}
 			text := entry.Value.Reveal()
 			updated := text
 			for _, r := range saved.replaced {
 				_, hasOwn := set.Secret(r.old.Name)
-				if i == 0 && !slices.Contains(saved.Changed, entry.Name) && entry.Name != r.now.Name || i > 0 && !hasOwn {
+				if i == 0 && entry.Name != r.now.Name || i > 0 && !hasOwn {
 					updated = r.apply(updated)
 				}
 			}
