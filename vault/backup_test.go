@@ -47,7 +47,9 @@ func TestRestoreOnAnEmptyMachine(t *testing.T) {
 	old.ok(os.RemoveAll(old.repo.Dir))
 
 	m := newMachine(t)
-	same(t, m.restore(path).Sets, "personal")
+	restored := m.restore(path)
+	same(t, restored.Sets, "personal")
+	same(t, restored.Notices, "your key is back, in an owner-only file, with no passphrase")
 	same(t, []string{m.key(), m.LibrarySet("personal").ID}, old.key(), personal.ID)
 	m.hasIn(m.LibrarySet("personal"), values{"P": "FAKE-\xff"})
 	m.hasIn(m.PinnedSet(m.PinnedIDs()[0]), values{"A": "FAKE-a", "UNPUSHED": "FAKE-b"})

@@ -45,10 +45,15 @@ func (v *Vault) Restore(path, passphrase string) (restored Restored, err error) 
 		return restored, err
 	}
 	restored = Restored{Bindings: b.Bindings, Copies: map[string]*Set{}}
+	_, noKey := v.Keys.Public()
 	err = v.Keys.Adopt(old)
 	otherKey := errors.Is(err, keystore.ErrOtherKey)
 	if err != nil && !otherKey {
 		return restored, err
+	}
+	if noKey != nil {
+		kind, _ := v.Keys.Kind()
+		restored.Notices = append(restored.Notices, "your key is back, "+kind.Where())
 	}
 	id := old
 	if otherKey {
