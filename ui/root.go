@@ -114,7 +114,7 @@ func (w *Window) dispatch(name string) bool {
 	switch {
 	case !ok:
 	case binding.Off != "":
-		w.shell.Say(kit.Waiting, "! Cannot "+binding.Label+": "+binding.Off+".")
+		w.shell.Say(kit.Waiting, "! Cannot use "+binding.Key+" ("+binding.Label+"): "+binding.Off+".")
 	default:
 		binding.Do()
 	}

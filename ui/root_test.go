@@ -104,12 +104,12 @@ func TestKeymapDrivesFooterHelpAndDispatch(t *testing.T) {
 		{Key: "b", Label: "bake", Footer: true, Off: "the oven is cold"},
 	}
 	s := scenario.Start(t, w).See("a act").Lacks("b bake").Lacks("u undo")
-	s.Press("b").See("Cannot bake: the oven is cold")
+	s.Press("b").See("Cannot use b (bake): the oven is cold")
 	s.Press("?").See("bake ✗ the oven is cold").Press("enter").See("Acted. Press u to undo.", "u undo")
 	s.Press("u").See("Undone.").Lacks("u undo")
 	s.Paste("a").Lacks("Acted.")
 	w.shell.ReadOnly = "this is an agent's shell"
-	s.Press("a").See("Cannot act: this is an agent's shell")
+	s.Press("a").See("Cannot use a (act): this is an agent's shell")
 }
 
 func TestQuittingAsksWhenAPaneObjects(t *testing.T) {

@@ -83,7 +83,7 @@ func TestADamagedSetSaysSo(t *testing.T) {
 	p := shop(t)
 	s := p.open()
 	check(t, os.WriteFile(p.set("shop-prod").Path, []byte("scribble"), 0o600))
-	s.See("Set shop-prod needs you").Press("2").See("▸ shop-prod ✗ unusable", "is damaged").Press("x").See("Cannot export: the set is unusable")
+	s.See("Set shop-prod needs you").Press("2").See("▸ shop-prod ✗ unusable", "is damaged").Press("x").See("Cannot use x (export): the set is unusable")
 }
 
 func TestAnySetMovesToAnyPlace(t *testing.T) {

@@ -57,7 +57,7 @@ func TestAWindowInAnAgentsShellTakesNoRequests(t *testing.T) {
 	w.Session = w.open()
 	c := w.send(w.leak())
 	w.Press("4").See("CODEX_THREAD_ID is set", "No requests here")
-	w.rest().Lacks("request waiting").Press("p").See("Cannot policy")
+	w.rest().Lacks("request waiting").Press("p").See("Cannot use p (policy)")
 	if c.ended() {
 		t.Fatalf("the request was not held: %v", c.err)
 	}
