@@ -44,7 +44,6 @@ type job struct {
 	// changed is closed and replaced when a waiter has to think again.
 	changed chan struct{}
 
-	colours         colourFilter
 	all, unreported Output
 	log             log
 	lastOutput      time.Time
@@ -104,17 +103,16 @@ func (j *job) stop() {
 func (j *job) Write(p []byte) (int, error) {
 	j.table.mu.Lock()
 	defer j.table.mu.Unlock()
-	text := j.colours.strip(p)
 	// Later output only puts a waiter's deadline off, which it sees when the old one comes.
 	if j.unreported.Empty() {
 		j.wake()
 	}
 	j.lastOutput = time.Now()
-	_, _ = j.all.Write(text)
-	_, _ = j.unreported.Write(text)
-	j.log.text = append(j.log.text, text...)
+	_, _ = j.all.Write(p)
+	_, _ = j.unreported.Write(p)
+	j.log.text = append(j.log.text, p...)
 	for _, w := range j.waiters {
-		if w.Until != "" && !w.matched && j.log.holds(w.Until, len(text)) {
+		if w.Until != "" && !w.matched && j.log.holds(w.Until, len(p)) {
 			w.matched = true
 			j.wake()
 		}

@@ -260,6 +260,15 @@ func TestUntilAnswersOnItsText(t *testing.T) {
 	}
 }
 
+func TestTakingOutTerminalSequencesJoinsNoSecret(t *testing.T) {
+	w := newWorld(t)
+	reports, _ := w.start(w.script(`printf 'FAKE-\033]8;;http://x\007token\0337-123456\n'`))
+	w.allow()
+	if got := text(<-reports); got != "[redacted:TOKEN]\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestLogsShareOneBound(t *testing.T) {
 	table := &Table{}
 	for range 3 {

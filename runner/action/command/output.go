@@ -58,10 +58,13 @@ func newOutput(e *action.Execution, run *Request, spec *proc.Spec) *output {
 	return out
 }
 
-func (o *output) pipe(to io.Writer) *mask.Writer {
+func (o *output) pipe(to io.Writer) io.Writer {
 	writer := o.e.Matcher().NewWriter(orDiscard(to))
 	writer.Patience = patience
 	o.piped = append(o.piped, writer)
+	if o.e.Plan.Caller.Tool {
+		return &uncoloured{to: writer}
+	}
 	return writer
 }
 

@@ -1,11 +1,26 @@
-package jobs
+package command
 
-import "bytes"
+import (
+	"bytes"
+	"io"
+)
 
 const (
 	escape = 0x1b
 	bell   = 0x07
 )
+
+// uncoloured passes on a tool call's output without terminal sequences. It comes before
+// the masker, since taking them out afterwards could join the pieces of a secret.
+type uncoloured struct {
+	to     io.Writer
+	filter colourFilter
+}
+
+func (u *uncoloured) Write(p []byte) (int, error) {
+	_, err := u.to.Write(u.filter.strip(p))
+	return len(p), err
+}
 
 // colourFilter removes colour codes and other terminal sequences from a stream, however it is cut.
 type colourFilter uint8
