@@ -128,8 +128,8 @@ func (d *detector) command(args []string) Intent {
 		at := slices.IndexFunc(rest, func(arg string) bool {
 			return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, "c")
 		})
-		if at >= 0 && at+1 < len(rest) {
-			return d.line(rest[at+1])
+		if lines := operands(rest[at+1:]); at >= 0 && len(lines) > 0 {
+			return d.line(lines[0])
 		}
 		return d.wrapped(rest)
 	case concurrent:
@@ -197,24 +197,37 @@ func isTestFile(arg string) bool {
 // subcommand reads `go test`, `make test-unit`, `rails db:test:prepare` and `vite build`.
 func (d *detector) subcommand(program string, args []string) Intent {
 	names := operands(args)
-	if len(names) == 0 {
-		return d.words(args)
+	if !takesSeveralTasks(program) {
+		names = subcommands(args)
 	}
-	if !slices.Contains([]string{"make", "gmake", "just", "task", "mise", "rake", "gradle", "gradlew", "mvn", "mvnw", "sbt", "composer", "hatch"}, program) {
-		names = names[:1] // the others take one subcommand
-	}
-	runsTests := slices.ContainsFunc(names, func(name string) bool {
-		return namesTests(name) || name == "verify" && strings.HasPrefix(program, "mvn")
-	})
-	if runsTests {
+	if slices.ContainsFunc(names, func(name string) bool { return runsTests(program, name) }) || endsInTests(program, names) {
 		return only(Test)
 	}
 	if kindOf(program) != bundler {
 		return d.words(args)
 	}
 	intent := d.words(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "preview" && args[0] == arg }))
-	intent.Build = builds(program, names[0])
+	intent.Build = slices.ContainsFunc(names, func(name string) bool { return builds(program, name) })
 	return intent
+}
+
+// subcommands returns the words of which one is the subcommand: `api` and `test` in `go -C api test ./...`.
+func subcommands(args []string) (names []string) {
+	for i, arg := range args {
+		if isOption(arg) || arg == "watch" {
+			continue
+		}
+		names = append(names, arg)
+		if !mayBeValue(args, i) {
+			break
+		}
+	}
+	return names
+}
+
+// mayBeValue reports whether an argument follows an option that could take it.
+func mayBeValue(args []string, i int) bool {
+	return i > 0 && strings.HasPrefix(args[i-1], "-") && !strings.Contains(args[i-1], "=")
 }
 
 func (d *detector) packageManager(program string, args []string) Intent {
@@ -238,16 +251,20 @@ func (d *detector) packageManager(program string, args []string) Intent {
 			if strings.HasPrefix(arg, "-") {
 				continue
 			}
-			if arg == "t" {
+			if runsTests(program, arg) {
 				return only(Test)
 			}
 			body := d.wrapped(args[i:])
-			if line, found := d.scriptLine(arg); found && here {
+			line, found := d.scriptLine(arg)
+			if found && here {
 				body = d.words(args[i+1:]).or(d.line(line))
 			} else if arg == "preview" {
 				body = d.words(args[i+1:])
 			}
-			return d.script(arg, body)
+			intent := d.script(arg, body)
+			if found || intent.Build || len(intent.Stages) > 0 || !mayBeValue(args, i) {
+				return intent
+			}
 		}
 	}
 	return Intent{}
@@ -256,11 +273,20 @@ func (d *detector) packageManager(program string, args []string) Intent {
 // workspace reads `turbo run build`, `nx run web:test` and `run-s lint test`.
 func (d *detector) workspace(args []string) Intent {
 	var lines []string
-	for _, name := range operands(args) {
-		if strings.HasSuffix(name, ":build") || strings.HasSuffix(name, "#build") {
-			name = "build"
+	for i, arg := range args {
+		if option, targets, _ := strings.Cut(arg, "="); slices.Contains([]string{"-t", "--target", "--targets"}, option) {
+			arg = targets
 		}
-		lines = append(lines, "npm run "+name)
+		picksPackages := i > 0 && slices.Contains([]string{"-F", "--filter", "--scope", "--ignore", "--projects", "--exclude"}, args[i-1])
+		if isOption(arg) || picksPackages {
+			continue
+		}
+		for name := range strings.SplitSeq(arg, ",") {
+			if strings.HasSuffix(name, ":build") || strings.HasSuffix(name, "#build") {
+				name = "build"
+			}
+			lines = append(lines, "npm run "+name)
+		}
 	}
 	return d.line(strings.Join(lines, "\n")).or(d.words(args))
 }
@@ -317,7 +343,7 @@ func (d *detector) words(args []string) (intent Intent) {
 			arg = filepath.Base(arg)
 		}
 		switch stage := d.stageIn(segments(arg)); {
-		case selects(option) && Canonical(value) == Test:
+		case selects(option) && Canonical(value) == Test, isTestEnvFile(arg):
 			return only(Test)
 		case stage == Development && (selects(option) || len(args) == 1):
 			intent = only(stage)
@@ -326,6 +352,12 @@ func (d *detector) words(args []string) (intent Intent) {
 		}
 	}
 	return intent
+}
+
+// isTestEnvFile spots `dotenv -e .env.test`, which goes on without a word once that file is deleted.
+func isTestEnvFile(arg string) bool {
+	_, name, _ := strings.Cut(arg, ".env.")
+	return Canonical(strings.TrimSuffix(name, ".local")) == Test
 }
 
 // selects reports an option or variable whose value is a stage.
@@ -349,6 +381,6 @@ func (d *detector) stageIn(parts []string) (found string) {
 	return found
 }
 
-func operands(args []string) []string {
-	return slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+") })
-}
+func operands(args []string) []string { return slices.DeleteFunc(slices.Clone(args), isOption) }
+
+func isOption(arg string) bool { return strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+") }

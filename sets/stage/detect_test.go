@@ -28,22 +28,29 @@ func TestDetect(t *testing.T) {
 			"./gradlew clean test", "node --test", "node --run test", "./scripts/run-tests.sh", "turbo run test", "docker compose run web pytest",
 			`sh -c 'cd web && CI=1 npm test 2>&1 | tail -5'`, `bash -lc "export RAILS_ENV=test; rails db:migrate"`, "hush run -- jest",
 			"npx knex migrate:rollback --env test", "node seed.js --mode test", "bundle exec sidekiq -e test", "pnpm exec sequelize db:migrate --env test",
+			"npm --loglevel warn test", "pnpm -r --workspace-concurrency 1 test", "go -C api test ./...", "python manage.py --settings x test", "sh -c -- pytest",
+			"bundle exec rake", "./mvnw clean install", "make check", "npm tst", "bin/rails t", "dotnet watch test", "./gradlew check", "python setup.py test", "nx run-many --target=lint,test",
+			"dotenv -e .env.test -- prisma migrate reset", "node --env-file-if-exists=api/.env.test.local seed.js",
 		},
 		"production": {
 			"npm run migrate:prod", "npm run serve", "./deploy-prod.sh", "vercel --prod", "env NODE_ENV=production node app.js",
 			"rails c -e production", "docker compose -f compose.prod.yml up", `sh -c 'echo go; make deploy ENV=prod'`,
 		},
-		"production build":      {"npm run build", "yarn build:web", "npm run bundle", "npx next build", "pnpm vite build", "turbo build", "nx run web:build"},
-		"staging build":         {"npm run build:staging", "npm run build:eu", "npm run build -- --mode staging", "vite build --mode staging"},
+		"production build": {
+			"npm run build", "yarn build:web", "npm run bundle", "npx next build", "pnpm vite build", "turbo build", "nx run web:build",
+			"npm --loglevel silent run build", "vite -c vite.config.ts build", "nx run-many --target=build",
+		},
+		"staging build":         {"npm run build:staging", "npm run build:eu", "npm run build -- --mode staging", "vite --mode staging build"},
 		"development build":     {"npm run build:dev", "vite build --mode development"},
 		"staging":               {"npm run dev -- --mode staging", "flyctl deploy --app shop-staging"},
 		"eu-west":               {"npm run deploy:eu-west"},
-		"development":           {"npm run dev"},
+		"development":           {"npm run dev", "turbo run dev --filter test-utils"},
 		"test,production build": {"npm run ship"},
 		"": {
 			"node app.js", "npm ci", "npm install --production vitest", "npm run preview", "npm run lint", "npm run loop", "npm run migrate:qa", "go build",
 			"uv add pytest", "ls test", "test -f x", "git push origin production", "psql test", `psql -c 'select * from prod'`, "node products.js",
 			"/srv/prod/bin/app", "hush run --stage production -- npm test", `sh -c 'node app.js > prod.log # npm test'`, "docker compose build",
+			"npm run -s lint -- tests/", "go vet ./tests", "cargo check", "rake db:seed", "mvn install spring-boot:run",
 		},
 	} {
 		for _, line := range lines {

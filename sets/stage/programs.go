@@ -41,7 +41,7 @@ func kindOf(program string) kind {
 	case "turbo", "nx", "lerna", "npm-run-all", "run-s", "run-p":
 		return workspace
 	case "make", "gmake", "just", "task", "mise", "rake", "rails", "go", "cargo", "dotnet", "mix", "gradle", "gradlew", "mvn", "mvnw", "sbt", "lein",
-		"bazel", "swift", "flutter", "dart", "zig", "stack", "cabal", "composer", "hatch", "artisan", "manage.py", "django-admin", "playwright", "ace":
+		"bazel", "swift", "flutter", "dart", "zig", "stack", "cabal", "composer", "hatch", "artisan", "manage.py", "setup.py", "django-admin", "playwright", "ace":
 		return tasks
 	case "next", "vite", "nuxt", "nuxi", "astro", "remix", "react-router", "react-scripts", "craco", "vue-cli-service", "ng", "gatsby",
 		"parcel", "rsbuild", "rspack", "webpack", "vinxi", "docusaurus", "vitepress", "ember", "quasar", "svelte-kit":
@@ -68,6 +68,37 @@ func programName(program string) string {
 		return bare
 	}
 	return name
+}
+
+func takesSeveralTasks(program string) bool {
+	return slices.Contains([]string{"make", "gmake", "just", "task", "mise", "rake", "gradle", "gradlew", "mvn", "mvnw", "sbt", "composer", "hatch"}, program)
+}
+
+// runsTests reports whether a program's task or subcommand does.
+func runsTests(program, name string) bool {
+	switch name {
+	case "t":
+		return true
+	case "tst", "it", "cit":
+		return program == "npm" || program == "pnpm"
+	}
+	return namesTests(name)
+}
+
+// endsInTests reports whether the last of a program's tasks, or its default one, includes the tests.
+func endsInTests(program string, tasks []string) bool {
+	if len(tasks) == 0 {
+		return program == "rake"
+	}
+	switch last := tasks[len(tasks)-1]; program {
+	case "mvn", "mvnw":
+		return last == "package" || last == "verify" || last == "install"
+	case "gradle", "gradlew":
+		return last == "check" || last == "build"
+	case "make", "gmake":
+		return last == "check"
+	}
+	return false
 }
 
 // builds reports whether a bundler's subcommand runs in production mode.
