@@ -21,7 +21,7 @@ var services = []Service{
 			{Name: "AWS_ACCESS_KEY_ID", noStandIn: signs},
 			{Name: "AWS_SECRET_ACCESS_KEY", noStandIn: signs},
 			{Name: "AWS_SESSION_TOKEN", Optional: true, noStandIn: signs},
-			{Name: "AWS_REGION", Aliases: []string{"AWS_DEFAULT_REGION"}, Optional: true, setting: true},
+			{Name: "AWS_REGION", Aliases: []string{"AWS_DEFAULT_REGION"}, Optional: true, setting: true, cliReads: []string{"AWS_DEFAULT_REGION"}},
 		},
 		prefixes: []string{"AKIA", "ASIA"},
 	},
@@ -64,7 +64,7 @@ var services = []Service{
 		Variables: []Variable{{Name: "DIGITALOCEAN_ACCESS_TOKEN", Aliases: []string{"DIGITALOCEAN_TOKEN"}}},
 		hosts:     []string{"api.digitalocean.com"},
 		overrides: []string{"DIGITALOCEAN_API_URL"},
-		prefixes:  []string{"dop_v1_"},
+		prefixes:  []string{"dop_v1_", "doo_v1_"},
 	},
 	{
 		Name:      "discord",
@@ -170,7 +170,7 @@ var services = []Service{
 		Variables: []Variable{{Name: "MONGODB_URI", Aliases: []string{"MONGO_URI", "MONGO_URL"}, noStandIn: notHTTP}},
 	},
 	{
-		Name: "mysql", CLIs: []string{"mariadb", "mysqldump"},
+		Name: "mysql", CLIs: []string{"mariadb", "mysqldump", "mariadb-dump", "mysqladmin", "mariadb-admin"},
 		Variables: []Variable{
 			{Name: "MYSQL_URL", noStandIn: notHTTP},
 			{Name: "MYSQL_PWD", Optional: true, noStandIn: notHTTP},
@@ -217,14 +217,14 @@ var services = []Service{
 		prefixes:  []string{"pplx-"},
 	},
 	{
-		Name:      "pinecone",
+		Name: "pinecone", CLIs: []string{"pc"},
 		Variables: []Variable{{Name: "PINECONE_API_KEY"}},
 		hosts:     []string{"*.pinecone.io"},
 		overrides: []string{"PINECONE_CONTROLLER_HOST"},
 		prefixes:  []string{"pcsk_"},
 	},
 	{
-		Name: "postgres", CLIs: []string{"psql", "pg_dump", "pg_restore"},
+		Name: "postgres", CLIs: []string{"psql", "pg_dump", "pg_dumpall", "pg_restore", "pg_isready", "pgbench"},
 		Variables: []Variable{
 			{Name: "DATABASE_URL", Aliases: []string{"POSTGRES_URL"}, noStandIn: notHTTP},
 			{Name: "PGPASSWORD", Optional: true, noStandIn: notHTTP},
@@ -236,7 +236,7 @@ var services = []Service{
 		hosts:     []string{"api.postmarkapp.com"},
 	},
 	{
-		Name: "redis", CLIs: []string{"redis-cli"},
+		Name: "redis", CLIs: []string{"redis-cli", "valkey-cli"},
 		Variables: []Variable{
 			{Name: "REDIS_URL", noStandIn: notHTTP},
 			{Name: "REDISCLI_AUTH", Optional: true, noStandIn: notHTTP},

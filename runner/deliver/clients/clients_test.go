@@ -77,6 +77,7 @@ func TestClientsReachTheStoredServer(t *testing.T) {
 		}},
 		"mysql": {databasetest.MariaDB, mysql.Plan, "mysql", []string{"mysql", "mysqldump"}, map[string][]string{
 			"in shop": {"mysql", "-Ne", "select concat('in ', database())"}, "Dump completed": {"env", "A=b", "mysqldump", "shop"},
+			"Database: shop": {"mysqldump", "-e", "-u", databasetest.User},
 		}},
 		"redis": {databasetest.Redis, redis.Plan, "redis", []string{"redis-cli"}, map[string][]string{"PONG": {"redis-cli", "ping"}, "OK": {"sh", "-c", "echo set a 1 | redis-cli"}}},
 	} {
@@ -106,6 +107,9 @@ func TestACallThatNamesAServerGetsNothing(t *testing.T) {
 	for line, told := range map[string]bool{
 		"psql -Ushop -f schema.sql": true, "psql -dshop -c 'update t set host=1'": true, "pg_dump -c -t hosts": true, "mysql -Ne 'select 1' shop": true,
 		"redis-cli -n 2 lrange k 0 -1": true, "mongosh --eval db.x.find": true, "mongosh seed.js": true,
+		`mysql -e "select 'connect 1', 'cannot connect to it', 'disconnect me'"`: true,
+		"pg_dump --file export=1.sql --table=report=1":                           true, "psql --dbname=host=other": false,
+		"mysql -e 'do 1; connect x other'": false, "mysql '-Neconnect x other'": false, "mysql --execute='  CONNECT x other'": false,
 		"psql -h other": false, "psql -Ath other": false, "psql --hos=other": false, "psql 'dbname=x host=other'": false, "psql -p 1": false,
 		"psql -dpostgres://other/x": false, "psql -c '\\c hostaddr=192.0.2.1'": false, "PGHOST=other psql": false, "PGHOSTADDR=192.0.2.1 psql": false,
 		"DATABASE_URL=postgres://other psql": false, "pg_dump -ch other": false, "mysql -Nhother": false, "mysql --host other": false,
@@ -128,6 +132,10 @@ func TestOnlyWhatTheCommandHoldsIsPassedOn(t *testing.T) {
 	run := newRun(t, texts{"STRIPE_SECRET_KEY": "sk_test_standin"})
 	fake(t, run, "stripe", `echo "$STRIPE_API_KEY"`)
 	databasetest.Contains(t, output(t, run, given, "stripe"), "sk_test_standin")
+	region := texts{"AWS_REGION": "eu-west-1"}
+	run = newRun(t, region)
+	fake(t, run, "sam", `echo "$AWS_DEFAULT_REGION"`)
+	databasetest.Contains(t, output(t, run, delivertest.Values(region), "sam"), "eu-west-1")
 	for _, args := range [][]string{{"psql"}, {"node", "stripe"}} {
 		if Plan(deliver.Command{Runtime: args[0], Args: args}, given) != nil {
 			t.Errorf("something is planned for %q", args)

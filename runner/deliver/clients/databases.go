@@ -7,14 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"hush/vault/shell"
-
 	"hush/runner/deliver"
 	"hush/runner/deliver/database"
 	"hush/runner/deliver/mysql"
 	"hush/runner/deliver/postgres"
 	"hush/runner/deliver/redis"
 	"hush/runner/policy"
+	"hush/vault/shell"
 )
 
 // client is a database's command-line client.
@@ -35,10 +34,11 @@ func databaseClient(program string) (client, bool) {
 		c.usual = []string{"DATABASE_URL", "POSTGRES_URL", "POSTGRESQL_URL", "DB_URL", "DB_PASSWORD", "PGPASSWORD", "POSTGRES_PASSWORD"}
 		c.anywhere = "*hostaddr*"
 		c.server = `-h*|-p*|--ho*|--po*|*postgres://*|*postgresql://*|*host=*|*host\ =*|*port=*|*service=*`
-		c.valued, c.skips = "dhpUfFjZEnNtTSeILPl", "-[UfFjZEnNtTSeILP]"
+		c.valued, c.skips = "dhpUfFjZEnNtTSeILPl", "-[UfFjZEnNtTSeILP]|--file"
+		c.text = "--[!dhp]*=*"
 		if program == "psql" {
-			c.valued, c.skips = "dhpUcfvLoFPRT", "-[UcfvLoFPRT]|--command|--set|--variable"
-			c.text = "-[cv]?*|--command=*|--set=*|--variable=*"
+			c.valued, c.skips = "dhpUcfvLoFPRT", "-[UcfvLoFPRT]|--command|--file|--set|--variable"
+			c.text += "|-[cv]?*"
 		}
 		if program == "pgbench" {
 			c.valued = "hpUcjtTfbsMDFRLPI"
@@ -51,10 +51,12 @@ func databaseClient(program string) (client, bool) {
 	case "mysql", "mariadb", "mysqldump", "mariadb-dump", "mysqladmin", "mariadb-admin":
 		c.kind, c.configure = mysql.Kind(), configureMySQL
 		c.usual = []string{"DATABASE_URL", "MYSQL_URL", "DB_URL", "DB_PASSWORD", "MYSQL_PASSWORD", "MYSQL_PWD"}
-		c.valued, c.skips = "hPSupDe", "-[uDe]|--execute"
 		c.server = "-[hPS]*|--ho*|--port*|--so*|--defaults-*|--no-defaults|--login-path*|--loose-*|--dns-srv*"
-		// The client's own connect command takes a host, and sends it the same password.
-		c.anywhere = `*[Cc][Oo][Nn][Nn][Ee][Cc][Tt][[:space:]]*|*\\r[[:space:]]*`
+		c.valued, c.skips, c.anywhere = "hPSupDe", "-[uDe]|--execute", mysqlConnect()
+		if strings.HasSuffix(program, "dump") {
+			c.valued, c.skips, c.anywhere = "hPSupABVrwT", "-[urwT]|--user|--result-file|--where", ""
+			c.given = "[!-]*|-[ABV]*|--all-databases|--databases|--help|--version"
+		}
 	case "redis-cli", "valkey-cli":
 		c.kind, c.configure = redis.Kind(), configureRedis
 		c.usual = []string{"REDIS_URL", "REDIS_PASSWORD"}
@@ -63,6 +65,14 @@ func databaseClient(program string) (client, bool) {
 		return c, false
 	}
 	return c, true
+}
+
+// mysqlConnect matches the client's own connect command, which takes a host and sends
+// it the same password. In a word, after a word or after a quote, connect is only text.
+func mysqlConnect() string {
+	const command = `[Cc][Oo][Nn][Nn][Ee][Cc][Tt][[:space:]]*|`
+	starts := []string{``, `\ `, `-*e`, `-*e\ `, `*[![:alpha:]\ \'\"]`, `*[![:alpha:]]\ `}
+	return strings.Join(starts, command) + command + `*\\r[[:space:]]*`
 }
 
 func (c client) plan(command deliver.Command, given deliver.Values) []setup {
@@ -225,6 +235,9 @@ func configureMySQL(b *builder) {
 	}
 	options += "[mysql]\n"
 	option("database", b.Database)
+	if b.given != "" && b.Database != "" {
+		b.fallback = shell.Quote(b.Database) // mysqldump takes it only as an argument
+	}
 	// Not an extra file: ~/.my.cnf would be read after it, and may name another host.
 	b.args = []string{"--defaults-file=" + b.file("cnf", options)}
 }

@@ -10,12 +10,11 @@ import (
 	"strconv"
 	"strings"
 
-	"hush/vault/shell"
-
 	"hush/runner/deliver"
 	"hush/sets/catalog"
 	"hush/vault"
 	"hush/vault/hosts"
+	"hush/vault/shell"
 	"hush/vault/varname"
 )
 

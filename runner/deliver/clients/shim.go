@@ -7,10 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"hush/vault/shell"
-
 	"hush/runner/deliver"
 	"hush/runner/policy"
+	"hush/vault/shell"
 )
 
 // shim is a script that comes before a client on the PATH, and tells it where

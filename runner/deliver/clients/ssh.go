@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"hush/vault/shell"
-
 	"hush/runner/deliver"
+	"hush/vault/shell"
 	"hush/vault/varname"
 )
 
