@@ -13,13 +13,12 @@ import (
 	"syscall"
 	"time"
 
-	"hush/vault/shell"
-
 	"hush/runner/deliver"
 	"hush/runner/sandbox"
 	"hush/runner/terms"
 	"hush/vault/problem"
 	"hush/vault/safefile"
+	"hush/vault/shell"
 )
 
 // A link leads to PARENT/hush-dotenv-RANDOM/env. Each run that uses it holds a
@@ -165,6 +164,9 @@ func (f *File) join(run *deliver.Run, folder, content string, parents []string) 
 		}
 		if f.locked(leave) != nil {
 			_ = leave() // the working folder has gone
+		}
+		if info, err := os.Lstat(f.link); err == nil && info.Mode().IsRegular() {
+			run.Note("the command put a file in the place of .env; it stays, and may hold the values: delete it")
 		}
 	})
 	if _, err := mark.WriteString(content); err != nil {

@@ -2,6 +2,7 @@
 package file
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -55,5 +56,5 @@ func isDocument(value deliver.Value) bool {
 		return false
 	}
 	text := strings.TrimSpace(value.Text.Reveal())
-	return strings.HasPrefix(text, "{") || strings.Contains(text, "\n")
+	return strings.HasPrefix(text, "{") && json.Valid([]byte(text)) || strings.Contains(text, "\n")
 }
