@@ -39,7 +39,7 @@ type Import struct {
 	fileNotes []dotenv.Note
 	below     map[string]string // as in [source]
 	digest    [sha256.Size]byte // of the file
-	// doubtful is true if what was skipped as a placeholder may be a real value.
+	// doubtful is true if what was skipped as a placeholder may be a real value, or the way to one.
 	doubtful bool
 }
 
@@ -118,7 +118,7 @@ func (m *Manager) plan(t Target, from *source) (*Import, error) {
 }
 
 func (i *Import) skip(value string) {
-	i.doubtful = i.doubtful || strings.ContainsAny(value, "0123456789")
+	i.doubtful = i.doubtful || strings.ContainsAny(value, "0123456789") || catalog.IsReference(value)
 }
 
 func atLine(path string, line int, err error) error {

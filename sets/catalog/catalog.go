@@ -93,11 +93,10 @@ func lookup(name string) (Service, Variable, bool) {
 
 type position struct{ service, variable int }
 
-// variablesByName has, of two services that use a name, the first.
 var variablesByName = sync.OnceValue(func() map[string]position {
 	byName := make(map[string]position, 4*len(services))
-	for i, service := range slices.Backward(services[:]) {
-		for j, variable := range slices.Backward(service.Variables) {
+	for i, service := range services {
+		for j, variable := range service.Variables {
 			for _, name := range variable.Names() {
 				byName[name] = position{i, j}
 			}
@@ -175,7 +174,8 @@ func NoStandIn(name string) (reason string) {
 	}
 	words := varname.Words(name)
 	switch {
-	case hasAny(words, "SIGNING", "HMAC", "ENCRYPTION", "SALT", "PEPPER"),
+	case hasAny(words, "SIGNING", "HMAC", "ENCRYPTION", "SALT", "PEPPER", "CIPHER", "FERNET", "AES"), name == "SECRET_KEY_BASE",
+		hasAny(words, "MASTER") && hasAny(words, "RAILS", "LOCKBOX", "BLIND"),
 		hasAny(words, "SECRET") && hasAny(words, "WEBHOOK", "JWT", "SESSION", "COOKIE", "NEXTAUTH"),
 		hasAny(words, "PRIVATE") && hasAny(words, "KEY") && !hasAny(words, "API"):
 		return signs

@@ -80,6 +80,7 @@ func TestHosts(t *testing.T) {
 func TestNoStandIn(t *testing.T) {
 	for name, want := range map[string]string{
 		"AWS_SECRET_ACCESS_KEY": signs, "STRIPE_WEBHOOK_SECRET": signs, "JWT_SECRET": signs, "APP_PRIVATE_KEY": signs,
+		"RAILS_MASTER_KEY": signs, "LOCKBOX_MASTER_KEY": signs, "FERNET_KEY": signs, "MEILI_MASTER_KEY": "",
 		"DATABASE_URL": notHTTP, "DB_PASSWORD": notHTTP, "DISCORD_TOKEN": inMessage,
 		"STRIPE_SECRET_KEY": "", "MY_TOKEN": "", "UPSTASH_REDIS_REST_TOKEN": "",
 	} {

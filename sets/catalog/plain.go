@@ -34,7 +34,9 @@ func IsPlain(name, value string) bool {
 	case PublicPrefix(value) != "":
 		return false
 	case role == varname.RoleCredential:
-		return isKeyFile(value)
+		return isKeyFile(value) || namesHeader(name, value)
+	case role == varname.RoleUnknown && strings.HasSuffix(name, "_KEY") && strings.Contains(value, " "):
+		return false // COOKIE_KEY is a field's name or a passphrase
 	case strings.Contains(value, "://") || strings.HasPrefix(value, "file:") || role == varname.RoleAddress:
 		hook := strings.Contains(strings.ToUpper(name), "HOOK")
 		items := strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' && strings.Contains(value, "://") })
@@ -42,7 +44,7 @@ func IsPlain(name, value string) bool {
 	case role == varname.RoleIdentifier && len(value) <= 64 && !strings.ContainsAny(value, "@+=/"):
 		return true
 	case role == varname.RoleSetting || role == varname.RoleIdentifier:
-		return isEmail(value) || isText(withoutDrive(value)) && !isLogin(name, value)
+		return all(strings.Split(value, ","), isEmail) || isText(withoutDrive(value)) && !isLogin(name, value)
 	}
 	isPhone := value[0] == '+' && len(value) <= maxShort && strings.Trim(value[1:], digits) == ""
 	isSign := len(value) < 4 && !strings.ContainsFunc(value, isAlphanumeric)
@@ -123,6 +125,12 @@ func isPath(value string) bool {
 // isKeyFile accepts the path of a key, which is often given in place of the key.
 func isKeyFile(value string) bool {
 	return slices.Contains([]string{".json", ".pem", ".key", ".crt", ".p8", ".p12", ".pfx"}, path.Ext(value)) && strings.Contains(value, "/") && isWords(value, " -_./~", true)
+}
+
+// namesHeader accepts AUTH_HEADER=X-Api-Key.
+func namesHeader(name, value string) bool {
+	value = strings.ToLower(value)
+	return strings.HasSuffix(name, "_HEADER") && (value == "authorization" || strings.HasPrefix(value, "x-") && isWords(value, "-", false))
 }
 
 func withoutDrive(value string) string {

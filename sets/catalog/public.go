@@ -66,7 +66,7 @@ func Exposed(name, value string) bool {
 	// Google's keys for maps and Firebase start like its private ones.
 	return PublicPrefix(value) != "" && !strings.HasPrefix(value, "AIza") || strings.Contains(value, "PRIVATE KEY") || strings.Contains(value, "hooks.") ||
 		varname.Credential(name) && (known && !variable.setting && !slices.Contains(words, "ANON") ||
-			hasAny(words, "SECRET", "PASSWORD", "PASS", "PRIVATE", "ADMIN", "MASTER"))
+			hasAny(words, "SECRET", "PASSWORD", "PASS", "PRIVATE", "ADMIN", "MASTER", "ROLE"))
 }
 
 func isPublishable(value string) bool {

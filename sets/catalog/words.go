@@ -45,7 +45,7 @@ func isNumber(text string) bool {
 // isAbbreviation accepts a few letters in one case beside a number: 4o, 512MB, utf8, HS256, k8s.
 func isAbbreviation(text string) bool {
 	if len(text) > 6 {
-		return text == "utf8mb4"
+		return text == "utf8mb4" || text == "ed25519"
 	}
 	letters := strings.Trim(text, digits)
 	return len(letters) <= 3 && strings.Trim(strings.ToLower(letters), digits+"abcdefghijklmnopqrstuvwxyz") == ""

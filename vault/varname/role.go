@@ -47,7 +47,7 @@ func RoleOf(name string) Role {
 	case endsAddress(last):
 		return RoleAddress
 	case slices.Contains([]string{"PASS", "PASSWORD", "SECRET", "TOKEN", "KEY"}, before) &&
-		slices.Contains([]string{"ROOT", "USER", "DATABASE", "SERVER", "PROJECT", "ENV", "IN", "DB", "CLIENT", "BACKEND", "CLUSTER", "MESSAGE", "FLAG"}, last):
+		slices.Contains([]string{"ROOT", "USER", "DATABASE", "SERVER", "PROJECT", "ENV", "IN", "DB", "CLIENT", "BACKEND", "CLUSTER", "MESSAGE", "FLAG", "MAX", "LOG", "DEBUG"}, last):
 		return RoleCredential // DB_PASSWORD_ROOT says whose it is, not what it is
 	case endsSetting(last, before), last == "TOKENS" && slices.ContainsFunc(words, isCount):
 		return RoleSetting
@@ -130,12 +130,15 @@ func endsSetting(last, before string) bool {
 		"INTERVAL", "DURATION", "RETENTION", "ATTEMPTS", "COUNT", "PRICE", "COST", "ENABLED", "DISABLED", "REQUIRED", "STRATEGY", "SCHEME", "POLICY",
 		"DB", "CLIENT", "ADAPTER", "DIALECT", "ENGINE", "BACKEND", "CLASS", "ACL", "CLAIM", "FIELD", "ATTRIBUTE", "FILTER", "PATTERN", "SEPARATOR", "DELIMITER", "SUFFIX", "TAG",
 		"PROMPT", "PROMPTS", "MESSAGE", "SUBJECT", "BODY", "RATELIMIT", "DESCRIPTION", "LABEL", "LOCALES", "FLAG", "FLAGS", "SCHEDULE", "CRON", "COLOR", "THEME",
-		"LENGTH", "SIZE", "LIMIT", "ROUNDS":
+		"LENGTH", "SIZE", "LIMIT", "ROUNDS", "BITS", "MIN", "MAX", "BUDGET", "EXPIRE", "VALIDITY",
+		"EMAILS", "ALIAS", "HASHER", "TOKENIZER", "CHARSET", "COLLATION", "LOG", "DEBUG":
 		return true
 	case "CODE":
-		return slices.Contains([]string{"COUNTRY", "CURRENCY", "LANGUAGE"}, before)
+		return slices.Contains([]string{"COUNTRY", "CURRENCY", "LANGUAGE", "POSTAL", "STATUS"}, before)
+	case "OPTIONS":
+		return before == "NODE"
 	}
-	return false
+	return before == "PER" && slices.Contains([]string{"SECOND", "MINUTE", "HOUR", "DAY"}, last)
 }
 
 // CredentialWord reports whether one of a name's [Words] speaks of a credential.
