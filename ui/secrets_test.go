@@ -11,7 +11,9 @@ import (
 
 	"hush/runner"
 	"hush/runner/terms"
+	"hush/sets"
 	"hush/vault"
+	"hush/vault/secret"
 )
 
 func TestAddingKeepsAPasteWhole(t *testing.T) {
@@ -192,9 +194,17 @@ func TestChoosingWhatAgentsGet(t *testing.T) {
 	p.add("", "SESSION_SECRET", "FAKE-session-0123456789")
 	s := p.open().See("Agents get ◇ stand-in").Press("j").See("Agents get ◆ real", "no stand-in:")
 	s.Press("A").See("real (now)").Press("s").See("What agents get for SESSION_SECRET").Press("m").See("Agents get ○ made-up")
-	s.Press("a").See("all sets").Gone("Agents get").Press("A").See("this project's secrets").Close()
+	s.Press("a").See("all sets").Gone("Agents get").Press("A").See("each project chooses").Close()
 	switches := must(runner.New(p.Manager).AgentsGet(p.project(), must(p.Resolve(p.project(), nil))))
 	if switches[1].Name != "SESSION_SECRET" || switches[1].Form != terms.MadeUp {
 		t.Fatalf("the gate has %+v", switches)
 	}
+}
+
+func TestChoosingWhatAgentsGetInAnotherProject(t *testing.T) {
+	p := shop(t)
+	blog := must(p.Project(t.TempDir()))
+	must(p.Add(sets.Target{Project: blog}, sets.New{Name: "BLOG_SECRET", Value: secret.New("FAKE-blog-0123456789")}))
+	s := p.open().Press("3", "j", "o").See("▸ BLOG_SECRET", "Agents get ◆ real")
+	s.Press("A").See("real (now)").Press("n").See("Agents get × nothing").Close()
 }

@@ -12,15 +12,19 @@ import (
 	"hush/ui/phrase"
 )
 
-// inProject reports whether the pane shows this project, for which the choices are kept.
-func (p *Pane) inProject() bool { return p.atHome() || p.scope.Stage != "" }
+// showsProject reports whether the pane shows a project, for which the choices are kept, and not sets.
+func (p *Pane) showsProject() bool { return !p.scope.AllSets && p.scope.SetID == "" }
 
 // readAgentsGet finds out what agents get for each secret that is shown.
 func (p *Pane) readAgentsGet() (work, then func()) {
-	project, layers, wanted := p.app.Now.Project, p.layers, p.inProject()
+	project, other, layers, wanted := p.app.Now.Project, p.scope.Folder, p.layers, p.showsProject()
 	var found []action.Switch
 	work = func() {
-		if !wanted {
+		var err error
+		if other != "" {
+			project, err = p.app.Sets.Project(other)
+		}
+		if !wanted || err != nil {
 			return
 		}
 		p.app.KeyInUse.RLock()
@@ -90,13 +94,13 @@ func (p *Pane) agentsGetKey(row secretRow) kit.Binding {
 	}
 	return kit.Binding{
 		Key: "A", Label: "agents", Help: "choose what agents get for it", Footer: true, Do: func() { p.chooseForm(gets) },
-		Off: cmp.Or(kit.DisabledIf(!p.inProject(), "that is chosen among this project's secrets"),
+		Off: cmp.Or(kit.DisabledIf(!p.showsProject(), "each project chooses for itself; esc goes back to this one"),
 			kit.DisabledIf(row != nil && row.Plain, "agents get a plain value as it is"), kit.DisabledIf(gets.Name == "", "no usable secret is selected")),
 	}
 }
 
 func (p *Pane) chooseForm(gets action.Switch) {
-	folder := p.app.Now.Project.Folder
+	folder := cmp.Or(p.scope.Folder, p.app.Now.Project.Folder)
 	var choices []kit.Choice
 	for _, form := range []terms.Form{terms.StandIn, terms.Real, terms.MadeUp, terms.Nothing} {
 		glyph, _, _ := cardtext.Form(form)

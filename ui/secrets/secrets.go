@@ -234,7 +234,7 @@ func (p *Pane) Keys() []kit.Binding {
 	row, ok := p.Selected()
 	none := kit.DisabledIf(!ok || row.Set == nil, "no secret is selected")
 	noStage := kit.DisabledIf(len(p.app.Now.Stages) == 0, "this project has no stage: import .env.test or the like")
-	notStage := kit.DisabledIf(!p.inProject(), "show a stage first")
+	notStage := kit.DisabledIf(!p.atHome() && p.scope.Stage == "", "show a stage first")
 	target, missing := p.target(), ""
 	if ok && row.Set == nil && p.waiting[row.Name] == nil {
 		missing = row.Name
