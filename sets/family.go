@@ -67,6 +67,8 @@ type source struct {
 	key  string // in [Binding.Own], as the file spells it
 	text []byte
 	file dotenv.File
+	// expands is [dotenv.Scope.DotenvExpand].
+	expands bool
 	// below holds the values of the files that this one is loaded over.
 	below map[string]string
 }
@@ -78,11 +80,27 @@ func readSource(path string) (*source, error) {
 	}
 	defer opened.Close()
 	var text bytes.Buffer
-	file, err := dotenv.Read(io.TeeReader(opened, &text))
+	name := filepath.Base(path)
+	expands := inFamily(name) && stage.LoaderIn(filepath.Dir(path)) != stage.Usual
+	file, err := dotenv.Scope{DotenvExpand: expands}.Read(io.TeeReader(opened, &text))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return &source{path: path, key: ownKeyOf(filepath.Base(path)), text: text.Bytes(), file: file}, nil
+	if key := strings.TrimSpace(text.String()); isRailsKey(name, key) {
+		file = dotenv.File{Entries: []dotenv.Entry{{Name: "RAILS_MASTER_KEY", Value: key, Line: 1}}}
+	}
+	return &source{path: path, key: ownKeyOf(name), text: text.Bytes(), file: file, expands: expands}, nil
+}
+
+// isRailsKey spots config/master.key and config/credentials/STAGE.key, which hold a value with no name.
+func isRailsKey(fileName, text string) bool {
+	return filepath.Ext(fileName) == ".key" && len(text) == 32 && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+// between reads the file again, among the values of the files above and below it.
+func (s *source) between(above, below map[string]string) dotenv.File {
+	file, _ := dotenv.Scope{Above: above, Below: below, DotenvExpand: s.expands}.Read(bytes.NewReader(s.text))
+	return file
 }
 
 // family is the files of one folder, by their canonical key.
@@ -125,8 +143,7 @@ func (f family) loaded(keys []string) map[string]string {
 		above := f.stored(keys[i+1:])
 		// A value above that has a reference of its own would bring it in as text.
 		maps.DeleteFunc(above, func(_, value string) bool { return strings.Contains(value, "${") })
-		file, _ := dotenv.Scope{Above: above, Below: values}.Read(bytes.NewReader(f[key].text))
-		for _, entry := range file.Entries {
+		for _, entry := range f[key].between(above, values).Entries {
 			values[entry.Name] = entry.Value
 		}
 	}
@@ -188,7 +205,7 @@ func (f family) reconcile(hushOrder, loaderOrder []string) {
 	key := hushOrder[len(hushOrder)-1]
 	top := cmp.Or(f[key], &source{key: key})
 	if f[key] != nil {
-		top.file, _ = dotenv.Scope{Below: f.loaded(loaderOrder[:len(loaderOrder)-1])}.Read(bytes.NewReader(top.text))
+		top.file = top.between(nil, f.loaded(loaderOrder[:len(loaderOrder)-1]))
 	}
 	want, have := f.loaded(loaderOrder), f.stored(hushOrder)
 	for _, name := range slices.Sorted(maps.Keys(want)) {

@@ -176,3 +176,35 @@ func TestAKeyGetsItsHostFromTheFilesBelowIt(t *testing.T) {
 		same(t, stored.Hosts, host)
 	}
 }
+
+func TestReferencesAreReadAsTheFrameworkReadsThem(t *testing.T) {
+	const env = "WHO=me\nURL=x/$WHO/$NOBODY\nQUOTED='${WHO}'\nHASH=\\$2b\\$WHO\nPORT=${PORT:-3000}"
+	for framework, want := range map[string]values{
+		"next":    {"WHO": "you", "URL": "x/you/$NOBODY", "QUOTED": "you", "HASH": "$2b$WHO", "PORT": "3000"},
+		"express": {"WHO": "you", "URL": "x/$WHO/$NOBODY", "QUOTED": "${WHO}", "HASH": `\$2b\$WHO`, "PORT": "${PORT:-3000}"},
+	} {
+		w := newWorld(t)
+		w.importFamily("shop", values{"package.json": `{"dependencies": {"` + framework + `": "1"}}`, ".env": env, ".env.test": "WHO=you"})
+		w.gives("shop", "test", want)
+	}
+}
+
+func TestRailsKeysAreImportedByTheirFiles(t *testing.T) {
+	w := newWorld(t)
+	w.repo("shop")
+	for _, c := range []struct{ file, stage, key string }{
+		{"master.key", "development", strings.Repeat("fa4e", 8)}, {"credentials/production.key", "production", strings.Repeat("0fa4", 8)},
+	} {
+		plan, err := w.PlanFile(Target{Project: w.in("shop")}, w.write("shop/config/"+c.file, c.key))
+		w.ok(err)
+		w.ok(second(w.Import(plan, false)))
+		w.gives("shop", c.stage, values{"RAILS_MASTER_KEY": c.key})
+	}
+}
+
+func TestAProjectWithEnvFilesIsToldToImportThem(t *testing.T) {
+	w := newWorld(t)
+	w.importFamily("blog", values{".env": "A=1"})
+	w.write("shop/.env.local", "B=2")
+	w.fails(second(w.Resolve(w.in("shop"), nil)), "`hush import` stores its .env files")
+}

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"hush/sets/stage"
 	"hush/vault"
+	"hush/vault/plaintext"
 	"hush/vault/problem"
 	"hush/vault/safefile"
 )
@@ -52,6 +54,9 @@ func (m *Manager) unbound(p Project) error {
 func (m *Manager) WaysToASet(p Project) problem.Step {
 	if offer, ok := m.offer(p); ok {
 		pick := problem.Next("pick with {}, or name a set for this call", problem.Do("use", "SET")).Then(offer)
+		if slices.ContainsFunc(plaintext.Find(p.Dir, false), func(path string) bool { return inFamily(filepath.Base(path)) }) {
+			pick = problem.Next("{} stores its .env files", problem.Do("import")).Then(pick)
+		}
 		if !safefile.Exists(m.bindingsPath()) && !m.Vault.LastBackup().IsZero() {
 			return problem.Next("if the list of projects was lost, {} brings it back", problem.Do("restore", "FILE")).Then(pick)
 		}

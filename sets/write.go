@@ -235,7 +235,9 @@ func (m *Manager) Holder(p Project, setName, name string) (*vault.Set, error) {
 	}
 	secret, ok := layers.Secret(name)
 	if !ok {
-		return nil, cmp.Or(vault.CheckName(name), layers.Usable(), vault.NoSecret(name, vault.Some(layers.SetNames())))
+		absent := problem.New(fmt.Sprintf("no secret named %q in %s", name, vault.Some(layers.SetNames())),
+			"{} shows the names, and {} looks in another set or a stage's", problem.Do("list"), problem.Do("--set", "SET"))
+		return nil, cmp.Or(vault.CheckName(name), layers.Usable(), absent)
 	}
 	if secret.Set.Shared && setName == "" {
 		return nil, problem.New(fmt.Sprintf("%s is in the shared set %q", name, secret.Set.Name), "to change it for the whole team, add {}", problem.Do("--set", secret.Set.Name))

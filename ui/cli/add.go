@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"os"
 	"strings"
 	"time"
@@ -96,7 +97,7 @@ func (s *session) offerUpdates(saved sets.Saved) error {
 
 // askPerson has the value typed in the window.
 func (c *addCmd) askPerson(s *session, secret sets.New) error {
-	if !isTerminal(os.Stdin) && hasInput() {
+	if !isTerminal(os.Stdin) && hasInput(bufio.NewReader(os.Stdin), 200*time.Millisecond) {
 		return s.refuse("a value on stdin", "run `hush add NAME` with no input, and the person types the value in the hush window")
 	}
 	result, err := s.submit(runner.Request{Why: c.Why, Add: &runner.Add{Secrets: []sets.New{secret}, Set: c.Set}}, runner.Streams{})
@@ -108,16 +109,17 @@ func (c *addCmd) askPerson(s *session, secret sets.New) error {
 }
 
 // hasInput tells data on stdin from the idle pipe that agents often leave there.
-func hasInput() bool {
-	read := make(chan int, 1)
+// If it reports false, stdin must not be read again.
+func hasInput(stdin *bufio.Reader, wait time.Duration) bool {
+	peeked := make(chan error, 1)
 	crash.Go(func() {
-		n, _ := os.Stdin.Read(make([]byte, 1))
-		read <- n
+		_, err := stdin.Peek(1)
+		peeked <- err
 	})
 	select {
-	case n := <-read:
-		return n > 0
-	case <-time.After(200 * time.Millisecond):
+	case err := <-peeked:
+		return err == nil
+	case <-time.After(wait):
 		return false
 	}
 }

@@ -20,7 +20,7 @@ func (s *session) parse(args []string) (func() error, error) {
 		return func() error { return nil }, nil
 	} else if err != nil {
 		return nil, usageError(err)
-	} else if err := refuseRepeats(ctx); err != nil {
+	} else if err := checkFlags(ctx); err != nil {
 		return nil, err
 	}
 	s.command = strings.TrimPrefix(commandPath(ctx.Selected()), "hush ")
@@ -54,8 +54,9 @@ func newParser(name string, options ...kong.Option) *kong.Kong {
 	return kong.Must(&root, options...)
 }
 
-// refuseRepeats catches a second value for a flag that takes one, of which kong would keep the last.
-func refuseRepeats(ctx *kong.Context) error {
+// checkFlags catches a second value for a flag that takes one, of which kong would keep
+// the last, and the --stage "$STAGE" of a script that has not set STAGE.
+func checkFlags(ctx *kong.Context) error {
 	seen := map[*kong.Flag]bool{}
 	for _, step := range ctx.Path {
 		flag := step.Flag
@@ -64,6 +65,9 @@ func refuseRepeats(ctx *kong.Context) error {
 		}
 		if seen[flag] {
 			return problem.New("--"+flag.Name+" is given twice", "`"+commandPath(ctx.Selected())+"` takes only one")
+		}
+		if (flag.Name == "stage" || flag.Name == "set") && flag.Target.IsZero() {
+			return problem.New("--"+flag.Name+" is given an empty name", "name one, or leave the flag out")
 		}
 		seen[flag] = true
 	}

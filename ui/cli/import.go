@@ -1,13 +1,14 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
-
-	"golang.org/x/sys/unix"
+	"time"
 
 	"hush/sets"
 	"hush/ui/phrase"
@@ -85,14 +86,15 @@ func (c *importCmd) Run(s *session) error {
 
 func (c *importCmd) plan(s *session) (plans []*sets.Import, others []string, err error) {
 	target := sets.Target{Project: s.project, Set: c.Set, Plain: c.Plain}
+	stdin := bufio.NewReader(os.Stdin)
 	if len(c.File) == 0 && !c.FromEnv {
 		c.File = []string{pick(c.Set == "", ".", ".env")}
-		if hasPipedInput() {
+		if hasPipedInput(stdin) {
 			c.File = []string{"-"}
 		}
 	}
 	if c.FromEnv || slices.Equal(c.File, []string{"-"}) {
-		file, err := c.read()
+		file, err := c.read(stdin)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -120,31 +122,22 @@ func (c *importCmd) plan(s *session) (plans []*sets.Import, others []string, err
 	return plans, nil, nil
 }
 
-func (c *importCmd) read() (dotenv.File, error) {
+func (c *importCmd) read(stdin io.Reader) (dotenv.File, error) {
 	if c.FromEnv {
 		return fromEnvironment(c.File)
 	}
-	return dotenv.Read(os.Stdin)
+	return dotenv.Read(stdin)
 }
 
-// hasPipedInput is true only where .env cannot be what is meant: scripts often
-// leave an idle pipe on stdin.
-func hasPipedInput() bool {
+// hasPipedInput is true only where there is no .env, since scripts often leave an idle pipe on stdin.
+// Among other .env files a pipe counts once it has data, which an exporter may take seconds to send.
+func hasPipedInput(stdin *bufio.Reader) bool {
+	const exporterTime = 5 * time.Second
 	info, err := os.Stdin.Stat()
 	if err != nil || info.Mode()&os.ModeCharDevice != 0 || safefile.Exists(".env") {
 		return false
 	}
-	if info.Mode().IsRegular() {
-		return info.Size() > 0
-	}
-	return len(plaintext.Find(".", true)) == 0 || stdinIsReadable()
-}
-
-// stdinIsReadable waits a moment for data, without taking any.
-func stdinIsReadable() bool {
-	stdin := []unix.PollFd{{Fd: int32(os.Stdin.Fd()), Events: unix.POLLIN}}
-	_, _ = unix.Poll(stdin, 200)
-	return stdin[0].Revents&unix.POLLIN != 0
+	return len(plaintext.Find(".", true)) == 0 || hasInput(stdin, exporterTime)
 }
 
 func fromEnvironment(names []string) (file dotenv.File, err error) {

@@ -54,6 +54,9 @@ type File struct {
 type Scope struct {
 	// Above win over the file's own values, and Below fill in for those that it lacks.
 	Above, Below map[string]string
+	// DotenvExpand reads references as the library of that name does for Next.js and Vite:
+	// in any quotes, $NAME is one too, \$ is a dollar sign, and a default stands for an unset name.
+	DotenvExpand bool
 }
 
 // Read parses a .env file, JSON or YAML. It returns everything or an error; an

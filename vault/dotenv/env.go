@@ -77,7 +77,9 @@ func (p *parser) statement() error {
 
 	raw, _, _ := strings.Cut(p.rest, "\n")
 	if _, known := p.lookup(name); prefix > 0 && !known && needsShell(name, raw) && strings.Count(raw, `"`)%2 == 0 {
-		p.rest = p.rest[len(raw):]
+		if _, err := p.takeLine(); err != nil {
+			return err
+		}
 		return p.skip(p.line, name, "shell code works out this value, and hush runs no command")
 	}
 	value, err := p.value()

@@ -32,6 +32,9 @@ func (e *expansion) write(text string, depth int) {
 	for text != "" && e.out.Len() <= MaxValue {
 		used := 1
 		switch {
+		case e.scope.DotenvExpand && strings.HasPrefix(text, `\$`):
+			e.out.WriteByte('$')
+			used = 2
 		case text[0] == '\\' && e.escapes && len(text) > 1:
 			used = e.escape(text[1])
 		case text[0] == '$' && depth > 0:
@@ -64,7 +67,14 @@ func (e *expansion) escape(c byte) (used int) {
 func (e *expansion) dollar(text string, depth int) (used int) {
 	name, fallback, length := reference(text)
 	if length == 0 {
-		if _, known := e.lookup(text[1 : 1+wordLength(text[1:])]); known {
+		name = text[1 : 1+wordLength(text[1:])]
+		value, known := e.lookup(name)
+		if known && e.scope.DotenvExpand {
+			e.note("replaced a $NAME with the value set above it")
+			e.out.WriteString(value)
+			return 1 + len(name)
+		}
+		if known {
 			e.note("kept $NAME as text; write ${NAME} to use the earlier value")
 		}
 		if strings.HasPrefix(text, "$(") {
@@ -74,12 +84,16 @@ func (e *expansion) dollar(text string, depth int) (used int) {
 		return 1
 	}
 	value, known := e.lookup(name)
-	if !known {
+	switch {
+	case known:
+		e.note("replaced a ${NAME} with the value set above it")
+	case e.scope.DotenvExpand && fallback != "":
+		e.note("replaced a ${NAME} with its default")
+	default:
 		e.note("kept a ${NAME} as text, as nothing above it sets that name")
 		e.write(text[:length], 0)
 		return length
 	}
-	e.note("replaced a ${NAME} with the value set above it")
 	if value == "" {
 		e.write(fallback, depth-1)
 	}
@@ -115,4 +129,14 @@ func reference(text string) (name, fallback string, length int) {
 		}
 	}
 	return "", "", len(text)
+}
+
+// wordLength returns the length of the run of letters, digits and "_" that text starts with.
+func wordLength(text string) int {
+	for i := range len(text) {
+		if !varname.IsWordByte(text[i]) {
+			return i
+		}
+	}
+	return len(text)
 }

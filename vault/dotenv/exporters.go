@@ -23,9 +23,12 @@ func firstStatement(text string) (string, int) {
 // readText picks the reader for what an exporter or a person wrote.
 func readText(found *collector, text string) error {
 	first, line := firstStatement(text)
+	var inner string
 	switch {
 	case startsAsJSON(text):
 		return readJSON(found, text)
+	case strings.HasPrefix(first, `"{`) && json.Unmarshal([]byte(text), &inner) == nil:
+		return readJSON(found, inner) // as aws prints it for --query SecretString
 	case strings.HasPrefix(first, pemBegin):
 		return isDocument(line, "a PEM key or certificate", "NAME")
 	case strings.HasPrefix(first, "=== "):

@@ -7,9 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"hush/vault/shell"
-
 	"hush/vault/problem"
+	"hush/vault/shell"
 	"hush/vault/varname"
 )
 

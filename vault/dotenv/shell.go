@@ -25,7 +25,10 @@ func exportPrefix(line string) int {
 // shellStatement reads a line of assignments that only a shell can have been meant to
 // read, as it would. It reports false, and reads nothing, for any other line.
 func (p *parser) shellStatement(line string) (bool, error) {
-	text := strings.TrimLeft(line, blanks)
+	text := strings.TrimRight(strings.TrimLeft(line, blanks), "\r")
+	if strings.Contains(text, "\r") {
+		return false, nil // it may be several lines
+	}
 	exported := exportPrefix(text) > 0
 	var entries []Entry
 	sure := false

@@ -24,11 +24,15 @@ func (p *parser) unquoted() (string, error) {
 	if opensPEM(value) {
 		return p.pem(value)
 	}
+	if strings.HasSuffix(value, ` \`) {
+		return "", p.fail("a backslash continues this line", "give each NAME=value one line, or put the whole value in quotes")
+	}
 	if strings.Contains(value, "#") {
 		p.note("kept a # as part of the value; a comment needs a space before it")
 	}
 	switch {
 	case !strings.Contains(value, `\`) || startsWithDrive(value) || startsAsJSON(value):
+	case p.scope.DotenvExpand && strings.Count(value, `\`) == strings.Count(value, `\$`):
 	case strings.Contains(value, `\n`):
 		p.note(`kept \n as a backslash and an n; if sops wrote it for a line break, import its JSON output instead`)
 	default:

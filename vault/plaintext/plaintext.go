@@ -16,7 +16,10 @@ const (
 
 // Globs returns the patterns of the files' names.
 func Globs() []string {
-	return []string{".env", ".env.*", ".env-*", ".env_*", "*.env", ".envrc", ".envrc.*", ".dev.vars", ".dev.vars.*", ".flaskenv", ".secrets"}
+	return []string{
+		".env", ".env.*", ".env-*", ".env_*", "*.env", ".envrc", ".envrc.*", ".dev.vars", ".dev.vars.*", ".flaskenv", ".secrets",
+		"master.key", "production.key", "staging.key", // Rails's
+	}
 }
 
 // UsualGlobs returns patterns for the usual names among [Globs], none of which
@@ -37,7 +40,7 @@ func SampleWords() []string {
 
 // Is reports whether a file's name matches one of [Globs] and is no sample.
 func Is(name string) bool {
-	if !strings.Contains(name, "env") && !strings.HasPrefix(name, ".") {
+	if !strings.Contains(name, "env") && !strings.HasPrefix(name, ".") && !strings.HasSuffix(name, ".key") {
 		return false
 	}
 	matches := slices.ContainsFunc(Globs(), func(glob string) bool {

@@ -10,7 +10,7 @@ import (
 func TestFind(t *testing.T) {
 	root := t.TempDir()
 	top := []string{".dev.vars", ".env", ".env.bak", ".env.test.local", ".envrc", "prod.env"}
-	below := []string{"apps/web/.env.local"}
+	below := []string{"config/master.key", "apps/web/.env.local"}
 	spared := []string{".env.example", ".env.local.sample", "example.env", ".env-template", ".env.vault", "env.go", "node_modules/x/.env", "a/b/c/d/.env"}
 	for _, name := range slices.Concat(top, below, spared) {
 		path := filepath.Join(root, name)

@@ -87,3 +87,10 @@ func TestDotenvIsSharedByRunsAndGoesWhenHushIsKilled(t *testing.T) {
 	s.Write(".env", "MINE=1")
 	gets(t, s.Run("run", "--dotenv", "--", "true"), 125, "never replaces")
 }
+
+func TestImportWaitsForASlowExporter(t *testing.T) {
+	w := hushtest.New(t)
+	w.Write(".env.local", "FROM_FILE=1")
+	gets(t, w.Exec("sh", "-c", `(sleep 0.5; echo FROM_PIPE=1) | "$0" import 2>&1`, hushtest.Binary(t)), 0, "FROM_PIPE")
+	gets(t, w.Exec("sh", "-c", `true | "$0" import 2>&1`, hushtest.Binary(t)), 0, "FROM_FILE")
+}
