@@ -47,6 +47,7 @@ type Run struct {
 	guard   *proc.Guard
 	end     context.CancelFunc
 	after   []func()
+	hints   []string
 	shared  map[reflect.Type]io.Closer
 	private string
 	public  string
@@ -147,6 +148,12 @@ func (r *Run) Note(line string) {
 		r.notes = append(r.notes, line)
 	}
 }
+
+// Hint is [Run.Note] for a line that matters only if the command failed. Call it from [Run.After].
+func (r *Run) Hint(line string) { r.hints = append(r.hints, line) }
+
+// Hints returns what was given to [Run.Hint].
+func (r *Run) Hints() []string { return r.hints }
 
 // After has do called once the command has ended, later ones first.
 func (r *Run) After(do func()) { r.after = append(r.after, do) }

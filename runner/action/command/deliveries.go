@@ -6,6 +6,7 @@ import (
 	"hush/runner/deliver"
 	"hush/runner/deliver/aws"
 	"hush/runner/deliver/clients"
+	"hush/runner/deliver/database"
 	"hush/runner/deliver/dotenv"
 	"hush/runner/deliver/file"
 	"hush/runner/deliver/httpkey"
@@ -19,7 +20,7 @@ import (
 )
 
 // Protocols are asked in turn for each secret's stand-in.
-var Protocols = []deliver.Protocol{postgres.Plan, mysql.Plan, redis.Plan, aws.Plan, ssh.Plan, httpkey.Plan}
+var Protocols = []deliver.Protocol{postgres.Plan, mysql.Plan, redis.Plan, database.Either{Postgres: postgres.Kind(), MySQL: mysql.Kind()}.Plan, aws.Plan, ssh.Plan, httpkey.Plan}
 
 // Deliveries plan the ways in which values reach a command besides its
 // variables. They start in this order, once each variable has its value or its

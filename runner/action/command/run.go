@@ -131,6 +131,9 @@ func (r *run) do(e *action.Execution) (result action.Result, err error) {
 	}
 	notes, endErr := prepared.End()
 	result.Injected = injected
+	if hasFailed(result) {
+		notes = append(notes, prepared.Hints()...)
+	}
 	if err == nil {
 		result.Notes = append(result.Notes, r.explain(e, result, notes)...)
 	}

@@ -25,6 +25,12 @@ func (k *Kind) Login(value deliver.Value, beside deliver.Values) (Login, bool) {
 		return Login{}, false
 	}
 	v, ok := k.find(value, beside)
+	if !ok && !k.Anonymous { // the choice of a SQL client says which kind, unless another group does
+		chosen := *k
+		chosen.unstated = true
+		v, ok = chosen.find(value, beside)
+		ok = ok && !slices.ContainsFunc(beside, k.isPassword)
+	}
 	if !ok {
 		return Login{}, false
 	}
@@ -46,6 +52,12 @@ func (k *Kind) Login(value deliver.Value, beside deliver.Values) (Login, bool) {
 		login.Host = cmp.Or(login.Host, "localhost")
 	}
 	return login, true
+}
+
+// isPassword goes by the name alone, as of PGPASSWORD or MYSQL_PWD.
+func (k *Kind) isPassword(value deliver.Value) bool {
+	g, found := passwordGroup(value.Name)
+	return found && k.names(g.prefix)
 }
 
 // LoginIn is [Kind.Login] for what a command has in its environment, where a

@@ -36,7 +36,11 @@ type Kind struct {
 	Adjust func(*ConnString)
 	// Handler returns what serves each of the command's connections.
 	Handler func(*Proxy) (func(net.Conn), error)
+	// Seen, if set, reports whether this process has logged in to a server of the kind at an address.
+	Seen func(address string) bool
 
+	// unstated also takes a SQL login whose values name no kind.
+	unstated bool
 	// anyPort is for a login whose kind is known, and whose port may be a stand-in's.
 	anyPort bool
 }

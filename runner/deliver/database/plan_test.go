@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"hush/runner/deliver"
+	"hush/runner/deliver/database"
 	"hush/runner/deliver/delivertest"
 	"hush/runner/deliver/mysql"
 	"hush/runner/deliver/postgres"
@@ -43,6 +44,9 @@ func plan(t *testing.T, lines string, command deliver.Command) (standIn deliver.
 			}
 			standIn, unfit = planned, why
 		}
+	}
+	if standIn == nil && unfit == "" {
+		return database.Either{Postgres: postgres.Kind(), MySQL: mysql.Kind()}.Plan(secret, deliver.Offer{Command: command, Beside: values})
 	}
 	return standIn, unfit
 }
@@ -92,6 +96,7 @@ func TestWhatTheCommandGets(t *testing.T) {
 
 		{"PGPASSWORD=fake\nPGHOST=db.test\nPGUSER=app\nPGDATABASE=shop", pg, "PGHOST=127.0.0.1\nPGPASSWORD=STANDIN\nPGPORT=PORT"},
 		{"DB_PASSWORD=fake\nDB_CONNECTION=mysql\nDB_HOST=db.test\nDB_PORT=5432\nDB_USERNAME=app\nDB_DATABASE=shop", "app@db.test:5432/shop", "DB_HOST=127.0.0.1\nDB_PASSWORD=STANDIN\nDB_PORT=PORT"},
+		{"DB_PASSWORD=fake\nDB_HOST=db.test\nDB_PORT=4763\nDB_USERNAME=app", "app@db.test:4763", "DB_HOST=127.0.0.1\nDB_PASSWORD=STANDIN\nDB_PORT=PORT"},
 		{"DB_PASS=fake\nDB_PASSWORD=fake\nDB_HOST=db.test\nDB_PORT=5432\nDB_USER=app\nDB_NAME=shop\nDB_SSL=true", pg, "DB_HOST=127.0.0.1\nDB_PASS=STANDIN\nDB_PASSWORD=STANDIN\nDB_PORT=PORT\nDB_SSL=false"},
 		{"DB_PASSWORD_TEST=fake\nDB_HOST_TEST=db.test:3306\nDB_USER_TEST=app\nDB_NAME_TEST=shop\nDB_HOST=other.test", my, "DB_HOST_TEST=127.0.0.1:PORT\nDB_PASSWORD_TEST=STANDIN\nDB_PORT_TEST=PORT"},
 		{"HIDDEN_PASS=fake\nHIDDEN_HOST=db.test\nHIDDEN_PORT=5432\nHIDDEN_USER=app", "app@db.test:5432", "HIDDEN_HOST=127.0.0.1\nHIDDEN_PASS=STANDIN\nHIDDEN_PORT=PORT\nHIDDEN_USER=stand_in"},
@@ -141,6 +146,7 @@ func TestWhereNoStandInCanWork(t *testing.T) {
 		"URL=postgres://app:fake@db.test/shop?oauth_client_secret=x": "second credential",
 		"POSTGRES_PASSWORD=fake\nPOSTGRES_USER=app":                  "no host",
 		"POSTGRES_PASSWORD=fake\nPOSTGRES_HOST=db.test":              "no user",
+		"DB_PASSWORD=fake\nDB_HOST=db.test\nDB_USER=app":             "DB_CONNECTION",
 		neon: "over HTTP",
 
 		// These are no database of theirs.
@@ -149,7 +155,8 @@ func TestWhereNoStandInCanWork(t *testing.T) {
 		"URL=https://app:fake@redis.test":     "",
 		"URL=prisma+postgres://accelerate.test/?api_key=fake":                                    "second credential",
 		"SMTP_PASSWORD=fake\nSMTP_HOST=mail.test\nSMTP_USER=app\nSMTP_PORT=587":                  "",
-		"DB_PASSWORD=fake\nDB_HOST=db.test\nDB_USER=app":                                         "",
+		"DB_PASSWORD=fake\nDB_HOST=db.test\nDB_USER=app\nDB_PORT=1433":                           "",
+		"DB_PASSWORD=fake\nDB_HOST=db.test\nDB_USER=app\nDB_PORT=4763\nDB_TYPE=oci":              "",
 		"DB_PASSWORD=fake\nDB_HOST=db.test\nDB_USER=app\nDB_PORT=3306\nDB_TYPE=sqlsrv":           "",
 		"REDIS_COMMANDER_PASSWORD=fake\nREDIS_COMMANDER_HOST=ui.test\nREDIS_COMMANDER_PORT=8081": "",
 	} {
@@ -159,5 +166,18 @@ func TestWhereNoStandInCanWork(t *testing.T) {
 	}
 	if standIn, unfit := plan(t, neon, deliver.Command{Runtime: "psql", Dir: project}); standIn == nil {
 		t.Errorf("psql: %s", unfit)
+	}
+}
+
+func TestASQLClientTakesAGroupOfUnstatedKindLast(t *testing.T) {
+	const group = "DB_PASSWORD=fake\nDB_HOST=db.test\nDB_USER=app\nDB_PORT="
+	for lines, want := range map[string]bool{group + "4763": true, group + "3306": false, group + "4763\nPGPASSWORD=fake": false} {
+		values := stored(lines)
+		password, _ := values.Get("DB_PASSWORD")
+		_, forPostgres := postgres.Kind().Login(password, values)
+		_, forRedis := redis.Kind().Login(password, values)
+		if forPostgres != want || forRedis {
+			t.Errorf("%q: PostgreSQL %v, Redis %v", lines, forPostgres, forRedis)
+		}
 	}
 }

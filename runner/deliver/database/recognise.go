@@ -30,10 +30,19 @@ func (k *Kind) describes(s settings, name string) bool {
 	host, port := splitHost(s["host"])
 	port = cmp.Or(port, s["port"])
 	named := cmp.Or(kindNamed(s["driver"]), kindNamed(name))
+	if k.unstated && s["driver"] == "" && named == "" && mayBeSQL(name, port) {
+		return true
+	}
 	if named == "" && port != "" {
 		return k.anyPort || slices.Contains(k.Ports, port)
 	}
 	return k.names(cmp.Or(named, kindNamed(host)))
+}
+
+// mayBeSQL reports whether a name speaks of a database, and its port is not some server's usual one.
+func mayBeSQL(name, port string) bool {
+	usual := []string{"1433", "1521", "3306", "3307", "5432", "5433", "5984", "6379", "6380", "6432", "6543", "7687", "8123", "9000", "9042", "27017", "54322"}
+	return (slices.Contains(words(name), "db") || slices.Contains(words(name), "database")) && !slices.Contains(usual, port)
 }
 
 func words(text string) []string {

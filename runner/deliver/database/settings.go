@@ -108,6 +108,8 @@ func (s settings) target(kind *Kind) (_ Target, unfit string) {
 		return t, "no host is stored with it"
 	case t.User == "" && !kind.Anonymous:
 		return t, "no user is stored with it"
+	case t.Port == "":
+		return t, "neither a port nor a driver, such as DB_CONNECTION=postgres, is stored with it"
 	case err != nil || number == 0 || !validHost(t.Host) || !printable(t.User) || !printable(t.Database) || strings.Contains(s["password"], "\x00"):
 		return t, "its address cannot be read"
 	}

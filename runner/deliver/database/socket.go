@@ -79,16 +79,22 @@ func (s *socket) Read(buffer []byte) (int, error) {
 
 func (s *socket) Write(data []byte) (int, error) { return s.stream.Write(data) }
 
-// StartsTLS waits for a client's first byte, and leaves it to be read.
-func StartsTLS(client net.Conn) bool {
-	const handshakeRecord = 22
-	s, first := socketOf(client), make([]byte, 1)
-	n, _ := s.Conn.Read(first)
+// peek waits for a client's first byte, and leaves it to be read.
+func (s *socket) peek() (byte, error) {
+	first := make([]byte, 1)
+	n, err := s.Conn.Read(first)
 	s.stream = struct {
 		io.Reader
 		io.Writer
 	}{io.MultiReader(bytes.NewReader(first[:n]), s.Conn), s.Conn}
-	return first[0] == handshakeRecord
+	return first[0], err
+}
+
+// StartsTLS waits for a client's first byte, and reports whether it is that of TLS.
+func StartsTLS(client net.Conn) bool {
+	const handshakeRecord = 22
+	first, _ := socketOf(client).peek()
+	return first == handshakeRecord
 }
 
 // CloseWrite tells the other side that nothing more will come.

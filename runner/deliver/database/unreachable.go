@@ -41,18 +41,20 @@ func inContainer() bool {
 
 // httpDriver returns the package through which the project reaches this host without the database's own protocol.
 func httpDriver(host string, command deliver.Command) string {
-	var drivers []string
 	switch {
 	case strings.HasPrefix(command.Runtime, "pg") || strings.HasPrefix(command.Runtime, "mysql") || command.Runtime == "psql":
 		return ""
 	case strings.HasSuffix(host, ".neon.tech") || strings.HasSuffix(host, ".vercel-storage.com"):
-		drivers = []string{"@neondatabase/serverless", "@vercel/postgres", "@prisma/adapter-neon"}
+		return dependency(command.Dir, "@neondatabase/serverless", "@vercel/postgres", "@prisma/adapter-neon")
 	case strings.HasSuffix(host, ".psdb.cloud"):
-		drivers = []string{"@planetscale/database", "@prisma/adapter-planetscale"}
-	default:
-		return ""
+		return dependency(command.Dir, "@planetscale/database", "@prisma/adapter-planetscale")
 	}
-	for dir := command.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	return ""
+}
+
+// dependency returns the first of these packages that a package.json in dir or above it names.
+func dependency(dir string, drivers ...string) string {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		manifest, _ := safefile.Read(filepath.Join(dir, "package.json"), 1<<20)
 		for _, driver := range drivers {
 			if bytes.Contains(manifest, []byte(`"`+driver+`"`)) {

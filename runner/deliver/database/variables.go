@@ -34,6 +34,11 @@ func groupOf(name string, words ...string) (group, bool) {
 	return group{}, false
 }
 
+func passwordGroup(name string) (group, bool) {
+	g, found := groupOf(name, "PASSWORD", "PASSWD", "PASS", "PWD")
+	return g, found && !mentions(g.suffix, "URL", "URI", "FILE", "HASH")
+}
+
 // members returns the group's values that are not empty, by canonical key.
 func (g group) members(beside deliver.Values) map[string][]deliver.Value {
 	members := map[string][]deliver.Value{}
@@ -55,7 +60,7 @@ func (g group) members(beside deliver.Values) map[string][]deliver.Value {
 
 // find reports whether the secret is a connection string or a password of this kind.
 func (k *Kind) find(secret deliver.Value, beside deliver.Values) (*variables, bool) {
-	if g, isPassword := groupOf(secret.Name, "PASSWORD", "PASSWD", "PASS", "PWD"); isPassword && !mentions(g.suffix, "URL", "URI", "FILE", "HASH") {
+	if g, isPassword := passwordGroup(secret.Name); isPassword {
 		return k.findGroup(secret, g, beside)
 	}
 	conn := parseConnString(secret.Text.Reveal())

@@ -17,10 +17,14 @@ import (
 const firstID = 2_000_000_000
 
 var kind = database.Kind{
-	Name:    "MySQL",
-	Words:   []string{"mysql", "mysqli", "mariadb", "trilogy"},
-	Ports:   []string{"3306", "3307"},
-	TLS:     database.Prefer,
+	Name:  "MySQL",
+	Words: []string{"mysql", "mysqli", "mariadb", "trilogy"},
+	Ports: []string{"3306", "3307"},
+	TLS:   database.Prefer,
+	Seen: func(address string) bool {
+		_, seen := versions.Load(address)
+		return seen
+	},
 	Handler: func(shared *database.Proxy) (func(net.Conn), error) { return (&proxy{Proxy: shared}).serve, nil },
 }
 

@@ -56,12 +56,15 @@ func (p *proxy) routeCommand(dir string, address *net.TCPAddr) (err error) {
 // routeHost sends one more host pattern through the proxy.
 func (p *proxy) routeHost(pattern string) error {
 	host, port := hosts.Split(pattern)
-	if hosts.Loopback(host) || strings.HasSuffix(host, ".localhost") {
+	if isLocal(host) {
 		p.bypass("")
+		p.loopbackBound = true
 	}
 	_, err := fmt.Fprintf(p.preload, "routes.push([%q, %q]);\n", host, port)
 	return err
 }
+
+func isLocal(host string) bool { return hosts.Loopback(host) || strings.HasSuffix(host, ".localhost") }
 
 func (p *proxy) bypass(list string) {
 	p.run.Setenv("NO_PROXY", list)

@@ -41,6 +41,9 @@ func (p *proxy) exchange(w http.ResponseWriter, req *http.Request, s *site) {
 		refuse(w, req, http.StatusNotImplemented, s.needsReal("only HTTP and WebSocket replies can be masked", "the command needs {}"))
 		return
 	}
+	if isLocal(s.host) {
+		p.loopbackSeen.Store(true)
+	}
 	reply := &maskedReply{site: s, client: w}
 	defer reply.abandon()
 

@@ -15,6 +15,7 @@ import (
 	"net/http"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"hush/runner/deliver"
@@ -51,6 +52,10 @@ type proxy struct {
 	front       *http.Server // what the command connects to
 	inner       *http.Server // serves the connections that front intercepts
 	intercepted *handoff
+
+	// A credential has a loopback host, and a request for one has come.
+	loopbackBound bool
+	loopbackSeen  atomic.Bool
 
 	mu          sync.Mutex
 	credentials []Credential
@@ -98,10 +103,19 @@ func start(run *deliver.Run) (*proxy, error) {
 	}
 	p.intercepted = &handoff{conns: make(chan net.Conn), addr: listener.Addr(), done: run.Context.Done()}
 	p.front, p.inner = p.newServer(p.serveFront), p.newServer(p.serveIntercepted)
+	run.After(p.hintAtLoopback)
 	p.inner.ConnContext = withSite
 	crash.Go(func() { _ = p.front.Serve(listener) })
 	crash.Go(func() { _ = p.inner.Serve(p.intercepted) })
 	return p, nil
+}
+
+func (p *proxy) hintAtLoopback() {
+	if p.loopbackBound && !p.loopbackSeen.Load() {
+		bypassed := problem.New("no request for a secret's loopback host came through hush, and Go and Ruby skip the proxy for loopback",
+			"if that host refused a stand-in, the command needs {}", problem.Do("--real", "NAME"))
+		p.run.Hint(problem.Of(bypassed).Line(problem.Op.Command))
+	}
 }
 
 func fileError(err error) error {

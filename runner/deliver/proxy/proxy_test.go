@@ -322,6 +322,16 @@ func TestLoopbackGoesDirectUnlessItIsBound(t *testing.T) {
 	}
 }
 
+func TestALoopbackHostThatWasBypassedIsHintedAt(t *testing.T) {
+	bypassed, used, remote := newWorld(t, echo), newWorld(t, echo), newWorld(t, echo, shopHost)
+	used.Open(used.request(used.At("localhost")))
+	for w, want := range map[*world]bool{bypassed: true, used: false, remote: false} {
+		if w.Notes() != "" || strings.Contains(fmt.Sprint(w.Hints()), "skip the proxy") != want {
+			t.Errorf("got %q, want a hint: %v", w.Hints(), want)
+		}
+	}
+}
+
 func TestCertificatesSuitStrictClientsAndKeepTheirRoots(t *testing.T) {
 	w := newWorld(t, echo)
 	chain := w.Open(w.request(shop)).TLS.VerifiedChains[0]

@@ -2,7 +2,9 @@ package story
 
 import (
 	"net"
+	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	db "hush/runner/deliver/database/databasetest"
@@ -42,4 +44,27 @@ func TestAClientInAnInnerRunGetsTheOuterRunsDatabase(t *testing.T) {
 	wait := s.start("run", "--", "./run-tests.sh")
 	s.answer("a", "Use this secret?", "shop-test")
 	gets(t, wait(), 0, "42")
+}
+
+func TestAGroupOnAnUnusualPortWithNoDriver(t *testing.T) {
+	for client, start := range map[string]func(testing.TB) *db.Server{"psql": db.Postgres, "mariadb": db.MariaDB} {
+		t.Run(client, func(t *testing.T) {
+			s := newShop(t, "DB_HOST=127.0.0.1\nDB_PORT="+start(t).Port+"\nDB_USERNAME=app\nDB_NAME=shop\nDB_PASSWORD="+db.Password+"\n")
+			fenced := s.With("PATH=" + db.Fenced(t, client) + ":" + os.Getenv("PATH"))
+			query := map[string]string{"psql": "psql -XAtc", "mariadb": "mariadb -Ne"}[client] + " 'select 6 * 7'; env >environment"
+			db.Contains(t, fenced.Must("run", "--", "sh", "-c", query).Stdout, "42")
+			db.Contains(t, fenced.Must("run", "--stand-ins", "--", "sh", "-c", query).Stdout, "42")
+			db.Contains(t, s.Read("environment"), "DB_PASSWORD=")
+		})
+	}
+}
+
+func TestAFailedRunIsToldThatItsLoopbackHostWasBypassed(t *testing.T) {
+	w := hushtest.New(t)
+	w.Stdin("FAKEq7Zr2mXv9LpT4wKd8NcY").Must("add", "ACME_TOKEN", "--host", "localhost")
+	for command, want := range map[string]bool{"true": false, "false": true} {
+		if said := w.Run("run", "--stand-ins", "--", command).Stderr; strings.Contains(said, "skip the proxy") != want {
+			t.Errorf("%s: %q", command, said)
+		}
+	}
 }
