@@ -29,7 +29,7 @@ func Mask(manager *sets.Manager, project sets.Project, texts []string, event aud
 		return Masked{}, err
 	}
 	secrets := mask.Stored(append(entries, manager.Vault.Replaced()...))
-	masked, names := maskListings(append(secrets, mask.Secret{Name: keyName, Value: key.Secret()}), texts)
+	masked, names := mask.Each(append(secrets, mask.Secret{Name: keyName, Value: key.Secret()}), texts)
 	if len(names) == 0 {
 		return Masked{}, nil
 	}
