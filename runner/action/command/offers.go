@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"hush/runner/action"
 	"hush/runner/deliver"
@@ -45,9 +46,12 @@ func newOffers(p *action.Planner, layers sets.Layers, read func(*vault.Set, stri
 	}
 	// The project's sets speak for each other's secrets, and any other set only for its own.
 	besideOf := map[string]deliver.Values{}
+	ownedSets := sync.OnceValue(func() []*vault.Set {
+		return slices.DeleteFunc(slices.Clone(layers.Sets), func(set *vault.Set) bool { return !p.Manager.Owns(p.Project, set) })
+	})
 	o.beside = func(value deliver.Value) deliver.Values {
 		if _, known := besideOf[value.SetID]; !known {
-			owned := slices.DeleteFunc(slices.Clone(layers.Sets), func(set *vault.Set) bool { return !p.Manager.Owns(p.Project, set) })
+			owned := ownedSets()
 			isValues := func(set *vault.Set) bool { return set.ID == value.SetID }
 			switch {
 			case len(owned) == len(layers.Sets):
