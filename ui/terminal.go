@@ -37,7 +37,7 @@ func show(model tea.Model, in, out *os.File) (err error) {
 	defer signal.Stop(signals)
 	cooked, err := term.MakeRaw(int(in.Fd()))
 	if err != nil {
-		return problem.With(fmt.Errorf("the window needs a terminal: %w", err), "run hush in one, or use `hush status`")
+		return problem.With(fmt.Errorf("the window needs a terminal: %w", err), "run hush in one, or use {}", problem.Do("status"))
 	}
 	restore := func() {
 		_, _ = out.WriteString(leaveScreen)
@@ -76,7 +76,8 @@ func show(model tea.Model, in, out *os.File) (err error) {
 			}
 		}
 	})
-	if _, err = program.Run(); errors.Is(err, syscall.EIO) { // the terminal was closed
+	_, err = program.Run()
+	if errors.Is(err, syscall.EIO) { // the terminal was closed
 		return nil
 	}
 	return err

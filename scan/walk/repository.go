@@ -10,9 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"hush/vault/safefile"
-
 	"hush/scan/git"
+	"hush/vault/safefile"
 )
 
 // maxPathspecs is how many paths git is asked about by name. For more, listing the whole tree is quicker.

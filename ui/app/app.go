@@ -40,6 +40,7 @@ type App struct {
 	Suggestion string
 
 	listeners []func()
+	reader    *kit.Reader
 	reading   sync.Mutex
 	reads     int
 	follow    func(folders ...string)
@@ -63,8 +64,13 @@ func Open(shell *kit.Shell, manager *sets.Manager, dir string) (*App, error) {
 	a.Queue = queue.New(a.Gate)
 	notify := func(line string) { shell.Post(func() { shell.Say(kit.Waiting, "! "+line) }) }
 	manager.Vault.Notify, manager.Vault.Keys.Notify = notify, notify
+	a.reader = shell.NewReader(func() (work, then func()) {
+		var next Snapshot
+		return func() { next = a.read() }, func() { a.apply(next) }
+	})
 	var err error
-	if a.follow, err = shell.Watch(a.Refresh); err != nil {
+	a.follow, err = shell.Watch(a.Refresh)
+	if err != nil {
 		notify("changes made elsewhere will show only after ctrl+r: " + err.Error())
 	}
 	a.Now = a.read()
@@ -81,14 +87,8 @@ func Open(shell *kit.Shell, manager *sets.Manager, dir string) (*App, error) {
 // OnChange calls changed after each new reading of the vault.
 func (a *App) OnChange(changed func()) { a.listeners = append(a.listeners, changed) }
 
-// Refresh reads the vault again.
-func (a *App) Refresh() {
-	var next Snapshot
-	a.Shell.Work("", func() error {
-		next = a.read()
-		return nil
-	}, func() { a.apply(next) })
-}
+// Refresh reads the vault again. A burst of calls makes two readings at most.
+func (a *App) Refresh() { a.reader.Run() }
 
 func (a *App) apply(next Snapshot) {
 	if next.serial < a.Now.serial {
