@@ -202,5 +202,5 @@ func Confine(project, path string) (string, error) {
 		return resolved, nil
 	}
 	// One answer for what is outside and what is absent, so that neither can be probed for.
-	return "", problem.New(given+" is outside this project, or does not exist", "Give a path inside "+root+", or none for the whole project.")
+	return "", problem.New(given+" is outside this project, or does not exist", "give a path inside "+root+", or none for the whole project")
 }

@@ -40,7 +40,7 @@ func Stream(cmd *exec.Cmd, read func(*bufio.Reader) error) error {
 	if err := cmd.Start(); errors.Is(err, exec.ErrNotFound) {
 		return problem.New("git is not installed", "install git, or search the files with {}", problem.Do("leaks"))
 	} else if err != nil {
-		return problem.With(fmt.Errorf("cannot run git in %s: %w", cmd.Dir, err), "Give the path of a folder in a git repository.")
+		return problem.With(fmt.Errorf("cannot run git in %s: %w", cmd.Dir, err), "give the path of a folder in a git repository")
 	}
 	readErr := read(bufio.NewReaderSize(stdout, 64<<10))
 	stdout.Close()
@@ -55,7 +55,7 @@ func Stream(cmd *exec.Cmd, read func(*bufio.Reader) error) error {
 			"if you trust it, run `git config --global --add safe.directory "+strings.TrimSpace(advice)+"`")
 	}
 	said, _, _ := strings.Cut(stderr.String(), "\n")
-	return problem.New("git failed: "+said, "Check the repository with `git status` and `git fsck`.")
+	return problem.New("git failed: "+said, "check the repository with `git status` and `git fsck`")
 }
 
 // Text returns the output of a command, without its final newline.

@@ -68,7 +68,7 @@ func stores(project, home string, getenv func(string) string) []store {
 func (s *search) agents(ctx context.Context, project string, getenv func(string) string) error {
 	home := getenv("HOME")
 	if home == "" {
-		return problem.New("cannot find the agents' folders: HOME is not set", "Set HOME and try again.")
+		return problem.New("cannot find the agents' folders: HOME is not set", "set HOME and try again")
 	}
 	seen := map[string]bool{}
 	for _, store := range stores(project, home, getenv) {

@@ -66,7 +66,7 @@ func InstallHook(ctx context.Context, dir, program string) (Hook, error) {
 	}
 	hook, err := install(top, filepath.Join(hooks, "pre-commit"), program)
 	if err != nil {
-		return Hook{}, problem.With(fmt.Errorf("cannot install the hook: %w", err), "Add the line `hush leaks --staged || exit 1` to your pre-commit hook.")
+		return Hook{}, problem.With(fmt.Errorf("cannot install the hook: %w", err), "add the line `hush leaks --staged || exit 1` to your pre-commit hook")
 	}
 	return hook, nil
 }

@@ -111,7 +111,7 @@ func Inside(dir, path string) bool {
 }
 
 func cannotScan(root string, err error) error {
-	return problem.New(fmt.Sprintf("cannot scan %s: %s", root, reason(err)), "Give the path of a folder that you can read.")
+	return problem.New(fmt.Sprintf("cannot scan %s: %s", root, reason(err)), "give the path of a folder that you can read")
 }
 
 // reason is an error's text without the path, which the report already has.
