@@ -24,6 +24,9 @@ func (c *code) unconditional(i int) bool {
 		if t.is(j, "if", "unless") { // a modifier, or Python's conditional expression
 			return false
 		}
+		if t.code(j) == "," && t.is(t.up(j), "(", "[") { // the other items have conditions of their own
+			j = max(j, t.after(t.up(j))-1)
+		}
 	}
 	unnamed := false // inside a function whose name has not been met
 	for j, steps := i, 0; steps < far; steps++ {
@@ -59,7 +62,8 @@ func (c *code) unconditional(i int) bool {
 			t.code(j) == "do" && !t.is(j-1, "configure", "setup") && t.code(t.lineStart(j)) != "defmodule":
 			unnamed = true
 		case t.is(j, "lambda", "function", "func", "fn", "if", "elif", "elsif", "else", "unless", "case", "when", "match", "switch",
-			"catch", "except", "rescue", "while", "for", "foreach", "??", "&&", "||", "|", "and", "or"), c.isTernary(j):
+			"catch", "except", "rescue", "while", "for", "foreach", "??", "&&", "||", "and", "or"), c.isTernary(j),
+			t.code(j) == "|" && (c.language.results || c.language.syntax.Suffixes): // a closure's parameters, in Rust or Ruby
 			return false
 		}
 	}
@@ -70,7 +74,7 @@ func (c *code) unconditional(i int) bool {
 func (c *code) isTernary(i int) bool {
 	switch c.t.code(i) {
 	case "?":
-		return c.language.members || c.src[max(0, c.offset(i)-1)] <= ' '
+		return c.language.members && !c.language.forces || c.src[max(0, c.offset(i)-1)] <= ' '
 	case "?:":
 		return c.src[max(0, c.offset(i)-1)] <= ' '
 	case ":":

@@ -45,6 +45,9 @@ func (c *code) need(s site) (need Need, decisive int) {
 	t := c.t
 	start := t.pathStart(s.start)
 	c.work++
+	if t.word(start) == "ENV" && t.code(s.end) == "{" && c.isEmpty(s.end+1) && t.code(s.end+2) == "}" { // fetch("KEY") { nil }
+		s.end, s.strict, s.defaulted = s.end+3, false, true
+	}
 	switch {
 	case c.work > maxWork:
 		return Optional, start
