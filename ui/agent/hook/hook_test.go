@@ -118,11 +118,11 @@ func TestAKeyIsMaskedInAListingThatPrefixesItsLines(t *testing.T) {
 	w.With("AI_AGENT=").Stdin(stored).Must("add", "TLS_KEY")
 	lines := strings.Split(stored, "\n")
 	for _, format := range []string{"%6d\t%s\n", "%d: %s\r\n", "certs/key.pem:%d:%s\n", "%05d| %s\n", "%d→%s\n", "%d +%s\n"} {
-		var listing string
+		var listing strings.Builder
 		for i, line := range lines {
-			listing += fmt.Sprintf(format, i+1, line)
+			fmt.Fprintf(&listing, format, i+1, line)
 		}
-		event, _ := json.Marshal(map[string]string{"tool_response": listing})
+		event, _ := json.Marshal(map[string]string{"tool_response": listing.String()})
 		got := w.Stdin(string(event)).Must("hook", "opencode").Stdout
 		if !strings.Contains(got, "[redacted:TLS_KEY]") || strings.Contains(got, lines[1]) || strings.Contains(got, lines[len(lines)-3]) {
 			t.Errorf("%q: %s", format, got)
