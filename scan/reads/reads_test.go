@@ -220,11 +220,12 @@ func TestALongChainIsReadToItsEnd(t *testing.T) {
 }
 
 func TestTypesThatHoldEachOtherGiveAFieldFewNames(t *testing.T) {
-	source := "type T struct {\n\tB string `env:\"B\"`\n"
+	source := []byte("type T struct {\n\tB string `env:\"B\"`\n")
 	for i := range maxNamesakes {
-		source += fmt.Sprintf("\tF%d *T `envPrefix:\"P%[1]d_\"`\n", i)
+		source = fmt.Appendf(source, "\tF%d *T `envPrefix:\"P%[1]d_\"`\n", i)
 	}
-	if found := readTree(t, []txtar.File{{Name: "a.go", Data: []byte(source + "}\n")}}, asIs); len(found) == 0 || len(found) > maxPrefixes {
+	found := readTree(t, []txtar.File{{Name: "a.go", Data: append(source, '}')}}, asIs)
+	if len(found) == 0 || len(found) > maxPrefixes {
 		t.Errorf("%d names", len(found))
 	}
 }
