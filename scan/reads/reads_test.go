@@ -219,13 +219,16 @@ func TestALongChainIsReadToItsEnd(t *testing.T) {
 	}
 }
 
+// Trying every path through the larger type took a minute.
 func TestTypesThatHoldEachOtherGiveAFieldFewNames(t *testing.T) {
-	source := []byte("type T struct {\n\tB string `env:\"B\"`\n")
-	for i := range maxNamesakes {
-		source = fmt.Appendf(source, "\tF%d *T `envPrefix:\"P%[1]d_\"`\n", i)
-	}
-	found := readTree(t, []txtar.File{{Name: "a.go", Data: append(source, '}')}}, asIs)
-	if len(found) == 0 || len(found) > maxPrefixes {
-		t.Errorf("%d names", len(found))
+	for _, fields := range []int{5, maxNamesakes} {
+		source := []byte("type T struct {\n\tB string `env:\"B\"`\n")
+		for i := range fields {
+			source = fmt.Appendf(source, "\tF%d *T `envPrefix:\"P%[1]d_\"`\n", i)
+		}
+		found := readTree(t, []txtar.File{{Name: "a.go", Data: append(source, '}')}}, asIs)
+		if len(found) == 0 || len(found) > maxPrefixes {
+			t.Fatalf("%d names with %d fields", len(found), fields)
+		}
 	}
 }
