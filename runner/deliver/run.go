@@ -149,7 +149,7 @@ func (r *Run) Note(line string) {
 	}
 }
 
-// Hint is [Run.Note] for a line that matters only if the command failed. Call it from [Run.After].
+// Hint is [Run.Note] for a line that matters only if the command failed and no note says why. Call it from [Run.After].
 func (r *Run) Hint(line string) { r.hints = append(r.hints, line) }
 
 // Hints returns what was given to [Run.Hint].

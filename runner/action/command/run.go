@@ -131,8 +131,8 @@ func (r *run) do(e *action.Execution) (result action.Result, err error) {
 	}
 	notes, endErr := prepared.End()
 	result.Injected = injected
-	if hasFailed(result) {
-		notes = append(notes, prepared.Hints()...)
+	if hasFailed(result) && len(notes) == 0 {
+		notes = prepared.Hints()
 	}
 	if err == nil {
 		result.Notes = append(result.Notes, r.explain(e, result, notes)...)

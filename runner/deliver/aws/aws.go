@@ -28,7 +28,7 @@ func Plan(secret deliver.Value, offer deliver.Offer) (deliver.StandIn, string) {
 	if !amazon && !strings.HasSuffix(secret.Stored, "SECRET_ACCESS_KEY") && !hasAny(words, "MINIO", "R2", "SPACES") {
 		return nil, ""
 	}
-	p := &pair{key: secret}
+	p := &pair{key: secret, command: offer.Command}
 	if p.id, found = first(offer.Beside, prefix+"ACCESS_KEY_ID", prefix+"ACCESS_KEY", prefix+"KEY_ID", prefix+"KEY"); !found {
 		return nil, "it signs requests, and no " + prefix + "ACCESS_KEY_ID is stored beside it"
 	}
@@ -71,6 +71,7 @@ type pair struct {
 	key, id, token deliver.Value // token has no name if there is none
 	hosts          []string
 	named          []string // the hosts as the person is told them
+	command        deliver.Command
 }
 
 // findHosts takes the key's own hosts, or else the endpoints that are stored beside it, and AWS.
@@ -168,7 +169,7 @@ func (p *pair) Start(run *deliver.Run) error {
 	if p.token.Text.Len() > 0 {
 		kind = "ASIA"
 	}
-	return proxy.Add(run, &signer{p, credentials{
+	return proxy.Add(run, p.command, &signer{p, credentials{
 		id:     give(p.id, kind+rand.Text()[:16]),
 		secret: give(p.key, (rand.Text() + strings.ToLower(rand.Text()))[:40]),
 		token:  give(p.token, rand.Text()+rand.Text()),

@@ -115,6 +115,7 @@ func (s *signer) signAgain(req *proxy.Request, auth authorization, payload strin
 	req.Header.Set("Authorization", auth.String())
 	req.Download = isS3(auth.service) && req.Method == http.MethodGet
 	if payload == signedChunks && req.Body != nil {
+		req.GetBody = nil // it would give the stand-in's signatures
 		req.Body = &chunkSigner{Closer: req.Body, source: bufio.NewReader(req.Body), auth: auth, secret: real.secret}
 	}
 }

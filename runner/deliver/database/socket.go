@@ -1,6 +1,7 @@
 package database
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"crypto/tls"
@@ -114,4 +115,20 @@ func Refuse(client net.Conn, message []byte) {
 	_, _ = client.Write(message)
 	CloseWrite(client)
 	_, _ = io.Copy(io.Discard, socketOf(client).Conn)
+}
+
+// CopyN is [io.CopyN] without a second buffer.
+func CopyN(to io.Writer, from *bufio.Reader, size int) error {
+	for size > 0 {
+		piece, err := from.Peek(min(size, max(from.Buffered(), 1)))
+		if err != nil {
+			return err
+		}
+		if _, err := to.Write(piece); err != nil {
+			return err
+		}
+		_, _ = from.Discard(len(piece))
+		size -= len(piece)
+	}
+	return nil
 }

@@ -33,6 +33,7 @@ func Plan(secret deliver.Value, offer deliver.Offer) (deliver.StandIn, string) {
 	if unfit != "" {
 		return nil, unfit
 	}
+	planned.command = offer.Command
 	return planned, ""
 }
 
@@ -71,6 +72,7 @@ type standIn struct {
 	secret  deliver.Value
 	hosts   []string
 	webhook bool
+	command deliver.Command
 }
 
 func (s *standIn) Secrets() []string { return []string{s.secret.Name} }
@@ -117,5 +119,5 @@ func (s *standIn) Start(run *deliver.Run) error {
 func (s *standIn) give(run *deliver.Run, credential proxy.Credential, text string) error {
 	run.Setenv(s.secret.Name, text)
 	run.Hide(s.secret.Name, text)
-	return proxy.Add(run, credential)
+	return proxy.Add(run, s.command, credential)
 }

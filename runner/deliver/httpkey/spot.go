@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
-	"mime"
 	"net/url"
 	"slices"
 	"strings"
@@ -28,9 +27,8 @@ func find(req *proxy.Request, standIn string) ([]spot, error) {
 	if req.HeadHolds(standIn) {
 		return slices.Concat(inHeaders(req, standIn), inQuery(req, standIn), inPath(req, standIn)), nil
 	}
-	kind, _, _ := mime.ParseMediaType(req.Header.Get("Content-Type"))
-	form := kind == "application/x-www-form-urlencoded"
-	if !form && kind != "application/json" {
+	kind := req.BodyType()
+	if kind == "" {
 		return nil, nil
 	}
 	body, fits, err := req.ReadBody(maxBody)
@@ -38,7 +36,7 @@ func find(req *proxy.Request, standIn string) ([]spot, error) {
 	if !fits || !strings.ContainsAny(standIn, ":|") && !bytes.Contains(body, []byte(standIn)) {
 		return nil, err
 	}
-	if form {
+	if kind == proxy.Form {
 		return inForm(req, string(body), standIn), nil
 	}
 	return inJSON(req, body, standIn), nil

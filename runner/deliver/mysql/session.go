@@ -72,23 +72,10 @@ func (p *proxy) passPackets(server io.Writer, client *bufio.Reader, name string)
 			}
 		}
 		wraps = sequence == 255 && size > 0
-		if !pass(server, client, headerSize+size) {
+		if database.CopyN(server, client, headerSize+size) != nil {
 			return nil
 		}
 	}
-}
-
-// pass is [io.CopyN] without a second buffer. It reports whether all was copied.
-func pass(to io.Writer, from *bufio.Reader, size int) bool {
-	for size > 0 {
-		piece, readErr := from.Peek(min(size, max(from.Buffered(), 1)))
-		if _, err := to.Write(piece); err != nil || readErr != nil {
-			return false
-		}
-		_, _ = from.Discard(len(piece))
-		size -= len(piece)
-	}
-	return true
 }
 
 // inspect waits until a command may be sent. It may change the command in place.

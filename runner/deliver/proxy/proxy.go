@@ -64,8 +64,8 @@ type proxy struct {
 }
 
 // Add routes the run's command through the proxy for a credential's hosts.
-func Add(run *deliver.Run, credential Credential) error {
-	p, err := deliver.Shared(run, func() (*proxy, error) { return start(run) })
+func Add(run *deliver.Run, command deliver.Command, credential Credential) error {
+	p, err := deliver.Shared(run, func() (*proxy, error) { return start(run, command) })
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func Add(run *deliver.Run, credential Credential) error {
 	return nil
 }
 
-func start(run *deliver.Run) (*proxy, error) {
+func start(run *deliver.Run, command deliver.Command) (*proxy, error) {
 	p := &proxy{run: run, route: outbound.New(run.Own), login: "hush:" + rand.Text(), patterns: map[string]bool{}, sites: map[target]*site{}}
 	listener, err := run.Listen()
 	if err != nil {
@@ -103,7 +103,9 @@ func start(run *deliver.Run) (*proxy, error) {
 	}
 	p.intercepted = &handoff{conns: make(chan net.Conn), addr: listener.Addr(), done: run.Context.Done()}
 	p.front, p.inner = p.newServer(p.serveFront), p.newServer(p.serveIntercepted)
-	run.After(p.hintAtLoopback)
+	if !proxiesLoopback(command) {
+		run.After(p.hintAtLoopback)
+	}
 	p.inner.ConnContext = withSite
 	crash.Go(func() { _ = p.front.Serve(listener) })
 	crash.Go(func() { _ = p.inner.Serve(p.intercepted) })

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"mime"
 	"net/http"
 	"net/url"
 	"slices"
@@ -14,6 +15,15 @@ import (
 	"hush/runner/deliver"
 	"hush/scan/mask"
 )
+
+// The media types that [Request.BodyType] knows.
+const (
+	Form = "application/x-www-form-urlencoded"
+	JSON = "application/json"
+)
+
+// maxReadAhead is the largest body that is read before its use is allowed.
+const maxReadAhead = 1 << 20
 
 // A Request is a request to one of a credential's hosts, as it will be sent.
 type Request struct {
@@ -106,13 +116,22 @@ func BasicLogin(value string) (login string, ok bool) {
 // HeadHolds reports whether the command sent text in the path, the query or a header.
 func (r *Request) HeadHolds(text string) bool { return strings.Contains(r.head, text) }
 
+// BodyType returns [Form] or [JSON], which are sent whole and never as a live stream, or else "".
+func (r *Request) BodyType() string {
+	kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	if kind != Form && kind != JSON {
+		return ""
+	}
+	return kind
+}
+
 // ReadBody returns the body if it has at most limit bytes. Either way it can still be sent.
 func (r *Request) ReadBody(limit int64) (body []byte, fits bool, err error) {
-	if r.body != nil || r.Body == nil {
-		return r.body, true, nil
-	}
 	if r.ContentLength > limit {
 		return nil, false, nil
+	}
+	if r.body != nil || r.Body == nil {
+		return r.body, true, nil
 	}
 	if body, err = io.ReadAll(io.LimitReader(r.Body, limit+1)); err != nil {
 		return nil, false, fmt.Errorf("cannot read the request's body: %w", err)
@@ -150,6 +169,13 @@ func (r *Request) Use(use deliver.Use) error {
 	use.Request = fmt.Sprintf("%.200s", r.site.mask(use.Request))
 	use.Place.Field = r.site.mask(use.Place.Field)
 	r.used = true
+	// net/http sees that a client has given up only once its body has been read.
+	// Unseen, the request would be sent when the person answers, and its retry too.
+	if r.ProtoMajor == 1 && r.Header.Get("Expect") == "" && (r.ContentLength > 0 || r.BodyType() != "") {
+		if _, _, err := r.ReadBody(maxReadAhead); err != nil {
+			return err
+		}
+	}
 	return r.run.Use(r.Context(), use)
 }
 

@@ -2,6 +2,7 @@ package proxy_test
 
 import (
 	"bufio"
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"hush/runner/deliver"
 	"hush/runner/deliver/delivertest"
 	"hush/runner/deliver/proxy/proxytest"
 	"hush/runner/httpcall/outbound"
@@ -110,6 +112,30 @@ func TestARefusalOutlastsALargeUpload(t *testing.T) {
 		}
 		if got := readReply(conn.Reader).Text(); !strings.Contains(got, want) {
 			t.Errorf("got %q", got)
+		}
+	}
+}
+
+// Its retry would otherwise be done twice.
+func TestARequestThatIsGivenUpWhileItWaitsIsNotSent(t *testing.T) {
+	for _, rest := range []string{"Content-Length: 2\r\n\r\n{}", "Content-Type: application/json\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n\r\n"} {
+		w := newWorld(t, echo)
+		waiting, ended := make(chan struct{}), make(chan error, 1)
+		w.Use = func(ctx context.Context, _ deliver.Use) error {
+			close(waiting)
+			select {
+			case <-ctx.Done():
+			case <-time.After(time.Minute):
+			}
+			ended <- ctx.Err()
+			return ctx.Err()
+		}
+		conn := w.secure()
+		fmt.Fprint(conn, "POST /refunds HTTP/1.1\r\nHost: "+shopHost+"\r\nAuthorization: "+w.standIn+"\r\n"+rest)
+		<-waiting
+		conn.Close()
+		if <-ended == nil {
+			t.Errorf("%q still waited", rest)
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"go/version"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"sync"
 
 	"hush/runner/deliver"
@@ -27,6 +29,11 @@ func unfit(command deliver.Command, system string) string {
 		return "on macOS, a program built with Go before 1.27 ignores the CA variables"
 	}
 	return ""
+}
+
+// proxiesLoopback reports whether a command is known to use the proxy for loopback hosts too.
+func proxiesLoopback(command deliver.Command) bool {
+	return slices.Contains([]string{"curl", "node", "npm", "npx", "pnpm", "yarn", "pytest"}, command.Runtime) || strings.HasPrefix(command.Runtime, "python")
 }
 
 // lastProgram saves reading the same file for each of a command's secrets.

@@ -5,8 +5,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
+
+	"hush/runner/deliver/database"
 )
 
 // The limits are for what hush reads whole. Other arguments pass at any size.
@@ -67,22 +70,18 @@ func parseLength(line []byte, kind byte) (int, error) {
 	return int(length), nil
 }
 
-// stream hands the next argument's length to start, and its bytes to piece.
-func (c *command) stream(start func(int) error, piece func([]byte)) error {
+// stream hands the next argument's length to start, and copies its bytes.
+func (c *command) stream(to io.Writer, start func(int) error) error {
 	line, err := c.from.ReadSlice('\n')
 	if err != nil {
 		return errMalformed
 	}
-	left, err := parseLength(line, '$')
+	size, err := parseLength(line, '$')
 	if err == nil {
-		err = start(left)
+		err = start(size)
 	}
-	for err == nil && left > 0 {
-		var data []byte
-		data, err = c.from.Peek(min(left, max(c.from.Buffered(), 1)))
-		piece(data)
-		_, _ = c.from.Discard(len(data))
-		left -= len(data)
+	if err == nil {
+		err = database.CopyN(to, c.from, size)
 	}
 	if err != nil {
 		return err
@@ -97,12 +96,12 @@ func (c *command) stream(start func(int) error, piece func([]byte)) error {
 
 func (c *command) readWord() error {
 	var word strings.Builder
-	err := c.stream(func(size int) error {
+	err := c.stream(&word, func(size int) error {
 		if size > maxWord || len(c.args) >= maxWords {
 			return errMalformed
 		}
 		return nil
-	}, func(data []byte) { word.Write(data) })
+	})
 	c.args = append(c.args, word.String())
 	return err
 }
@@ -123,10 +122,10 @@ func (c *command) copyTo(to *bufio.Writer) error {
 		writeWord(to, arg)
 	}
 	for c.unread > 0 {
-		err := c.stream(func(size int) error {
+		err := c.stream(to, func(size int) error {
 			writeLength(to, '$', size)
 			return nil
-		}, func(data []byte) { _, _ = to.Write(data) })
+		})
 		if err != nil {
 			return err
 		}
