@@ -142,6 +142,9 @@ func (l List) Same(other List) bool { return l.digest() == other.digest() }
 func (l List) digest() string {
 	hash := sha256.New()
 	for _, t := range l {
+		if t.Form == Real {
+			t.Detail = "" // why it has no stand-in, which can be told better once the key is unlocked
+		}
 		fmt.Fprintf(hash, "%q %q %q %q %q %q %q %q\n", t.Label, t.Text, t.Detail, t.Name, t.Form, t.Exposes, t.OnceOnly, t.clauses(Exact))
 	}
 	return string(hash.Sum(nil))
