@@ -63,12 +63,11 @@ func searchable(found []credential, plain map[string]bool) []credential {
 		if c.rule == inPieces {
 			secrets++
 		}
+		guessable := !c.unheld && catalog.Guessable(text)
 		switch {
-		case c.unheld && (plain[c.text] || catalog.Enumerable(text)):
+		case c.unheld && (plain[c.text] || catalog.Enumerable(text)), c.binary && guessable:
 			continue
-		case c.binary && catalog.Guessable(text):
-			continue
-		case plain[c.text] || catalog.Guessable(text):
+		case plain[c.text] || guessable:
 			c.rule = inContext
 		case c.unheld && c.rule == inPieces:
 			c.rule, c.from, c.to = asWhole, 0, len(c.text)
