@@ -253,7 +253,7 @@ func TestNothingOutlivesAKilledHush(t *testing.T) {
 }
 
 func TestNoFileStaysOpen(t *testing.T) {
-	count := func() int {
+	runEachWay := func() {
 		for _, terminal := range []*Terminal{nil, {}} {
 			for _, path := range []string{shell, "/absent"} {
 				if p, err := Start(Spec{Path: path, Args: []string{"sh"}, Stdin: strings.NewReader(":"), Terminal: terminal}); err == nil {
@@ -261,10 +261,16 @@ func TestNoFileStaysOpen(t *testing.T) {
 				}
 			}
 		}
-		return len(must(os.ReadDir("/dev/fd")))
 	}
-	if before, after := count(), count(); after > before {
-		t.Errorf("%d open files, then %d", before, after)
+	count := func() int { return len(must(os.ReadDir("/dev/fd"))) }
+	runEachWay()
+	before := count()
+	for range 5 {
+		runEachWay()
+	}
+	// A leader's link is closed in the background.
+	if !eventually(func() bool { return count() <= before }) {
+		t.Errorf("%d open files, then %d", before, count())
 	}
 }
 
