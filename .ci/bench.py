@@ -390,7 +390,7 @@ def scan():
         row(name, f"{hush * 1000:.0f} ms", f"{rg * 1000:.0f} ms", f"{hush / rg:.2f}")
     transcripts = Path.home() / ".claude" / "projects" / "sample"
     transcripts.mkdir(parents=True)
-    sources = sorted(Path(tree).rglob("*.go"))[:2000]
+    sources = sorted(Path(os.environ["GO_TREE"]).rglob("*.go"))[:2000]
     chunk = "".join(json.dumps({"type": "tool_result", "content": path.read_text(errors="replace")}) + "\n" for path in sources if path.is_file()).encode()
     for i in range(1000 * MB // len(chunk)):
         (transcripts / f"{i}.jsonl").write_bytes(chunk)

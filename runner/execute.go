@@ -40,7 +40,7 @@ func (g *Gate) Execute(ctx context.Context, approval *Approval, streams Streams,
 		return result, g.End(plan, action.FailureOf(action.Refused, err))
 	}
 	event := plan.Event()
-	event.Action, event.What, event.Names = "end", e.Mask(event.What), nil
+	event.Action, event.What, event.Names = "end", e.Summary(), nil
 	event.Verdict, _ = result.Ending()
 	if err != nil {
 		failure := masked(FailureOf(err), e.Mask)

@@ -33,6 +33,7 @@ type Execution struct {
 	hidden   []mask.Secret
 	matcher  *mask.Matcher
 	recorded bool
+	summary  string // masked
 }
 
 // HideStored has every value of the plan's sets masked, shadowed ones too. held
@@ -113,9 +114,17 @@ func (e *Execution) Notice(lines ...string) {
 // Record logs that the work has begun, and tells the caller if it cannot.
 func (e *Execution) Record(detail string) {
 	event := e.Plan.Event()
-	event.What, event.Verdict, event.Detail = e.Mask(event.What), e.Verdict, e.Mask(detail)
+	event.What, event.Verdict, event.Detail = e.Summary(), e.Verdict, e.Mask(detail)
 	e.Log(event)
 	e.recorded = true
+}
+
+// Summary returns the plan's, masked.
+func (e *Execution) Summary() string {
+	if e.summary == "" {
+		e.summary = e.Mask(e.Plan.Summary)
+	}
+	return e.summary
 }
 
 // Recorded reports whether the work has begun.
