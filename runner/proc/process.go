@@ -114,6 +114,9 @@ func Start(spec Spec) (*Process, error) {
 		return nil, errors.Join(err, guard.Release())
 	}
 	guard.watch(strconv.Itoa(p.pid))
+	if p.session != nil {
+		p.session.leader.Watched()
+	}
 	streams.start()
 	crash.Go(func() { p.obey(spec.Controls) })
 	crash.Go(func() { p.finish(streams, guard, spec.Background) })

@@ -4,6 +4,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -252,4 +254,18 @@ func TestClosingTheTerminalHangsUp(t *testing.T) {
 func TestNothingOutlivesAKilledHushOnATerminal(t *testing.T) {
 	s := scriptOnScreen(t, leavesTraces)
 	killAndFindNoTrace(t, s.cmd.Process.Pid, s.transcript)
+}
+
+func TestACommandEndsWithAHushThatIsKilledAsItStarts(t *testing.T) {
+	s := scriptOnScreen(t, `exec run sh -c "trap '' HUP; echo \$\$ >pid; kill -9 $$; exec sleep 60"`)
+	var pid int
+	eventually(func() bool {
+		text, _ := os.ReadFile(filepath.Join(s.cmd.Dir, "pid"))
+		pid, _ = strconv.Atoi(strings.TrimSpace(string(text)))
+		return pid != 0
+	})
+	if pid == 0 {
+		t.Fatalf("the command did not start: %q", s)
+	}
+	awaitState(t, pid, "Z")
 }

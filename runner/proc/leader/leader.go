@@ -42,6 +42,11 @@ type job struct {
 }
 
 func lead(link *os.File) {
+	// If hush dies its pty hangs up, and the leader must live to see that in announce.
+	hangUps := make(chan os.Signal, 1)
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(hangUps, syscall.SIGHUP)
+	}
 	fds := receiveFiles(link)
 	var order Order
 	if receive(link, &order) != nil || len(fds) != len(order.numbers) {
@@ -60,17 +65,21 @@ func lead(link *os.File) {
 	for _, fd := range files {
 		_ = syscall.Close(int(fd))
 	}
-	if started.pid == 0 || j.tty < 0 {
-		if send(link, &started) == nil && started.pid != 0 {
-			j.tell(0)
-		}
+	if started.pid == 0 {
+		_ = send(link, &started)
+		return
+	}
+	if j.tty < 0 {
+		j.announce(started)
+		j.tell(0)
 		return
 	}
 	// Only now, or the command would not inherit the signals as hush had them.
 	signal.Ignore(syscall.SIGTTOU)
 	signals := make(chan os.Signal, 64)
 	signal.Notify(signals, syscall.SIGCHLD, doorbell, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTSTP, syscall.SIGWINCH)
-	_ = send(link, &started)
+	j.announce(started)
+	signal.Stop(hangUps)
 	for j.tell(syscall.WUNTRACED | syscall.WNOHANG) {
 		switch sig := <-signals; sig {
 		case syscall.SIGCHLD:
@@ -102,6 +111,14 @@ func (j *job) start(order Order, files map[int]uintptr) report {
 	j.pid = pid
 	errno, _ := errors.AsType[syscall.Errno](err)
 	return report{pid: pid, errno: errno}
+}
+
+// announce reports the command's start, and kills it if hush dies before its watchdog knows of it.
+func (j *job) announce(started report) {
+	_ = send(j.link, &started) // a failure shows at the read
+	if n, _ := j.link.Read(make([]byte, 1)); n == 0 {
+		_ = syscall.Kill(-j.pid, syscall.SIGKILL)
+	}
 }
 
 // tell reports a change of the command's status, if there is one, and whether it lives on.

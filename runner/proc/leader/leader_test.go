@@ -1,7 +1,9 @@
 package leader
 
 import (
+	"bufio"
 	"bytes"
+	"os"
 	"os/exec"
 	"reflect"
 	"slices"
@@ -24,6 +26,29 @@ func TestAnOrderArrivesWhole(t *testing.T) {
 	var got Order
 	if send(&link, &sent) != nil || receive(&link, &got) != nil || !reflect.DeepEqual(got, sent) {
 		t.Error("the order changed")
+	}
+}
+
+func TestACommandThatNobodyWatchesYetEndsWithHush(t *testing.T) {
+	l, err := Spawn(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	output, end, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer output.Close()
+	order := Order{Command: Command{Path: Shell, Args: []string{"sh", "-c", "sleep 20 & echo started; wait; echo outlived"}, Env: os.Environ()}, Umask: -1}
+	if _, err := l.Start(order, map[int]uintptr{1: end.Fd()}, nil); err != nil {
+		t.Fatal(err)
+	}
+	end.Close()
+	lines := bufio.NewScanner(output)
+	lines.Scan()
+	l.Close() // as if hush had been killed
+	if lines.Scan() {
+		t.Errorf("the command said %q", lines.Text())
 	}
 }
 

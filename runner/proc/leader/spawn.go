@@ -99,6 +99,9 @@ func (l *Leader) Start(order Order, files map[int]uintptr, tty *os.File) (pid in
 	return started.pid, nil
 }
 
+// Watched tells the leader that its command is now looked after. Call it once, before [Leader.Next].
+func (l *Leader) Watched() { _, _ = l.link.Write([]byte{0}) }
+
 // Next waits for the command to stop or end.
 func (l *Leader) Next() (syscall.WaitStatus, error) {
 	var change report
