@@ -110,7 +110,12 @@ func (p *Pane) refresh() {
 	for _, grant := range p.grants {
 		rows = append(rows, grantRow{grant})
 	}
+	was, _ := p.Selected()
 	p.Set(append(rows, policyRow{p.rules}))
+	// A request far down a queue that has emptied would leave the cursor on a grant or the policy.
+	if now, _ := p.Selected(); isRequest(was) && !isRequest(now) && p.Cursor() != was.id() {
+		p.Move("home")
+	}
 	p.announce(before)
 	if p.card != nil && !slices.Contains(p.waiting, p.card.Item.ID) {
 		p.card.withdraw()
@@ -141,13 +146,18 @@ func (p *Pane) announce(before int) {
 	p.lastSeen = slices.Max(p.waiting)
 	p.shell.Emit("\a")
 	desktop.Notify("A request is waiting in the hush window. Press 4 there to answer it.")
-	switch selected, _ := p.Selected(); selected.(type) {
-	case waitingRow, runningRow:
-	default:
-		if p.Query() == "" {
-			p.Select(requestID(p.waiting[0]))
-		}
+	if selected, _ := p.Selected(); !isRequest(selected) && p.Query() == "" {
+		p.Select(requestID(p.waiting[0]))
 	}
+}
+
+// isRequest reports whether a row is a request that waits or runs.
+func isRequest(r row) bool {
+	switch r.(type) {
+	case waitingRow, runningRow:
+		return true
+	}
+	return false
 }
 
 // tick keeps ages and countdowns current, and stops when none is shown.

@@ -17,6 +17,21 @@ func TestARunningCommandShowsItsOutputAndCanBeStopped(t *testing.T) {
 	}
 }
 
+func TestTheCursorReturnsToTheTopWhenItsRequestIsWithdrawn(t *testing.T) {
+	w := newWorld(t)
+	c := w.review(w.leak())
+	w.Press("y")
+	w.gets(c, masked)
+	first := w.send(w.leak("first"))
+	w.See("1 request waiting")
+	second := w.send(w.leak("second"))
+	w.See("2 requests waiting").Press("j")
+	second.cancel()
+	w.See("1 request waiting", "1 of 3")
+	first.cancel()
+	w.Gone("request waiting").See("OUTPUT, as the agent got it")
+}
+
 func TestQuittingStopsWhatRuns(t *testing.T) {
 	w := newWorld(t)
 	c := w.review(w.Run(w.Script("serve", "echo up; sleep 60")))

@@ -80,7 +80,7 @@ func TestFiftyAgentsLeaveMemoryAndOpenFilesFlat(t *testing.T) {
 			}
 			agents[i].Notify("notifications/cancelled", args{"requestId": call[3].ID})
 		}
-		window.Gone(" waiting")
+		window.Gone("requests waiting").Gone("request waiting")
 		hushtest.Await(t, "the window closes what it opened", func() bool { return footprintOf(pid).files <= idle.files })
 		memory = append(memory, footprintOf(pid).kib)
 	}
