@@ -139,9 +139,6 @@ func (g *Gate) masker(plan *Plan) func(string) string {
 
 func masked(failure *Failure, hide func(string) string) *Failure {
 	f := *failure
-	f.What, f.Next.Text, f.Next.Ops = hide(f.What), hide(f.Next.Text), slices.Clone(f.Next.Ops)
-	for i := range f.Next.Ops {
-		f.Next.Ops[i].Args = hide(f.Next.Ops[i].Args)
-	}
+	f.Problem = f.Map(hide)
 	return &f
 }

@@ -278,7 +278,7 @@ func TestALoginThatIsStoredAsSecretsStaysOutOfNoticesAndTheLog(t *testing.T) {
 		sets.New{Name: "PGHOST", Value: secret.New("127.0.0.1"), Plain: true}, sets.New{Name: "PGPORT", Value: secret.New(delivertest.FreePort(t)), Plain: true})
 	o := once(t, w, w.Run(databasetest.Program(t, "psql"), "-c", "select 1"))
 	contains(t, auditLog(t, w), "at $PGUSER@127.0.0.1")
-	lacks(t, auditLog(t, w)+o.output+o.notices+strings.Join(o.Notes, ""), "FAKE")
+	lacks(t, auditLog(t, w)+o.output+o.notices+fmt.Sprint(o.Notes), "FAKE")
 
 	fed := w.Run("wc", "-c")
 	if fed.Run.Stdin = "PGPASSWORD"; strings.TrimSpace(once(t, w, fed).output) != "16" {

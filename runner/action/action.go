@@ -118,6 +118,8 @@ type Prompt struct {
 	Name string
 	// Noun is what the card calls it, and Fate what becomes of it.
 	Noun, Fate string
+	// MayBePlain stores the value as plain if it looks like a setting.
+	MayBePlain bool
 }
 
 // Switches are what a card lets the person change.

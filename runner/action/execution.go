@@ -145,7 +145,8 @@ func (e *Execution) Capture(result *Result, name, value string) error {
 		return fmt.Errorf("the work was done, but %s was not stored, and is shown to nobody: %w", name, err)
 	}
 	result.Saved, result.SavedIn = saved.Added, saved.Set.Name
-	result.Notes = slices.Concat(result.Notes, []string{fmt.Sprintf("captured %s into set %q (not shown)", name, saved.Set.Name)}, saved.Notices)
+	result.Note(fmt.Sprintf("captured %s into set %q (not shown)", name, saved.Set.Name))
+	result.Note(saved.Notices...)
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"hush/runner/httpcall"
 	"hush/runner/nested"
 	"hush/runner/proc"
+	"hush/vault/problem"
 )
 
 // WaitingFor starts the notice that a running command waits for a card.
@@ -74,8 +75,15 @@ type Result struct {
 	Saved   []string `json:"saved,omitempty"`
 	SavedIn string   `json:"saved_in,omitempty"`
 
-	// Notes are lines to show after the output.
-	Notes []string `json:"notes,omitempty"`
+	// Notes are shown after the output. Some have a next step.
+	Notes []problem.Problem `json:"notes,omitempty"`
+}
+
+// Note adds notes that have no next step.
+func (r *Result) Note(lines ...string) {
+	for _, line := range lines {
+		r.Notes = append(r.Notes, problem.Problem{What: line})
+	}
 }
 
 // Ending says in a word or two how the request ended, and whether that was well.

@@ -47,13 +47,13 @@ type Run struct {
 	guard   *proc.Guard
 	end     context.CancelFunc
 	after   []func()
-	hints   []string
+	hints   []problem.Problem
 	shared  map[reflect.Type]io.Closer
 	private string
 	public  string
 
 	mu    sync.Mutex
-	notes []string
+	notes []problem.Problem
 }
 
 // NewRun returns a run whose command has the environment env so far. It takes the map over.
@@ -140,20 +140,20 @@ func (r *Run) Dir() (_ string, err error) {
 // Guard returns what removes the run's files if hush is killed.
 func (r *Run) Guard() *proc.Guard { return r.guard }
 
-// Note adds a line, which holds no value, to the run's result.
-func (r *Run) Note(line string) {
+// Note tells of an error, which holds no value, in the run's result.
+func (r *Run) Note(err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.notes) < maxNotes && !slices.Contains(r.notes, line) {
-		r.notes = append(r.notes, line)
+	if len(r.notes) < maxNotes && !slices.ContainsFunc(r.notes, func(told problem.Problem) bool { return told.Error() == err.Error() }) {
+		r.notes = append(r.notes, problem.Of(err))
 	}
 }
 
-// Hint is [Run.Note] for a line that matters only if the command failed and no note says why. Call it from [Run.After].
-func (r *Run) Hint(line string) { r.hints = append(r.hints, line) }
+// Hint is [Run.Note] for an error that matters only if the command failed and no note says why. Call it from [Run.After].
+func (r *Run) Hint(err error) { r.hints = append(r.hints, problem.Of(err)) }
 
 // Hints returns what was given to [Run.Hint].
-func (r *Run) Hints() []string { return r.hints }
+func (r *Run) Hints() []problem.Problem { return r.hints }
 
 // After has do called once the command has ended, later ones first.
 func (r *Run) After(do func()) { r.after = append(r.after, do) }
@@ -172,7 +172,7 @@ func Shared[T io.Closer](r *Run, start func() (T, error)) (T, error) {
 }
 
 // End is the phase after the command: it closes listeners and connections, and returns the notes.
-func (r *Run) End() (notes []string, err error) {
+func (r *Run) End() (notes []problem.Problem, err error) {
 	r.end()
 	for _, do := range slices.Backward(r.after) {
 		do()

@@ -17,6 +17,7 @@ import (
 	"hush/runner/httpcall"
 	"hush/runner/proc"
 	"hush/runner/wire"
+	"hush/vault/problem"
 )
 
 // shorten makes one of the package's waits brief for a test.
@@ -70,7 +71,7 @@ func TestAResultWaitsForASlowReader(t *testing.T) {
 	s := &session{Conn: &wire.Conn{UnixConn: ours}, queue: q}
 	go func() {
 		defer ours.Close()
-		s.finish(runner.Result{Notes: []string{strings.Repeat("x", 4<<20)}}, nil)
+		s.finish(runner.Result{Notes: []problem.Problem{{What: strings.Repeat("x", 4<<20)}}}, nil)
 	}()
 	time.Sleep(4 * drainTimeout)
 	if k, _, err := (&wire.Conn{UnixConn: theirs}).ReadFrame(); k != wire.Done || err != nil {

@@ -28,7 +28,9 @@ func reported(report jobs.Report) reply {
 		r.tell(fmt.Sprintf("joined request %s, the same call from %s ago; it was not started twice", report.ID, time.Since(report.Since).Round(time.Second)))
 	}
 	r.tell(report.Notices...)
-	r.tell(report.Result.Notes...)
+	for _, note := range report.Result.Notes {
+		r.tellProblem(&note)
+	}
 	switch {
 	case !report.Done:
 		r.unfinished(report)

@@ -104,7 +104,7 @@ func (c *addCmd) askPerson(s *session, secret sets.New) error {
 	if err == nil {
 		s.say("the person saved %s in set %s", c.Name, result.SavedIn)
 	}
-	s.notices(result.Notes)
+	s.notes(result.Notes)
 	return err
 }
 

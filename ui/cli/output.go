@@ -100,6 +100,12 @@ func (o *output) notices(lines []string) {
 	}
 }
 
+func (o *output) notes(notes []problem.Problem) {
+	for _, note := range notes {
+		o.notice(problem.Line(&note))
+	}
+}
+
 func (o *output) report(err error) {
 	o.startLine()
 	what, next := problem.Of(err).What, problem.Of(err).Next.In(problem.Op.Command)

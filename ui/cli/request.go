@@ -62,7 +62,7 @@ func (c *requestCmd) Run(s *session) error {
 	if err == nil {
 		err = c.print(s, result.HTTP)
 	}
-	s.notices(result.Notes)
+	s.notes(result.Notes)
 	if err != nil || result.HTTP.Code < http.StatusBadRequest {
 		return err
 	}

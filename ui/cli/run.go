@@ -93,7 +93,7 @@ func (c *runCmd) Run(s *session) error {
 		},
 	})
 	caller.Close()
-	s.notices(result.Notes)
+	s.notes(result.Notes)
 	if err != nil && runner.FailureOf(err).Outcome == action.Bare {
 		return become(c.Command)
 	} else if err != nil {

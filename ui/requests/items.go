@@ -15,6 +15,7 @@ import (
 	"hush/ui/kit"
 	"hush/ui/phrase"
 	"hush/vault"
+	"hush/vault/problem"
 )
 
 // requestID stays the same from waiting to ended, so the cursor follows a request.
@@ -129,7 +130,7 @@ func (r endedRow) describe(_ *Pane, sheet *kit.Sheet) (title, badge string) {
 		sheet.Item(kit.Fit(kit.Dim.Of("Saved"), labelWidth), kit.Good, vault.Some(r.Result.Saved)+" in "+r.Result.SavedIn)
 	}
 	for _, note := range r.Result.Notes {
-		sheet.Item(kit.Waiting.Of("! "), kit.Waiting, note)
+		sheet.Item(kit.Waiting.Of("! "), kit.Waiting, problem.Line(&note))
 	}
 	if r.Failure != nil {
 		sheet.Gap()

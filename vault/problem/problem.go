@@ -4,6 +4,7 @@ package problem
 
 import (
 	"errors"
+	"slices"
 	"strings"
 )
 
@@ -42,6 +43,18 @@ func (p *Problem) Error() string {
 }
 
 func (p *Problem) Unwrap() error { return p.cause }
+
+// Line words an error and its next step for the command line, in one line.
+func Line(err error) string { return Of(err).Line(Op.Command) }
+
+// Map returns the problem with each of its texts passed through change.
+func (p Problem) Map(change func(string) string) Problem {
+	p.What, p.Next.Text, p.Next.Ops = change(p.What), change(p.Next.Text), slices.Clone(p.Next.Ops)
+	for i, op := range p.Next.Ops {
+		p.Next.Ops[i].Args = change(op.Args)
+	}
+	return p
+}
 
 // Line returns what happened and the next step, for a place that has one line.
 func (p Problem) Line(word func(Op) string) string {

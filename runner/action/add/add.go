@@ -15,9 +15,6 @@ import (
 	"hush/vault/varname"
 )
 
-// readable is the fate of a value that becomes plain if it looks like a setting.
-const readable = "a setting, which agents can read"
-
 // Request asks for the values of some names.
 type Request struct {
 	Secrets []sets.New `json:"secrets"`
@@ -75,7 +72,9 @@ func (r *Request) Plan(p *action.Planner) error {
 			return err
 		}
 	}
-	r.stateOtherStages(p, name)
+	if r.Set == "" {
+		r.stateOtherStages(p, name)
+	}
 	return p.Open()
 }
 
@@ -88,7 +87,7 @@ func (r *Request) stateOtherStages(p *action.Planner, destination string) {
 				_, has := set.Secret(name)
 				return !has
 			})
-			if len(own) > 0 && set.Name != destination && r.Set == "" {
+			if len(own) > 0 && set.Name != destination {
 				line := fmt.Sprintf("stage %s keeps its own %s, in set %q", stage.Name, strings.Join(own, ", "), set.Name)
 				p.State(terms.Warn(line))
 				p.Notices = append(p.Notices, line)
@@ -103,7 +102,7 @@ func planSecret(p *action.Plan, set *vault.Set, secret sets.New) error {
 	}
 	prompt := action.Prompt{Name: secret.Name, Noun: "value", Fate: "never shown to the agent"}
 	if isServiceSetting(set, secret) {
-		prompt.Fate = readable
+		prompt.Fate, prompt.MayBePlain = "a setting, which agents can read", true
 	}
 	if slices.ContainsFunc(p.Prompts, func(other action.Prompt) bool { return other.Name == secret.Name }) {
 		return problem.New(secret.Name+" is named twice", "name each secret once")
@@ -140,14 +139,16 @@ func (r *Request) save(e *action.Execution) (action.Result, error) {
 	target, values := r.target(e.Plan), slices.Clone(r.Secrets)
 	for i, n := range values {
 		values[i].Value = e.Typed[n.Name]
-		values[i].Plain = n.Plain || e.Plan.Prompts[i].Fate == readable && catalog.IsPlain(n.Name, values[i].Value.Reveal())
+		values[i].Plain = n.Plain || e.Plan.Prompts[i].MayBePlain && catalog.IsPlain(n.Name, values[i].Value.Reveal())
 	}
 	saved, err := e.Manager.Add(target, values...)
 	if err != nil {
 		return action.Result{}, err
 	}
 	e.Record("")
-	return action.Result{Saved: r.names(), SavedIn: saved.Set.Name, Notes: saved.Notices}, nil
+	result := action.Result{Saved: r.names(), SavedIn: saved.Set.Name}
+	result.Note(saved.Notices...)
+	return result, nil
 }
 
 // isServiceSetting reports a new name such as AWS_REGION, which a service needs beside its key.

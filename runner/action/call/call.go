@@ -132,7 +132,8 @@ func send(e *action.Execution, call *httpcall.Prepared, capture string) (result 
 	}
 	captured := reply.Captured
 	reply.Captured = ""
-	result = action.Result{HTTP: &reply, Masked: reply.Masked, Notes: slices.Clone(reply.Notes)}
+	result = action.Result{HTTP: &reply, Masked: reply.Masked}
+	result.Note(reply.Notes...)
 	if captured != "" {
 		err = e.Capture(&result, capture, captured)
 	}

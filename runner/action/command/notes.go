@@ -10,6 +10,7 @@ import (
 	"hush/runner/terms"
 	"hush/scan/mask"
 	"hush/vault"
+	"hush/vault/problem"
 )
 
 // tellOfValues gives the notices for values that are not what the requester may expect.
@@ -50,23 +51,15 @@ func (r *run) tellOfValues(e *action.Execution) {
 	}
 }
 
-// flag names a flag, or for a tool call its argument.
-func (r *run) flag(flag, argument string) string {
-	if r.planner.Caller.Tool {
-		return "the argument " + argument
-	}
-	return flag
-}
-
 // hasFailed leaves out a command that was ended from outside.
 func hasFailed(result action.Result) bool {
 	return result.Exit != 0 && result.Signal == 0 && !result.Stopped
 }
 
 // explain returns the notes that tell the requester what its command had, and had not.
-func (r *run) explain(e *action.Execution, result action.Result, delivered []string) (notes []string) {
+func (r *run) explain(e *action.Execution, result action.Result, delivered []problem.Problem) (notes []problem.Problem) {
 	for _, note := range delivered {
-		notes = append(notes, e.Mask(note))
+		notes = append(notes, note.Map(e.Mask))
 	}
 	failed := hasFailed(result)
 	var parts []string
@@ -85,17 +78,20 @@ func (r *run) explain(e *action.Execution, result action.Result, delivered []str
 		}
 	}
 	if len(hostless) > 0 {
-		notes = append(notes, "an API key gets a stand-in once the person gives it its hosts; these have none: "+vault.Some(hostless))
+		notes = append(notes, problem.Problem{What: "an API key gets a stand-in once the person gives it its hosts; these have none: " + vault.Some(hostless)})
 	}
 	if len(parts) > 0 && r.forAgent {
-		note := strings.Join(parts, "; ")
-		if failed || len(r.forms.names(terms.Nothing)) > 0 {
-			note += " (" + r.flag("--real NAME", `"real"`) + " asks the person for a real value)"
+		note := problem.Problem{What: strings.Join(parts, "; ")}
+		if failed || r.forms.include(terms.Nothing) {
+			note.Next = problem.Next("{} asks the person for a real value", problem.Do("--real", "NAME"))
 		}
 		notes = append(notes, note)
 	}
 	if failed && r.sandboxed && !r.inCaller {
-		notes = append(notes, "it ran in hush's sandbox; if it needs docker, the keyring or a hidden path, ask with "+r.flag("--allow docker", `"allow": ["docker"]`))
+		notes = append(notes, problem.Problem{
+			What: "it ran in hush's sandbox",
+			Next: problem.Next("if it needs docker, the keyring or a hidden path, ask with {}", problem.Do("--allow", "docker")),
+		})
 	}
 	return notes
 }

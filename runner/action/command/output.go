@@ -92,7 +92,7 @@ func (o *output) finish(result *action.Result) (err error) {
 			note = fmt.Sprintf("masking %s has damaged %s; have the command write the file itself: use its option for that, or run sh -c 'COMMAND > FILE'", vault.Some(names), data)
 			result.Exit = cmp.Or(result.Exit, exitOwnFailure)
 		}
-		result.Notes = append(result.Notes, note)
+		result.Note(note)
 	}
 	if o.screen != nil {
 		err = errors.Join(err, o.screen.Close())
@@ -113,7 +113,7 @@ func (o *output) capture(result *action.Result) error {
 	case o.captured.over:
 		return problem.New("the command ran, but printed more than 1 MiB, so nothing was captured", "make it print the credential alone")
 	case result.Exit != 0:
-		result.Notes = append(result.Notes, "the command failed, so nothing was captured; its stdout is not shown")
+		result.Note("the command failed, so nothing was captured; its stdout is not shown")
 		return nil
 	}
 	value := sets.TrimInput(o.captured.data.String())

@@ -14,6 +14,7 @@ import (
 	"hush/runner/sandbox"
 	"hush/scan/mask"
 	"hush/sets"
+	"hush/vault/problem"
 )
 
 // exitOwnFailure takes the place of success when output was lost or damaged.
@@ -72,11 +73,11 @@ func (p process) run(e *action.Execution, started func()) (result action.Result,
 	result.Exit, err = running.Wait()
 	result.Signal, result.Stopped = running.Signal(), !release()
 	if isCrash(result.Signal) && !result.Stopped {
-		result.Notes = append(result.Notes, fmt.Sprintf("the command was ended by signal %d (%s)", result.Signal, result.Signal))
+		result.Note(fmt.Sprintf("the command was ended by signal %d (%s)", result.Signal, result.Signal))
 	}
 	// The command has run, so its own failure stands whatever else went wrong.
 	if err = cmp.Or(err, out.finish(&result)); err != nil {
-		result.Notes = append(result.Notes, e.Mask(err.Error()))
+		result.Notes = append(result.Notes, problem.Of(err).Map(e.Mask))
 		result.Exit = cmp.Or(result.Exit, exitOwnFailure)
 	}
 	return result, out.capture(&result)

@@ -138,7 +138,7 @@ func (r *run) do(e *action.Execution) (result action.Result, err error) {
 		result.Notes = append(result.Notes, r.explain(e, result, notes)...)
 	}
 	if r.forAgent && e.Recorded() && len(r.forms.names(terms.Real))+len(r.Ask) > 0 {
-		result.Notes = append(result.Notes, searchWritten(e, began)...)
+		result.Note(searchWritten(e, began)...)
 	}
 	return result, cmp.Or(err, endErr)
 }
@@ -214,7 +214,12 @@ func (r *run) launch(e *action.Execution, prepared *deliver.Run) (launch action.
 		delete(env, name)
 	}
 	if len(oversized) > 0 {
-		e.Notice(fmt.Sprintf("too large for the environment, and skipped: %s; pass it as a file with %s", vault.Some(oversized), r.flag("--file "+oversized[0], `"files"`)))
+		// This is said before the command starts, and a notice is only text.
+		how := "--file " + oversized[0]
+		if e.Plan.Caller.Tool {
+			how = `the argument "files"`
+		}
+		e.Notice(fmt.Sprintf("too large for the environment, and skipped: %s; pass it as a file with %s", vault.Some(oversized), how))
 	}
 	launch = action.Launch{Program: cmp.Or(prepared.Program, r.command.Program), Env: proc.Environ(env)}
 	launch.Outer = nested.Choice{Project: e.Plan.Project.Folder, Sets: e.Plan.Sets, Stage: cmp.Or(e.Plan.Stage, r.OuterStage), Picked: e.Plan.Layers.Stage}

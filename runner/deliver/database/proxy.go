@@ -151,12 +151,12 @@ func (p *Proxy) Scrub(text string) string {
 func (p *Proxy) fail(what, next string, ops ...problem.Op) error {
 	err := problem.New(p.Run.Redact(what), next, ops...)
 	if p.Run.Context.Err() == nil {
-		p.Run.Note(problem.Of(err).Line(problem.Op.Command))
+		p.Run.Note(err)
 	}
 	return err
 }
 
 // Line words an error for a protocol's error message.
 func Line(err error) string {
-	return "hush: " + strings.Join(strings.Fields(strings.ReplaceAll(problem.Of(err).Line(problem.Op.Command), "\x00", " ")), " ")
+	return "hush: " + strings.Join(strings.Fields(strings.ReplaceAll(problem.Line(err), "\x00", " ")), " ")
 }

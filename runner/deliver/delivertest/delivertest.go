@@ -7,11 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
 	"hush/runner/deliver"
 	"hush/runner/proc"
+	"hush/vault/problem"
 	"hush/vault/secret"
 )
 
@@ -48,6 +50,20 @@ func NewRun(t testing.TB) *Run {
 		_ = guard.Release()
 	})
 	return r
+}
+
+// Notes ends the run, and returns its notes, one a line.
+func (r *Run) Notes() string {
+	r.t.Helper()
+	notes, err := r.End()
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	lines := make([]string, len(notes))
+	for i, note := range notes {
+		lines[i] = problem.Line(&note)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Refuse has every later use fail with err.

@@ -76,7 +76,7 @@ func (f *File) Terms() []terms.Term {
 func (f *File) Start(run *deliver.Run) error {
 	content, left := format(f.names, run.Env(), f.syntax)
 	if len(left) > 0 {
-		run.Note("not in .env, which cannot hold them: " + strings.Join(left, ", "))
+		run.Note(errors.New("not in .env, which cannot hold them: " + strings.Join(left, ", ")))
 	}
 	common := f.common(run)
 	parent, err := sandbox.PrivateParent()
@@ -166,7 +166,7 @@ func (f *File) join(run *deliver.Run, folder, content string, parents []string) 
 			_ = leave() // the working folder has gone
 		}
 		if info, err := os.Lstat(f.link); err == nil && info.Mode().IsRegular() {
-			run.Note("the command put a file in the place of .env; it stays, and may hold the values: delete it")
+			run.Note(problem.New("the command put a file in the place of .env, which stays and may hold the values", "delete it"))
 		}
 	})
 	if _, err := mark.WriteString(content); err != nil {

@@ -55,8 +55,8 @@ func TestARealFileIsNeverTouched(t *testing.T) {
 	_ = os.Symlink("/nonexistent/"+prefix+"left/env", link) // from before a restart
 	run := mustStart(t, dir)
 	_, _ = os.Remove(link), os.WriteFile(link, []byte("mine"), 0o600)
-	if notes, _ := run.End(); len(notes) != 1 || !strings.Contains(notes[0], "may hold the values") {
-		t.Errorf("the notes are %q", notes)
+	if notes, _ := run.End(); len(notes) != 1 || !strings.Contains(notes[0].What, "may hold the values") {
+		t.Errorf("the notes are %v", notes)
 	}
 	if _, err := start(t, dir, "FAKE"); err == nil || Check(dir) == nil {
 		t.Fatal("an existing file was not refused")

@@ -108,9 +108,8 @@ func (s *standIn) Start(run *deliver.Run) error {
 	key := &key{standIn: s, text: imitate(value)}
 	run.After(func() {
 		if host := key.refusedAt.Load(); host != nil && !key.used.Load() {
-			unused := problem.New(*host+" refused a request, and the stand-in for "+s.secret.Name+" was in none",
-				"if the command signs with it or encodes it, it needs {}", problem.Do("--real", s.secret.Name))
-			run.Note(problem.Of(unused).Line(problem.Op.Command))
+			run.Note(problem.New(*host+" refused a request, and the stand-in for "+s.secret.Name+" was in none",
+				"if the command signs with it or encodes it, it needs {}", problem.Do("--real", s.secret.Name)))
 		}
 	})
 	return s.give(run, key, key.text)

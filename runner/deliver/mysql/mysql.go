@@ -60,7 +60,7 @@ func (p *proxy) version() string {
 // learn remembers the server's version, and says so where the guess was another dialect.
 func (p *proxy) learn(version string) {
 	if guess := p.version(); strings.Contains(guess, "MariaDB") != strings.Contains(version, "MariaDB") {
-		p.Run.Note(fmt.Sprintf("the first connection to %s was greeted as version %s, before hush saw %q; if the command chose its SQL by that, store the right scheme or driver, mysql or mariadb", p.Address(), guess, version))
+		p.Run.Note(fmt.Errorf("the first connection to %s was greeted as version %s, before hush saw %q; if the command chose its SQL by that, store the right scheme or driver, mysql or mariadb", p.Address(), guess, version))
 	}
 	versions.Store(p.Address(), version)
 }

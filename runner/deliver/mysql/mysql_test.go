@@ -38,8 +38,7 @@ func TestAgainstMariaDB(t *testing.T) {
 		run, given := db.StartURL(t, Plan, server.URL())
 		_ = run.Command(client, options(given, "-e", "do 1")...).Run()
 		db.Contains(t, db.Exchange(t, given.Host, nil), "MariaDB")
-		notes, _ := run.End()
-		db.Contains(t, strings.Join(notes, "\n"), "greeted as version 8.0")
+		db.Contains(t, run.Notes(), "greeted as version 8.0")
 	})
 	testServer(t, client, server)
 }

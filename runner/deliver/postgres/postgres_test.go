@@ -34,11 +34,6 @@ func query(t *testing.T, url, sql string) string {
 	return string(results[len(results)-1].Rows[0][0])
 }
 
-func notes(run *delivertest.Run) string {
-	notes, _ := run.End()
-	return strings.Join(notes, "\n")
-}
-
 const (
 	whoAmI    = "select current_user || ' in ' || current_database()"
 	encrypted = "select 'tls ' || ssl from pg_stat_ssl where pid = pg_backend_pid()"
@@ -129,7 +124,7 @@ func TestAgainstPostgreSQL(t *testing.T) {
 	t.Run("a wrong stored password", func(t *testing.T) {
 		run, given := db.StartURL(t, Plan, strings.Replace(server.URL(), db.Password, db.Password+"x", 1))
 		db.Contains(t, query(t, given.String(), whoAmI), "28P01", "refused the user and password", "hush add DATABASE_URL")
-		db.Contains(t, notes(run), "refused the user and password")
+		db.Contains(t, run.Notes(), "refused the user and password")
 	})
 
 	t.Run("Ctrl-C in psql", func(t *testing.T) {
@@ -232,7 +227,7 @@ func TestRefusalsComeBeforeAnyDial(t *testing.T) {
 func TestAServerThatFails(t *testing.T) {
 	run, given := db.StartURL(t, Plan, storedAt("127.0.0.1:"+delivertest.FreePort(t)))
 	db.Contains(t, query(t, given.String(), whoAmI), "08001", "check that the server is running")
-	db.Contains(t, notes(run), "cannot reach PostgreSQL")
+	db.Contains(t, run.Notes(), "cannot reach PostgreSQL")
 
 	echo, _ := db.Mock(t, func(conn net.Conn) {
 		if request, _ := readPacket(conn, 0); len(request) == 8 {

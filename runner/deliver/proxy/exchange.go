@@ -26,7 +26,7 @@ func (p *proxy) serveIntercepted(w http.ResponseWriter, req *http.Request) {
 		written := url.URL{Host: req.Host}
 		if named, _ := newTarget(s.scheme, written.Hostname(), cmp.Or(written.Port(), s.port)); named != s.target {
 			why := "refused a request whose Host header is not " + s.String() + ", where its connection leads"
-			p.note(s, why)
+			p.note(s, errors.New(why))
 			discardBody(w, req)
 			refuse(w, req, http.StatusMisdirectedRequest, why)
 			return
@@ -38,7 +38,7 @@ func (p *proxy) serveIntercepted(w http.ResponseWriter, req *http.Request) {
 // exchange sends a request to a site with the values in it, and masks the reply.
 func (p *proxy) exchange(w http.ResponseWriter, req *http.Request, s *site) {
 	if upgrade := req.Header.Get("Upgrade"); upgrade != "" && !strings.EqualFold(upgrade, "websocket") || req.Method == http.MethodConnect {
-		refuse(w, req, http.StatusNotImplemented, s.needsReal("only HTTP and WebSocket replies can be masked", "the command needs {}"))
+		refuse(w, req, http.StatusNotImplemented, problem.Line(s.needsReal("only HTTP and WebSocket replies can be masked", "the command needs {}")))
 		return
 	}
 	if isLocal(s.host) {
@@ -52,9 +52,9 @@ func (p *proxy) exchange(w http.ResponseWriter, req *http.Request, s *site) {
 	relay.Transport = roundTripper(func(out *http.Request) (*http.Response, error) { return p.send(request, out) })
 	relay.ModifyResponse = func(from *http.Response) error { return reply.prepare(from, request.Download) }
 	relay.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, err error) {
-		status, why := http.StatusForbidden, problem.Of(err).Line(problem.Op.Command)
+		status, why := http.StatusForbidden, err
 		if !request.refused {
-			status, why = http.StatusBadGateway, fmt.Sprintf("the request to %s failed: %s; check that the host is up, and trusted by your own CA settings", s, err)
+			status, why = http.StatusBadGateway, problem.New(fmt.Sprintf("the request to %s failed: %s", s, err), "check that the host is up, and trusted by your own CA settings")
 		}
 		if !errors.Is(err, context.Canceled) {
 			p.note(s, why)
@@ -62,7 +62,7 @@ func (p *proxy) exchange(w http.ResponseWriter, req *http.Request, s *site) {
 		if reply.from == nil { // else the body may still be on its way to the host
 			discardBody(w, req)
 		}
-		request.Refuse(w, status, s.mask(why))
+		request.Refuse(w, status, s.mask(problem.Line(why)))
 	}
 	if req.ContentLength != 0 && req.ProtoMajor == 1 {
 		// A host may answer while the command is still sending.

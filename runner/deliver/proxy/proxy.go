@@ -114,9 +114,8 @@ func start(run *deliver.Run, command deliver.Command) (*proxy, error) {
 
 func (p *proxy) hintAtLoopback() {
 	if p.loopbackBound && !p.loopbackSeen.Load() {
-		bypassed := problem.New("no request for a secret's loopback host came through hush, and Go and Ruby skip the proxy for loopback",
-			"if that host refused a stand-in, the command needs {}", problem.Do("--real", "NAME"))
-		p.run.Hint(problem.Of(bypassed).Line(problem.Op.Command))
+		p.run.Hint(problem.New("no request for a secret's loopback host came through hush, and Go and Ruby skip the proxy for loopback",
+			"if that host refused a stand-in, the command needs {}", problem.Do("--real", "NAME")))
 	}
 }
 

@@ -327,7 +327,7 @@ func TestALoopbackHostThatWasBypassedIsHintedAt(t *testing.T) {
 	used.Open(used.request(used.At("localhost")))
 	for w, want := range map[*world]bool{bypassed: true, used: false, remote: false} {
 		if w.Notes() != "" || strings.Contains(fmt.Sprint(w.Hints()), "skip the proxy") != want {
-			t.Errorf("got %q, want a hint: %v", w.Hints(), want)
+			t.Errorf("got %v, want a hint: %v", w.Hints(), want)
 		}
 	}
 }

@@ -97,16 +97,20 @@ func (s *site) mask(text string) string {
 	return string(masked)
 }
 
-// needsReal words an error whose next step, at {}, gives the command this site's real values.
-func (s *site) needsReal(what, next string) string {
+// needsReal returns an error whose next step, at {}, gives the command this site's real values.
+func (s *site) needsReal(what, next string) error {
 	name := s.secrets()[0].Name
 	if len(s.credentials) > 1 {
 		name = "NAME"
 	}
-	return problem.Of(problem.New(what, next, problem.Do("--real", name))).Line(problem.Op.Command)
+	return problem.New(what, next, problem.Do("--real", name))
 }
 
-func (p *proxy) note(s *site, line string) { p.run.Note(fmt.Sprintf("%.400s", s.mask(line))) }
+// note tells of an error that may quote the site.
+func (p *proxy) note(s *site, err error) {
+	told := problem.Of(err).Map(func(text string) string { return fmt.Sprintf("%.400s", s.mask(text)) })
+	p.run.Note(&told)
+}
 
 // Places returns where a credential with these hosts is known to be used. With
 // reading, a plain GET or HEAD at each is a place of its own.

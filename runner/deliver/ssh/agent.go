@@ -105,7 +105,7 @@ func (s *session) answer(request []byte) []byte {
 		s.forward(request)
 		return []byte{success}
 	}
-	s.run.Note("hush's ssh-agent does not add, remove or lock keys: ssh finds the stored keys in it already")
+	s.run.Note(errors.New("hush's ssh-agent does not add, remove or lock keys: ssh finds the stored keys in it already"))
 	return []byte{failure}
 }
 
@@ -165,7 +165,7 @@ func (s *session) sign(request []byte) []byte {
 	if err != nil {
 		// The protocol's failure has no text.
 		if s.run.Context.Err() == nil {
-			s.run.Note(k.secret.Name + " did not sign: " + problem.Of(err).Line(problem.Op.Command))
+			s.run.Note(fmt.Errorf("%s did not sign: %w", k.secret.Name, err))
 		}
 		return []byte{failure}
 	}

@@ -51,8 +51,6 @@ func start(t *testing.T, run *delivertest.Run, k sshtest.Key, hosts ...string) {
 	}
 }
 
-func notes(run *delivertest.Run) string { return strings.Join(must(run.End()), "\n") }
-
 func admits(s *sshtest.Server, run *delivertest.Run, options string) bool {
 	output, _ := run.Command("sh", "-c", s.Client+" "+options+" 127.0.0.1 echo admitted").Output()
 	return bytes.Contains(output, []byte("admitted"))
@@ -72,7 +70,7 @@ func TestGitPush(t *testing.T) {
 	cmd.Dir = t.TempDir()
 	output, err := cmd.CombinedOutput()
 	if want := "pushed\n" + string(ssh.MarshalAuthorizedKey(k.PublicKey())); err != nil || !strings.HasSuffix(string(output), want) {
-		t.Fatalf("%v: %s\n%s", err, output, notes(run))
+		t.Fatalf("%v: %s\n%s", err, output, run.Notes())
 	}
 	if uses := run.Uses(); len(uses) != 1 || uses[0].Place != (deliver.Place{Address: server.Address}) || uses[0].Unlisted {
 		t.Errorf("got %+v", uses)
@@ -95,7 +93,7 @@ func TestLoginsAreSignedOnlyForTheSecretsHosts(t *testing.T) {
 	if admits(own, run, "") {
 		t.Error("a refused login was signed")
 	}
-	if got := notes(run); !strings.Contains(got, "none of its hosts") || !strings.Contains(got, "the person said no") {
+	if got := run.Notes(); !strings.Contains(got, "none of its hosts") || !strings.Contains(got, "the person said no") {
 		t.Errorf("got %q", got)
 	}
 }
@@ -126,7 +124,7 @@ func TestAKeyWithNoHostsAsksForEach(t *testing.T) {
 	server, run := sshtest.Start(t, k), delivertest.NewRun(t)
 	start(t, run, k)
 	if !admits(server, run, "") || run.Uses()[0].Place.Address != server.Address || !run.Uses()[0].Unlisted {
-		t.Errorf("got %+v; %s", run.Uses(), notes(run))
+		t.Errorf("got %+v; %s", run.Uses(), run.Notes())
 	}
 }
 
@@ -140,7 +138,7 @@ func TestThePersonsOwnAgentKeepsWorking(t *testing.T) {
 	run.Setenv("SSH_AUTH_SOCK", listener.Addr().String())
 	start(t, run, sshtest.NewKey(), server.Address)
 	if !admits(server, run, "") || run.Uses() != nil {
-		t.Errorf("uses %v; %s", run.Uses(), notes(run))
+		t.Errorf("uses %v; %s", run.Uses(), run.Notes())
 	}
 	client := dial(t, run)
 	if client.RemoveAll() == nil || client.Lock([]byte("x")) == nil || len(must(client.List())) != 2 {

@@ -38,7 +38,7 @@ func (h Hook) Answer(stdin io.Reader, stdout, stderr io.Writer) {
 	out := json.NewEncoder(stdout)
 	out.SetEscapeHTML(false)
 	if err != nil {
-		warning := "hush could not check this for secrets: " + worded(err)
+		warning := "hush could not check this for secrets: " + problem.Line(err)
 		if h.firstTime(e.Session, warning) {
 			fmt.Fprintln(stderr, warning)
 			answer.SystemMessage = warning
@@ -69,7 +69,7 @@ func (h Hook) check(e event) (_ reply, err error) {
 		if refusal == nil {
 			return reply{}, err
 		}
-		return p.stopPrompt(worded(refusal)), err
+		return p.stopPrompt(problem.Line(refusal)), err
 	case h.Client == claude && e.Name == "SessionStart":
 		return reply{}, h.trapFailures(os.Getenv("CLAUDE_ENV_FILE"))
 	case h.Client == copilot && e.CopilotSource != "": // it does not pass on a server's instructions
@@ -116,15 +116,13 @@ func (h Hook) beforeTool(e event, p protocol) reply {
 	}
 	switch {
 	case refusal != nil:
-		return p.refuseTool(worded(refusal))
+		return p.refuseTool(problem.Line(refusal))
 	// Only Claude Code still applies the person's own deny and ask rules after a hook's allow.
 	case h.Client == claude && e.Tool == "Bash" && e.Mode != "plan" && h.LeftToHush(in.command):
 		return decide("allow", "hush asks for itself")
 	}
 	return reply{}
 }
-
-func worded(err error) string { return problem.Of(err).Line(problem.Op.Command) }
 
 // firstTime reports whether a session has not had this warning yet. With no session, a day counts as one.
 func (h Hook) firstTime(session, warning string) bool {

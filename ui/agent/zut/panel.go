@@ -106,7 +106,7 @@ func (p *panel) answer(answer runner.Answer) {
 	err := p.queue.Resolve(p.card.Shown(), answer)
 	switch {
 	case errors.Is(err, queue.ErrNotRemembered):
-		p.send(outgoing{Type: "notify", Level: "warn", Message: "hush: " + inert.Line(problem.Of(err).Line(problem.Op.Command))})
+		p.send(outgoing{Type: "notify", Level: "warn", Message: "hush: " + inert.Line(problem.Line(err))})
 		fallthrough
 	case err == nil, errors.Is(err, queue.ErrGone):
 		p.close()
@@ -115,7 +115,7 @@ func (p *panel) answer(answer runner.Answer) {
 	case errors.Is(err, keystore.ErrLocked):
 		p.card.NotTaken(err, "The vault is locked. Run hush in a terminal, and answer there.")
 	default:
-		p.card.NotTaken(err, problem.Of(err).Line(problem.Op.Command))
+		p.card.NotTaken(err, problem.Line(err))
 	}
 	p.render()
 }

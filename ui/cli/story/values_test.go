@@ -94,3 +94,14 @@ func TestImportWaitsForASlowExporter(t *testing.T) {
 	gets(t, w.Exec("sh", "-c", `(sleep 0.5; echo FROM_PIPE=1) | "$0" import 2>&1`, hushtest.Binary(t)), 0, "FROM_PIPE")
 	gets(t, w.Exec("sh", "-c", `true | "$0" import 2>&1`, hushtest.Binary(t)), 0, "FROM_FILE")
 }
+
+func TestAToolsResultNamesArgumentsAndNoFlags(t *testing.T) {
+	s := newShop(t, "").open()
+	s.Write("call", "#!/bin/sh\ncurl -sS --cacert "+s.Home+"/ca.pem "+s.api)
+	call := s.MCP().Go("hush_run", hushtest.Args{"command": "./call"})
+	s.answer("y", "./call")
+	text := call.Wait().Text
+	if db.Contains(t, text, "broke off TLS", `it needs the argument "real" (STRIPE_SECRET_KEY)`); strings.Contains(text, "--real") {
+		t.Errorf("a flag is named in %s", text)
+	}
+}

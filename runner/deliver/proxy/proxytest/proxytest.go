@@ -190,9 +190,6 @@ func (w *World) Last() *http.Request {
 	return requests[len(requests)-1]
 }
 
-// Notes ends the run, and returns its notes, one a line.
-func (w *World) Notes() string { return strings.Join(Must(w.End()), "\n") }
-
 // Shell runs a script as the command, and returns all that it printed.
 func (w *World) Shell(script string) (string, error) {
 	cmd := w.Command("sh", "-c", script)
