@@ -10,6 +10,9 @@ import (
 // MaxJoined is the most uses on one card, which must fit a small screen.
 const MaxJoined = 4
 
+// commandLabel labels the first of the terms that all uses by one run share.
+const commandLabel = "Command"
+
 // Together reports whether two plans are uses by the same run.
 func Together(a, b *action.Plan) bool {
 	return a.Kind == Kind && b.Kind == Kind && a.ID == b.ID && a.Caller == b.Caller && a.Dir == b.Dir &&
@@ -18,7 +21,7 @@ func Together(a, b *action.Plan) bool {
 
 // commandAt returns where the terms of a use end, and those of its command start.
 func commandAt(use *action.Plan) int {
-	return slices.IndexFunc(use.Terms, func(t terms.Term) bool { return t.Label == "Command" })
+	return slices.IndexFunc(use.Terms, func(t terms.Term) bool { return t.Label == commandLabel })
 }
 
 // Join returns the card for several uses by one run. It is only shown: the answer goes to each use.

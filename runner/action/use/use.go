@@ -35,7 +35,7 @@ func Plan(command *action.Plan, use deliver.Use, redact func(string) string) *ac
 	}
 	p.State(
 		terms.Term{Label: "Request", Text: fmt.Sprintf("%.300s", use.Request), Vital: true, Grant: terms.Free},
-		terms.Term{Label: "Command", Text: fmt.Sprintf("%.300s, from %s", command.Summary, command.Who()), Grant: terms.Free},
+		terms.Term{Label: commandLabel, Text: fmt.Sprintf("%.300s, from %s", command.Summary, command.Who()), Grant: terms.Free},
 		terms.Term{Label: "Project", Text: command.Project.Folder, Grant: terms.Free},
 	)
 	if why := command.OnceOnly(); why != "" && !command.StandInsOnly() {
