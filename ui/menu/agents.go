@@ -60,7 +60,7 @@ func (m *Menu) pickAgent(agents []agent, next func()) {
 	var choices []kit.Choice
 	for _, a := range agents {
 		choices = append(choices, kit.Choice{Label: a.Title, Note: string(a.status), Do: func() {
-			if a.status == setup.Registered || a.status == setup.Disabled {
+			if a.status.Complete() {
 				m.previewSetup(a, "disconnect", a.Remove, next)
 			} else {
 				m.previewSetup(a, "connect", func() (setup.Plan, error) { return a.Add(true) }, next)

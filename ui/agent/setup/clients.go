@@ -21,6 +21,8 @@ type Client struct {
 	keepEmpty bool
 	// steps is nil for a client that only gets hush's tools.
 	steps func(c Client, deny bool) []step
+	// runsHook is set for a client that skips a hook until the person trusts it.
+	runsHook func(c Client, config document) bool
 	// advice is what the person must still do or know.
 	advice string
 }
@@ -58,7 +60,7 @@ func (m Machine) Clients() []Client {
 		},
 		{
 			Name: "codex", Title: "Codex CLI", programs: []string{"codex"},
-			Config: filepath.Join(m.folder("CODEX_HOME", ".codex"), "config.toml"), layout: codexServer, steps: codexSteps,
+			Config: filepath.Join(m.folder("CODEX_HOME", ".codex"), "config.toml"), layout: codexServer, steps: codexSteps, runsHook: codexRunsHook,
 			advice: "it skips the hook until you trust it there: start codex, and review hush's hooks when it asks, or with /hooks",
 		},
 		{

@@ -1,9 +1,15 @@
 package setup
 
 import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+
+	"hush/runner/policy"
 )
 
 // codexServer names the variables to pass on: Codex strips all but a few, and commands would lose them.
@@ -28,6 +34,26 @@ func codexSteps(c Client, deny bool) []step {
 		{hook, c.Config, noteHooksOff, func(*file) error { return nil }},
 		c.hookStep(filepath.Join(c.folder, "hooks.json"), deny, "UserPromptSubmit", "PreToolUse", "PostToolUse"),
 	}
+}
+
+// codexRunsHook looks for the trust that Codex records: a hash of each hook, with its defaults filled in.
+func codexRunsHook(c Client, config document) bool {
+	var states map[string]struct {
+		Hash    string `json:"trusted_hash"`
+		Enabled *bool  `json:"enabled"`
+	}
+	_ = json.Unmarshal([]byte(config.get(path{"hooks", "state"})), &states)
+	trusted := map[string]bool{}
+	for _, state := range states {
+		trusted[state.Hash] = state.Enabled == nil || *state.Enabled
+	}
+	runs := func(deny bool) bool {
+		return !slices.ContainsFunc([]string{"user_prompt_submit", "pre_tool_use", "post_tool_use"}, func(event string) bool {
+			identity := fmt.Sprintf(`{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":600,"type":"command"}]}`, event, encode(policy.Quote(c.hookCommand(deny))))
+			return !trusted[fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(identity)))]
+		})
+	}
+	return runs(true) || runs(false)
 }
 
 // The names of hush's profile, which tell removal whether the person had chosen one before.

@@ -52,6 +52,9 @@ func shortened(text string) string {
 
 func wantStatus(t *testing.T, c Client, want Status) {
 	t.Helper()
+	if want == Registered && c.runsHook != nil {
+		want = Untrusted // these tests do not play the person who trusts it
+	}
 	if got, err := c.Status(); got != want || err != nil {
 		t.Errorf("%s is %q (%v), want %q", c.Name, got, err, want)
 	}

@@ -11,14 +11,18 @@ import (
 // Status is how a client stands with hush, in words fit to show.
 type Status string
 
-// Disabled is the person's choice, made in the client. [Client.Add] mends any other
-// status, such as one that names what a registered client lacks.
+// Disabled and Untrusted are for the person to change, in the client. [Client.Add] mends
+// any other status, such as one that names what a registered client lacks.
 const (
 	Absent     Status = "not set up"
 	Registered Status = "set up"
 	Outdated   Status = "set up for another hush program or home"
 	Disabled   Status = "set up, but switched off in the agent"
+	Untrusted  Status = "set up, but it skips the hook until you trust it"
 )
+
+// Complete reports whether setup has nothing left to write.
+func (s Status) Complete() bool { return s == Registered || s == Disabled || s == Untrusted }
 
 // Status reads the client's user-level file. It is an error if the file is broken.
 func (c Client) Status() (Status, error) {
@@ -55,6 +59,9 @@ func (c Client) Status() (Status, error) {
 	lacks, err := c.lacks()
 	if len(lacks) > 0 {
 		return Registered + ", but without " + Status(listed(lacks, "and")), err
+	}
+	if err == nil && c.runsHook != nil && !c.runsHook(c, config) {
+		return Untrusted, nil
 	}
 	return Registered, err
 }
