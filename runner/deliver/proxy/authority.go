@@ -13,9 +13,12 @@ import (
 	"time"
 )
 
-const certificateLife = 365 * 24 * time.Hour // a dev server can run for long
+const (
+	certificateLife = 365 * 24 * time.Hour // a dev server can run for long
+	authorityReuse  = 24 * time.Hour
+)
 
-// An authority is the run's CA. Its key never leaves memory.
+// An authority is a CA that only hush's commands are told to trust. Its key never leaves memory.
 type authority struct {
 	key  *ecdsa.PrivateKey
 	root *x509.Certificate
@@ -24,20 +27,38 @@ type authority struct {
 	leaves map[string]*tls.Certificate
 }
 
+// latest serves the runs of this process, so that each need not make keys that it may never use.
+var latest struct {
+	sync.Mutex
+	*authority
+}
+
+func sharedAuthority(now time.Time) (_ *authority, err error) {
+	latest.Lock()
+	defer latest.Unlock()
+	if latest.authority == nil || now.Before(latest.root.NotBefore) || now.Sub(latest.root.NotBefore) > authorityReuse {
+		latest.authority, err = newAuthority()
+	}
+	return latest.authority, err
+}
+
 func newAuthority() (*authority, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, err
 	}
-	// The name is unique because verifiers find a CA by it, and runs can nest.
-	template := newTemplate("hush run " + rand.Text()[:8])
+	// The name is unique because verifiers find a CA by it, and runs of two processes can nest.
+	template := newTemplate("hush " + rand.Text()[:8])
 	template.IsCA, template.MaxPathLenZero, template.KeyUsage = true, true, x509.KeyUsageCertSign
 	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	if err != nil {
 		return nil, err
 	}
 	root, err := x509.ParseCertificate(der)
-	return &authority{key: key, root: root, leaves: map[string]*tls.Certificate{}}, err
+	if err != nil {
+		return nil, err
+	}
+	return &authority{key: key, root: root, leaves: map[string]*tls.Certificate{}}, nil
 }
 
 // newTemplate leaves the serial number and key identifiers, which strict

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"testing"
+	"time"
 
 	"hush/runner/deliver"
 	"hush/scan/mask"
@@ -52,5 +53,18 @@ func TestUnfit(t *testing.T) {
 		if reason := unfit(deliver.Command{Program: test.program, Runtime: test.runtime}, test.system); (reason != "") != test.unfit {
 			t.Errorf("%v: %q", test, reason)
 		}
+	}
+}
+
+func TestRunsShareACAForADay(t *testing.T) {
+	at := func(later time.Duration) *authority {
+		a, err := sharedAuthority(time.Now().Add(later))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return a
+	}
+	if first := at(0); first != at(time.Hour) || first == at(authorityReuse) {
+		t.Error("want the same CA after an hour, and another after a day")
 	}
 }

@@ -1,7 +1,7 @@
 // Package proxy is the HTTP proxy of one run, which its HTTP and AWS stand-ins share.
 //
-// For a secret's own hosts the proxy ends TLS with a CA that lives for the
-// run, lets each [Credential] put its value in, sends the request on a verified
+// For a secret's own hosts the proxy ends TLS with a CA that lives in
+// memory, lets each [Credential] put its value in, sends the request on a verified
 // connection and masks the reply. Everything else passes untouched.
 package proxy
 
@@ -91,7 +91,7 @@ func start(run *deliver.Run, command deliver.Command) (*proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.authority, err = newAuthority(); err != nil {
+	if p.authority, err = sharedAuthority(time.Now()); err != nil {
 		return nil, err
 	}
 	dir, err := run.Dir()
