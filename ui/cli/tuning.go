@@ -3,6 +3,9 @@ package cli
 import (
 	"runtime"
 	"runtime/debug"
+	"time"
+
+	"hush/vault/crash"
 )
 
 // ballast keeps a small heap from being collected during every request. It is never written, and so takes no memory.
@@ -17,7 +20,9 @@ func tuneGC(command string) {
 	case "scan":
 		debug.SetGCPercent(400) // nearly all that a scan allocates is still needed at its end
 	default:
-		debug.SetGCPercent(200) // most commands then end before the first collection
+		// What a command allocates as it starts is nearly all still needed, and most have ended by then.
+		debug.SetGCPercent(1000)
+		time.AfterFunc(100*time.Millisecond, crash.Guard(func() { debug.SetGCPercent(200) }))
 	}
 }
 
