@@ -162,8 +162,9 @@ func TestKillingWindowsAgentsAndServersAtRandomLeavesNothing(t *testing.T) {
 		})
 	}
 	hushtest.Await(t, "the link goes", func() bool { return !exists(w.Path(".env")) })
-	if left := descendants(window.Process.Pid); len(left) > 0 || len(must1(os.ReadDir(w.Path("tmp")))) > 0 {
-		t.Errorf("left: the processes %v and the files %v", left, must1(os.ReadDir(w.Path("tmp"))))
+	// A watchdog clears up, and is reaped, just after its run has answered.
+	if !hushtest.Eventually(func() bool { return len(descendants(window.Process.Pid))+len(must1(os.ReadDir(w.Path("tmp")))) == 0 }) {
+		t.Errorf("left: the processes %v and the files %v", descendants(window.Process.Pid), must1(os.ReadDir(w.Path("tmp"))))
 	}
 	if now := must1(os.ReadFile("/proc/self/mountinfo")); strings.Count(string(now), "hush") != strings.Count(string(mounts), "hush") {
 		t.Errorf("a mount is left:\n%s", now)

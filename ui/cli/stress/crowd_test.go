@@ -94,7 +94,7 @@ func TestFiftyAgentsLeaveMemoryAndOpenFilesFlat(t *testing.T) {
 	if late > early*3/2 {
 		t.Errorf("memory grew, in KiB: %v", memory)
 	}
-	if left := descendants(pid); len(left) > 0 {
-		t.Errorf("processes are left: %v", left)
+	if !hushtest.Eventually(func() bool { return len(descendants(pid)) == 0 }) {
+		t.Errorf("processes are left: %v", descendants(pid))
 	}
 }
