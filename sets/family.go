@@ -67,8 +67,8 @@ type source struct {
 	key  string // in [Binding.Own], as the file spells it
 	text []byte
 	file dotenv.File
-	// expands is [dotenv.Scope.DotenvExpand].
-	expands bool
+	// raw is the file with its references as written, if a framework expands them.
+	raw dotenv.File
 	// below holds the values of the files that this one is loaded over.
 	below map[string]string
 }
@@ -81,15 +81,23 @@ func readSource(path string) (*source, error) {
 	defer opened.Close()
 	var text bytes.Buffer
 	name := filepath.Base(path)
-	expands := inFamily(name) && stage.LoaderIn(filepath.Dir(path)) != stage.Usual
-	file, err := dotenv.Scope{DotenvExpand: expands}.Read(io.TeeReader(opened, &text))
+	file, err := dotenv.Scope{Raw: loaderOf(path) != stage.Usual}.Read(io.TeeReader(opened, &text))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if key := strings.TrimSpace(text.String()); isRailsKey(name, key) {
 		file = dotenv.File{Entries: []dotenv.Entry{{Name: "RAILS_MASTER_KEY", Value: key, Line: 1}}}
 	}
-	return &source{path: path, key: ownKeyOf(name), text: text.Bytes(), file: file, expands: expands}, nil
+	read := &source{path: path, key: ownKeyOf(name), text: text.Bytes(), file: file, raw: file}
+	read.file.Entries = slices.Clone(file.Entries)
+	return read, nil
+}
+
+func loaderOf(path string) stage.Loader {
+	if !inFamily(filepath.Base(path)) {
+		return stage.Usual
+	}
+	return stage.LoaderIn(filepath.Dir(path))
 }
 
 // isRailsKey spots config/master.key and config/credentials/STAGE.key, which hold a value with no name.
@@ -99,7 +107,7 @@ func isRailsKey(fileName, text string) bool {
 
 // between reads the file again, among the values of the files above and below it.
 func (s *source) between(above, below map[string]string) dotenv.File {
-	file, _ := dotenv.Scope{Above: above, Below: below, DotenvExpand: s.expands}.Read(bytes.NewReader(s.text))
+	file, _ := dotenv.Scope{Above: above, Below: below}.Read(bytes.NewReader(s.text))
 	return file
 }
 
@@ -134,7 +142,13 @@ func readFamily(dir string) (found family, failed []*Import) {
 }
 
 // loaded returns what a loader makes of these files, later ones winning, in references too.
-func (f family) loaded(keys []string) map[string]string {
+func (f family) loaded(loader stage.Loader, keys []string) map[string]string {
+	switch loader {
+	case stage.Next:
+		return f.expanded(dotenv.Next, keys)
+	case stage.Vite:
+		return f.expanded(dotenv.Vite, keys)
+	}
 	values := map[string]string{}
 	for i, key := range keys {
 		if f[key] == nil {
@@ -145,6 +159,36 @@ func (f family) loaded(keys []string) map[string]string {
 		maps.DeleteFunc(above, func(_, value string) bool { return strings.Contains(value, "${") })
 		for _, entry := range f[key].between(above, values).Entries {
 			values[entry.Name] = entry.Value
+		}
+	}
+	return values
+}
+
+// expanded is loaded for a framework. Each note goes to the file that it is about.
+func (f family) expanded(framework dotenv.Framework, keys []string) map[string]string {
+	inFolder := map[string]bool{}
+	files := make([]dotenv.File, len(keys))
+	noted := map[*source]map[dotenv.Note]bool{}
+	for key, from := range f {
+		if at := slices.Index(keys, key); at >= 0 {
+			files[at] = from.raw
+		}
+		for _, entry := range from.raw.Entries {
+			inFolder[entry.Name] = true
+		}
+		noted[from] = map[dotenv.Note]bool{}
+		for _, note := range from.file.Notes {
+			noted[from][note] = true
+		}
+	}
+	values := map[string]string{}
+	for name, given := range framework(files, inFolder) {
+		values[name] = given.Value
+		from := f[keys[given.File]]
+		for _, note := range given.Notes {
+			if !noted[from][note] {
+				from.file.Notes = append(from.file.Notes, note)
+			}
 		}
 	}
 	return values
@@ -167,7 +211,8 @@ func (f family) stored(keys []string) map[string]string {
 // value in .env may refer to one that .env.test replaces, and not every
 // framework has hush's order. The difference goes into the topmost set.
 func (f family) settle(loader stage.Loader) {
-	f.reconcile([]string{"", personal}, nil)
+	f.reconcile(loader, []string{""}, nil)
+	f.reconcile(loader, []string{"", personal}, nil)
 	var stages []string
 	for key := range f {
 		if _, name := splitOwnKey(key); name != "" && !slices.Contains(stages, name) {
@@ -175,7 +220,7 @@ func (f family) settle(loader stage.Loader) {
 		}
 	}
 	for _, name := range stages {
-		f.reconcile([]string{"", name}, nil)
+		f.reconcile(loader, []string{"", name}, nil)
 		over, under := []string{"", personal, name, personal + "-" + name}, []string{"", name, personal, personal + "-" + name}
 		hushOrder, loaderOrder := over, over
 		if name == stage.Development {
@@ -190,7 +235,7 @@ func (f family) settle(loader stage.Loader) {
 		case loader == stage.Usual:
 			loaderOrder = hushOrder
 		}
-		f.reconcile(hushOrder, loaderOrder)
+		f.reconcile(loader, hushOrder, loaderOrder)
 	}
 	for key, file := range f {
 		_, name := splitOwnKey(key)
@@ -198,16 +243,21 @@ func (f family) settle(loader stage.Loader) {
 	}
 }
 
-func (f family) reconcile(hushOrder, loaderOrder []string) {
+func (f family) reconcile(loader stage.Loader, hushOrder, loaderOrder []string) {
 	if loaderOrder == nil {
 		loaderOrder = hushOrder
 	}
 	key := hushOrder[len(hushOrder)-1]
 	top := cmp.Or(f[key], &source{key: key})
-	if f[key] != nil {
-		top.file = top.between(nil, f.loaded(loaderOrder[:len(loaderOrder)-1]))
+	want := f.loaded(loader, loaderOrder)
+	if loader != stage.Usual {
+		for i, entry := range top.file.Entries {
+			top.file.Entries[i].Value = want[entry.Name]
+		}
+	} else if f[key] != nil {
+		top.file = top.between(nil, f.loaded(loader, loaderOrder[:len(loaderOrder)-1]))
 	}
-	want, have := f.loaded(loaderOrder), f.stored(hushOrder)
+	have := f.stored(hushOrder)
 	for _, name := range slices.Sorted(maps.Keys(want)) {
 		if want[name] != have[name] {
 			top.file.Entries = append(top.file.Entries, dotenv.Entry{Name: name, Value: want[name], Line: derivedLine})
@@ -264,6 +314,8 @@ func (m *Manager) PlanFile(t Target, path string) (*Import, error) {
 		siblings, _ := readFamily(dir)
 		siblings[canonicalKey(read.key)] = read
 		siblings.settle(stage.LoaderIn(dir))
+	} else if loader := loaderOf(path); loader != stage.Usual {
+		family{"": read}.settle(loader)
 	}
 	return m.planSource(t, dir, read)
 }

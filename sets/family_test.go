@@ -51,13 +51,17 @@ func TestAFamilyGivesWhatItsFrameworkDid(t *testing.T) {
 		_, others := w.importFamily("shop", files)
 		w.says(others, ".env.bak")
 		w.uses("shop", "shop", "shop-local")
-		w.gives("shop", "development", values{"DB": "shop", "URL": "db/shop", "MINE": "shop", "WHO": who[0]})
+		mine := "shop"
+		if framework == "next" {
+			mine = "" // it does not look in the files beneath
+		}
+		w.gives("shop", "development", values{"DB": "shop", "URL": "db/shop", "MINE": mine, "WHO": who[0]})
 		test := values{"DB": "shop_test", "URL": "db/shop_test", "MINE": "shop_test", "WHO": who[1]}
 		if framework == "next" {
 			delete(test, "MINE")
 		}
 		w.gives("shop", "test", test)
-		w.gives("shop", "production", values{"DB": "shop", "URL": "db/shop", "MINE": "shop", "WHO": who[2]})
+		w.gives("shop", "production", values{"DB": "shop", "URL": "db/shop", "MINE": mine, "WHO": who[2]})
 		w.holds(w.find("shop", "shop-test"), values{"DB": "shop_test", "URL": "db/shop_test"})
 		w.importFamily("shop", nil) // again, with nothing to replace
 	}
@@ -186,6 +190,36 @@ func TestReferencesAreReadAsTheFrameworkReadsThem(t *testing.T) {
 		w := newWorld(t)
 		w.importFamily("shop", values{"package.json": `{"dependencies": {"` + framework + `": "1"}}`, ".env": env, ".env.test": "WHO=you"})
 		w.gives("shop", "test", want)
+	}
+}
+
+func TestReferencesAcrossAFrameworksFiles(t *testing.T) {
+	for framework, cdn := range (values{"next": "/cdn", "vite": "https://prod.test/v1/cdn"}) {
+		w := newWorld(t)
+		plans, _ := w.importFamily("shop", values{
+			"package.json": `{"dependencies": {"` + framework + `": "1"}}`,
+			".env":         "DEEP=${API}/x\nAPI=https://${HOST}/v1", ".env.local": "HOST=${WHO}.test\nWHO=me",
+			".env.test": "HOST=ci.test", ".env.production.local": "HOST=prod.test\nCDN=$API/cdn",
+		})
+		w.gives("shop", "development", values{"DEEP": "https://me.test/v1/x", "API": "https://me.test/v1", "HOST": "me.test", "WHO": "me"})
+		w.gives("shop", "production", values{"DEEP": "https://prod.test/v1/x", "API": "https://prod.test/v1", "HOST": "prod.test", "WHO": "me", "CDN": cdn})
+		w.holds(w.find("shop", "shop-test"), values{"DEEP": "https://ci.test/v1/x", "API": "https://ci.test/v1", "HOST": "ci.test"})
+		same(t, []bool{plans[0].Deletable()}, true)
+	}
+}
+
+func TestAFileThatNeedsTheEnvironmentIsNotOfferedForDeletion(t *testing.T) {
+	for _, set := range []string{"", "other"} {
+		w := newWorld(t)
+		w.write("shop/package.json", `{"dependencies": {"vite": "1"}}`)
+		plan, err := w.PlanFile(Target{Project: w.in("shop"), Set: set}, w.write("shop/.env", "URL=http://$HOST:$PORT\nHOST=localhost"))
+		w.ok(err)
+		saved, err := w.Import(plan, false)
+		w.ok(err)
+		w.holds(saved.Set, values{"URL": "http://localhost:$PORT", "HOST": "localhost"})
+		if len(plan.Notes) != 1 || plan.Notes[0].Name != "URL" || plan.Deletable() {
+			t.Errorf("notes are %v, and deletable is %v", plan.Notes, plan.Deletable())
+		}
 	}
 }
 

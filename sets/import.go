@@ -254,10 +254,10 @@ func (m *Manager) Import(plan *Import, replace bool) (Saved, error) {
 }
 
 // Deletable reports whether to offer to delete the imported file. It is kept if
-// it has more than was imported, or is tracked by git and holds no secret.
+// it has more than was imported, has a value that the files alone do not decide, or is tracked by git and holds no secret.
 func (i *Import) Deletable() bool {
 	info, err := os.Lstat(i.Path)
-	if err != nil || !info.Mode().IsRegular() || i.doubtful || slices.ContainsFunc(i.Notes, dotenv.Note.SkippedCode) {
+	if err != nil || !info.Mode().IsRegular() || i.doubtful || slices.ContainsFunc(i.Notes, dotenv.Note.SkippedCode) || slices.ContainsFunc(i.Notes, dotenv.Note.Unresolved) {
 		return false
 	}
 	if i.holdsSecret() {

@@ -48,15 +48,16 @@ func (n Note) SkippedCode() bool { return strings.HasPrefix(n.Text, skipped+"she
 type File struct {
 	Entries []Entry
 	Notes   []Note
+
+	raw bool // its references are yet to be expanded
 }
 
 // Scope is the other files of a family, whose names a reference may use.
 type Scope struct {
 	// Above win over the file's own values, and Below fill in for those that it lacks.
 	Above, Below map[string]string
-	// DotenvExpand reads references as the library of that name does for Next.js and Vite:
-	// in any quotes, $NAME is one too, \$ is a dollar sign, and a default stands for an unset name.
-	DotenvExpand bool
+	// Raw leaves references and \$ as they are written, for a [Framework].
+	Raw bool
 }
 
 // Read parses a .env file, JSON or YAML. It returns everything or an error; an

@@ -27,6 +27,7 @@ type parser struct {
 }
 
 func readEnv(found *collector, text string) error {
+	found.raw = found.scope.Raw
 	p := parser{collector: found, rest: text, line: 1}
 	for p.rest != "" {
 		before := p.rest

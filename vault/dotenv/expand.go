@@ -32,12 +32,12 @@ func (e *expansion) write(text string, depth int) {
 	for text != "" && e.out.Len() <= MaxValue {
 		used := 1
 		switch {
-		case e.scope.DotenvExpand && strings.HasPrefix(text, `\$`):
-			e.out.WriteByte('$')
+		case e.raw && strings.HasPrefix(text, `\$`):
+			e.out.WriteString(`\$`)
 			used = 2
 		case text[0] == '\\' && e.escapes && len(text) > 1:
 			used = e.escape(text[1])
-		case text[0] == '$' && depth > 0:
+		case text[0] == '$' && depth > 0 && !e.raw:
 			used = e.dollar(text, depth)
 		default:
 			e.out.WriteByte(text[0])
@@ -68,13 +68,7 @@ func (e *expansion) dollar(text string, depth int) (used int) {
 	name, fallback, length := reference(text)
 	if length == 0 {
 		name = text[1 : 1+wordLength(text[1:])]
-		value, known := e.lookup(name)
-		if known && e.scope.DotenvExpand {
-			e.note("replaced a $NAME with the value set above it")
-			e.out.WriteString(value)
-			return 1 + len(name)
-		}
-		if known {
+		if _, known := e.lookup(name); known {
 			e.note("kept $NAME as text; write ${NAME} to use the earlier value")
 		}
 		if strings.HasPrefix(text, "$(") {
@@ -84,16 +78,12 @@ func (e *expansion) dollar(text string, depth int) (used int) {
 		return 1
 	}
 	value, known := e.lookup(name)
-	switch {
-	case known:
-		e.note("replaced a ${NAME} with the value set above it")
-	case e.scope.DotenvExpand && fallback != "":
-		e.note("replaced a ${NAME} with its default")
-	default:
+	if !known {
 		e.note("kept a ${NAME} as text, as nothing above it sets that name")
 		e.write(text[:length], 0)
 		return length
 	}
+	e.note("replaced a ${NAME} with the value set above it")
 	if value == "" {
 		e.write(fallback, depth-1)
 	}

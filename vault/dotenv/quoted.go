@@ -24,9 +24,6 @@ func (p *parser) quoted(quote byte, text string) (string, error) {
 	if !closed {
 		return "", p.fail("the quote that opens this value is never closed", "add the closing quote")
 	}
-	if quote != '"' && p.scope.DotenvExpand {
-		value = p.expand(value, false)
-	}
 	after, err := p.takeLine()
 	if err == nil && !endsStatement(after) {
 		err = p.fail("text after the value's closing quote", "remove it, or look for a missing or unescaped quote in this value")

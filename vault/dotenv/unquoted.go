@@ -32,7 +32,7 @@ func (p *parser) unquoted() (string, error) {
 	}
 	switch {
 	case !strings.Contains(value, `\`) || startsWithDrive(value) || startsAsJSON(value):
-	case p.scope.DotenvExpand && strings.Count(value, `\`) == strings.Count(value, `\$`):
+	case p.raw && strings.Count(value, `\`) == strings.Count(value, `\$`):
 	case strings.Contains(value, `\n`):
 		p.note(`kept \n as a backslash and an n; if sops wrote it for a line break, import its JSON output instead`)
 	default:
