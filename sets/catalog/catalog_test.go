@@ -67,6 +67,11 @@ func TestHosts(t *testing.T) {
 		{"SUPABASE_ANON_KEY", "SUPABASE_URL=FAKE0key0in0the0wrong0place", ""},
 		{"SUPABASE_ANON_KEY", "", ""},
 		{"SUPABASE_URL", "SUPABASE_URL=https://abc.example.test", ""},
+		{"FAL_KEY", "", "api.alpha.fal.ai api.fal.ai fal.run queue.fal.run rest.alpha.fal.ai rest.fal.ai"},
+		{"CLERK_SECRET_KEY", "", "api.clerk.com api.clerk.dev"},
+		{"GITLAB_ACCESS_TOKEN", "", "gitlab.com"},
+		{"GITLAB_TOKEN", "GL_HOST=git.example.test", ""},
+		{"SENTRY_AUTH_TOKEN", "SENTRY_HOST=https://sentry.example.test", ""},
 		{"DATABASE_URL", "", ""},
 		{"MY_KEY", "", ""},
 	} {

@@ -34,9 +34,10 @@ var services = []Service{
 	},
 	{
 		Name:      "clerk",
+		Caveat:    "the clerk CLI manages applications with a login of its own; `clerk api` and `clerk users` take this key",
 		Variables: []Variable{{Name: "CLERK_SECRET_KEY"}},
-		hosts:     []string{"api.clerk.com"},
-		overrides: []string{"CLERK_API_URL"},
+		hosts:     []string{"api.clerk.com", "api.clerk.dev"},
+		overrides: []string{"CLERK_API_URL", "CLERK_BACKEND_API_URL"},
 	},
 	{
 		Name: "cloudflare", CLIs: []string{"wrangler"},
@@ -45,7 +46,7 @@ var services = []Service{
 			{Name: "CLOUDFLARE_ACCOUNT_ID", Optional: true, setting: true},
 		},
 		hosts:     []string{"api.cloudflare.com"},
-		overrides: []string{"CLOUDFLARE_BASE_URL", "CLOUDFLARE_API_BASE_URL"},
+		overrides: []string{"CLOUDFLARE_BASE_URL", "CLOUDFLARE_API_BASE_URL", "CF_API_BASE_URL"},
 	},
 	{
 		Name:      "cohere",
@@ -54,15 +55,15 @@ var services = []Service{
 		overrides: []string{"CO_API_URL"},
 	},
 	{
-		Name:      "deepgram",
+		Name: "deepgram", CLIs: []string{"dg", "deepctl"},
 		Variables: []Variable{{Name: "DEEPGRAM_API_KEY"}},
 		hosts:     []string{"api.deepgram.com", "agent.deepgram.com"},
-		overrides: []string{"DEEPGRAM_HOST"},
+		overrides: []string{"DEEPGRAM_HOST", "DEEPGRAM_BASE_URL"},
 	},
 	{
 		Name: "digitalocean", CLIs: []string{"doctl"},
 		Variables: []Variable{{Name: "DIGITALOCEAN_ACCESS_TOKEN", Aliases: []string{"DIGITALOCEAN_TOKEN"}}},
-		hosts:     []string{"api.digitalocean.com"},
+		hosts:     []string{"api.digitalocean.com", "inference.do-ai.run"},
 		overrides: []string{"DIGITALOCEAN_API_URL"},
 		prefixes:  []string{"dop_v1_", "doo_v1_"},
 	},
@@ -80,8 +81,8 @@ var services = []Service{
 	{
 		Name: "fal", CLIs: []string{"genmedia"},
 		Variables: []Variable{{Name: "FAL_KEY"}},
-		hosts:     []string{"fal.run", "queue.fal.run", "rest.fal.ai"},
-		overrides: []string{"FAL_RUN_HOST"},
+		hosts:     []string{"fal.run", "queue.fal.run", "rest.fal.ai", "api.fal.ai", "api.alpha.fal.ai", "rest.alpha.fal.ai"},
+		overrides: []string{"FAL_RUN_HOST", "FAL_HOST"},
 	},
 	{
 		Name:      "figma",
@@ -110,9 +111,9 @@ var services = []Service{
 	},
 	{
 		Name: "gitlab", CLIs: []string{"glab"}, Git: true,
-		Variables: []Variable{{Name: "GITLAB_TOKEN"}},
+		Variables: []Variable{{Name: "GITLAB_TOKEN", Aliases: []string{"GITLAB_ACCESS_TOKEN"}, cliReads: []string{"GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN"}}},
 		hosts:     []string{"gitlab.com"},
-		overrides: []string{"GITLAB_HOST", "GITLAB_URI", "GITLAB_URL", "GITLAB_BASE_URL"},
+		overrides: []string{"GITLAB_HOST", "GITLAB_URI", "GITLAB_URL", "GITLAB_BASE_URL", "GITLAB_API_HOST", "GL_HOST"},
 		prefixes:  []string{"glpat-"},
 	},
 	{
@@ -130,7 +131,7 @@ var services = []Service{
 	{
 		Name: "heroku", Git: true,
 		Variables: []Variable{{Name: "HEROKU_API_KEY"}},
-		hosts:     []string{"api.heroku.com", "git.heroku.com"},
+		hosts:     []string{"api.heroku.com", "git.heroku.com", "api.data.heroku.com", "api.metrics.heroku.com"},
 		overrides: []string{"HEROKU_HOST"},
 		prefixes:  []string{"HRKU-"},
 	},
@@ -138,7 +139,7 @@ var services = []Service{
 		Name: "hetzner", CLIs: []string{"hcloud"},
 		Variables: []Variable{{Name: "HCLOUD_TOKEN"}},
 		hosts:     []string{"api.hetzner.cloud", "api.hetzner.com"},
-		overrides: []string{"HCLOUD_ENDPOINT"},
+		overrides: []string{"HCLOUD_ENDPOINT", "HETZNER_ENDPOINT"},
 	},
 	{
 		Name: "huggingface", CLIs: []string{"hf", "huggingface-cli"}, Git: true,
@@ -266,12 +267,12 @@ var services = []Service{
 		Name: "sentry", CLIs: []string{"sentry-cli"},
 		Variables: []Variable{{Name: "SENTRY_AUTH_TOKEN"}},
 		hosts:     []string{"sentry.io", "us.sentry.io", "de.sentry.io"},
-		overrides: []string{"SENTRY_URL"},
+		overrides: []string{"SENTRY_URL", "SENTRY_HOST"},
 		prefixes:  []string{"sntrys_", "sntryu_"},
 	},
 	{
 		Name:   "slack",
-		Caveat: "the slack CLI has a login of its own",
+		Caveat: "the slack CLI has a login of its own for all but `slack api`",
 		Variables: []Variable{
 			{Name: "SLACK_BOT_TOKEN"},
 			{Name: "SLACK_APP_TOKEN", Optional: true},
