@@ -109,6 +109,7 @@ func TestACallThatNamesAServerGetsNothing(t *testing.T) {
 		"redis-cli -n 2 lrange k 0 -1": true, "mongosh --eval db.x.find": true, "mongosh seed.js": true,
 		`mysql -e "select 'connect 1', 'cannot connect to it', 'disconnect me'"`: true,
 		"pg_dump --file export=1.sql --table=report=1":                           true, "psql --dbname=host=other": false,
+		"pg_dumpall -t -h other": false, "pg_dumpall -th other": false, "pg_dumpall -l shop": true,
 		"mysql -e 'do 1; connect x other'": false, "mysql '-Neconnect x other'": false, "mysql --execute='  CONNECT x other'": false,
 		"psql -h other": false, "psql -Ath other": false, "psql --hos=other": false, "psql 'dbname=x host=other'": false, "psql -p 1": false,
 		"psql -dpostgres://other/x": false, "psql -c '\\c hostaddr=192.0.2.1'": false, "PGHOST=other psql": false, "PGHOSTADDR=192.0.2.1 psql": false,
@@ -117,7 +118,7 @@ func TestACallThatNamesAServerGetsNothing(t *testing.T) {
 		"redis-cli --user x -h other": false, "redis-cli -u redis://other": false, "mongosh other/db": false, "mongosh --host other": false,
 	} {
 		run := newRun(t, stored)
-		for _, program := range []string{"psql", "pg_dump", "mysql", "redis-cli", "mongosh"} {
+		for _, program := range []string{"psql", "pg_dump", "pg_dumpall", "mysql", "redis-cli", "mongosh"} {
 			fake(t, run, program, `case $1 in --defaults-file=/*|--nodb) echo told;; esac; echo "${PGPASSFILE:+told}${REDISCLI_AUTH:+told}"`)
 		}
 		got := output(t, run, delivertest.Values(stored), "sh", "-c", line)

@@ -40,6 +40,9 @@ func databaseClient(program string) (client, bool) {
 			c.valued, c.skips = "dhpUcfvLoFPRT", "-[UcfvLoFPRT]|--command|--file|--set|--variable"
 			c.text += "|-[cv]?*"
 		}
+		if program == "pg_dumpall" {
+			c.valued, c.skips = "dhpUfESl", "-[UfESl]|--file"
+		}
 		if program == "pgbench" {
 			c.valued = "hpUcjtTfbsMDFRLPI"
 			c.skips = "-[UcjtTfbsMDFRLPI]"
