@@ -89,7 +89,7 @@ func (c *importCmd) plan(s *session) (plans []*sets.Import, others []string, err
 	stdin := bufio.NewReader(os.Stdin)
 	if len(c.File) == 0 && !c.FromEnv {
 		c.File = []string{pick(c.Set == "", ".", ".env")}
-		if hasPipedInput(stdin) {
+		if s.hasPipedInput(stdin) {
 			c.File = []string{"-"}
 		}
 	}
@@ -131,12 +131,14 @@ func (c *importCmd) read(stdin io.Reader) (dotenv.File, error) {
 
 // hasPipedInput is true only where there is no .env, since scripts often leave an idle pipe on stdin.
 // Among other .env files a pipe counts once it has data, which an exporter may take seconds to send.
-func hasPipedInput(stdin *bufio.Reader) bool {
+func (s *session) hasPipedInput(stdin *bufio.Reader) bool {
 	const exporterTime = 5 * time.Second
 	info, err := os.Stdin.Stat()
 	if err != nil || info.Mode()&os.ModeCharDevice != 0 || safefile.Exists(".env") {
 		return false
 	}
+	// An idle pipe cannot be told from a slow exporter, so the wait is explained.
+	s.say("there is no .env here, so hush waits for input on the pipe; `hush import .` reads only this folder's files")
 	return len(plaintext.Find(".", true)) == 0 || hasInput(stdin, exporterTime)
 }
 
