@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"hush/runner"
+	runaction "hush/runner/action/command"
 	"hush/runner/rules"
 	"hush/ui/phrase"
 )
@@ -77,7 +78,7 @@ func (c *policyShowCmd) Run(s *session) error {
 		rows = append(rows, []string{"allowed by you", strings.Join(shown.Allowed, " ")})
 	}
 	for _, g := range shown.Grants {
-		rows = append(rows, []string{"grant " + g.ID, g.Covers + " · " + g.Project + " · " + strings.Join(g.Sets, ", ")})
+		rows = append(rows, []string{"grant " + g.ID, g.Covers + phrase.If(g.Action == runaction.StandInsOnly, ", even a program that is denied by default") + " · " + g.Project + " · " + strings.Join(g.Sets, ", ")})
 	}
 	s.table(rows)
 	return nil

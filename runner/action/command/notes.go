@@ -78,12 +78,16 @@ func (r *run) explain(e *action.Execution, result action.Result, delivered []pro
 		}
 	}
 	if len(hostless) > 0 {
-		notes = append(notes, problem.Problem{What: "an API key gets a stand-in once the person gives it its hosts; these have none: " + vault.Some(hostless)})
+		notes = append(notes, problem.Problem{What: "a key that is sent over HTTP gets a stand-in once the person gives it its hosts; these secrets have none: " + vault.Some(hostless)})
 	}
 	if len(parts) > 0 && r.forAgent {
 		note := problem.Problem{What: strings.Join(parts, "; ")}
-		if failed || r.forms.include(terms.Nothing) {
-			note.Next = problem.Next("{} asks the person for a real value", problem.Do("--real", "NAME"))
+		askReal := problem.Next("only if the command needs a real value, ask the person with {}", problem.Do("--real", "NAME"))
+		switch withheld := r.forms.include(terms.Nothing); {
+		case failed && withheld:
+			note.Next = problem.Next("if any value would do, the person can give a made-up one with A in the window's Secrets pane").Then(askReal)
+		case failed || withheld:
+			note.Next = askReal
 		}
 		notes = append(notes, note)
 	}

@@ -109,7 +109,7 @@ func (s *standIn) Start(run *deliver.Run) error {
 	run.After(func() {
 		if host := key.refusedAt.Load(); host != nil && !key.used.Load() {
 			run.Note(problem.New(*host+" refused a request, and the stand-in for "+s.secret.Name+" was in none",
-				"if the command signs with it or encodes it, it needs {}", problem.Do("--real", s.secret.Name)))
+				"if your own shell expanded $"+s.secret.Name+", run the command in sh -c '…'; if it signs with the key or encodes it, it needs {}", problem.Do("--real", s.secret.Name)))
 		}
 	})
 	return s.give(run, key, key.text)

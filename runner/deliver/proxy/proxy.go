@@ -103,7 +103,7 @@ func start(run *deliver.Run, command deliver.Command) (*proxy, error) {
 	}
 	p.intercepted = &handoff{conns: make(chan net.Conn), addr: listener.Addr(), done: run.Context.Done()}
 	p.front, p.inner = p.newServer(p.serveFront), p.newServer(p.serveIntercepted)
-	if !proxiesLoopback(command) {
+	if maySkipProxy(command) {
 		run.After(p.hintAtLoopback)
 	}
 	p.inner.ConnContext = withSite

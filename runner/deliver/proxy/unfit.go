@@ -31,9 +31,10 @@ func unfit(command deliver.Command, system string) string {
 	return ""
 }
 
-// proxiesLoopback reports whether a command is known to use the proxy for loopback hosts too.
-func proxiesLoopback(command deliver.Command) bool {
-	return slices.Contains([]string{"curl", "node", "npm", "npx", "pnpm", "yarn", "pytest"}, command.Runtime) || strings.HasPrefix(command.Runtime, "python")
+// maySkipProxy reports whether a command may send HTTP to a loopback host without the proxy.
+func maySkipProxy(command deliver.Command) bool {
+	never := []string{"curl", "git", "node", "npm", "npx", "pnpm", "yarn", "pytest", "psql", "pg_dump", "mysql", "mariadb", "redis-cli", "ssh"}
+	return !slices.Contains(never, command.Runtime) && !strings.HasPrefix(command.Runtime, "python")
 }
 
 // lastProgram saves reading the same file for each of a command's secrets.
