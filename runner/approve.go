@@ -109,7 +109,7 @@ func (g *Gate) Approve(shown *Plan, answer Answer) (*Approval, error) {
 	cover, offered := coverOf(plan, answer.Scope)
 	switch {
 	case plan.Proposed != nil:
-		return newApproval(plan, "allowed, as are all commands with stand-ins only", nil), nil
+		return newApproval(plan, "allowed by grant "+plan.Proposed[0].ID(), nil), nil
 	case answer.Verdict == Once:
 		return newApproval(plan, "allowed once", answer.Values), nil
 	case !offered:

@@ -88,4 +88,6 @@ func TestARequestShowsHowItEndedAndEachUseOfAStandIn(t *testing.T) {
 	record("end", "npm test", "exit 3")
 	s.See("npm test exit 3", "1 of 3").Press("j").See("Verdict allowed once", "Ended exit 3, after")
 	s.Press("f").See("■", "npm test once", "npm test exit 3")
+	record("stand-in", "API_KEY at other.example.test", "allowed for this run")
+	s.See("other.example.test this run")
 }

@@ -79,6 +79,8 @@ func shortVerdict(verdict string) string {
 	switch how := strings.TrimSpace(strings.TrimPrefix(verdict, "allowed")); {
 	case strings.HasPrefix(how, "by grant"):
 		return "grant"
+	case how == "for this run":
+		return "this run"
 	case strings.HasPrefix(how, "for "):
 		return "15 min"
 	case strings.HasPrefix(how, "until "):
