@@ -9,6 +9,8 @@ type Choice struct {
 	Note  string // shown dimmed at the right
 	Off   string // why it cannot be picked; shown instead of Note
 	Do    func()
+	// Current starts the cursor here, so that enter alone changes nothing.
+	Current bool
 }
 
 type picker struct {
@@ -42,6 +44,9 @@ func (s *Shell) Pick(title, intro string, choices []Choice) {
 	}
 	p.list.Set(choices)
 	p.list.moveTo(slices.IndexFunc(choices, func(c Choice) bool { return c.Off == "" }))
+	if current := slices.IndexFunc(choices, func(c Choice) bool { return c.Current }); current >= 0 {
+		p.list.moveTo(current)
+	}
 	s.Open(p)
 }
 

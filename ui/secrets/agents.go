@@ -104,7 +104,7 @@ func (p *Pane) chooseForm(gets action.Switch) {
 	var choices []kit.Choice
 	for _, form := range []terms.Form{terms.StandIn, terms.Real, terms.MadeUp, terms.Nothing} {
 		glyph, _, _ := cardtext.Form(form)
-		choice := kit.Choice{Key: string(form[:1]), Label: glyph + " " + string(form) + phrase.If(form == gets.Form, " (now)"), Note: meaning(form)}
+		choice := kit.Choice{Key: string(form[:1]), Label: glyph + " " + string(form) + phrase.If(form == gets.Form, " (now)"), Note: meaning(form), Current: form == gets.Form}
 		if !slices.Contains(gets.Options, form) {
 			choice.Off = cmp.Or(phrase.If(form == terms.StandIn, gets.NoStandIn), "that cannot work for this secret")
 		}
