@@ -129,6 +129,8 @@ type Switches struct {
 	Sandboxed *bool
 	// NoProposal says why the card cannot offer to allow every stand-ins-only command, if it cannot.
 	NoProposal string
+	// BeyondGrant says why the stand-ins-only grant does not cover the command, in a project that has one.
+	BeyondGrant string
 	// Proposing is true once it does, and Places are those that the person can then allow in advance.
 	Proposing bool
 	Places    []deliver.Use

@@ -28,6 +28,8 @@ type Row struct {
 	Tone  terms.Tone
 	// A small screen may cut a row that is neither Vital nor Bulk to one line.
 	Vital, Bulk bool
+	// Value marks what the command gets for a name. Its text is padded to align with others.
+	Value bool
 	// Selected marks the place under a proposal's cursor.
 	Selected bool
 }
@@ -45,8 +47,10 @@ type Card struct {
 type Length int
 
 const (
-	// Brief sums the values up in a row for each form.
+	// Brief sums the values up in a row for each form, with one name.
 	Brief Length = iota
+	// Summed does so with a few names.
+	Summed
 	// Usual has a row for each secret, up to a dozen.
 	Usual
 	// Whole leaves out as little as it can.
@@ -65,6 +69,9 @@ func Of(plan *runner.Plan, length Length) Card {
 		}
 		rows[0].Label = group[0].Label
 		card.Rows = append(card.Rows, rows...)
+	}
+	if why := plan.Switches.BeyondGrant; why != "" {
+		card.Rows = append(card.Rows, Row{Label: "Grant", Text: inert.Line("not stand-ins only: " + why), Tone: terms.Quiet})
 	}
 	return card
 }

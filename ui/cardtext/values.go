@@ -61,7 +61,7 @@ func valueRow(value terms.Term, width int, length Length) Row {
 	if length == Whole {
 		how = cmp.Or(value.Detail, how)
 	}
-	return Row{Text: inert.Line(strings.TrimSpace(fmt.Sprintf("%s %-*s  %s %s", glyph, width, value.Name, word, how))), Tone: tone, Vital: value.Vital}
+	return Row{Text: inert.Line(strings.TrimSpace(fmt.Sprintf("%s %-*s  %s %s", glyph, width, value.Name, word, how))), Tone: tone, Vital: value.Vital, Value: true}
 }
 
 func summary(alike terms.List, length Length) Row {

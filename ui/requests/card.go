@@ -122,7 +122,7 @@ func (c *card) pickForm() {
 	for _, secret := range c.Plan.Switches.Secrets {
 		glyph, word, _ := cardtext.Form(secret.Form)
 		_, next, _ := cardtext.Form(approval.NextForm(secret))
-		note := glyph + " " + word + " → " + next
+		note := glyph + " " + word + " (enter: " + next + ")"
 		if secret.NoStandIn != "" {
 			note += "; no stand-in: " + secret.NoStandIn
 		}

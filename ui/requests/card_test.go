@@ -63,6 +63,19 @@ func TestAnOrdinaryRequestNeedsNoScrollingOnASmallScreen(t *testing.T) {
 	}
 }
 
+func TestASmallCardShowsWhichDatabaseAStandInIsFor(t *testing.T) {
+	w := closedWorld(t)
+	w.Add("", sets.New{Name: "A_NAME_THAT_OTHERS_ALIGN_TO", Value: secret.New("FAKE-token-value")},
+		sets.New{Name: "DB_URL", Value: secret.New("postgres://application:FAKE-db-password@127.0.0.1:25611/shop_production")})
+	w.Session = w.open()
+	w.Resize(80, 24)
+	request := w.leak()
+	request.Run.Environ[0] += strings.Repeat(":/opt/agent/tools/bin", 20)
+	request.Why = strings.Repeat("A long reason. ", 40)
+	w.review(request)
+	w.See("25611/shop_production")
+}
+
 func TestTypingAndPastingNeverAnswer(t *testing.T) {
 	w := newWorld(t)
 	c := w.send(w.leak())

@@ -37,12 +37,16 @@ type body struct {
 func (c *card) layOut(width, height int) body {
 	var tried []body
 	for _, style := range []struct {
-		length       cardtext.Length
-		airy, cutOff bool
-	}{{cardtext.Usual, true, false}, {cardtext.Usual, false, false}, {cardtext.Usual, false, true}, {cardtext.Brief, false, true}} {
+		length cardtext.Length
+		airy   bool
+		cut    cutting
+	}{
+		{cardtext.Usual, true, cutNone}, {cardtext.Usual, false, cutNone}, {cardtext.Usual, false, cutAllButValues},
+		{cardtext.Usual, false, cutAll}, {cardtext.Summed, false, cutAll}, {cardtext.Brief, false, cutAll},
+	} {
 		card := cardtext.Showing(c.Card, style.length)
 		b := body{plan: c.Plan, place: c.Place(), width: width, height: height, title: card.Title}
-		rows, vital := drawRows(card.Rows, width, style.cutOff)
+		rows, vital := drawRows(card.Rows, width, style.cut)
 		if style.airy {
 			b.lines = []string{"", kit.Strong.Of("ESTABLISHED BY HUSH")}
 		}

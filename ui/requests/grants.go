@@ -34,9 +34,14 @@ func (r grantRow) lasts() string {
 func (r grantRow) line(width int) string {
 	kind, covers := "grant  ", r.Covers
 	if r.Action == use.Kind {
-		// One secret's places differ at their ends.
+		// One secret's places differ at their ends, which come before its whole name.
 		name, place, _ := strings.Cut(inert.Line(covers), " ")
-		kind, covers = "place  ", name+kit.CutStart(" "+place, max(width-kit.Width("◈ place   "+name+r.lasts()), 1))
+		if kind = "place  "; kit.Width("◈ "+kind+covers+" "+r.lasts()) > width {
+			kind = ""
+		}
+		room := width - kit.Width("◈  "+kind+r.lasts())
+		name = kit.Cut(name, max(room-kit.Width(" "+place), room*2/5))
+		covers = name + kit.CutStart(" "+place, max(room-kit.Width(name), 1))
 	}
 	return kit.Spread(kit.Good.Of("◈ ")+kit.Dim.Of(kind)+kit.Plain.Of(covers), kit.Dim.Of(r.lasts()), width)
 }

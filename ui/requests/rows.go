@@ -16,12 +16,23 @@ func toneOf(row cardtext.Row) kit.Tone {
 	return [...]kit.Tone{terms.Normal: kit.Plain, terms.Main: kit.Strong, terms.Quiet: kit.Dim, terms.Warning: kit.Waiting, terms.Safe: kit.Good}[row.Tone]
 }
 
-// drawRows lays facts out beside their labels, and returns the line at which
-// each vital one ends. With tight, the lesser facts get one line each.
-func drawRows(rows []cardtext.Row, width int, tight bool) (lines []string, vital []int) {
+// cutting is which of the lesser facts get only one line each.
+type cutting int
+
+const (
+	cutNone cutting = iota
+	cutAllButValues
+	cutAll
+)
+
+// drawRows lays facts out beside their labels, and returns the line at which each vital one ends.
+func drawRows(rows []cardtext.Row, width int, cut cutting) (lines []string, vital []int) {
 	for _, row := range rows {
+		if row.Value && kit.Width(row.Text) > width-labelWidth {
+			row.Text = strings.Join(strings.Fields(row.Text), " ")
+		}
 		parts := []string{shorten(row, width-labelWidth)}
-		if row.Vital || row.Bulk || !tight {
+		if row.Vital || row.Bulk || cut == cutNone || cut == cutAllButValues && row.Value {
 			parts = kit.Fold(row.Text, width-labelWidth)
 		}
 		label := kit.Fit(kit.Dim.Of(row.Label), labelWidth)
@@ -60,7 +71,7 @@ func drawWords(words []string, width int) (lines []string) {
 
 // describe writes a card's facts, and then the agent's words, on a sheet.
 func describe(sheet *kit.Sheet, card cardtext.Card) {
-	lines, _ := drawRows(card.Rows, sheet.Width, false)
+	lines, _ := drawRows(card.Rows, sheet.Width, cutNone)
 	sheet.Lines = append(sheet.Lines, lines...)
 	if len(card.Words) > 0 {
 		sheet.Heading(cardtext.WordsHeading)

@@ -145,7 +145,7 @@ func (d *draft) checkPlaceholders() error {
 			continue
 		}
 		what := fmt.Sprintf("$%s in an argument is passed as it is, since any process can read arguments", stored)
-		const next = "the command has it in its environment, or can get it on stdin or in a file"
+		const next = "the command has it in its environment, or can get it on stdin or in a file; to put a stand-in in an argument, run sh -c '…'"
 		if d.planner.Caller.Tool {
 			return problem.New(what, next)
 		}
@@ -221,6 +221,8 @@ func (d *draft) with(base *action.Plan, choices action.Choices) *action.Plan {
 		d.propose(p, choices)
 	case len(choices.Forms) == 0 && !choices.SwitchSandbox && d.beyondGrant(p) == "":
 		p.Standing = d.standingGrant()
+	case d.standingGrant() != nil:
+		p.Switches.BeyondGrant = d.beyondGrant(p)
 	}
 	if p.Switches.NoProposal == "" {
 		p.Prepare = func() { d.stages() }

@@ -126,6 +126,10 @@ func (d *draft) propose(p *action.Plan, choices action.Choices) {
 			p.Switches.Places = addPlaces(p.Switches.Places, secrets[name])
 		}
 	}
+	p.Switches.Places = slices.DeleteFunc(p.Switches.Places, func(place deliver.Use) bool {
+		_, granted := rules.Find(d.planner.Rules.Grants, use.Plan(p, place, everyValue.redactLogins).Keys(), nil)
+		return granted
+	})
 	if len(plain) > 0 {
 		p.State(terms.Term{Label: "Get", Text: fmt.Sprintf("· %d plain, which agents will be able to read", len(plain)), Detail: "· plain: " + strings.Join(plain, ", "), Vital: true})
 	}
@@ -157,8 +161,10 @@ func (d *draft) projectValues() (secrets map[string][]given, plain []string) {
 	secrets = map[string][]given{}
 	for _, offers := range append([]*offers{d.offers}, d.stages()...) {
 		for _, value := range offers.values {
-			if !offers.isSecret(value) {
+			if value.Plain {
 				plain = append(plain, value.Name)
+			} else if !offers.isSecret(value) {
+				continue // it is empty
 			} else if g := (given{Value: value, offer: offers.of(value.Name)}); g.standIn != nil && (len(secrets[value.Name]) == 0 || secrets[value.Name][0].standIn == nil) {
 				secrets[value.Name] = []given{g}
 			} else {

@@ -46,7 +46,7 @@ func TestFortyCommandsNeedFourCardsAndHoldNoSecret(t *testing.T) {
 		t.Errorf("the file holds %s", s.Read("dump"))
 	}
 	gets(t, s.Run("log"), 0, "STRIPE_SECRET_KEY at 127.0.0.1", "DATABASE_URL at app@", "exit 0")
-	s.window.Press("4").See("any command, with stand-ins only", "place  DATABASE_URL")
+	s.window.Press("4").See("any command, with stand-ins only", "◈ DATABASE_URL", "/shop always", ", reading always")
 }
 
 func TestTheCommandRunsInItsCallersOwnProcessTree(t *testing.T) {
@@ -77,7 +77,7 @@ func TestWhatTheGrantLeavesToACard(t *testing.T) {
 	// A new secret that can have no stand-in is never given unasked.
 	s.Stdin("FAKE-later-token-Lm48zRt1Xk92").Must("add", "LATER_TOKEN")
 	wait := s.start("run", "--", "true")
-	s.answer("n", "LATER_TOKEN", "REAL VALUE")
+	s.answer("n", "LATER_TOKEN", "REAL VALUE", "not stand-ins only: it would get the real LATER_TOKEN")
 	gets(t, wait(), 125, "denied")
 
 	s.Must("policy", "revoke", "all")
@@ -149,6 +149,13 @@ func TestAPlaceCanBeAllowedInAdvance(t *testing.T) {
 	gets(t, wait(), 0)
 	gets(t, s.agent.Run(s.curl("")...), 0, "accepted GET")
 
+	// A later proposal leaves out the place that is allowed already.
+	s.Stdin("FAKE-later-token-Lm48zRt1Xk92").Must("add", "JWT_SECRET")
+	wait = s.start("run", "--", "false")
+	s.card().Press("o")
+	s.rest("[ ] 127.0.0.1", "○ JWT_SECRET").Gone(", reading").Press("y")
+	gets(t, wait(), 1, "made-up: JWT_SECRET", "can give a made-up one with A")
+
 	// With no window, hush is in the agent's environment, whose CAs it must not believe.
 	s.window.Press("q").Wait()
 	gets(t, s.agent.With("SSL_CERT_FILE="+s.Home+"/ca.pem").Run(s.curl("")...), 0, "certificate")
@@ -184,7 +191,7 @@ func TestAStageWhoseKeyHasNoHostsIsNamed(t *testing.T) {
 	wait := s.open().start("run", "--stage", "test", "--", "false")
 	s.card("Run this command with secrets?").Press("o")
 	s.rest("but nothing from shop-test: it has no hosts").Press("y")
-	gets(t, wait(), 1, "gives it its hosts; these have none: ACME_TOKEN of set shop-test")
+	gets(t, wait(), 1, "gives it its hosts; these secrets have none: ACME_TOKEN of set shop-test")
 }
 
 func TestAWithheldKeyGetsAStandInOnceItHasHosts(t *testing.T) {
