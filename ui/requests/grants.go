@@ -41,7 +41,7 @@ func (r grantRow) line(width int) string {
 		}
 		room := width - kit.Width("◈  "+kind+r.lasts())
 		name = kit.Cut(name, max(room-kit.Width(" "+place), room*2/5))
-		covers = name + kit.CutStart(" "+place, max(room-kit.Width(name), 1))
+		covers = strings.Replace(name+kit.CutStart(" "+place, max(room-kit.Width(name), 1)), "……", "…", 1)
 	}
 	return kit.Spread(kit.Good.Of("◈ ")+kit.Dim.Of(kind)+kit.Plain.Of(covers), kit.Dim.Of(r.lasts()), width)
 }
