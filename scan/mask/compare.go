@@ -68,13 +68,7 @@ func (s *scanner) compare(r run) match {
 		return m
 	}
 
-	text, at := f.text, -1
-	for seen := 0; seen <= r.offset; {
-		at++
-		if isLetter(text[at]) {
-			seen++
-		}
-	}
+	text, at := f.text, nthLetter(f.text, r.offset)
 	c := counter{form: f, letter: r.offset}
 	m.compareEdge(&c, s.raw, text[:at], chars[:first], -1)
 	for i := first; ; {
@@ -95,6 +89,17 @@ func (s *scanner) compare(r run) match {
 	m.compareEdge(&c, s.raw, text[at:], chars[last+1:], +1)
 	m.size, m.whole = c.longest, c.letters == f.to-f.from
 	return m
+}
+
+// nthLetter returns the offset of the letter that has n before it, or else of the text's end.
+func nthLetter(text string, n int) int {
+	weight := weights()
+	for at := range len(text) {
+		if n -= int(weight[text[at]] & 1); n < 0 {
+			return at
+		}
+	}
+	return len(text)
 }
 
 // A counter counts the consecutive secret characters of a match.

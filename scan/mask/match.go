@@ -53,13 +53,25 @@ func (f *form) isEnd(offset int) bool {
 // that is too short needs punctuation, or an escape that has taken its first letters.
 func (s *scanner) mayBePiece(r run) bool {
 	f := r.form
-	if r.secretSize()+max(len(f.text)-len(f.letters), 0) >= f.piece || f.escapes {
+	if r.secretSize() >= f.piece || f.escapes || r.secretSize()+r.punctuation() >= f.piece {
 		return true
 	}
 	if f.text == "" || r.offset == 0 {
 		return false
 	}
 	return slices.ContainsFunc(s.raw[s.view.markBefore(r.start-1).raw:s.view.offsetOf(r.start)+1], startsEscape)
+}
+
+// punctuation counts the other bytes that the form has among the run's letters and next to them.
+func (r run) punctuation() int {
+	text := r.form.text
+	if len(text) <= len(r.form.letters) {
+		return 0
+	}
+	if r.offset > 0 {
+		text = text[nthLetter(text, r.offset-1)+1:]
+	}
+	return nthLetter(text, r.size()) - r.size()
 }
 
 // addWhole adds a whole credential, unless the text around it shows that it is something else.

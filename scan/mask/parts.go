@@ -3,7 +3,6 @@ package mask
 import (
 	"bytes"
 	"slices"
-	"strings"
 )
 
 // A value can be shown in parts with other text between them: wrapped in a
@@ -51,11 +50,9 @@ func (s *scanner) wrappedAfter(r run) (first, second run, found bool) {
 	offset := r.offset + r.size()
 	wanted := r.form.letters[offset:min(offset+minPart, len(r.form.letters))]
 	for at, limit := r.end, min(r.end+reach, len(s.view.letters)); len(wanted) > 0; at++ {
-		next := bytes.Index(s.view.letters[at:limit], wanted)
-		if next < 0 {
+		if at = s.view.find(wanted, at, limit); at < 0 {
 			break
 		}
-		at += next
 		if a, b, ok := s.wrapped(r, s.runAt(r.form, at, offset)); ok && b.size() >= second.size() {
 			first, second, found = a, b, true
 		}
@@ -69,11 +66,9 @@ func (s *scanner) wrappedBefore(r run) (first, second run, found bool) {
 	offset := max(r.offset-minPart, 0)
 	wanted := r.form.letters[offset:r.offset]
 	for at := max(r.start-reach, 0); len(wanted) > 0; at++ {
-		next := bytes.Index(s.view.letters[at:r.start], wanted)
-		if next < 0 {
+		if at = s.view.find(wanted, at, r.start); at < 0 {
 			break
 		}
-		at += next
 		if a, b, ok := s.wrapped(s.runAt(r.form, at, offset), r); ok && a.size() >= first.size() {
 			first, second, found = a, b, true
 		}
@@ -166,7 +161,9 @@ func (s *scanner) elided(first, second run) bool {
 
 // touchesEllipsis reports whether a gap before, between or after letters[from:to] may be part of one.
 func (s *scanner) touchesEllipsis(from, to int) bool {
-	return slices.ContainsFunc(s.view.charsAround(from, to), func(c char) bool { return strings.IndexByte(".*[]\xe2", c.b) >= 0 })
+	return slices.ContainsFunc(s.view.charsAround(from, to), func(c char) bool {
+		return c.b == '.' || c.b == '*' || c.b == '[' || c.b == ']' || c.b == "…"[0]
+	})
 }
 
 func hasEllipsis(text []byte) bool {

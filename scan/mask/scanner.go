@@ -91,7 +91,7 @@ func (s *scanner) scan(m *Matcher, final bool) *index {
 			s.findAsItIs(c, quoted[1:len(quoted)-1])
 		}
 	}
-	slices.SortFunc(s.hits, compareHits)
+	slices.SortStableFunc(s.hits, compareHits)
 
 	s.settled = len(s.raw)
 	if !final {

@@ -1,7 +1,9 @@
 package mask
 
 import (
+	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"sync"
 )
@@ -12,6 +14,8 @@ const (
 	slack = 96
 	// markEvery is about how many bytes lie between two marks.
 	markEvery = 64
+	// locateEvery is how many letters are traced back to the raw text at a time.
+	locateEvery = 128
 )
 
 // isLetter reports whether the view keeps c: a letter, a digit, or a byte of
@@ -89,9 +93,12 @@ type view struct {
 	marks   []mark // in order; the first is at 0
 	read    int    // raw[read:] is an unfinished escape
 	near    int    // the mark that was last asked for
-	last    mark   // a place just before the letter that was last asked for
 	total   int    // bytes that it has been built from
 	chars   []char // see charsAround
+
+	// Few letters are ever asked for, so offsets is filled on demand.
+	offsets []int32 // by letter, where it starts in raw
+	located []bool  // by letter / locateEvery, whether offsets has it
 }
 
 // A mark is a place in both texts, from which the view can be read again.
@@ -145,7 +152,8 @@ func (v *view) build(raw []byte, final bool) {
 		}
 		in, lastEscape = in+size, in
 	}
-	v.raw, v.letters, v.marks, v.read, v.near, v.last = raw, letters[:n], marks, in, 0, mark{}
+	v.raw, v.letters, v.marks, v.read, v.near = raw, letters[:n], marks, in, 0
+	v.located = append(v.located[:0], make([]bool, n/locateEvery+1)...)
 }
 
 // keepLetters copies letters, two bytes at a time, until an escape may start.
@@ -195,6 +203,23 @@ func keepAmongEscapes(dst *[256]byte, src *[markEvery + 1]byte, table *[1 << 16]
 	return read, int(n)
 }
 
+// find returns where wanted first lies in letters[from:to], or -1. It tries eight
+// places at a time. On so little text, bytes.Index takes several times as long.
+func (v *view) find(wanted []byte, from, to int) int {
+	const ones = 0x0101010101010101
+	last := len(wanted) - 1
+	head, tail := ones*uint64(wanted[0]), ones*uint64(wanted[last])
+	for ; from+last < to; from += 8 {
+		differs := (load(v.letters, from) ^ head) | (load(v.letters, from+last) ^ tail)
+		for zeros := (differs - ones) &^ differs & (ones << 7); zeros != 0; zeros &= zeros - 1 {
+			if at := from + bits.TrailingZeros64(zeros)/8; bytes.HasPrefix(v.letters[min(at, to):to], wanted) {
+				return at
+			}
+		}
+	}
+	return -1
+}
+
 // markBefore returns the last mark that lies before the letter, and before the gap in front of it.
 func (v *view) markBefore(letter int) mark {
 	// Letters are mostly asked for in order.
@@ -216,19 +241,14 @@ type char struct {
 // charsAround returns letters[from:to] as they were written, with the gaps
 // before, between and after them. The result is valid until the next call.
 func (v *view) charsAround(from, to int) []char {
-	m, chars, weight := v.markBefore(from), v.chars[:0], weights()
-	if v.last.letter < from && v.last.raw > m.raw {
-		m = v.last
-	}
-	in, letter := m.raw, m.letter
-	for raw := v.raw[in:v.read]; len(raw) >= 4; raw = raw[4:] {
-		sum := int(weight[raw[0]] + weight[raw[1]] + weight[raw[2]] + weight[raw[3]])
-		if sum >= isEscape || letter+sum >= from {
-			break
+	chars, weight := v.chars[:0], weights()
+	in, letter := 0, 0
+	if from > 0 {
+		in, letter = v.offsetOf(from-1), from-1
+		for startsEscape(v.raw[in]) && letter > 0 && v.offsetOf(letter-1) == in { // one may stand for several letters
+			letter--
 		}
-		in, letter = in+4, letter+sum
 	}
-	v.last = mark{in, letter}
 	var decoded [8]byte
 	for raw := v.raw[:v.read]; in < len(raw) && letter <= to; {
 		c, w := raw[in], int(weight[raw[in]])
@@ -256,11 +276,41 @@ func (v *view) charsAround(from, to int) []char {
 
 // offsetOf returns where a letter starts in the raw text.
 func (v *view) offsetOf(letter int) int {
-	chars := v.charsAround(letter, letter+1)
-	return int(chars[slices.IndexFunc(chars, func(c char) bool { return isLetter(c.b) })].start)
+	if !v.located[letter/locateEvery] {
+		v.locate(letter / locateEvery)
+	}
+	return int(v.offsets[letter])
+}
+
+// locate fills in the offsets of one group of letters.
+func (v *view) locate(group int) {
+	var decoded [8]byte
+	v.offsets = slices.Grow(v.offsets, max(len(v.letters)+len(decoded)-len(v.offsets), 0))
+	v.offsets = v.offsets[:cap(v.offsets)]
+	m, end := v.markBefore(group*locateEvery), min((group+1)*locateEvery, len(v.letters))
+	raw, offsets, weight := v.raw, v.offsets, weights()
+	for in, letter := m.raw, m.letter; letter < end; {
+		if w := weight[raw[in]]; w != isEscape {
+			offsets[letter] = int32(in)
+			in, letter = in+1, letter+int(w)
+			continue
+		}
+		size, made := readEscape(&decoded, raw[in:], true)
+		for _, c := range decoded[:made] {
+			if isLetter(c) {
+				offsets[letter] = int32(in)
+				letter++
+			}
+		}
+		in += size
+	}
+	v.located[group] = true
 }
 
 // startsWord reports whether anything stands between a letter and the one before it.
 func (v *view) startsWord(letter int) bool {
-	return letter == 0 || letter == len(v.letters) || len(v.charsAround(letter, letter)) > 0
+	if letter == 0 || letter == len(v.letters) {
+		return true
+	}
+	return v.offsetOf(letter) > v.offsetOf(letter-1)+1 && len(v.charsAround(letter, letter)) > 0
 }
