@@ -72,13 +72,19 @@ func separates(before, label, after string, manyLines bool) bool {
 	case ':':
 		return after[1] <= ' ' || !strings.HasSuffix(before, label) || varname.Credential(label) && catalog.IsWordy(label) && after[1] != '/'
 	case '>':
-		return strings.HasSuffix(before, "<"+label) && after[1] > ' ' && after[1] != '<'
+		return strings.HasSuffix(before, "<"+label) && after[1] > ' ' && after[1] != '<' && !isPlaceholderTag(after[1:])
 	}
 	if !strings.HasSuffix(before, label) || strings.IndexByte(" =:-", after[1]) >= 0 {
 		return false
 	}
 	return (label == "Basic" || label == "Bearer" || label == "Token") && before == label ||
 		(label[0] == '-' || manyLines && strings.Contains(label, "pass")) && varname.Credential(label)
+}
+
+// isPlaceholderTag tells <otp>, <otp> from an element, by the text after the first tag.
+func isPlaceholderTag(after string) bool {
+	content, next, _ := strings.Cut(after, "<")
+	return !strings.HasPrefix(next, "/") && len(appendLetters(nil, []byte(content))) == 0
 }
 
 // readValue reads the value behind the separator that starts text.

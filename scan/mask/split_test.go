@@ -44,6 +44,7 @@ func TestCredentialsInACompoundValue(t *testing.T) {
 		"<server><id>main</id><password>FAKEz9</password></server>":        "FAKEz9",
 		`{"auths":{"registry.example.com":{"auth":"FAKEYXBw"}}}`:           "FAKEYXBw",
 		`{"user":"app","pin":90210,"x":"a FAKE phrase of words"}`:          "90210|a FAKE phrase of words",
+		"<user><password>#!?</password></user>":                            "#!?",
 		`{"pw": "correcthorse"}`:                                           "correcthorse",
 		`["FAKEkey0a01","FAKEkey0a02"]`:                                    "FAKEkey0a01|FAKEkey0a02",
 		`{"db":"postgres://app:FAKEpw1@db/app"}`:                           "FAKEpw1",
@@ -52,6 +53,7 @@ func TestCredentialsInACompoundValue(t *testing.T) {
 		"FAKE=random;text=here":     "FAKE=random;text=here|FAKE=random|text=here",
 		"FAKEHHYndtb2,FAKEvBn3cHy6": "FAKEHHYndtb2,FAKEvBn3cHy6|FAKEHHYndtb2|FAKEvBn3cHy6",
 		"7012345678:FAKEHHYndtb2":   "7012345678:FAKEHHYndtb2|FAKEHHYndtb2",
+		"<pin-1>, <pin-2>...":       "<pin-1>, <pin-2>...",
 		"my secret garden path":     "my secret garden path",
 		"aB3:FAKE9Kd2@Q7pL!z$":      "aB3:FAKE9Kd2@Q7pL!z$|FAKE9Kd2|FAKE9Kd2@Q7pL!z$",
 	} {

@@ -50,8 +50,9 @@ func isSymbol(r rune) bool { return r > unicode.MaxASCII || !isAlphanumeric(r) }
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// repeatsOneCharacter ignores the dashes of a UUID and the padding of base64.
+// repeatsOneCharacter ignores the dashes of a UUID, the padding of base64 and the 0x of hex.
 func repeatsOneCharacter(value string) bool {
+	value = strings.TrimPrefix(value, "0x")
 	first, _ := utf8.DecodeRuneInString(value)
 	return !strings.ContainsFunc(value, func(r rune) bool { return r != first && r != '-' && r != '=' })
 }

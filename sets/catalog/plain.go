@@ -11,15 +11,20 @@ import (
 )
 
 const (
-	maxShort   = 16  // bytes of a value whose name tells nothing
-	maxSetting = 512 // bytes of any plain value but a public key
-	maxSegment = 24  // bytes between two slashes of a URL
+	maxShort    = 16  // bytes of a value whose name tells nothing
+	maxSetting  = 512 // bytes of any plain value but a public key
+	maxSegment  = 24  // bytes between two slashes of a URL
+	maxCodeName = 10  // bytes of a key file's name that is no word
 )
 
 // IsPlain reports whether a variable is a setting that need not be masked. In
 // doubt it is not. Import asks it of each variable, and the masker of each field in a value.
 func IsPlain(name, value string) bool {
 	role := varname.RoleOf(name)
+	// Wherever these stand, they say what the value is: MAIL_SUBJECTS_INVITE.
+	if role == varname.RoleUnknown && hasAny(varname.Words(name), "SUBJECT", "SUBJECTS", "TEMPLATE", "TEMPLATES", "TRANSPORT") {
+		role = varname.RoleSetting
+	}
 	switch {
 	case value == "":
 		return role != varname.RoleCredential
@@ -44,11 +49,18 @@ func IsPlain(name, value string) bool {
 	case role == varname.RoleIdentifier && len(value) <= 64 && !strings.ContainsAny(value, "@+=/"):
 		return true
 	case role == varname.RoleSetting || role == varname.RoleIdentifier:
-		return all(strings.Split(value, ","), isEmail) || isText(withoutDrive(value)) && !isLogin(name, value)
+		return all(strings.Split(value, ","), isEmail) || isKeyFile(value) || isText(withoutDrive(value)) && !isLogin(name, value)
 	}
 	isPhone := value[0] == '+' && len(value) <= maxShort && strings.Trim(value[1:], digits) == ""
 	isSign := len(value) < 4 && !strings.ContainsFunc(value, isAlphanumeric)
-	return isShort(value) || isEmail(value) || isHandle(value) || isPath(value) || isPhone || isSign || isText(value) && isCode(value) && !hasCredentialWord(value)
+	return isShort(value) || isEmail(value) || isHandle(value) || isPath(value) || isPhone || isSign || isSettingPair(value) ||
+		isText(value) && isCode(value) && !hasCredentialWord(value)
+}
+
+// isSettingPair accepts a value that is itself one setting: serverName=shop.
+func isSettingPair(value string) bool {
+	label, setting, _ := strings.Cut(value, "=")
+	return isWords(label, "_.", false) && varname.RoleOf(label) == varname.RoleSetting && setting != "" && isShort(setting)
 }
 
 // isText accepts words, numbers and a few short codes between any punctuation,
@@ -124,13 +136,19 @@ func isPath(value string) bool {
 
 // isKeyFile accepts the path of a key, which is often given in place of the key.
 func isKeyFile(value string) bool {
-	return slices.Contains([]string{".json", ".pem", ".key", ".crt", ".p8", ".p12", ".pfx"}, path.Ext(value)) && strings.Contains(value, "/") && isWords(value, " -_./~", true)
+	folder, file := path.Split(value)
+	stem, extensions, _ := strings.Cut(file, ".")
+	isCodeName := len(stem) <= maxCodeName && !strings.ContainsFunc(stem, isSymbol) // jwtRS256
+	return slices.Contains([]string{".json", ".pem", ".key", ".pub", ".crt", ".p8", ".p12", ".pfx"}, path.Ext(file)) && folder != "" &&
+		isWords(folder+extensions, " -_./~", true) && (isCodeName || isWords(stem, " -_~", true))
 }
 
-// namesHeader accepts AUTH_HEADER=X-Api-Key.
+// namesHeader accepts AUTH_HEADER=X-Api-Key and AUTH_USER_HEADER=remote-user.
 func namesHeader(name, value string) bool {
 	value = strings.ToLower(value)
-	return strings.HasSuffix(name, "_HEADER") && (value == "authorization" || strings.HasPrefix(value, "x-") && isWords(value, "-", false))
+	carried, ok := strings.CutSuffix(name, "_HEADER")
+	return ok && isWords(value, "-", false) &&
+		(value == "authorization" || strings.HasPrefix(value, "x-") || varname.RoleOf(carried) == varname.RoleSetting && strings.Contains(value, "-"))
 }
 
 func withoutDrive(value string) string {

@@ -51,7 +51,7 @@ func TestWhatCanBeGuessed(t *testing.T) {
 		values                []string
 		guessable, enumerable bool
 	}{
-		{[]string{"app", "Sunshine", "SESSION", "postgres", "47110", "0000000000000000", "AAAAAAAAAAA=", "your-api-key", "CHANGE_ME", "sk-xxxxxxxxxxxx"}, true, true},
+		{[]string{"app", "Sunshine", "SESSION", "postgres", "47110", "0000000000000000", "0x0000000000000000", "AAAAAAAAAAA=", "your-api-key", "CHANGE_ME", "sk-xxxxxxxxxxxx"}, true, true},
 		{[]string{"471108", "471108154711", "hunter2", "qzkxwvbn", "fa4e0a1b"}, false, true},
 		{[]string{"correcthorse", "FAKEpw9x", "fa4e0a1b2c", "4711081547110"}, false, false},
 	} {
