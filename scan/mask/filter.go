@@ -8,7 +8,7 @@ import (
 
 const (
 	hashFactor  = 0x9e3779b97f4a7c15
-	patternBits = 10
+	patternBits = 11
 )
 
 // load reads eight bytes, of which some may lie in the slack.
@@ -46,14 +46,15 @@ func newFilter(size, grams int) filter {
 	return filter{^uint64(0) >> (64 - 8*size), words}
 }
 
+// add picks the word by the product's high half, since only that depends on all of a long gram.
 func (f filter) add(gram uint64) {
-	hash := (gram & f.gramMask) * hashFactor
-	f.words[int(hash>>32)&(len(f.words)-1)] &^= bitPatterns[hash>>(64-patternBits)]
+	high, low := bits.Mul64(gram&f.gramMask, hashFactor)
+	f.words[int(high)&(len(f.words)-1)] &^= bitPatterns[low>>(64-patternBits)]
 }
 
 func (f filter) has(gram uint64) bool {
-	hash := (gram & f.gramMask) * hashFactor
-	return f.words[int(hash>>32)&(len(f.words)-1)]&bitPatterns[hash>>(64-patternBits)] == 0
+	high, low := bits.Mul64(gram&f.gramMask, hashFactor)
+	return f.words[int(high)&(len(f.words)-1)]&bitPatterns[low>>(64-patternBits)] == 0
 }
 
 // next returns the first of at, at+stride, ... whose gram may be known, or one
