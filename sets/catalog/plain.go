@@ -42,6 +42,8 @@ func IsPlain(name, value string) bool {
 		return isKeyFile(value) || namesHeader(name, value)
 	case role == varname.RoleUnknown && strings.HasSuffix(name, "_KEY") && strings.Contains(value, " "):
 		return false // COOKIE_KEY is a field's name or a passphrase
+	case role == varname.RoleAddress && value[0] == '^' && strings.HasSuffix(value, "$"): // a pattern of allowed origins
+		return isText(value) && !strings.Contains(value, "@")
 	case strings.Contains(value, "://") || strings.HasPrefix(value, "file:") || role == varname.RoleAddress:
 		hook := strings.Contains(strings.ToUpper(name), "HOOK")
 		items := strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' && strings.Contains(value, "://") })
