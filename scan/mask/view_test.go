@@ -31,11 +31,11 @@ func TestLettersAreTracedBackInAnyOrder(t *testing.T) {
 	pieces := []string{"a", "Bc7", " ", ".\n", `\`, `\n`, "%", "%41", `\u65e5`, "&eacute;", "\x1b[0m", strings.Repeat("-", 2*markEvery)}
 	var v view // reused, as a scanner does
 	for range rounds(100) {
-		text := "a"
+		text := []byte("a")
 		for range rng.IntN(400) {
-			text += pieces[rng.IntN(len(pieces))]
+			text = append(text, pieces[rng.IntN(len(pieces))]...)
 		}
-		v.build([]byte(text), true)
+		v.build(text, true)
 		all := slices.Clone(v.charsAround(0, len(v.letters)))
 		var places []int
 		for at, c := range all {
