@@ -86,14 +86,27 @@ const manySecrets = 500
 func (q *Queue) execute(ctx context.Context, e *entry, approval *runner.Approval, streams runner.Streams) (runner.Result, error) {
 	watch := func(to io.Writer) io.Writer { return watched{to, &e.output, q.signal} }
 	streams.Stdout, streams.Stderr, streams.Screen = watch(streams.Stdout), watch(streams.Stderr), watch(streams.Screen)
-	onStart, launch := streams.OnStart, streams.Launch
+	begin, onStart, launch := streams.Begin, streams.OnStart, streams.Launch
+	starting, started := context.WithCancel(context.Background())
+	defer started()
+	streams.Begin = func() (input runner.Input, err error) {
+		if begin != nil {
+			input, err = begin()
+		}
+		if approval.Plan().Nestable {
+			q.update(func() { e.starting = starting.Done() })
+		}
+		return input, err
+	}
 	streams.OnStart = func(pid int) {
 		q.update(func() { e.root = pid })
+		started()
 		tell(onStart, pid)
 	}
 	if launch != nil {
 		streams.Launch = func(ctx context.Context, command action.Launch) (runner.Result, error) {
 			q.update(func() { e.root, e.InCaller = approval.Plan().Caller.PID, true })
+			started()
 			return launch(ctx, command)
 		}
 	}

@@ -1,6 +1,8 @@
 package queue
 
 import (
+	"time"
+
 	"hush/runner"
 	"hush/runner/policy"
 )
@@ -18,6 +20,7 @@ func (q *Queue) approve(plan *runner.Plan) *runner.Approval {
 
 // outerRun returns the approval of the nearest run that a process descends from.
 func (q *Queue) outerRun(pid int) *runner.Approval {
+	q.awaitStarts()
 	running := map[int]*runner.Approval{}
 	q.mu.Lock()
 	for _, e := range q.entries {
@@ -35,4 +38,25 @@ func (q *Queue) outerRun(pid int) *runner.Approval {
 		}
 	}
 	return nil
+}
+
+// awaitStarts waits for the commands that are just being started, since one
+// can send a request of its own before the window has learnt its pid.
+func (q *Queue) awaitStarts() {
+	var starts []<-chan struct{}
+	q.mu.Lock()
+	for _, e := range q.entries {
+		if e.starting != nil {
+			starts = append(starts, e.starting)
+		}
+	}
+	q.mu.Unlock()
+	overdue := time.After(callerTimeout)
+	for _, started := range starts {
+		select {
+		case <-started:
+		case <-overdue:
+			return
+		}
+	}
 }

@@ -87,6 +87,8 @@ type entry struct {
 	// Once it runs: what allowed it, the process from which its command descends, and how to tell its caller.
 	approval *runner.Approval
 	root     int
+	// starting is set once its command is about to start, and closed when root is known or never will be.
+	starting <-chan struct{}
 	notice   func(line string)
 }
 
