@@ -21,7 +21,7 @@ func (p *proxy) serve(client net.Conn) {
 			return
 		}
 	}
-	s := &session{proxy: p, client: client, selected: p.Database}
+	s := &session{proxy: p, client: client, selected: "0"}
 	s.from = bufio.NewReaderSize(s, maxWord)
 	first, server := s.admit(useTLS)
 	if server != nil {

@@ -82,10 +82,19 @@ func TestAgainstRedis(t *testing.T) {
 		_, _ = conn.Write(script(given, "AUTH PASSWORD", "SELECT 3"))
 		_, _ = io.ReadFull(conn, make([]byte, len("+OK\r\n+OK\r\n")))
 		run.Refuse(problem.New("the person denied it", "ask them"))
-		_, _ = conn.Write(script(given, "SELECT 4", "CLIENT INFO", "QUIT"))
+		_, _ = conn.Write(script(given, "SELECT 4", "INCRBY meant-for-4 44", "CLIENT INFO", "SELECT 3", "INCRBY meant-for-4 3", "QUIT"))
 		replies, _ := io.ReadAll(conn)
-		db.Contains(t, string(replies), "the person denied it", "db=3")
+		db.Contains(t, string(replies), "the person denied it", "db=3", "+OK\r\n:3\r\n")
 		db.Contains(t, run.Uses()[1].Place.Address, "default@127.0.0.1:"+server.Port+"/3")
+	})
+
+	t.Run("a client that selects nothing uses database 0", func(t *testing.T) {
+		run, given := db.StartURL(t, Plan, strings.TrimSuffix(server.URL(), "/0")+"/2")
+		db.Contains(t, send(t, given, "AUTH PASSWORD", "CLIENT SETNAME mine", "SELECT 2", "INCR in-two"), ":1\r\n")
+		db.Contains(t, send(t, given, "AUTH PASSWORD", "AUTH PASSWORD", "EXISTS in-two", "EXISTS in-two"), ":0\r\n:0\r\n")
+		if uses := run.Uses(); len(uses) != 3 || !strings.HasSuffix(uses[2].Place.Address, "/0") {
+			t.Errorf("the uses are %+v", uses)
+		}
 	})
 
 	t.Run("TLS as stored", func(t *testing.T) {

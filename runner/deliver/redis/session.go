@@ -21,8 +21,12 @@ type session struct {
 	client net.Conn
 	from   *bufio.Reader
 	// to leads to the server, once hush has logged in.
-	to       *bufio.Writer
+	to *bufio.Writer
+	// selected is the server's current database, and allowed says whether it may be used.
 	selected string
+	allowed  bool
+	// barred is why the client's last SELECT was refused. Clients go on regardless, in the database that they meant to leave.
+	barred error
 	// midCommand is true while the server has only part of a command.
 	midCommand bool
 }
@@ -75,6 +79,9 @@ func (s *session) pass(c *command) error {
 		refusal = problem.New("RESET would log the stand-in out", "open a new connection")
 	case "AUTH", "HELLO", "SELECT":
 	default:
+		if refusal = s.enter(c.name); refusal != nil {
+			break
+		}
 		s.midCommand = true
 		err := c.copyTo(s.to)
 		s.midCommand = err != nil
@@ -90,7 +97,8 @@ func (s *session) pass(c *command) error {
 	case c.name == "AUTH":
 		refusal = s.WrongStandIn()
 	case c.name == "SELECT" && len(c.args) == 1:
-		refusal = s.choose(c.args[0])
+		s.barred = s.choose(c.args[0])
+		refusal = s.barred
 	}
 	switch {
 	case refusal != nil:
@@ -103,18 +111,30 @@ func (s *session) pass(c *command) error {
 	return nil
 }
 
+// enter checks a command against the selected database. A client that selects none is in 0, whichever is stored.
+func (s *session) enter(command string) error {
+	switch command {
+	case "PING", "ECHO", "CLIENT", "COMMAND", "INFO", "QUIT": // clients send these before they select
+		return nil
+	}
+	if s.barred == nil && !s.allowed {
+		s.barred = s.choose(s.selected)
+	}
+	return s.barred
+}
+
 // choose asks for the use of another database than the stored one.
 func (s *session) choose(number string) error {
 	if number == "" || strings.Trim(number, "0123456789") != "" {
 		return problem.New("a database is a number", "check the argument of SELECT")
 	}
-	if number != s.selected && number != s.Database {
+	if number != s.Database && (number != s.selected || !s.allowed) {
 		_ = s.to.Flush()
 		if err := s.Use(number); err != nil {
 			return err
 		}
 	}
-	s.selected = number
+	s.selected, s.allowed = number, true
 	return nil
 }
 
