@@ -110,11 +110,12 @@ func TestACallThatNamesAServerGetsNothing(t *testing.T) {
 		`mysql -e "select 'connect 1', 'cannot connect to it', 'disconnect me'"`: true,
 		"pg_dump --file export=1.sql --table=report=1":                           true, "psql --dbname=host=other": false,
 		"pg_dumpall -t -h other": false, "pg_dumpall -th other": false, "pg_dumpall -l shop": true,
-		"mysql -e 'do 1; connect x other'": false, "mysql '-Neconnect x other'": false, "mysql --execute='  CONNECT x other'": false,
+		`mysql -e "select 'db: connect failed' like '%connect timeout%'"`: true, "psql -c 'select hostaddr from t'": true,
+		"psql hostaddr=192.0.2.1": false, "mysql -h other -e 'connect x third'": false,
 		"psql -h other": false, "psql -Ath other": false, "psql --hos=other": false, "psql 'dbname=x host=other'": false, "psql -p 1": false,
-		"psql -dpostgres://other/x": false, "psql -c '\\c hostaddr=192.0.2.1'": false, "PGHOST=other psql": false, "PGHOSTADDR=192.0.2.1 psql": false,
+		"psql -dpostgres://other/x": false, "PGHOST=other psql": false, "PGHOSTADDR=192.0.2.1 psql": false,
 		"DATABASE_URL=postgres://other psql": false, "pg_dump -ch other": false, "mysql -Nhother": false, "mysql --host other": false,
-		"mysql -e 'connect x other'": false, "mysql --defaults-file=x": false, "MYSQL_HOST=other mysql": false,
+		"mysql --defaults-file=x": false, "MYSQL_HOST=other mysql": false,
 		"redis-cli --user x -h other": false, "redis-cli -u redis://other": false, "mongosh other/db": false, "mongosh --host other": false,
 	} {
 		run := newRun(t, stored)
@@ -124,6 +125,21 @@ func TestACallThatNamesAServerGetsNothing(t *testing.T) {
 		got := output(t, run, delivertest.Values(stored), "sh", "-c", line)
 		if strings.Contains(got, "told") != told || strings.Contains(got, "FAKE") || !strings.Contains(got, "args:") {
 			t.Errorf("%s: told is not %v in %q", line, told, got)
+		}
+	}
+}
+
+func TestACallThatMayReconnectReachesNoServer(t *testing.T) {
+	stored := texts{"DATABASE_URL": "postgres://app:FAKE-pass@db.test/shop", "MYSQL_URL": "mysql://app:FAKE-pass@db.test/shop"}
+	for _, line := range []string{
+		"mysql -e 'connect x other'", "mysql -e 'do 1; connect x other'", "mysql '-Neconnect x other'", "mysql --execute='  CONNECT x other'",
+		`mysql -e "select 'a\r b'"`, `psql -c '\c hostaddr=192.0.2.1'`,
+	} {
+		run := newRun(t, stored)
+		fake(t, run, "psql", "")
+		fake(t, run, "mysql", "")
+		if got := output(t, run, delivertest.Values(stored), "sh", "-c", line); !strings.Contains(got, "nothing was run") || strings.Contains(got, "args:") {
+			t.Errorf("%s gave %q", line, got)
 		}
 	}
 }

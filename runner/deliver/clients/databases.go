@@ -32,8 +32,8 @@ func databaseClient(program string) (client, bool) {
 	case "psql", "pg_dump", "pg_dumpall", "pg_restore", "pg_isready", "pgbench":
 		c.kind, c.configure = postgres.Kind(), configurePostgres
 		c.usual = []string{"DATABASE_URL", "POSTGRES_URL", "POSTGRESQL_URL", "DB_URL", "DB_PASSWORD", "PGPASSWORD", "POSTGRES_PASSWORD"}
-		c.anywhere = "*hostaddr*"
-		c.server = `-h*|-p*|--ho*|--po*|*postgres://*|*postgresql://*|*host=*|*host\ =*|*port=*|*service=*`
+		c.reconnects = "*hostaddr*=*"
+		c.server = `-h*|-p*|--ho*|--po*|*postgres://*|*postgresql://*|*host=*|*host\ =*|*hostaddr*=*|*port=*|*service=*`
 		c.valued, c.skips = "dhpUfFjZEnNtTSeILPl", "-[UfFjZEnNtTSeILP]|--file"
 		c.text = "--[!dhp]*=*"
 		if program == "psql" {
@@ -55,9 +55,9 @@ func databaseClient(program string) (client, bool) {
 		c.kind, c.configure = mysql.Kind(), configureMySQL
 		c.usual = []string{"DATABASE_URL", "MYSQL_URL", "DB_URL", "DB_PASSWORD", "MYSQL_PASSWORD", "MYSQL_PWD"}
 		c.server = "-[hPS]*|--ho*|--port*|--so*|--defaults-*|--no-defaults|--login-path*|--loose-*|--dns-srv*"
-		c.valued, c.skips, c.anywhere = "hPSupDe", "-[uDe]|--execute", mysqlConnect()
+		c.valued, c.skips, c.reconnects = "hPSupDe", "-[uDe]|--execute", mysqlConnect()
 		if strings.HasSuffix(program, "dump") {
-			c.valued, c.skips, c.anywhere = "hPSupABVrwT", "-[urwT]|--user|--result-file|--where", ""
+			c.valued, c.skips, c.reconnects = "hPSupABVrwT", "-[urwT]|--user|--result-file|--where", ""
 			c.given = "[!-]*|-[ABV]*|--all-databases|--databases|--help|--version"
 		}
 	case "redis-cli", "valkey-cli":
@@ -71,10 +71,10 @@ func databaseClient(program string) (client, bool) {
 }
 
 // mysqlConnect matches the client's own connect command, which takes a host and sends
-// it the same password. In a word, after a word or after a quote, connect is only text.
+// it the same password. In a word, or after a word, a quote or prose's punctuation, connect is only text.
 func mysqlConnect() string {
 	const command = `[Cc][Oo][Nn][Nn][Ee][Cc][Tt][[:space:]]*|`
-	starts := []string{``, `\ `, `-*e`, `-*e\ `, `*[![:alpha:]\ \'\"]`, `*[![:alpha:]]\ `}
+	starts := []string{``, `\ `, `-*e`, `-*e\ `, `*[![:alpha:]\ \'\"%_:.,]`, `*[![:alpha:]%_:.,]\ `}
 	return strings.Join(starts, command) + command + `*\\r[[:space:]]*`
 }
 

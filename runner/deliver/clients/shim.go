@@ -29,8 +29,10 @@ type shim struct {
 type grammar struct {
 	// valued are the short options that take a value. What comes before one in -Ath is dropped.
 	valued string
-	// server matches an argument that names a server. anywhere does so even in an option's value.
-	server, anywhere string
+	// server matches an argument that names a server.
+	server string
+	// reconnects matches a statement that may take the password to another server, or may only look like one.
+	reconnects string
 	// skips matches an option whose value is the next argument, and names no server.
 	skips string
 	// text matches an argument that names no server, whatever it holds.
@@ -40,9 +42,9 @@ type grammar struct {
 }
 
 const shimScript = `#!/bin/sh
-hush_skip= hush_given=
+hush_skip= hush_given= hush_reconnects=
 for hush_arg do
-	case $hush_arg in %[2]s) exec %[1]s "$@";; esac
+	case $hush_arg in %[2]s) hush_reconnects=1;; esac
 	if [ -n "$hush_skip" ]; then hush_skip=; continue; fi
 	%[3]s
 	case $hush_arg in %[4]s) hush_given=1;; esac
@@ -51,6 +53,11 @@ done
 hush_ready=
 [ ! -r %[7]s ] || . %[7]s
 [ -n "$hush_ready" ] || exec %[1]s "$@"
+if [ -n "$hush_reconnects" ]; then
+	echo "hush: an argument looks like a command to connect to another server, so nothing was run" >&2
+	echo "hint: name that server with -h; or, if it is only text, give the SQL on stdin" >&2
+	exit 125
+fi
 [ -n "$hush_given" ] || set -- %[8]s "$@"
 exec %[1]s %[9]s "$@"
 `
@@ -103,7 +110,7 @@ func (s shim) script(client, settings string) string {
 	for i, arg := range s.args {
 		args[i] = shell.Quote(arg)
 	}
-	return fmt.Sprintf(shimScript, shell.Quote(client), cmp.Or(s.anywhere, never), ungroup, cmp.Or(s.given, never),
+	return fmt.Sprintf(shimScript, shell.Quote(client), cmp.Or(s.reconnects, never), ungroup, cmp.Or(s.given, never),
 		cmp.Or(s.server, never), cmp.Or(s.skips, never), shell.Quote(settings), s.fallback, strings.Join(args, " "), cmp.Or(s.text, never))
 }
 
