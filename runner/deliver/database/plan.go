@@ -28,6 +28,8 @@ type Kind struct {
 	TLS Mode
 	// TLSPrefix starts the names of the TLS variables that drivers read by themselves.
 	TLSPrefix string
+	// TLSGroup starts the names of the TLS variables that a framework passes with a login under another prefix.
+	TLSGroup string
 	// Anonymous is true if a password alone can log in.
 	Anonymous bool
 	// Database is used where the stored values name none.

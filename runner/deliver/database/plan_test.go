@@ -125,6 +125,14 @@ func TestWhatTheCommandGets(t *testing.T) {
 	}
 }
 
+func TestLaravelsCAAppliesToItsDatabaseGroup(t *testing.T) {
+	values := stored("DB_PASSWORD=fake\nDB_CONNECTION=mysql\nDB_HOST=db.test\nDB_USERNAME=app\nMYSQL_ATTR_SSL_CA=/etc/ca.crt")
+	password, _ := values.Get("DB_PASSWORD")
+	if login, ok := mysql.Kind().Login(password, values); !ok || login.TLS.Mode != database.VerifyCA {
+		t.Errorf("found: %v, with mode %d", ok, login.TLS.Mode)
+	}
+}
+
 func TestWhereNoStandInCanWork(t *testing.T) {
 	project := t.TempDir()
 	if err := os.WriteFile(filepath.Join(project, "package.json"), []byte(`{"dependencies": {"@neondatabase/serverless": "1"}}`), 0o600); err != nil {

@@ -42,7 +42,7 @@ func (k *Kind) describes(s settings, name string) bool {
 // mayBeSQL reports whether a name speaks of a database, and its port is not some server's usual one.
 func mayBeSQL(name, port string) bool {
 	usual := []string{"1433", "1521", "3306", "3307", "5432", "5433", "5984", "6379", "6380", "6432", "6543", "7687", "8123", "9000", "9042", "27017", "54322"}
-	return slices.ContainsFunc(words(name), func(word string) bool { return word == "db" || word == "database" }) && !slices.Contains(usual, port)
+	return slices.ContainsFunc(words(name), func(word string) bool { return word == "db" || word == "database" || word == "rds" }) && !slices.Contains(usual, port)
 }
 
 func words(text string) []string {

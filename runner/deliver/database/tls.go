@@ -32,7 +32,7 @@ type TLS struct {
 // Drivers' canonical keys for each TLS setting.
 var (
 	modeKeys      = []string{"sslmode", "ssl", "tls", "usessl", "usetls", "sslenabled", "tlsenabled", "enablessl", "enabletls", "requiressl", "sslrequired", "encrypt", "scheme"}
-	caKeys        = []string{"sslrootcert", "sslca", "sslcacert", "sslcacerts", "sslcafile", "sslcapath", "attrsslca", "tlsca", "tlscacert", "cacert", "ca", "rootcertificate", "serversslcert"}
+	caKeys        = []string{"sslrootcert", "sslca", "sslcacert", "sslcacerts", "sslcafile", "sslcapath", "tlsca", "tlscacert", "cacert", "ca", "rootcertificate", "serversslcert"}
 	certKeys      = []string{"sslcert", "sslcertfile", "tlscert"}
 	keyKeys       = []string{"sslkey", "sslkeyfile", "tlskey"}
 	verifyKeys    = []string{"sslaccept", "sslcertreqs", "sslrejectunauthorized", "tlsrejectunauthorized", "sslverifycert", "verifyservercertificate"}

@@ -131,7 +131,7 @@ func (v *variables) addURL(url, password deliver.Value) {
 
 // addTLS takes the TLS settings that a connection string leaves open.
 func (v *variables) addTLS(k *Kind, members map[string][]deliver.Value, beside deliver.Values) {
-	v.tls = v.settings.fillTLS(members)
+	v.tls = append(v.settings.fillTLS(members), v.settings.fillTLS(group{prefix: k.TLSGroup}.members(beside))...)
 	// The command keeps these as they are, since its other connections obey them too.
 	v.settings.fillTLS(group{prefix: k.TLSPrefix}.members(beside))
 }

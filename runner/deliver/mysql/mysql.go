@@ -17,10 +17,11 @@ import (
 const firstID = 2_000_000_000
 
 var kind = database.Kind{
-	Name:  "MySQL",
-	Words: []string{"mysql", "mysqli", "mariadb", "trilogy"},
-	Ports: []string{"3306", "3307"},
-	TLS:   database.Prefer,
+	Name:     "MySQL",
+	Words:    []string{"mysql", "mysqli", "mariadb", "trilogy"},
+	Ports:    []string{"3306", "3307"},
+	TLS:      database.Prefer,
+	TLSGroup: "MYSQL_ATTR_", // Laravel's
 	Seen: func(address string) bool {
 		_, seen := versions.Load(address)
 		return seen
