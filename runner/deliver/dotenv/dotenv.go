@@ -117,7 +117,11 @@ func (f *File) common(run *deliver.Run) string {
 			env[value.Name] = value.SetID + " " + value.Stored
 		}
 	}
-	common, _ := format(f.names, env, f.syntax)
+	syntax := f.syntax
+	if syntax == Make {
+		syntax = Quoted // each reader can do with the other's copy
+	}
+	common, _ := format(f.names, env, syntax)
 	return common
 }
 

@@ -104,3 +104,19 @@ func TestReadersGetEachValueAsText(t *testing.T) {
 		}
 	}
 }
+
+func TestMakeThatAScriptStartsGetsEachValue(t *testing.T) {
+	if _, err := exec.LookPath("make"); err != nil {
+		t.Skip(err)
+	}
+	for _, value := range []string{"postgres://a:b@c/d?e=f&g=h", `FAKE$x#y z"81`, `it's \`} {
+		content, _ := format([]string{"A", "B"}, map[string]string{"A": value, "B": "next"}, Quoted)
+		cmd := exec.Command("make", "-s")
+		cmd.Dir, cmd.Env = t.TempDir(), []string{"A=" + value}
+		_ = os.WriteFile(filepath.Join(cmd.Dir, ".env"), []byte(content), 0o600)
+		_ = os.WriteFile(filepath.Join(cmd.Dir, "Makefile"), []byte("include .env\nexport\nall:\n\t@printf %s \"$$A$$B\"\n"), 0o600)
+		if got, err := cmd.CombinedOutput(); err != nil || string(got) != value+"next" {
+			t.Errorf("make read %q as %q, %v", value, got, err)
+		}
+	}
+}

@@ -12,7 +12,7 @@ type Syntax int
 const (
 	// Quoted is for Compose, shells and dotenv libraries.
 	Quoted Syntax = iota
-	// Make is for its include, which keeps quotes.
+	// Make also has a line for its include, which keeps quotes.
 	Make
 	// Raw is for `docker run --env-file`, which takes each line as it is.
 	Raw
@@ -41,29 +41,43 @@ func format(names []string, env map[string]string, syntax Syntax) (content strin
 		if !given {
 			continue
 		}
-		written, ok := syntax.write(value)
+		lines, ok := syntax.write(name, value)
 		if !ok || !utf8.ValidString(value) {
 			left = append(left, name)
 			continue
 		}
-		out.WriteString(name + "=" + written + "\n")
+		out.WriteString(lines)
 	}
 	return out.String(), left
 }
 
-func (s Syntax) write(value string) (written string, ok bool) {
+// notForMake hides the next line from Make, the only reader that continues a
+// comment. Make then has the variable from its environment.
+const notForMake = "# \\\n"
+
+func (s Syntax) write(name, value string) (lines string, ok bool) {
+	line := func(written string) string { return name + "=" + written + "\n" }
 	oneLine := !strings.ContainsAny(value, "\r\n")
 	isSpecial := func(r rune) bool {
 		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("_-./:@%+=,?", r)
 	}
-	switch {
-	case s == Raw || !strings.ContainsFunc(value, isSpecial):
-		return value, oneLine
-	case s == Make:
-		// Make has every variable from its environment as well, so one that is left out still arrives.
-		escaped := strings.NewReplacer("$", "$$", "#", `\#`).Replace(value)
-		return escaped, oneLine && !strings.Contains(value, `\#`) && !strings.HasSuffix(value, `\`) && value == strings.TrimSpace(value)
-	case !strings.Contains(value, "'") && !strings.HasSuffix(value, `\`):
+	if s == Raw || !strings.ContainsFunc(value, isSpecial) {
+		return line(value), oneLine
+	}
+	quoted, ok := quote(value)
+	if s == Quoted {
+		return notForMake + line(quoted), ok
+	}
+	// This line wins over a Makefile's default. Compose, started by a recipe, takes the later one.
+	lines = line(strings.NewReplacer("$", "$$", "#", `\#`).Replace(value))
+	if ok {
+		lines += notForMake + line(quoted)
+	}
+	return lines, oneLine && !strings.Contains(value, `\#`) && !strings.HasSuffix(value, `\`) && value == strings.TrimSpace(value)
+}
+
+func quote(value string) (quoted string, ok bool) {
+	if !strings.Contains(value, "'") && !strings.HasSuffix(value, `\`) {
 		return "'" + value + "'", true
 	}
 	// Compose and a shell do not agree on how a backtick is escaped.
