@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/sys/unix"
+
 	"hush/runner/policy"
 	"hush/runner/sandbox"
 )
@@ -79,10 +81,33 @@ func connectedAncestor(home string) (policy.Process, bool) {
 	if len(clients) == 0 {
 		return policy.Process{}, false
 	}
-	for _, ancestor := range policy.Ancestors(os.Getppid()) {
-		if slices.ContainsFunc(clients, ancestor.Is) {
-			return policy.Behind(ancestor.PID), true
+	line := policy.Ancestors(os.Getpid())
+	for _, client := range clients {
+		if len(line) > 0 && slices.ContainsFunc(line[1:], client.Is) || leftBy(client, line) {
+			return policy.Behind(client.PID), true
 		}
 	}
 	return policy.Process{}, false
+}
+
+// leftBy reports whether a process with these ancestors is in a client's process group, and was
+// put in the background there by a shell that has ended, so that another session has adopted it.
+func leftBy(client policy.Process, line []policy.Process) bool {
+	group, err := unix.Getpgid(client.PID)
+	if err != nil {
+		return false
+	}
+	for i, process := range slices.Backward(line) {
+		if own, _ := unix.Getpgid(process.PID); own != group {
+			continue
+		}
+		parent := 1
+		if i+1 < len(line) {
+			parent = line[i+1].PID
+		}
+		session, _ := unix.Getsid(process.PID)
+		parents, _ := unix.Getsid(parent)
+		return process.PID != group && process.Started >= client.Started && session != parents
+	}
+	return false
 }

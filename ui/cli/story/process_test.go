@@ -43,6 +43,17 @@ hush edit PORT --note gone; echo "then $?"`)
 	gets(t, s.With("end=eval exec 3>&-").Exec("./code", "session"), 0, "exit 0")
 }
 
+func TestWhatAClientLeavesInTheBackgroundIsAnAgents(t *testing.T) {
+	s := newShop(t, "")
+	s.Write("session", `mkfifo in; hush mcp <in >out & exec 3>in
+echo '{"jsonrpc":"2.0","id":1,"method":"ping"}' >&3
+until [ -s out ]; do sleep 0.01; done
+sh -c '(until [ -e orphaned ]; do sleep 0.01; done; hush edit PORT --note x; echo "exit $?") >said.new 2>&1 && mv said.new said &' 3>&-
+: >orphaned; until [ -e said ]; do sleep 0.01; done; cat said`)
+	s.Exec("ln", "-s", "/bin/sh", "qwen")
+	gets(t, s.Exec("./qwen", "session"), 0, "started by qwen", "exit 1")
+}
+
 func TestAValueThatIsNotTextIsMaskedInTheBackgroundToo(t *testing.T) {
 	s := newShop(t, "")
 	s.Stdin("FAKE\xff\xfe1\xfd\xfc2").Must("add", "RAW_KEY")
