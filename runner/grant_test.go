@@ -64,6 +64,7 @@ func TestWhatAGrantCovers(t *testing.T) {
 			"code in a variable":  {change(func(r *runner.Request) { r.Run.Environ = append(r.Run.Environ, "LD_PRELOAD=x.so") }), never},
 			"a proxy":             {change(func(r *runner.Request) { r.Run.Environ = append(r.Run.Environ, "https_proxy=http://localhost:1") }), never},
 			"a base URL":          {change(func(r *runner.Request) { r.Run.Environ = append(r.Run.Environ, "OPENAI_BASE_URL=http://localhost:1") }), never},
+			"any other address":   {change(func(r *runner.Request) { r.Run.Env = map[string]string{"TARGET": "https://localhost:1"} }), never},
 			"a harmless argument": {change(func(r *runner.Request) { r.Run.Env = map[string]string{"COLUMNS": "80"} }), terms.Prefix},
 			"a mode":              {change(func(r *runner.Request) { r.Run.Env = map[string]string{"RAILS_ENV": "development"} }), never},
 			"a real value":        {change(func(r *runner.Request) { r.Run.Real = []string{"DB_PASSWORD"} }), never},

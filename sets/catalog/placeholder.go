@@ -17,7 +17,7 @@ func IsWithheld(name, value string) bool {
 	marked := len(word) < len(value) || value == strings.ToUpper(value) && varname.Credential(name)
 	return marked && meansWithheld(word) || strings.HasPrefix(value, "[REDACTED") && strings.HasSuffix(value, "]") ||
 		len(value) >= 3 && strings.Trim(value, "*") == "" || strings.Contains(value, "****") && !strings.Contains(value, " ") ||
-		strings.Contains(value, "•••") || strings.Contains(value, "●●●")
+		strings.Contains(value, "•••") || strings.Contains(value, "●●●") || strings.Contains(value, "∗∗∗")
 }
 
 func meansWithheld(word string) bool {

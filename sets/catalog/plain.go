@@ -27,7 +27,7 @@ func IsPlain(name, value string) bool {
 	}
 	switch {
 	case value == "":
-		return role != varname.RoleCredential
+		return role != varname.RoleCredential && !varname.DatabaseURL(name)
 	case IsPublicKey(value):
 		return true
 	case len(value) > maxSetting, Exposed(name, value):

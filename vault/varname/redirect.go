@@ -14,7 +14,8 @@ func Redirects(name string) bool {
 	}
 	switch name {
 	case "PGHOST", "PGHOSTADDR", "PGPORT", "PGSERVICE", "PGSERVICEFILE", "PGSYSCONFDIR", "PGSSLMODE", "PGSSLROOTCERT", "PGREQUIRESSL",
-		"PGREQUIREAUTH", "PGCHANNELBINDING", "MYSQL_UNIX_PORT", "MYSQL_HOME", "CURL_HOME", "WGETRC", "RES_OPTIONS", "LOCALDOMAIN":
+		"PGREQUIREAUTH", "PGCHANNELBINDING", "MYSQL_UNIX_PORT", "MYSQL_HOME", "CURL_HOME", "WGETRC", "RES_OPTIONS", "LOCALDOMAIN",
+		"SPRING_APPLICATION_JSON", "SPRING_CONFIG_LOCATION", "DOTENV_CONFIG_PATH":
 		return true
 	case "HOST", "HOSTNAME", "PORT", "URL": // where the program itself listens
 		return false
@@ -27,19 +28,39 @@ func Redirects(name string) bool {
 	switch {
 	case slices.Contains(addressWords, last), slices.Contains(words, "ENDPOINT"):
 		return true
-	case last == "BASE" || last == "ROOT":
+	case last == "DOMAIN" || last == "ORIGIN":
+		return !hasAny(words, inboundWords)
+	case last == "API":
+		return !hasAny(words[:1], switchWords)
+	case last == "BASE":
+		return before != "KEY"
+	case last == "ROOT":
 		return before == "API" || before == "URL"
-	case last == "PORT" || last == "SOCKET":
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(serverWords, word) })
+	case slices.Contains([]string{"PORT", "SOCKET", "NODE", "NODES", "SECURE", "ENCRYPTION"}, last):
+		return hasAny(words, serverWords)
 	case last == "PROXY":
 		return before != "TRUST" && before != "BEHIND"
 	}
-	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(tlsWords, word) })
+	return hasAny(words, tlsWords)
+}
+
+func hasAny(words, wanted []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+}
+
+// DatabaseURL reports a name whose value is usually a database's login.
+func DatabaseURL(name string) bool {
+	words := Words(name)
+	return len(words) > 1 && hasAny(words[len(words)-1:], []string{"URL", "URI", "DSN", "STRING"}) && hasAny(words, databaseWords)
 }
 
 var (
-	addressWords = []string{"URL", "URLS", "URI", "BASEURL", "DSN", "HOST", "HOSTS", "HOSTNAME", "ADDR", "ADDRESS", "SERVER", "SERVERS", "BROKERS", "ENDPOINTS", "REGISTRY"}
-	serverWords  = []string{"DB", "DATABASE", "PG", "POSTGRES", "POSTGRESQL", "MYSQL", "MARIADB", "REDIS", "MONGO", "MONGODB", "SMTP", "MAIL", "API", "PROXY"}
+	addressWords  = []string{"URL", "URLS", "URI", "BASEURL", "DSN", "HOST", "HOSTS", "HOSTNAME", "ADDR", "ADDRESS", "SERVER", "SERVERS", "BROKERS", "ENDPOINTS", "REGISTRY", "ISSUER", "AUTHORITY"}
+	databaseWords = []string{"DB", "DATABASE", "PG", "POSTGRES", "POSTGRESQL", "MYSQL", "MARIADB", "REDIS", "MONGO", "MONGODB"}
+	serverWords   = slices.Concat(databaseWords, []string{"ES", "ELASTIC", "ELASTICSEARCH", "OPENSEARCH", "SMTP", "MAIL", "API", "PROXY"})
+	// inboundWords name whom a program serves, and switchWords what it turns on.
+	inboundWords = []string{"COOKIE", "SESSION", "CORS", "CSRF", "ALLOW", "ALLOWED"}
+	switchWords  = []string{"USE", "ENABLE", "DISABLE", "MOCK"}
 	tlsWords     = []string{"TLS", "SSL", "SSLMODE", "INSECURE", "CACERT", "CAFILE"}
 )
 

@@ -20,7 +20,8 @@ func (d *draft) environmentTerms() (stated []terms.Term) {
 	for _, name := range slices.Sorted(maps.Keys(d.environ)) {
 		value := d.environ[name]
 		_, asked := d.Env[name]
-		steers := varname.Steers(name)
+		// Whatever its name, an address that the request sets, or puts in place of a stored value, may lead a secret there.
+		steers := varname.Steers(name) || (asked || has(d.kept, name)) && (strings.HasPrefix(value, "http://") || strings.HasPrefix(value, "https://"))
 		if !asked && !steers {
 			continue
 		}
