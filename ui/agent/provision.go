@@ -57,7 +57,11 @@ func (c *call) provision() (r reply, err error) {
 		switch {
 		case err != nil:
 			return r, err
+		case missing != "" && c.Service != "" && command.Runtime == "git": // a token for some other host is of no use
 		case len(told) > 0:
+			if missing != "" {
+				service.Name = command.Runtime
+			}
 			missing, r = "", reply{}
 			for _, line := range told {
 				r.row("%s", line)

@@ -31,6 +31,15 @@ func TestTheCallThatProvisionSuggestsWorks(t *testing.T) {
 	}
 }
 
+func TestATokenForOneHostDoesNotMakeGitReadyForAnother(t *testing.T) {
+	need(t, "git")
+	s := newShop(t, "")
+	s.Stdin("FAKE7c1d9e2b4a6f8035").Must("add", "GITEA_TOKEN", "--host", "git.acme.test")
+	agent := s.MCP()
+	db.Contains(t, agent.Call("hush_provision", hushtest.Args{"tool": "git"}).Text, "ready: all that git needs", "git.acme.test")
+	db.Contains(t, agent.Call("hush_provision", hushtest.Args{"tool": "git", "service": "gitlab"}).Text, "missing: gitlab needs GITLAB_TOKEN")
+}
+
 func TestAMonoreposPackagesGetTheirOwnStage(t *testing.T) {
 	need(t, "npm")
 	s := newShop(t, "")
