@@ -44,7 +44,7 @@ func valueRows(values terms.List, length Length) (rows []Row) {
 		slices.SortFunc(alike, func(a, b terms.Term) int { return cmp.Compare(a.Name, b.Name) })
 		switch {
 		case len(alike) == 0:
-		case all || len(alike) == 1 || length == Usual && secrets <= usualRows && form != terms.Plain:
+		case all || len(alike) == 1 || length == Usual && (secrets <= usualRows && form != terms.Plain || form == terms.Real && len(alike) <= usualRows):
 			for _, value := range alike {
 				rows = append(rows, valueRow(value, width, length))
 			}

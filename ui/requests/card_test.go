@@ -76,6 +76,21 @@ func TestASmallCardShowsWhichDatabaseAStandInIsFor(t *testing.T) {
 	w.See("25611/shop_production")
 }
 
+func TestRealValuesAreNamedAmongManyStandIns(t *testing.T) {
+	w := closedWorld(t)
+	for i := range 16 {
+		n := sets.New{Name: fmt.Sprintf("TOKEN_%02d", i), Value: secret.New(fmt.Sprintf("FAKE-token-%04d-value", i))}
+		if i > 3 {
+			n.Hosts = []string{"api.example.test"}
+		}
+		w.Add("", n)
+	}
+	w.Session = w.open()
+	w.Resize(120, 40)
+	w.review(w.leak())
+	w.See("◆ TOKEN_03", "13 stand-in")
+}
+
 func TestTypingAndPastingNeverAnswer(t *testing.T) {
 	w := newWorld(t)
 	c := w.send(w.leak())

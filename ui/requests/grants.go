@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"hush/runner/action/command"
 	"hush/runner/action/use"
 	"hush/runner/rules"
@@ -34,14 +36,14 @@ func (r grantRow) lasts() string {
 func (r grantRow) line(width int) string {
 	kind, covers := "grant  ", r.Covers
 	if r.Action == use.Kind {
-		// One secret's places differ at their ends, which come before its whole name.
-		name, place, _ := strings.Cut(inert.Line(covers), " ")
+		// One secret's places differ at their ends, so the middle is cut.
+		covers = inert.Line(covers)
 		if kind = "place  "; kit.Width("◈ "+kind+covers+" "+r.lasts()) > width {
-			kind = ""
+			room := width - kit.Width("◈  "+r.lasts())
+			name, _, _ := strings.Cut(covers, " ")
+			head := ansi.Truncate(name, room*2/5, "")
+			kind, covers = "", head+kit.CutStart(covers[len(head):], max(room-kit.Width(head), 1))
 		}
-		room := width - kit.Width("◈  "+kind+r.lasts())
-		name = kit.Cut(name, max(room-kit.Width(" "+place), room*2/5))
-		covers = strings.Replace(name+kit.CutStart(" "+place, max(room-kit.Width(name), 1)), "……", "…", 1)
 	}
 	return kit.Spread(kit.Good.Of("◈ ")+kit.Dim.Of(kind)+kit.Plain.Of(covers), kit.Dim.Of(r.lasts()), width)
 }
