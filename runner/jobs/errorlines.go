@@ -11,7 +11,7 @@ const maxErrorLines = MaxText / 4
 var (
 	errorMarks = []string{
 		"FAIL", "ERROR", "FATAL", "ERR!", "Error", "Exception", "Traceback", "Fail", "failed", "failure",
-		"error:", "error[", "error TS", " error  ", "[error]", "=error", `"error"`, "panic:", "panicked", "fatal:", "not ok ", "✗", "✕", "✖", "×",
+		"error:", "error[", "error TS", " error  ", "[error]", "=error", `"error"`, "panic:", "panicked", "fatal:", "not ok ", "E   assert", "✗", "✕", "✖", "×",
 	}
 	// A test that passes may have any word in its name.
 	passMarks = []string{"PASS", "✓", "✔", "... ok", "=== RUN"}
