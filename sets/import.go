@@ -113,7 +113,7 @@ func (m *Manager) plan(t Target, from *source) (*Import, error) {
 	if t.Set != "" {
 		_, forStage = stage.Split(t.Set)
 	}
-	plan.AlwaysAsk = plan.NewSet && forStage == stage.Production && plan.holdsSecret()
+	plan.AlwaysAsk = plan.NewSet && stage.IsLive(forStage) && plan.holdsSecret()
 	return plan, nil
 }
 

@@ -24,6 +24,8 @@ type Command struct {
 	Prefix []string
 
 	steps []step
+	// last is the call of the last step.
+	last call
 }
 
 // step is one program in a command line: a wrapper, or the one that it runs.
@@ -61,6 +63,7 @@ func Inspect(args []string, dir, path string) (Command, error) {
 		c.steps = append(c.steps, step{names, c.Runtime})
 		inner = next
 	}
+	c.last = inner
 	c.Inline = cmp.Or(inner.inline, inlineCode(c.Runtime, inner.args[1:]))
 	if c.Inline == "" && !inner.rewritten {
 		c.Prefix = slices.Clone(args[:len(args)-len(inner.args)+1+subcommands(c.Runtime, inner.args[1:])])

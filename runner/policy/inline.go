@@ -69,6 +69,8 @@ func (i interpreter) read(args []string) (inline string, script int) {
 			switch {
 			case slices.Contains(i.code, o.name):
 				return o.name, -1
+			case isInlineSource(o.value) && !strings.HasPrefix(o.value, "data:"), o.name == "-m" && slices.Contains([]string{"code", "asyncio", "pdb", "IPython"}, o.value):
+				return fromStdin, -1
 			case isInlineSource(o.value), slices.Contains([]string{"-M", "-m"}, o.name) && strings.ContainsAny(o.value, "; "):
 				return o.name + " with code", -1
 			case slices.Contains(i.program, o.name):
@@ -155,6 +157,12 @@ func commandOption(tool string, args []string) string {
 	case "find":
 		anywhere = []string{"-exec", "-execdir", "-ok", "-okdir"}
 	case "make", "gmake":
+		for at := range args {
+			options, _ := syntax{valued: []string{"-f", "--file", "--makefile"}}.next(args[at:])
+			if slices.ContainsFunc(options, func(o option) bool { return isInlineSource(o.value) }) {
+				return fromStdin
+			}
+		}
 		anywhere = []string{"--eval", "-E"}
 	case "mongosh", "mongo":
 		anywhere = []string{"--eval"}
@@ -162,7 +170,14 @@ func commandOption(tool string, args []string) string {
 		anywhere = []string{"-c", "--command"}
 	case "pwsh", "powershell":
 		anywhere = []string{"-c", "-Command", "-command", "-e", "-EncodedCommand"}
+	case "irb", "ipython":
+		if len(args) == 0 {
+			return fromStdin
+		}
 	case "rails":
+		if len(args) > 0 && (args[0] == "console" || args[0] == "c") {
+			return fromStdin
+		}
 		anywhere = []string{"runner", "r"}
 	case "watch":
 		return "command"

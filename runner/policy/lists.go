@@ -90,9 +90,16 @@ func (l Lists) Check(c Command, byAgent bool) error {
 	return nil
 }
 
-// CheckOwn is [Lists.Check] for only the programs that the person has denied.
+// CheckOwn is [Lists.Check] for only the programs that the person has denied, also in a shell's line.
 func (l Lists) CheckOwn(c Command) error {
-	for _, step := range c.steps {
+	if len(l.Deny) == 0 {
+		return nil
+	}
+	steps := slices.Clone(c.steps)
+	for _, called := range c.called() {
+		steps = append(steps, called.steps...)
+	}
+	for _, step := range steps {
 		for i, name := range step.names {
 			if slices.Contains(l.Deny, name) {
 				return refusal(name, step.names[0], i > 0, false)

@@ -27,6 +27,13 @@ func Canonical(name string) string {
 	return name
 }
 
+// IsLive reports production, and a stage whose name says the same: production-eu, prd, live.
+func IsLive(name string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r == '_' || r == '.' }), func(word string) bool {
+		return slices.Contains([]string{Production, "prd", "live"}, Canonical(word))
+	})
+}
+
 // Spellings returns a stage's name and its alias.
 func Spellings(stage string) []string {
 	switch stage {

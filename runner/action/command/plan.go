@@ -56,8 +56,12 @@ func (r *Request) Plan(p *action.Planner) error {
 	var notFound error
 	d.command, notFound = policy.Inspect(r.Args, p.Project.Dir, d.environ["PATH"])
 	denied := p.Rules.Lists.Check(d.command, d.forAgent || p.Rules.AskEveryone)
-	if denied != nil && (d.standingGrant() == nil || p.Rules.Lists.CheckOwn(d.command) != nil) {
-		return denied
+	refusal := denied
+	if d.standingGrant() != nil {
+		refusal = p.Rules.Lists.CheckOwn(d.command)
+	}
+	if refusal != nil {
+		return refusal
 	}
 	choice := sets.Choice{Inherited: r.OuterStage, Args: r.Args, Getenv: func(name string) string { return d.environ[name] }}
 	if err := cmp.Or(p.Select(choice), notFound); err != nil {

@@ -43,7 +43,7 @@ func (d *draft) noProposal() string {
 		switch {
 		case !p.Manager.Owns(p.Project, set):
 			return fmt.Sprintf("this project does not use set %q", set.Name)
-		case p.Manager.StageOf(p.Project, set) == stage.Production:
+		case stage.IsLive(p.Manager.StageOf(p.Project, set)):
 			return "it uses the production stage"
 		}
 	}
@@ -81,7 +81,7 @@ func (d *draft) readStages() (stages []*offers) {
 	own, _ := p.Manager.Stages(p.Project)
 	names := []string{stage.Development}
 	for _, s := range own {
-		if s.Name != stage.Production {
+		if !stage.IsLive(s.Name) {
 			names = append(names, s.Name)
 		}
 	}

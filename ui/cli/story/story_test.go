@@ -64,14 +64,17 @@ func TestWhatTheGrantLeavesToACard(t *testing.T) {
 	s := newShop(t, "")
 	s.Stdin("FAKE-production-token-Lm48zRt1").Must("add", "DEPLOY_TOKEN", "--set", "shop-production")
 	s.Stdin("sk_test_FAKEother0123456789abcdef").Must("add", "STRIPE_SECRET_KEY", "--set", "other")
+	s.Stdin("eu").Must("add", "REGION", "--plain", "--set", "shop-prod-eu")
 	s.Must("policy", "deny", "wget")
 	s.open().allowAll("true")
-	for _, flags := range []string{"--real SESSION_SECRET", "--stage production", "--set other", "--capture NEW", "--stdin STRIPE_SECRET_KEY", "--file ENCRYPTION_KEY"} {
+	for _, flags := range []string{"--real SESSION_SECRET", "--stage production", "--stage prod-eu", "--set other", "--capture NEW", "--stdin STRIPE_SECRET_KEY", "--file ENCRYPTION_KEY"} {
 		wait := s.start(append(strings.Fields("run "+flags), "--", "true")...)
 		s.answer("n", "Run this command with secrets?")
 		gets(t, wait(), 125, "denied")
 	}
 	gets(t, s.agent.Run("run", "--", "wget", "--version"), 125, "denied by policy")
+	gets(t, s.agent.Run("run", "--", "sh", "-ec", `true && echo "$(timeout 5 wget --version)"`), 125, "wget is denied by policy")
+	gets(t, s.agent.Run("run", "--", "sh", "-c", "echo wget"), 0, "wget")
 	gets(t, s.agent.Run("run", "--real", "SESSION_SECRET", "--", "curl", "--version"), 125, "denied by policy", "not stand-ins only")
 
 	// A new secret that can have no stand-in is never given unasked.
