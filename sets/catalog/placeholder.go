@@ -40,10 +40,19 @@ func IsBlank(value string) bool {
 		return true
 	case isVariable, IsReference(value), wrapped("$(", ")"), wrapped("${", "}"), wrapped("{{", "}}"), wrapped("<", ">") && len(lower) < 64:
 		return true
+	case wrapped("[", "]") && len(value) > 2 && isWords(value[1:len(value)-1], " -_", false), hasBlankPassword(value):
+		return true
 	}
-	return slices.Contains([]string{"todo", "tbd", "fixme", "null", "undefined"}, lower) ||
+	return slices.Contains([]string{"todo", "tbd", "fixme", "null", "none", "nil", "undefined", "data+omitted", "hidden_due_to_security_reasons"}, lower) ||
 		wrapped("your-", "") || wrapped("your_", "") || wrapped("", "-here") || wrapped("", "_here") ||
 		wrapped("", "...") || wrapped("", "xxxxxx") || wrapped("", "-xxx") || wrapped("", "_xxx") || wrapped("", "xxxx") && len(lower) < 16
+}
+
+// hasBlankPassword accepts a template such as postgres://app:[YOUR-PASSWORD]@host, which url.Parse would refuse.
+func hasBlankPassword(address string) bool {
+	_, rest, _ := strings.Cut(address, "://")
+	_, password, _ := strings.Cut(rest[:max(strings.LastIndexByte(rest, '@'), 0)], ":")
+	return password != "" && !strings.Contains(password, "://") && IsBlank(password)
 }
 
 // isShortened accepts a key as a dashboard shows it: sk-...abcd, sk_live_***.
