@@ -36,10 +36,12 @@ func (c Checker) Prompt(prompt, dir string) (refusal, err error) {
 	return refusal, err
 }
 
-// attached returns the contents of the files that a prompt names as @path or @"path".
+// attached returns the contents of the files that a prompt names as @path, @"a path" or @a\ path.
 func attached(prompt, dir string) (texts []string) {
 	size := 0
 	for _, mention := range strings.SplitN(prompt, "@", maxMentions+1)[1:] {
+		const escapedSpace = "\x00"
+		mention = strings.ReplaceAll(mention, `\ `, escapedSpace)
 		ends := " \t\r\n#"
 		if strings.HasPrefix(mention, `"`) {
 			mention, ends = mention[1:], `"`
@@ -47,6 +49,7 @@ func attached(prompt, dir string) (texts []string) {
 		if end := strings.IndexAny(mention, ends); end >= 0 {
 			mention = mention[:end]
 		}
+		mention = strings.ReplaceAll(mention, escapedSpace, " ")
 		text := contents(resolve(strings.TrimRight(mention, ".,;:!?)"), dir))
 		size += len(text)
 		if size > maxFile {

@@ -12,7 +12,9 @@ const minKeyBody = 20
 func KeyIn(text string) string {
 	const ageKey = "AGE-SECRET-KEY-1"
 	isPEM := strings.Contains(text, "PRIVATE KEY-----")
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune("_-.", r) }) {
+	// A key may follow an escape, or a script that has no spaces.
+	text = strings.NewReplacer(`\n`, " ", `\r`, " ", `\t`, " ", "%3D", " ", "%3d", " ", "%20", " ", "%22", " ").Replace(text)
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return isSymbol(r) && !strings.ContainsRune("_-.", r) }) {
 		word = strings.Trim(word, ".-")
 		if len(word) <= minKeyBody || isPublishable(word) {
 			continue

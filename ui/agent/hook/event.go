@@ -125,7 +125,7 @@ func parseResult(raw []byte) (*result, error) {
 		return nil, errMalformed
 	}
 	for node := range r.root.All() {
-		if literal, ok := node.Value.(hujson.Literal); ok && literal.Kind() == '"' {
+		if literal, ok := node.Value.(hujson.Literal); ok && (literal.Kind() == '"' || literal.Kind() == '0') {
 			r.nodes, r.texts = append(r.nodes, node), append(r.texts, literal.String())
 		}
 	}

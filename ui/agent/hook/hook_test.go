@@ -62,6 +62,8 @@ func TestResultsAreMaskedInEachClientsOwnWay(t *testing.T) {
 	} {
 		answers(t, w, c.client, c.event, c.want)
 	}
+	w.With("AI_AGENT=").Stdin("73920481657302948175").Must("add", "NUMBER_TOKEN")
+	answers(t, w, "claude-code", `{"tool_response":{"n":73920481657302948175}}`, `{"n":"[redacted:NUMBER_TOKEN]"}`)
 	identity, _ := json.Marshal(w.Read(w.HushHome() + "/identity"))
 	answers(t, w, "codex", `{"tool_response":`+string(identity)+`}`, "[redacted:HUSH_IDENTITY]")
 	if log := w.Must("log").Stdout; !strings.Contains(log, "found by the hook") {
@@ -135,11 +137,14 @@ func TestAPromptWithASecretIsStopped(t *testing.T) {
 	w.Write("a log", key)
 	w.Exec("ln", "-s", "a log", "link")
 	for prompt, want := range map[string]string{
-		"use a=KEY":                            "holds the value of API_KEY",
-		`see @\"a log\".`:                      "a file that it attaches holds",
-		strings.Repeat("a@b ", 99) + "@link":   "a file that it attaches holds",
-		"see @link":                            "a file that it attaches holds",
-		"T=ghp_FAKE4eC39HqLyjWDarjtT1zdp7dc0.": "holds a key (ghp_••••••); store it with `hush add NAME`",
+		"use a=KEY":                             "holds the value of API_KEY",
+		`see @\"a log\".`:                       "a file that it attaches holds",
+		strings.Repeat("a@b ", 99) + "@link":    "a file that it attaches holds",
+		`see @a\\ log now`:                      "a file that it attaches holds",
+		"密钥是ghp_FAKE4eC39HqLyjWDarjtT1zdp7dc0":  "holds a key",
+		`t%3Dghp_FAKE4eC39HqLyjWDarjtT1zdp7dc0`: "holds a key",
+		"see @link":                             "a file that it attaches holds",
+		"T=ghp_FAKE4eC39HqLyjWDarjtT1zdp7dc0.":  "holds a key (ghp_••••••); store it with `hush add NAME`",
 		`-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAKE`:                                      "holds a key",
 		"an orange, me@example.test, npm_package_config_database_port and re_render_the_whole_page_v2":      "{}",
 		"pk_test_4eC39HqLyjWDarjtT1zdp7dc, sk-xxxxxxxxxxxxxxxxxxxxxxxx or sk-your-openai-api-key-goes-here": "{}",
