@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -145,8 +144,12 @@ func isKeyFile(value string) bool {
 		isWords(folder+extensions, " -_./~", true) && (isCodeName || isWords(stem, " -_~", true))
 }
 
-// namesHeader accepts AUTH_HEADER=X-Api-Key and AUTH_USER_HEADER=remote-user.
+// namesHeader accepts AUTH_HEADER=X-Api-Key, AUTH_USER_HEADER=remote-user and SESSION_COOKIE=shop_session.
 func namesHeader(name, value string) bool {
+	if (strings.HasSuffix(name, "_HEADER") || strings.HasSuffix(name, "_COOKIE")) && isWords(value, "-_", false) &&
+		!strings.ContainsAny(value, digits) && hasAny(varname.Words(value), varname.Words(name)[0]) && !strings.Contains(name, "SECRET") {
+		return true
+	}
 	value = strings.ToLower(value)
 	carried, ok := strings.CutSuffix(name, "_HEADER")
 	return ok && isWords(value, "-", false) &&
@@ -170,22 +173,6 @@ func IsKeyword(value string) bool {
 		return true
 	}
 	return false
-}
-
-// LooksSecret reports whether a variable that nobody has classified, such as
-// one that a command inherits, looks like a credential. In doubt it does not.
-func LooksSecret(name, value string) bool {
-	if len(value) < 8 || IsPlain(name, value) || startsWithAny(value, "/", "~/") && strings.Count(value, "/") > 1 && !strings.ContainsAny(value, "+=") {
-		return false
-	}
-	if address, err := url.Parse(value); err == nil && address.User != nil {
-		_, hasPassword := address.User.Password()
-		return hasPassword || strings.HasPrefix(address.Scheme, "http")
-	}
-	isKey := varname.Credential(name) && hasAny(varname.Words(name), "KEY", "AUTH", "PAT", "CREDENTIALS")
-	// Python's and other images name their release key GPG_KEY.
-	return PublicPrefix(value) != "" || varname.Password(name) || isKey && name != "GPG_KEY" && !IsWordy(value) ||
-		strings.Contains(name, "WEBHOOK") || strings.Contains(value, "PRIVATE KEY-----")
 }
 
 func hasAny(words []string, wanted ...string) bool {
