@@ -125,11 +125,32 @@ func TestWhatTheCommandGets(t *testing.T) {
 	}
 }
 
-func TestLaravelsCAAppliesToItsDatabaseGroup(t *testing.T) {
-	values := stored("DB_PASSWORD=fake\nDB_CONNECTION=mysql\nDB_HOST=db.test\nDB_USERNAME=app\nMYSQL_ATTR_SSL_CA=/etc/ca.crt")
-	password, _ := values.Get("DB_PASSWORD")
-	if login, ok := mysql.Kind().Login(password, values); !ok || login.TLS.Mode != database.VerifyCA {
-		t.Errorf("found: %v, with mode %d", ok, login.TLS.Mode)
+func TestTheTLSThatOtherVariablesAskFor(t *testing.T) {
+	const group = "DB_PASSWORD=fake\nDB_CONNECTION=mysql\nDB_HOST=db.test\nDB_USERNAME=app\n"
+	for lines, want := range map[string]database.Mode{
+		group + "MYSQL_ATTR_SSL_CA=/etc/ca.crt":                   database.VerifyCA,
+		group + "DB_SSLMODE=require\nDB_CA_CERT_PATH=/etc/ca.crt": database.VerifyCA,
+		group + "DB_SSLMODE=require\nDB_SSL_VERIFY=true":          database.VerifyFull,
+		group + "DB_SSL=false\nDB_SSL_CA=/etc/ca.crt":             database.Disable,
+		"REDIS_URL=redis://:fake@db.test\nREDIS_TLS=true":         database.VerifyFull,
+		// None weakens what the URL says.
+		"REDIS_URL=rediss://:fake@db.test\nREDIS_TLS=false":                                         database.VerifyFull,
+		"REDIS_URL=rediss://:fake@db.test\nREDIS_SCHEME=tcp":                                        database.VerifyFull,
+		"DATABASE_URL=postgres://app:fake@db.test/shop?ssl=true\nPGSSLMODE=disable":                 database.VerifyFull,
+		"DATABASE_URL=postgres://app:fake@db.test/shop?sslrootcert=/etc/ca.crt\nDATABASE_SSL=false": database.VerifyCA,
+	} {
+		values := stored(lines)
+		name, _, _ := strings.Cut(lines, "=")
+		secret, _ := values.Get(name)
+		var got []database.Mode
+		for _, kind := range []*database.Kind{postgres.Kind(), mysql.Kind(), redis.Kind()} {
+			if login, ok := kind.Login(secret, values); ok {
+				got = append(got, login.TLS.Mode)
+			}
+		}
+		if !slices.Equal(got, []database.Mode{want}) {
+			t.Errorf("%q gives the modes %v, want %d", lines, got, want)
+		}
 	}
 }
 

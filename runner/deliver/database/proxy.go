@@ -126,12 +126,12 @@ func (p *Proxy) LoginFailed(why error) error {
 
 // WrongStandIn is the error for a command that does not show the stand-in.
 func (p *Proxy) WrongStandIn() error {
-	return problem.New("the password is not this run's stand-in", "connect with "+p.secret.Name+" as the command was given it")
+	return problem.New("the password is not this run's stand-in", "connect with "+p.secret.Name+" as the command was given it; another login needs {}", problem.Do("--real", p.secret.Name))
 }
 
 // WrongUser is the error for a command that asks for another user than the stored one.
 func (p *Proxy) WrongUser() error {
-	return problem.New("the stand-in for "+p.secret.Name+" logs in only as its stored user", "connect as that user, or store the other's password too")
+	return problem.New("the stand-in for "+p.secret.Name+" logs in only as its stored user", "connect as that user; another login needs {}", problem.Do("--real", p.secret.Name))
 }
 
 // Malformed is the error for a handshake that breaks the protocol or its limits.

@@ -32,10 +32,10 @@ type TLS struct {
 // Drivers' canonical keys for each TLS setting.
 var (
 	modeKeys      = []string{"sslmode", "ssl", "tls", "usessl", "usetls", "sslenabled", "tlsenabled", "enablessl", "enabletls", "requiressl", "sslrequired", "encrypt", "scheme"}
-	caKeys        = []string{"sslrootcert", "sslca", "sslcacert", "sslcacerts", "sslcafile", "sslcapath", "tlsca", "tlscacert", "cacert", "ca", "rootcertificate", "serversslcert"}
-	certKeys      = []string{"sslcert", "sslcertfile", "tlscert"}
-	keyKeys       = []string{"sslkey", "sslkeyfile", "tlskey"}
-	verifyKeys    = []string{"sslaccept", "sslcertreqs", "sslrejectunauthorized", "tlsrejectunauthorized", "sslverifycert", "verifyservercertificate"}
+	caKeys        = []string{"sslrootcert", "sslca", "sslcacert", "sslcacerts", "sslcafile", "sslcapath", "sslrootcertpath", "sslrootcertfile", "sslcacertpath", "cacertpath", "cacertfile", "cafile", "capath", "tlscafile", "tlsca", "tlscacert", "cacert", "ca", "rootcertificate", "serversslcert"}
+	certKeys      = []string{"sslcert", "sslcertfile", "sslcertpath", "tlscert"}
+	keyKeys       = []string{"sslkey", "sslkeyfile", "sslkeypath", "tlskey"}
+	verifyKeys    = []string{"sslaccept", "sslcertreqs", "sslrejectunauthorized", "tlsrejectunauthorized", "sslverify", "tlsverify", "sslverifycert", "sslverifyservercert", "verifyservercertificate"}
 	checkNameKeys = []string{"sslverifyidentity", "sslcheckhostname"}
 	skipKeys      = []string{"skipverify", "trustservercertificate"}
 	loginKeys     = []string{"channelbinding", "requireauth"}
@@ -70,26 +70,34 @@ func parseMode(value string) Mode {
 	return VerifyFull
 }
 
-func (s settings) tls(kind *Kind) (_ TLS, unfit string) {
-	t := TLS{
-		Mode: kind.TLS,
-		ca:   s.first(caKeys...),
-		cert: s.first(certKeys...),
-		key:  secret.New(s.first(keyKeys...)),
-	}
+func (s settings) certificates() TLS {
+	t := TLS{ca: s.first(caKeys...), cert: s.first(certKeys...), key: secret.New(s.first(keyKeys...))}
 	if t.key.Len() == 0 && t.ca == "" { // Prisma's sslcert is the CA
 		t.ca, t.cert = t.cert, ""
 	}
-	mode := s.first(modeKeys...)
-	switch {
+	return t
+}
+
+// statedMode returns the mode that the settings name or imply.
+func (s settings) statedMode() (_ Mode, stated bool) {
+	switch mode := s.first(modeKeys...); {
 	case mode != "":
-		t.Mode = parseMode(mode)
+		return parseMode(mode), true
 	case strings.HasPrefix(s["driver"], "rediss") || strings.HasPrefix(s["driver"], "valkeys"):
-		t.Mode = VerifyFull
-	case t.ca != "":
-		t.Mode = VerifyCA
+		return VerifyFull, true
+	case s.certificates().ca != "":
+		return VerifyCA, true
 	case s["sslaccept"] != "" || s["channelbinding"] == "require":
-		t.Mode = Require
+		return Require, true
+	}
+	return Disable, false
+}
+
+func (s settings) tls(kind *Kind) (_ TLS, unfit string) {
+	t := s.certificates()
+	t.Mode = kind.TLS
+	if mode, stated := s.statedMode(); stated {
+		t.Mode = mode
 	}
 	verify := s.first(verifyKeys...)
 	checkName := s.first(checkNameKeys...)

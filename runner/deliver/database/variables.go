@@ -131,17 +131,27 @@ func (v *variables) addURL(url, password deliver.Value) {
 
 // addTLS takes the TLS settings that a connection string leaves open.
 func (v *variables) addTLS(k *Kind, members map[string][]deliver.Value, beside deliver.Values) {
+	if v.conn != nil {
+		v.settings["driver"] = v.conn.Scheme
+	}
 	v.tls = append(v.settings.fillTLS(members), v.settings.fillTLS(group{prefix: k.TLSGroup}.members(beside))...)
 	// The command keeps these as they are, since its other connections obey them too.
 	v.settings.fillTLS(group{prefix: k.TLSPrefix}.members(beside))
 }
 
-// fillTLS returns the members that are TLS settings.
+// fillTLS returns the members that are TLS settings. None weakens the mode that is stated already.
 func (s settings) fillTLS(members map[string][]deliver.Value) (found []deliver.Value) {
+	if len(members) == 0 {
+		return nil
+	}
+	floor, _ := s.statedMode()
 	for key, values := range members {
-		if tlsSetting(key) {
-			s[key] = cmp.Or(s[key], values[0].Text.Reveal())
-			found = append(found, values...)
+		if !tlsSetting(key) {
+			continue
+		}
+		found = append(found, values...)
+		if text := values[0].Text.Reveal(); !slices.Contains(modeKeys, key) || parseMode(text) >= floor {
+			s[key] = cmp.Or(s[key], text)
 		}
 	}
 	return found
@@ -152,7 +162,6 @@ func (v *variables) target(k *Kind) (Target, string) {
 		v.settings["driver"] = cmp.Or(v.settings["driver"], kindNamed(v.prefix))
 		return v.settings.target(k)
 	}
-	v.settings["driver"] = v.conn.Scheme
 	if v.conn.unclear {
 		return Target{}, "its password has characters that need percent-encoding"
 	}

@@ -116,6 +116,8 @@ func (s *session) enter(command string) error {
 	switch command {
 	case "PING", "ECHO", "CLIENT", "COMMAND", "INFO", "QUIT": // clients send these before they select
 		return nil
+	case "DISCARD", "EXEC", "UNWATCH": // the refusal has aborted a transaction, which must still end
+		return nil
 	}
 	if s.barred == nil && !s.allowed {
 		s.barred = s.choose(s.selected)
