@@ -25,6 +25,8 @@ type Binding struct {
 	// Own are the sets that hush made for this project, by stage: "" for the
 	// project's own, "production" for .env.production, and so on.
 	Own map[string]Ref `json:"own,omitempty"`
+	// Stages are the ids of its own sets for stages, less those that the person has deleted. One that is not there is lost.
+	Stages []string `json:"stages,omitempty"`
 }
 
 // Ref names a set by id. Name is where to look first, and may be out of date.
@@ -92,6 +94,9 @@ func (m *Manager) Use(p Project, here bool, sets []*vault.Set) (Project, []strin
 			}
 			bindings, at := ensure(bindings, binding)
 			at.Sets = refs
+			for _, lost := range m.lostStages(p, *at) {
+				at.Stages = slices.DeleteFunc(at.Stages, func(id string) bool { return id == lost.ID })
+			}
 			p = p.bound(bindings)
 			return bindings, nil
 		})

@@ -102,12 +102,15 @@ func (m *Manager) boundAmong(p Project, known *vault.Set) []*vault.Set {
 		}
 		sets[i] = m.lookUp(p, ref)
 		if sets[i] == nil {
-			sets[i] = &vault.Set{ID: ref.ID, Name: ref.Name, Err: problem.New(
-				fmt.Sprintf("this project uses set %q, which is no longer there", ref.Name),
-				"if it was lost, {} brings it back from a backup; {} picks the project's sets afresh", problem.Do("restore", "FILE"), problem.Do("use", "SET..."))}
+			sets[i] = &vault.Set{ID: ref.ID, Name: ref.Name, Err: noLongerThere(ref.Name)}
 		}
 	}
 	return sets
+}
+
+func noLongerThere(name string) error {
+	return problem.New(fmt.Sprintf("this project uses set %q, which is no longer there", name),
+		"if it was lost, {} brings it back from a backup; {} picks the project's sets afresh", problem.Do("restore", "FILE"), problem.Do("use", "SET..."))
 }
 
 // lookUp reads one file, unless the set has been renamed or moved.

@@ -106,6 +106,11 @@ func (m *Manager) Remove(set *vault.Set) (undo func() error, err error) {
 	var before []Binding
 	err = m.editBindings(func(bindings []Binding) ([]Binding, error) {
 		for i, binding := range bindings {
+			for _, ref := range binding.Own {
+				if refersTo(set)(ref) {
+					bindings[i].Stages = slices.DeleteFunc(bindings[i].Stages, func(id string) bool { return id == ref.ID })
+				}
+			}
 			if binding.Uses(set) {
 				before = append(before, binding)
 				bindings[i].Sets = slices.DeleteFunc(slices.Clone(binding.Sets), refersTo(set))

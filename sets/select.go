@@ -105,6 +105,12 @@ func (s *selection) choose(chosen []*vault.Set, choice Choice) (_ Layers, err er
 		}
 	}
 	all, own := s.withStage(name)
+	for _, candidate := range s.stages {
+		isOpen := func(set *vault.Set) bool { return set.Name == candidate.name }
+		if candidate.stage == name && candidate.expected && !slices.ContainsFunc(own, isOpen) && candidate.open() == nil {
+			return Layers{}, noLongerThere(candidate.name)
+		}
+	}
 	if len(all) == 0 && !s.forPackages {
 		return Layers{}, problem.With(fmt.Errorf("%w for stage %s (%s)", ErrUnbound, name, p.Folder),
 			"{} picks one of its stages: "+vault.Some(s.stageNames()), problem.Do("--stage", "NAME"))
@@ -173,7 +179,7 @@ func (m *Manager) selection(p Project, chosen []*vault.Set, byFlag bool) (*selec
 	var named []stageSet
 	for _, set := range chosen {
 		if name := p.namedStage(set, chosen); name != "" {
-			named = append(named, stageSet{name, len(s.bases) - 1, set.Name, func() *vault.Set { return set }})
+			named = append(named, stageSet{name, len(s.bases) - 1, set.Name, func() *vault.Set { return set }, false})
 		} else {
 			s.bases = append(s.bases, set)
 		}
@@ -196,7 +202,9 @@ func (s *selection) stageNames() (names []string) {
 
 // has reports whether there is a set for a stage, or a file for a common one.
 func (s *selection) has(name string) bool {
-	if slices.ContainsFunc(s.stages, func(candidate stageSet) bool { return candidate.stage == name && candidate.open() != nil }) {
+	if slices.ContainsFunc(s.stages, func(candidate stageSet) bool {
+		return candidate.stage == name && (candidate.expected || candidate.open() != nil)
+	}) {
 		return true
 	}
 	if _, asked := s.hasFile[name]; !asked && stage.Common(name) {

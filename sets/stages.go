@@ -23,6 +23,8 @@ type stageSet struct {
 	base int
 	name string
 	open func() *vault.Set
+	// expected is true if open should find it.
+	expected bool
 }
 
 // splitOwnKey parts a key of [Binding.Own] into the key of its base and its stage.
@@ -66,7 +68,7 @@ func (m *Manager) stageSets(p Project, bases []*vault.Set) ([]stageSet, error) {
 					return m.Vault.ProjectSet(base.Repo, name)
 				}
 				return m.Vault.LibrarySet(name)
-			}})
+			}, false})
 		}
 	}
 	// Of two sets for one stage, the one that the person imported comes last and wins.
@@ -93,11 +95,29 @@ func (m *Manager) importedStages(p Project, bases []*vault.Set) (found []stageSe
 			})
 			ours := binding.Folder == p.Binding.Folder && binding.Here == p.Binding.Here
 			if name != "" && (base >= 0 || ours && !hasBase) {
-				found = append(found, stageSet{name, base, ref.Name, func() *vault.Set { return m.lookUp(p, ref) }})
+				found = append(found, stageSet{name, base, ref.Name, func() *vault.Set { return m.lookUp(p, ref) }, slices.Contains(binding.Stages, ref.ID)})
 			}
 		}
 	}
 	return found
+}
+
+// lostStages returns the sets that a binding's stages should have, and that are not there.
+func (m *Manager) lostStages(p Project, binding Binding) (lost []Ref) {
+	for _, key := range slices.Sorted(maps.Keys(binding.Own)) {
+		if ref := binding.Own[key]; slices.Contains(binding.Stages, ref.ID) && m.lookUp(p, ref) == nil {
+			lost = append(lost, ref)
+		}
+	}
+	return lost
+}
+
+// LostStages returns an error for each of p's stages whose set is lost.
+func (m *Manager) LostStages(p Project) (errs []error) {
+	for _, ref := range m.lostStages(p, p.Binding) {
+		errs = append(errs, noLongerThere(ref.Name))
+	}
+	return errs
 }
 
 // madeForAnother reports a set that only looks like a stage of base, as the

@@ -185,6 +185,8 @@ func (m *Manager) create(t *Target, fill func(*vault.Draft) error) (set *vault.S
 				at = len(binding.Sets)
 			}
 			binding.Sets = slices.Insert(binding.Sets, at, RefOf(set))
+		} else {
+			binding.Stages = append(binding.Stages, set.ID)
 		}
 		t.Project = t.Project.bound(bindings)
 		return bindings, nil

@@ -120,7 +120,7 @@ func (s *Store) Read() Rules {
 }
 
 func (s *Store) unsigned(name, effect string) string {
-	return s.path(name) + " was not written by hush with this key, so " + effect + "; `hush policy ask agents` writes it afresh"
+	return s.path(name) + " was not written by hush with this key, so " + effect + "; `hush policy ask agents` writes it afresh, without what it held"
 }
 
 func verify[T any](key identity.PublicKey, purpose string, data []byte, into *T) bool {

@@ -140,6 +140,9 @@ func (d *doctor) sets() {
 		return
 	}
 	before := len(d.findings)
+	for _, lost := range d.vault.LostStages(d.project) {
+		d.failed("sets", lost)
+	}
 	gone := slices.DeleteFunc(d.vault.Bound(d.project), func(set *vault.Set) bool { return set.Path != "" })
 	_, noKey := d.vault.Vault.Keys.Identity()
 	for _, set := range slices.Concat(all, gone) {
