@@ -20,7 +20,7 @@ func (s *Set) redirects(line *setfile.Line) bool {
 
 func namesConnectionString(name string) bool {
 	words := strings.Split(strings.ToUpper(name), "_")
-	return slices.Contains([]string{"URL", "URI", "DSN"}, words[len(words)-1]) &&
+	return slices.ContainsFunc(words, func(word string) bool { return word == "URL" || word == "URI" || word == "DSN" }) &&
 		!slices.Contains(words, "BASE") && !slices.Contains(words, "ENDPOINT") && !slices.Contains(words, "PROXY")
 }
 

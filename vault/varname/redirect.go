@@ -8,11 +8,10 @@ import (
 // Redirects reports whether a variable changes where a program's connections
 // go or whom they trust: a proxy, a base URL, a server's host or a TLS switch.
 func Redirects(name string) bool {
-	name = strings.ToUpper(name)
 	if Routes(name) {
 		return true
 	}
-	switch name {
+	switch strings.ToUpper(name) {
 	case "PGHOST", "PGHOSTADDR", "PGPORT", "PGSERVICE", "PGSERVICEFILE", "PGSYSCONFDIR", "PGSSLMODE", "PGSSLROOTCERT", "PGREQUIRESSL",
 		"PGREQUIREAUTH", "PGCHANNELBINDING", "MYSQL_UNIX_PORT", "MYSQL_HOME", "CURL_HOME", "WGETRC", "RES_OPTIONS", "LOCALDOMAIN",
 		"SPRING_APPLICATION_JSON", "SPRING_CONFIG_LOCATION", "DOTENV_CONFIG_PATH":
@@ -20,13 +19,15 @@ func Redirects(name string) bool {
 	case "HOST", "HOSTNAME", "PORT", "URL": // where the program itself listens
 		return false
 	}
-	words := strings.FieldsFunc(name, func(r rune) bool { return r == '_' || r == '.' || r == '-' })
+	words := Words(name)
 	if len(words) < 2 || describesTheSession(words) {
 		return false
 	}
 	last, before := words[len(words)-1], words[len(words)-2]
 	switch {
 	case slices.Contains(addressWords, last), slices.Contains(words, "ENDPOINT"):
+		return true
+	case hasSuffixedAddress(words) && !Credential(name):
 		return true
 	case last == "DOMAIN" || last == "ORIGIN":
 		return !hasAny(words, inboundWords)
@@ -36,12 +37,20 @@ func Redirects(name string) bool {
 		return before != "KEY"
 	case last == "ROOT":
 		return before == "API" || before == "URL"
-	case slices.Contains([]string{"PORT", "SOCKET", "NODE", "NODES", "SECURE", "ENCRYPTION"}, last):
+	case slices.Contains([]string{"PORT", "SOCKET", "NODE", "NODES", "SECURE", "ENCRYPT", "ENCRYPTION", "SCHEME"}, last):
 		return hasAny(words, serverWords)
 	case last == "PROXY":
 		return before != "TRUST" && before != "BEHIND"
 	}
 	return hasAny(words, tlsWords)
+}
+
+// hasSuffixedAddress reports a name such as DB_HOST_TEST, but not SIGNED_URL_TTL.
+func hasSuffixedAddress(words []string) bool {
+	inner, last := words[1:len(words)-1], words[len(words)-1:]
+	isAddress := hasAny(inner, []string{"URL", "URI", "DSN", "HOST", "HOSTNAME"}) ||
+		hasAny(inner, []string{"PORT", "BASE", "SERVER", "SCHEME"}) && hasAny(words, serverWords)
+	return isAddress && !hasAny(last, []string{"TTL", "TIMEOUT", "EXPIRY", "EXPIRES", "EXPIRATION", "SECONDS", "LENGTH", "VERSION"})
 }
 
 func hasAny(words, wanted []string) bool {
@@ -51,11 +60,11 @@ func hasAny(words, wanted []string) bool {
 // DatabaseURL reports a name whose value is usually a database's login.
 func DatabaseURL(name string) bool {
 	words := Words(name)
-	return len(words) > 1 && hasAny(words[len(words)-1:], []string{"URL", "URI", "DSN", "STRING"}) && hasAny(words, databaseWords)
+	return hasAny(words, []string{"URL", "URI", "DSN", "STRING"}) && (hasAny(words, databaseWords) || hasAny(words, []string{"DIRECT", "BROKER"}))
 }
 
 var (
-	addressWords  = []string{"URL", "URLS", "URI", "BASEURL", "DSN", "HOST", "HOSTS", "HOSTNAME", "ADDR", "ADDRESS", "SERVER", "SERVERS", "BROKERS", "ENDPOINTS", "REGISTRY", "ISSUER", "AUTHORITY"}
+	addressWords  = []string{"URL", "URLS", "URI", "BASEURL", "DSN", "HOST", "HOSTS", "HOSTNAME", "ADDR", "ADDRESS", "SERVER", "SERVERS", "BROKER", "BROKERS", "ENDPOINTS", "REGISTRY", "ISSUER", "AUTHORITY"}
 	databaseWords = []string{"DB", "DATABASE", "PG", "POSTGRES", "POSTGRESQL", "MYSQL", "MARIADB", "REDIS", "MONGO", "MONGODB"}
 	serverWords   = slices.Concat(databaseWords, []string{"ES", "ELASTIC", "ELASTICSEARCH", "OPENSEARCH", "SMTP", "MAIL", "API", "PROXY"})
 	// inboundWords name whom a program serves, and switchWords what it turns on.
