@@ -95,11 +95,7 @@ func (l Lists) CheckOwn(c Command) error {
 	if len(l.Deny) == 0 {
 		return nil
 	}
-	steps := slices.Clone(c.steps)
-	for _, called := range c.called() {
-		steps = append(steps, called.steps...)
-	}
-	for _, step := range steps {
+	for _, step := range c.allSteps() {
 		for i, name := range step.names {
 			if slices.Contains(l.Deny, name) {
 				return refusal(name, step.names[0], i > 0, false)
