@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"slices"
 
 	"hush/runner/deliver"
@@ -31,7 +32,7 @@ var Deliveries = []func(Setting) deliver.Delivery{
 	func(s Setting) deliver.Delivery { return file.New(sorted(s.Request.Files), s.Values) },
 	func(s Setting) deliver.Delivery { return s.requesters },
 	Setting.dotenv,
-	func(s Setting) deliver.Delivery { return clients.Plan(s.Command, s.Values) },
+	func(s Setting) deliver.Delivery { return clients.Plan(s.Command, s.withKept()) },
 }
 
 // Setting is what a delivery is planned from.
@@ -42,6 +43,8 @@ type Setting struct {
 	Values deliver.Values
 
 	requesters restore
+	// kept are the stored names for which the requester's own value wins, with that value.
+	kept deliver.Values
 }
 
 // Names returns the variables that hush gives the command.
@@ -53,13 +56,20 @@ func (s Setting) Names() []string {
 	return sorted(names)
 }
 
+func (s Setting) withKept() deliver.Values {
+	if len(s.kept) == 0 {
+		return s.Values
+	}
+	return slices.SortedFunc(slices.Values(slices.Concat(s.Values, s.kept)), func(a, b deliver.Value) int { return cmp.Compare(a.Name, b.Name) })
+}
+
 func (s Setting) dotenv() deliver.Delivery {
 	if !s.Request.Dotenv {
 		return nil
 	}
 	// Where the requester's own value wins, it does so in the file too.
 	names := sorted(slices.Concat(s.Names(), s.requesters.names))
-	file := dotenv.New(s.Command.Dir, names, dotenv.SyntaxFor(clients.Programs(s.Command), s.Command.Args))
+	file := dotenv.New(s.Command.Dir, names, dotenv.SyntaxFor(clients.Programs(s.Command), s.Command.Args, s.Command.Dir))
 	file.Stored = s.Values
 	return file
 }

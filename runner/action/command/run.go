@@ -36,6 +36,13 @@ type run struct {
 
 func (r *run) planDeliveries() {
 	setting := Setting{Request: r.Request, Command: r.deliverCommand(), requesters: restore{slices.Concat(r.kept, r.notInEnv), r.environ}}
+	for _, name := range r.kept {
+		// A client has only the requester's value to go by. That of a key is not hush's to pass on.
+		if value, _ := r.offers.values.Get(name); varname.Redirects(name) && r.forms.find(name) == nil {
+			value.Text = secret.New(r.environ[name])
+			setting.kept = append(setting.kept, value)
+		}
+	}
 	var standIns []deliver.Delivery
 	replaced := map[string]bool{}
 	for _, g := range r.forms {

@@ -79,6 +79,11 @@ func (f *File) Start(run *deliver.Run) error {
 		run.Note(errors.New("not in .env, which cannot hold them: " + strings.Join(left, ", ")))
 	}
 	common := f.common(run)
+	for _, name := range f.names {
+		if value := run.Getenv(name); f.syntax == Make && isSpecial(value) {
+			run.Setenv(forMake(name, value))
+		}
+	}
 	parent, err := sandbox.PrivateParent()
 	if err != nil {
 		return err
@@ -117,11 +122,7 @@ func (f *File) common(run *deliver.Run) string {
 			env[value.Name] = value.SetID + " " + value.Stored
 		}
 	}
-	syntax := f.syntax
-	if syntax == Make {
-		syntax = Quoted // each reader can do with the other's copy
-	}
-	common, _ := format(f.names, env, syntax)
+	common, _ := format(f.names, env, f.syntax)
 	return common
 }
 

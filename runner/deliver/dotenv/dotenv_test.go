@@ -88,35 +88,31 @@ func TestGitNeverSeesIt(t *testing.T) {
 }
 
 func TestReadersGetEachValueAsText(t *testing.T) {
-	for _, value := range []string{"", "postgres://a:b@c/d?e=f&g=h", "a b #c", "$HOME $(echo no);", `it's "x" \n\`, "one\ntwo\n"} {
-		for syntax, args := range map[Syntax][]string{Quoted: {"sh", "-c", `. ./.env; printf %s "$A"`}, Make: {"make", "-s"}} {
-			content, left := format([]string{"A"}, map[string]string{"A": value}, syntax)
-			if _, err := exec.LookPath(args[0]); err != nil || syntax == Make && len(left) > 0 {
+	const source, makefile = `. ./.env; printf %s "$A"`, "A = default\ninclude .env\nexport\nall:\n\t@printf %s \"$$A\"\n"
+	for _, value := range []string{"", "postgres://a:b@c/d?e=f&g=h", "a b #c", "$HOME $(echo no);", `it's "x" \n\`, "one\ntwo\n", "a>made", `"open`} {
+		for _, c := range []struct{ makefile, line string }{{"", source}, {makefile, source}, {makefile, "make -s"}} {
+			if _, err := exec.LookPath("make"); err != nil && c.line != source {
 				continue
 			}
-			cmd := exec.Command(args[0], args[1:]...)
-			cmd.Dir = t.TempDir()
-			_ = os.WriteFile(filepath.Join(cmd.Dir, ".env"), []byte(content), 0o600)
-			_ = os.WriteFile(filepath.Join(cmd.Dir, "Makefile"), []byte("include .env\nexport\nall:\n\t@printf %s \"$$A\"\n"), 0o600)
-			if got, err := cmd.CombinedOutput(); err != nil || string(got) != value {
-				t.Errorf("%s read %q as %q, %v", args[0], value, got, err)
+			dir, run := t.TempDir(), delivertest.NewRun(t)
+			_ = os.WriteFile(filepath.Join(dir, "Makefile"), []byte(c.makefile), 0o600)
+			run.Setenv("A", value)
+			if err := New(dir, []string{"A"}, SyntaxFor([]string{"script"}, nil, dir)).Start(run.Run); err != nil {
+				t.Fatal(err)
+			}
+			run.Unsetenv("A")
+			cmd := run.Command("/bin/sh", "-c", c.line)
+			cmd.Dir = dir
+			got, err := cmd.CombinedOutput()
+			if _, made := os.Stat(filepath.Join(dir, "made")); err != nil || string(got) != value || made == nil {
+				t.Errorf("%+v read %q as %q, %v", c, value, got, err)
 			}
 		}
 	}
 }
 
-func TestMakeThatAScriptStartsGetsEachValue(t *testing.T) {
-	if _, err := exec.LookPath("make"); err != nil {
-		t.Skip(err)
-	}
-	for _, value := range []string{"postgres://a:b@c/d?e=f&g=h", `FAKE$x#y z"81`, `it's \`} {
-		content, _ := format([]string{"A", "B"}, map[string]string{"A": value, "B": "next"}, Quoted)
-		cmd := exec.Command("make", "-s")
-		cmd.Dir, cmd.Env = t.TempDir(), []string{"A=" + value}
-		_ = os.WriteFile(filepath.Join(cmd.Dir, ".env"), []byte(content), 0o600)
-		_ = os.WriteFile(filepath.Join(cmd.Dir, "Makefile"), []byte("include .env\nexport\nall:\n\t@printf %s \"$$A$$B\"\n"), 0o600)
-		if got, err := cmd.CombinedOutput(); err != nil || string(got) != value+"next" {
-			t.Errorf("make read %q as %q, %v", value, got, err)
-		}
+func TestWithNoMakefileEachValueHasOneLine(t *testing.T) {
+	if content, _ := format([]string{"A"}, map[string]string{"A": "a&b"}, SyntaxFor(nil, nil, t.TempDir())); content != "A='a&b'\n" {
+		t.Errorf("got %q", content)
 	}
 }

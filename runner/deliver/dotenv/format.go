@@ -1,9 +1,13 @@
 package dotenv
 
 import (
+	"bytes"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"hush/vault/safefile"
 )
 
 // Syntax is how a value with special characters is written. No one way suits every reader.
@@ -12,14 +16,14 @@ type Syntax int
 const (
 	// Quoted is for Compose, shells and dotenv libraries.
 	Quoted Syntax = iota
-	// Make also has a line for its include, which keeps quotes.
+	// Make suits its include as well, but not the likes of `export $(cat .env)`.
 	Make
 	// Raw is for `docker run --env-file`, which takes each line as it is.
 	Raw
 )
 
-// SyntaxFor picks the syntax by the programs in a command line.
-func SyntaxFor(programs, args []string) Syntax {
+// SyntaxFor picks the syntax by the programs in a command line, and by the Makefile in its folder.
+func SyntaxFor(programs, args []string, dir string) Syntax {
 	has := func(names ...string) bool {
 		return slices.ContainsFunc(programs, func(program string) bool { return slices.Contains(names, program) })
 	}
@@ -29,8 +33,20 @@ func SyntaxFor(programs, args []string) Syntax {
 		return Make
 	case has("docker", "podman") && strings.Contains(line, "--env-file") && !strings.Contains(line, "compose"):
 		return Raw
+	case isIncluded(dir):
+		return Make // a script may start it
 	}
 	return Quoted
+}
+
+func isIncluded(dir string) bool {
+	for _, name := range []string{"GNUmakefile", "makefile", "Makefile"} {
+		text, _ := safefile.Read(filepath.Join(dir, name), 1<<20)
+		if bytes.Contains(text, []byte("include ")) && bytes.Contains(text, []byte(".env")) {
+			return true
+		}
+	}
+	return false
 }
 
 // format also returns the names whose values the syntax cannot hold.
@@ -51,29 +67,36 @@ func format(names []string, env map[string]string, syntax Syntax) (content strin
 	return out.String(), left
 }
 
-// notForMake hides the next line from Make, the only reader that continues a
-// comment. Make then has the variable from its environment.
+// notForMake hides the next line from Make, the only reader that continues a comment.
 const notForMake = "# \\\n"
+
+// forMake returns the variable that holds a special value for Make, and its text.
+func forMake(name, value string) (variable, text string) {
+	return "DOTENV_FOR_MAKE_" + name, strings.ReplaceAll(value, "$", "$$")
+}
+
+func isSpecial(value string) bool {
+	return strings.ContainsFunc(value, func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("_-./:@%+=,?", r)
+	})
+}
 
 func (s Syntax) write(name, value string) (lines string, ok bool) {
 	line := func(written string) string { return name + "=" + written + "\n" }
 	oneLine := !strings.ContainsAny(value, "\r\n")
-	isSpecial := func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("_-./:@%+=,?", r)
-	}
-	if s == Raw || !strings.ContainsFunc(value, isSpecial) {
+	if s == Raw || !isSpecial(value) {
 		return line(value), oneLine
 	}
 	quoted, ok := quote(value)
 	if s == Quoted {
-		return notForMake + line(quoted), ok
+		return line(quoted), ok
 	}
-	// This line wins over a Makefile's default. Compose, started by a recipe, takes the later one.
-	lines = line(strings.NewReplacer("$", "$$", "#", `\#`).Replace(value))
-	if ok {
-		lines += notForMake + line(quoted)
+	// Make keeps quotes, and a shell would run a bare value. A reference suits both.
+	variable, text := forMake(name, value)
+	if ok && oneLine {
+		return line("${"+variable+"}") + notForMake + line(quoted), true
 	}
-	return lines, oneLine && !strings.Contains(value, `\#`) && !strings.HasSuffix(value, `\`) && value == strings.TrimSpace(value)
+	return line("${" + variable + "}"), text == value
 }
 
 func quote(value string) (quoted string, ok bool) {
