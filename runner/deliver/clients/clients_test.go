@@ -114,7 +114,8 @@ func TestACallThatNamesAServerGetsNothing(t *testing.T) {
 		"psql hostaddr=192.0.2.1": false, "mysql -h other -e 'connect x third'": false,
 		"psql -h other": false, "psql -Ath other": false, "psql --hos=other": false, "psql 'dbname=x host=other'": false, "psql -p 1": false,
 		"psql -dpostgres://other/x": false, "PGHOST=other psql": false, "PGHOSTADDR=192.0.2.1 psql": false,
-		"DATABASE_URL=postgres://other psql": false, "pg_dump -ch other": false, "mysql -Nhother": false, "mysql --host other": false,
+		"DATABASE_URL= psql": false, "DATABASE_URL=postgres://other psql postgres://other": false, "redis-cli -n 2 rpush args -p 80": true, "redis-cli --raw set flag -s": true,
+		"pg_dump -ch other": false, "mysql -Nhother": false, "mysql --host other": false,
 		"mysql --defaults-file=x": false, "MYSQL_HOST=other mysql": false,
 		"redis-cli --user x -h other": false, "redis-cli -u redis://other": false, "mongosh other/db": false, "mongosh --host other": false,
 	} {
@@ -129,11 +130,11 @@ func TestACallThatNamesAServerGetsNothing(t *testing.T) {
 	}
 }
 
-func TestACallThatMayReconnectReachesNoServer(t *testing.T) {
+func TestACallThatMayMeanAnotherServerReachesNone(t *testing.T) {
 	stored := texts{"DATABASE_URL": "postgres://app:FAKE-pass@db.test/shop", "MYSQL_URL": "mysql://app:FAKE-pass@db.test/shop"}
 	for _, line := range []string{
 		"mysql -e 'connect x other'", "mysql -e 'do 1; connect x other'", "mysql '-Neconnect x other'", "mysql --execute='  CONNECT x other'",
-		`mysql -e "select 'a\r b'"`, `psql -c '\c hostaddr=192.0.2.1'`,
+		`mysql -e "select 'a\r b'"`, `psql -c '\c hostaddr=192.0.2.1'`, "DATABASE_URL=${DATABASE_URL}_test psql",
 	} {
 		run := newRun(t, stored)
 		fake(t, run, "psql", "")

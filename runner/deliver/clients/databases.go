@@ -57,13 +57,13 @@ func databaseClient(program string) (client, bool) {
 		c.server = "-[hPS]*|--ho*|--port*|--so*|--defaults-*|--no-defaults|--login-path*|--loose-*|--dns-srv*"
 		c.valued, c.skips, c.reconnects = "hPSupDe", "-[uDe]|--execute", mysqlConnect()
 		if strings.HasSuffix(program, "dump") {
-			c.valued, c.skips, c.reconnects = "hPSupABVrwT", "-[urwT]|--user|--result-file|--where", ""
+			c.valued, c.skips, c.reconnects = "hPSupABVrwT", "-[urwT]|--user|--result-file|--where|--ignore-table|--default-character-set|--max-allowed-packet|--set-gtid-purged", ""
 			c.given = "[!-]*|-[ABV]*|--all-databases|--databases|--help|--version"
 		}
 	case "redis-cli", "valkey-cli":
 		c.kind, c.configure = redis.Kind(), configureRedis
 		c.usual = []string{"REDIS_URL", "REDIS_PASSWORD"}
-		c.server = "-h|-p|-s|-u|--cluster"
+		c.server, c.optionsFirst = "-h|-p|-s|-u|--cluster", true
 	default:
 		return c, false
 	}
@@ -99,7 +99,7 @@ func (c client) plan(command deliver.Command, given deliver.Values) []setup {
 		if !ok {
 			return nil
 		}
-		b := &builder{shim: shim{program: c.program, grammar: c.grammar, when: unchanged(run, name)}, Login: login, run: run, command: command}
+		b := &builder{shim: shim{program: c.program, grammar: c.grammar, when: ":", login: name}, Login: login, run: run, command: command}
 		c.configure(b)
 		return cmp.Or(b.err, b.install(run, command))
 	}}}
@@ -299,7 +299,7 @@ func mongoSetup(command deliver.Command, given deliver.Values) []setup {
 	}
 	return []setup{{"mongosh connects with " + name, func(run *deliver.Run) error {
 		return shim{
-			program: "mongosh", when: unchanged(run, name), args: []string{"--nodb", "--eval", "void (db = connect(process.env." + name + "))"},
+			program: "mongosh", login: name, args: []string{"--nodb", "--eval", "void (db = connect(process.env." + name + "))"},
 			grammar: grammar{
 				text: "--eval=*|*.js|*.mongodb", skips: "--eval|-f|--file", server: "[!-]*|--host*|--port*|--nodb",
 				given: "--eval*|-f|--file*|*.js|*.mongodb", fallback: "--shell",

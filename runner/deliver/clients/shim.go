@@ -21,6 +21,8 @@ type shim struct {
 	// when is a condition, and prepare is commands, in the shell's language.
 	// Both may hold values: they go in a private file.
 	when, prepare string
+	// login is the variable that prepare and args were made from, if there is one.
+	login string
 	// args come before the caller's. They hold no secret.
 	args []string
 }
@@ -37,14 +39,17 @@ type grammar struct {
 	skips string
 	// text matches an argument that names no server, whatever it holds.
 	text string
+	// optionsFirst is true if the words after a client's command are data.
+	optionsFirst bool
 	// fallback is added to the arguments unless one matches given.
 	given, fallback string
 }
 
 const shimScript = `#!/bin/sh
-hush_skip= hush_given= hush_reconnects=
+hush_skip= hush_given= hush_reconnects= hush_before=
 for hush_arg do
 	case $hush_arg in %[2]s) hush_reconnects=1;; esac
+	%[11]s
 	if [ -n "$hush_skip" ]; then hush_skip=; continue; fi
 	%[3]s
 	case $hush_arg in %[4]s) hush_given=1;; esac
@@ -81,7 +86,7 @@ func (s shim) install(run *deliver.Run, command deliver.Command) error {
 	if _, err := os.Stat(path); err == nil {
 		return nil
 	}
-	settings, err := run.PrivateFile("client."+s.program, fmt.Sprintf("if %s; then\n%s\nhush_ready=1\nfi\n", cmp.Or(s.when, ":"), s.prepare))
+	settings, err := run.PrivateFile("client."+s.program, fmt.Sprintf("if %s; then\n%s%s\nhush_ready=1\nfi\n", cmp.Or(s.when, ":"), s.checkLogin(run), s.prepare))
 	if err != nil {
 		return err
 	}
@@ -100,18 +105,36 @@ func (s shim) install(run *deliver.Run, command deliver.Command) error {
 	return nil
 }
 
+// checkLogin stops a client whose login a script has changed. Left alone, it would go to its default server.
+func (s shim) checkLogin(run *deliver.Run) string {
+	if s.login == "" {
+		return ""
+	}
+	return fmt.Sprintf(`if ! %s; then
+[ -n "${%[2]s-}" ] || return 0
+echo "hush: %[2]s has been changed since hush run, and %[3]s does not read it, so nothing was run" >&2
+echo "hint: name the server or the database with the client's own options" >&2
+exit 125
+fi
+`, unchanged(run, s.login), s.login, s.program)
+}
+
 func (s shim) script(client, settings string) string {
 	const never = "--hush-matches-nothing"
 	ungroup := ""
 	if s.valued != "" {
 		ungroup = `case $hush_arg in -[!-]*) hush_arg=-${hush_arg#"${hush_arg%%[` + s.valued + `]*}"};; esac`
 	}
+	endOptions := ""
+	if s.optionsFirst { // a word after an option may be its value
+		endOptions = `case $hush_before in -*) ;; *) case $hush_arg in [!-]*) break;; esac;; esac; hush_before=$hush_arg`
+	}
 	args := make([]string, len(s.args))
 	for i, arg := range s.args {
 		args[i] = shell.Quote(arg)
 	}
 	return fmt.Sprintf(shimScript, shell.Quote(client), cmp.Or(s.reconnects, never), ungroup, cmp.Or(s.given, never),
-		cmp.Or(s.server, never), cmp.Or(s.skips, never), shell.Quote(settings), s.fallback, strings.Join(args, " "), cmp.Or(s.text, never))
+		cmp.Or(s.server, never), cmp.Or(s.skips, never), shell.Quote(settings), s.fallback, strings.Join(args, " "), cmp.Or(s.text, never), endOptions)
 }
 
 // unchanged is the condition that a variable has its present value, or none if

@@ -40,6 +40,13 @@ func TestATokenForOneHostDoesNotMakeGitReadyForAnother(t *testing.T) {
 	db.Contains(t, agent.Call("hush_provision", hushtest.Args{"tool": "git", "service": "gitlab"}).Text, "missing: gitlab needs GITLAB_TOKEN")
 }
 
+func TestAClientFollowsAURLThatTheShellExports(t *testing.T) {
+	clients, server := db.Fenced(t, "psql"), db.Postgres(t)
+	s := newShop(t, "DATABASE_URL=postgres://app:FAKE-other-Lm48zRt1@127.0.0.1:1/other\n")
+	person := s.With("PATH="+clients+":"+os.Getenv("PATH"), "DATABASE_URL="+server.URL())
+	gets(t, person.Run("run", "--", "psql", "-Atc", "values(user)"), 0, "app")
+}
+
 func TestAMonoreposPackagesGetTheirOwnStage(t *testing.T) {
 	need(t, "npm")
 	s := newShop(t, "")
@@ -106,11 +113,11 @@ func TestImportWaitsForASlowExporter(t *testing.T) {
 
 func TestAToolsResultNamesArgumentsAndNoFlags(t *testing.T) {
 	s := newShop(t, "").open()
-	s.Write("call", "#!/bin/sh\ncurl -sS --cacert "+s.Home+"/ca.pem "+s.api)
+	s.Write("call", "#!/bin/sh\ncurl -sS "+s.api)
 	call := s.MCP().Go("hush_run", hushtest.Args{"command": "./call"})
 	s.answer("y", "./call")
 	text := call.Wait().Text
-	if db.Contains(t, text, "broke off TLS", `it needs the argument "real" (STRIPE_SECRET_KEY)`); strings.Contains(text, "--real") {
+	if db.Contains(t, text, "was in none", `it needs the argument "real" (STRIPE_SECRET_KEY)`); strings.Contains(text, "--real") {
 		t.Errorf("a flag is named in %s", text)
 	}
 }
