@@ -210,6 +210,7 @@ func (c *Caller) onEvent(event Event) {
 	case event == wantsKeys:
 		c.wanted = true
 		if !c.console.inForeground() {
+			time.Sleep(settle)
 			suspend(syscall.SIGTTIN, true)
 		}
 		if c.claim() == background {

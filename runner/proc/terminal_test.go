@@ -177,8 +177,9 @@ func TestCtrlZWithNoShellToReturnTo(t *testing.T) {
 }
 
 func TestBackgroundJobStopsOnlyToRead(t *testing.T) {
-	s := typedAtShell(t, `run sh -c 'echo "pid $$."; read line; echo "<$line>"' & echo "$!" >job`)
+	s := typedAtShell(t, `run sh -c 'echo "pid $$."; until [ -e seen ]; do sleep 0.01; done; read line; echo "<$line>"' & echo "$!" >job`)
 	command := s.pid()
+	s.press(": >seen\r")
 	awaitState(t, command, "T")
 	s.press(`echo pi''d $(cat job).` + "\r")
 	awaitState(t, s.pid(), "T")

@@ -61,8 +61,8 @@ func TestSandboxLetsGitUseSSHAndItsAgent(t *testing.T) {
 	agent := w.Command("ssh-agent", "-D", "-a", socket)
 	check(t, agent.Start())
 	t.Cleanup(func() { _ = agent.Wait() })
-	hushtest.Await(t, "the agent's socket", func() bool { _, err := os.Stat(socket); return err == nil })
-	w.Exec("sh", "-c", "ssh-keygen -q -t ed25519 -N '' -f key && ssh-add key && rm key && git init -q origin && git -C origin commit -q --allow-empty -m arrived")
+	hushtest.Await(t, "the agent's socket", func() bool { return w.Exec("ssh-add", "-l").Exit == 1 }) // 1 is for no keys, and 2 for no agent
+	gets(t, w.Exec("sh", "-c", "ssh-keygen -q -t ed25519 -N '' -f key && ssh-add key && rm key && git init -q origin && git -C origin commit -q --allow-empty -m arrived"), 0)
 	// ssh refuses to include a file whose owner is neither root nor the user.
 	w.Write(s.Home+"/.ssh/config", "Include /etc/ssh/ssh_config\n")
 	const ssh = "GIT_SSH_COMMAND=ssh -F $HOME/.ssh/config -o UserKnownHostsFile=/dev/null -o StrictHostKeyChecking=no -o GSSAPIAuthentication=no"
