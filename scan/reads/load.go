@@ -61,7 +61,7 @@ func (c *code) unconditional(i int) bool {
 		case t.code(j) == "=>" && !strings.HasSuffix(c.file, ".php"), t.code(j) == "->",
 			t.code(j) == "do" && !t.is(j-1, "configure", "setup") && t.code(t.lineStart(j)) != "defmodule":
 			unnamed = true
-		case t.is(j, "lambda", "function", "func", "fn", "if", "elif", "elsif", "else", "unless", "case", "when", "match", "switch",
+		case t.is(j, "lambda", "lazy", "function", "func", "fn", "if", "elif", "elsif", "else", "unless", "case", "when", "match", "switch",
 			"catch", "except", "rescue", "while", "for", "foreach", "??", "&&", "||", "and", "or"), c.isTernary(j),
 			t.code(j) == "|" && (c.language.results || c.language.syntax.Suffixes): // a closure's parameters, in Rust or Ruby
 			return false

@@ -198,9 +198,12 @@ func (c *code) mayBeOmitted(i int) bool {
 	return function >= 0 && (given < 0 || t.is(given+1, "None", "nil", "null", "undefined"))
 }
 
-// caught reports whether a strict read sits inside a try whose handler carries on.
+// caught reports whether a strict read sits inside a try, or before Ruby's rescue modifier, whose handler carries on.
 func (c *code) caught(i int) bool {
 	t := c.t
+	if rescue := t.find(i, t.nearBlockEnd(i), "rescue"); rescue >= 0 && !t[rescue].First {
+		return !c.fails(rescue, rescue+3)
+	}
 	header := i
 	for header > max(0, i-near) && t.at(header).Indent >= t.at(i).Indent {
 		header--

@@ -137,7 +137,7 @@ func (c *code) isEnvSchema(brace int, usedOnOtherData bool) bool {
 func (c *code) schemaKey(key int) Read {
 	t := c.t
 	value, end := key+2, t.itemEnd(key)
-	required := !c.allowsAbsence(value, end)
+	required := !c.allowsAbsence(value, end) && !c.isPartial(t.up(key))
 	if helper := c.declaration(t.word(value)); helper >= 0 && t.code(helper+2) != "require" {
 		required = required && !c.allowsAbsence(helper, t.nearBlockEnd(helper))
 	} else if t.code(value+1) == "(" && t.is(value+2, "true", "false") { // an imported helper, given its default
@@ -149,9 +149,26 @@ func (c *code) schemaKey(key int) Read {
 	return c.read(t[key].Text, c.offset(key), requiredIf(required))
 }
 
-// allowsAbsence reports whether the schema at [from, to) is optional or has a default.
+// isPartial reports whether zod's partial() is called on the object that opens at brace, there or by its name.
+func (c *code) isPartial(brace int) bool {
+	t := c.t
+	for end := t.after(t.up(brace)); t.code(end) == "." && end < brace+10*far; end = t.after(end + 2) {
+		if t.code(end+1) == "partial" {
+			return true
+		}
+	}
+	name, _ := c.schemaName(brace)
+	return name != "" && c.has(name+".partial(")
+}
+
+// allowsAbsence reports whether the schema at [from, to) accepts undefined or has a default.
 func (c *code) allowsAbsence(from, to int) bool {
-	return slices.ContainsFunc(c.t[min(from, to):to], func(token lex.Token) bool {
-		return token.Kind == lex.Word && (oneOf(token.Text, "default", "prefault", "nullish", "catch", "fallback", "Optional") || strings.HasPrefix(token.Text, "optional"))
-	})
+	t := c.t
+	for i := from; i < to; i++ {
+		if matchesAny(t.word(i), "optional*", "default", "prefault", "nullish", "catch", "fallback", "Optional") ||
+			t.code(i-1) == "." && t.is(i, "undefined", "any", "unknown") && t.is(i-2, "z", "v") || t.code(i) == "boolean" && t.code(i-2) == "coerce" {
+			return true
+		}
+	}
+	return false
 }

@@ -96,8 +96,12 @@ func withoutComment(line string) string {
 func readCompose(file *text) {
 	for e := range yamlEntries(file.src) {
 		for ref := range dollars(e.value) {
+			need := max(ref.need(), requiredIf(!ref.nested && strings.HasPrefix(strings.TrimPrefix(ref.rest, ":"), "?")))
+			if e.key == "args" || e.parent(1) == "args" { // only a build needs it
+				need = min(need, NoDefault)
+			}
 			if ref.braced || isUpperName(ref.name) {
-				file.add(ref.name, e.offset+ref.offset, max(ref.need(), requiredIf(!ref.nested && strings.HasPrefix(strings.TrimPrefix(ref.rest, ":"), "?"))))
+				file.add(ref.name, e.offset+ref.offset, need)
 			}
 		}
 		value := strings.Trim(e.value, `"'`)
