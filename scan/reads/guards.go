@@ -92,6 +92,11 @@ func (c *code) asksIfMissing(start, end int) bool {
 		t.code(start-1) == "typeof" && t.code(end) == "!=")
 }
 
+// alwaysFails reports whether [from, to) fails with no further condition. Rust's NotUnicode is the error of a variable that is set.
+func (c *code) alwaysFails(from, to int) bool {
+	return c.t.find(from, to, "if", "unless", "match", "case", "NotUnicode") < 0 && c.fails(from, to)
+}
+
 // fails reports whether [from, to) throws, exits or returns an error.
 func (c *code) fails(from, to int) bool {
 	t := c.t

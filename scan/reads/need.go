@@ -26,6 +26,9 @@ var (
 		"nil?", "blank?", "empty?", "isEmpty", "isBlank", "is_empty", "is_err", "is_none", "isNullOrEmpty", "isNullOrBlank", "IsNullOrEmpty",
 		"IsNullOrWhiteSpace", "is_nil", "is_null", "isNull", "empty",
 	}
+	stringMethods = []string{
+		"split", "strip", "rstrip", "trim", "replace", "lower", "upper", "toLowerCase", "toUpperCase", "downcase", "startswith", "startsWith", "toInt",
+	}
 	membershipTests = []string{"in", "has", "key?", "has_key?", "include?", "containsKey", "hasOwnProperty", "isset"}
 	nothing         = []string{"null", "nil", "None", "undefined", "NULL", "nullptr", "false", "0"}
 )
@@ -56,6 +59,8 @@ func (c *code) need(s site) (need Need, decisive int) {
 	case s.strict && !s.defaulted:
 		piped := t.code(s.end+1) == "pipe" && t.find(s.end, t.after(s.end+2), "withDefault", "option", "orElse") >= 0 // Effect
 		return requiredIf(!piped && !c.caught(start)), start
+	case !s.defaulted && c.crashes(start, s.end):
+		return requiredIf(!c.caught(start)), start
 	case s.defaulted && !c.isEmpty(s.end-2) && !c.mayBeOmitted(s.end-2):
 		return Optional, start
 	}
@@ -75,6 +80,27 @@ func (c *code) need(s site) (need Need, decisive int) {
 	return need, decisive
 }
 
+// crashes reports whether the read at [start, end) goes straight into a method or a parser that fails on a missing value.
+func (c *code) crashes(start, end int) bool {
+	t := c.t
+	if !t.is(start, "process", "os", "ENV", "System") { // a helper may have a default of its own
+		return false
+	}
+	if t.code(end) == "!" {
+		end++
+	}
+	switch next := t.after(start - 1); {
+	case t.code(end) == ".":
+		return c.src[c.offset(end)] == '.' && t.is(end+1, stringMethods...) // not ?. or &.
+	case t.code(start-1) != "(":
+		return false
+	case t.is(start-2, "Atoi", "ParseInt", "ParseUint", "ParseFloat", "ParseBool", "ParseDuration") && t.is(end, ")", ","):
+		tested := t.is(next, "if", ";") && t.code(next+1) == t.code(start-6) && t.code(next+2) == "!=" // n, err := strconv.Atoi(read); err != nil
+		return tested && t.code(next+4) == "{" && c.alwaysFails(next+4, t.after(next+4))
+	}
+	return t.code(end) == ")" && (t.is(start-2, "int", "float", "Integer", "to_integer", "URL") || t.is(start-4, "JSON", "json") && t.is(start-2, "parse", "loads"))
+}
+
 // use judges what its statement does with the value at [start, end).
 func (c *code) use(start, end int) (need Need, decisive int) {
 	t := c.t
@@ -90,7 +116,10 @@ func (c *code) use(start, end int) (need Need, decisive int) {
 		return requiredIf(c.fallbackFails(end)), start
 	case t.is(start-1, "match", "case"):
 		arm := t.find(end, t.nearBlockEnd(start), "nil", "None", "Err", "error")
-		return requiredIf(arm >= 0 && c.fails(arm+1, arm+7)), start - 1
+		for c.language.results && arm >= 0 && t.up(arm) != end { // inside another arm
+			arm = t.find(arm+1, t.after(end), "None", "Err")
+		}
+		return requiredIf(arm >= 0 && c.alwaysFails(arm+1, min(t.itemEnd(arm), t.nearBlockEnd(arm)))), start - 1
 	case t.is(end, "?", "&&", "and", "==", "!=", "in", "is"), t.is(start-1, "||", "??", "?:", "or", "&&", "and", "==", "!=", "!", "!!", "not", "switch"),
 		t.find(start, end, membershipTests...) >= 0,
 		t.code(start-1) == "(" && t.is(t.after(start-1), "||", "??", "or"): // Number(read) || 1
