@@ -60,17 +60,22 @@ func optionClasses(c *code) {
 		case t.code(i) == "GetConnectionString" && t.literal(i+2) != "":
 			c.add("ConnectionStrings__"+t.literal(i+2), c.offset(i), NoDefault)
 		case t.code(i+1) == "{" && t.code(i+2) == "get" && t.find(i, t.after(i+1), "set", "init") >= 0:
-			owner := t.word(t.find(t.lineStart(class), class, "class", "record") + 1)
-			kind := cmp.Or(t.word(i-1), t.word(i-2))                              // before any ?
-			if t.is(i-1, ">", "]") || t.is(i-2, ">", "]") && t.code(i-1) == "?" { // its items are numbered
-				continue
-			}
-			if kind != "" && isUpper(kind[0]) && !oneOf(kind, "Uri", "TimeSpan", "Guid", "String") {
-				c.bind(binding{label: kind, outer: owner, prefix: t.word(i) + "__"})
-			} else {
-				c.label(owner, c.read(t.word(i), c.offset(i), Optional))
-			}
+			c.property(t.word(t.find(t.lineStart(class), class, "class", "record")+1), i)
+		case t.code(class) == "(" && t.is(class-2, "record", "class") && t.is(i+1, ",", ")", "=") && (t.word(i-1) != "" || t.code(i-1) == "?"):
+			c.property(t.word(class-1), i) // a positional record's parameter
 		}
+	}
+}
+
+// property notes the property that is named at i, after its type.
+func (c *code) property(owner string, i int) {
+	t := c.t
+	switch kind := cmp.Or(t.word(i-1), t.word(i-2)); { // before any ?
+	case t.is(i-1, ">", "]") || t.is(i-2, ">", "]") && t.code(i-1) == "?": // its items are numbered
+	case kind != "" && isUpper(kind[0]) && !oneOf(kind, "Uri", "TimeSpan", "Guid", "String"):
+		c.bind(binding{label: kind, outer: owner, prefix: t.word(i) + "__"})
+	default:
+		c.label(owner, c.read(t.word(i), c.offset(i), Optional))
 	}
 }
 

@@ -19,7 +19,7 @@ type language struct {
 	plain    func([]byte) []byte // rewrites the source, line for line
 	forces   bool                // value! fails on nothing
 	tuples   bool                // a, b = x, y assigns both
-	home     home
+	homes    []home
 	imports  []string      // text near the top that calls for a close reading
 	clues    []string      // text that calls for a close reading, though it is in no idiom
 	extras   []func(*code) // declarations that no idiom can describe
@@ -128,7 +128,7 @@ var languages = sync.OnceValue(func() []*language {
 			}},
 			members: true,
 			clues:   []string{"ConfigService", "ConfigModule", "Joi.", "$env", "ProcessEnv", "createEnv"},
-			home:    home{"conf env", "ject({", "export const "}, // object( and strictObject(, by their rarest letter
+			homes:   []home{{"conf env", "ject({", "export const "}}, // object( and strictObject(, by their rarest letter
 			idioms: []idiom{
 				{code: "process.env"}, {code: "process!.env"}, {code: "Bun.env"}, {code: "Deno.env.toObject()"}, {code: "Deno.env"}, {code: "Netlify.env"},
 				{code: "import.meta.env", except: []string{"MODE", "DEV", "PROD", "SSR", "BASE_URL"}},
@@ -152,7 +152,7 @@ var languages = sync.OnceValue(func() []*language {
 			}},
 			tuples: true,
 			clues:  []string{"BaseSettings", "Settings):", "Env", "FileAwareEnv", "os as "},
-			home:   home{"conf setting", "class ", "("},
+			homes:  []home{{"conf setting", "class ", "("}},
 			idioms: []idiom{
 				{code: "os.environ.copy()", required: true}, {code: "os.environ", required: true}, {code: "_os.environ", required: true},
 				{code: "environ", required: true, when: "from os import"}, {code: "getenv(_"},
@@ -258,7 +258,7 @@ var languages = sync.OnceValue(func() []*language {
 				{code: "*.GetValue(_", sections: true, when: "onfiguration"}, {code: "AddEnvironmentVariables(_", prefix: true},
 			},
 			clues:   []string{"onfiguration", "GetSection("},
-			home:    home{text: "class ", link: "class "},
+			homes:   []home{{text: "class ", link: "class "}, {text: "record ", link: "record "}},
 			extras:  []func(*code){optionClasses},
 			anyCase: true,
 			plain:   withoutNameof,

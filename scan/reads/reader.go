@@ -115,12 +115,14 @@ func (r *Reader) Read(file string, content io.Reader, closely bool) (*Facts, err
 
 // code reads a file closely if skimming finds a clue, and otherwise keeps what it mentions.
 func (r *Reader) code(file string, data []byte, l *language, closely bool) *Facts {
-	if !closely && !l.home.holds(file, data) && !l.hasClue(data) {
+	if !closely && !slices.ContainsFunc(l.homes, func(h home) bool { return h.holds(file, data) }) && !l.hasClue(data) {
 		if len(data) > maxMentioning || strings.Contains(file, "Test.") || strings.Contains(file, "_test.") {
 			return nil // data and tests are full of literals, and seldom pass one to a wrapper
 		}
 		if mentions, clue := l.mentions(data); !clue {
-			mentions = append(mentions, l.home.links(data)...)
+			for _, h := range l.homes {
+				mentions = append(mentions, h.links(data)...)
+			}
 			if len(mentions) == 0 {
 				return nil
 			}

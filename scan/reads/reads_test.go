@@ -78,7 +78,7 @@ func TestIdioms(t *testing.T) {
 					continue
 				}
 				name := strings.ToUpper(read.Name)
-				for _, prefix := range []string{"TF_VAR_", "APP_", "DB_", "SMTP__", "RETRIES__", "CLOUD__STORE__", "CONNECTIONSTRINGS__"} {
+				for _, prefix := range []string{"TF_VAR_", "APP_", "DB_", "SMTP__", "JWT__", "RETRIES__", "CLOUD__STORE__", "CONNECTIONSTRINGS__"} {
 					name = strings.TrimPrefix(name, prefix)
 				}
 				if !want[name] {
@@ -127,7 +127,8 @@ func TestPrefixesAreApplied(t *testing.T) {
 	for _, want := range []string{"APP_R_FIELD", "R_ALIAS", "DB_R_NESTED", "APP_DB_O_INLINE", "TF_VAR_r_input",
 		"DB_R_G26", "APP_R_Y1", "APP_R_D14", "APP_DB_R_FAR", "DB_O_INNER",
 		"APP_R_ENVY_URL", "APP_O_LOOKED_UP", "R_PROCESSED", "DB_O_IDLE_TIME", "APP_O_RENAMED_PACKAGE",
-		"APP_O_DB_URL", "APP_O_PORT", "Smtp__O_Password", "Smtp__Retries__O_Times", "Cloud__Store__O_Bucket", "ConnectionStrings__O_Main"} {
+		"APP_O_DB_URL", "APP_O_PORT", "Smtp__O_Password", "Smtp__Retries__O_Times", "Cloud__Store__O_Bucket", "ConnectionStrings__O_Main",
+		"Jwt__O_Key", "Jwt__O_Issuer", "Jwt__Retries__O_Times"} {
 		if !slices.Contains(names, want) {
 			t.Errorf("%s is not among %v", want, names)
 		}
