@@ -61,7 +61,7 @@ func optionClasses(c *code) {
 			c.add("ConnectionStrings__"+t.literal(i+2), c.offset(i), NoDefault)
 		case t.code(i+1) == "{" && t.code(i+2) == "get" && t.find(i, t.after(i+1), "set", "init") >= 0:
 			c.property(t.word(t.find(t.lineStart(class), class, "class", "record")+1), i)
-		case t.code(class) == "(" && t.is(class-2, "record", "class") && t.is(i+1, ",", ")", "=") && (t.word(i-1) != "" || t.code(i-1) == "?"):
+		case t.code(class) == "(" && t.find(class-3, class-1, "record") >= 0 && t.is(i+1, ",", ")", "=") && (t.word(i-1) != "" || t.code(i-1) == "?"):
 			c.property(t.word(class-1), i) // a positional record's parameter
 		}
 	}
