@@ -117,7 +117,9 @@ func readConfig(file *text) {
 	for offset, line := range activeLines(file.src, strings.HasSuffix(base, ".xml")) {
 		for _, p := range kinds {
 			for _, rest, found := strings.Cut(line, p.open); found; _, rest, found = strings.Cut(rest, p.open) {
-				if name := leadingName(rest); isUpperName(name) && !strings.HasPrefix(strings.TrimLeft(rest[len(name):], " "), "=") {
+				name := leadingName(rest)
+				written := p.open == "$env:" && strings.HasPrefix(strings.TrimLeft(rest[len(name):], " "), "=")
+				if isUpperName(name) && !written {
 					file.add(name, offset, Optional)
 				}
 			}

@@ -180,7 +180,7 @@ func (c *code) unwrap(start, end int) (_, _ int, need Need) {
 			return start, end, Required
 		case t.is(start-2, yielding...):
 			return start, end, Optional
-		case t.is(start-2, "TrimSpace", "trim", "strip", "len", "String", "isset", "defined", "ofNullable", "Option", "Boolean") && t.code(end) == ")":
+		case t.is(start-2, "TrimSpace", "ToLower", "ToUpper", "trim", "strip", "len", "String", "isset", "defined", "ofNullable", "Option", "Boolean") && t.code(end) == ")":
 			start, end = t.pathStart(start-2), end+1
 		default:
 			return start, end, NoDefault
