@@ -27,6 +27,8 @@ type Value struct {
 	Hosts        []string
 	// Text is empty in a plan that was made while the key was locked.
 	Text secret.Value
+	// Callers is true if Text is the caller's own, kept in place of the stored one.
+	Callers bool
 }
 
 // Values are sorted by name.

@@ -39,7 +39,7 @@ func (r *run) planDeliveries() {
 	for _, name := range r.kept {
 		// A client has only the requester's value to go by. That of a key is not hush's to pass on.
 		if value, _ := r.offers.values.Get(name); varname.Redirects(name) && r.forms.find(name) == nil {
-			value.Text = secret.New(r.environ[name])
+			value.Text, value.Callers = secret.New(r.environ[name]), true
 			setting.kept = append(setting.kept, value)
 		}
 	}

@@ -95,6 +95,9 @@ func (c client) plan(command deliver.Command, given deliver.Values) []setup {
 		return nil
 	}
 	return []setup{{c.program + " connects with " + name, func(run *deliver.Run) error {
+		if isExposed(run, given, name) {
+			return refusing(c.program, c.grammar, name).install(run, command)
+		}
 		login, ok := c.kind.LoginIn(run.Env(), name)
 		if !ok {
 			return nil
@@ -103,6 +106,19 @@ func (c client) plan(command deliver.Command, given deliver.Values) []setup {
 		c.configure(b)
 		return cmp.Or(b.err, b.install(run, command))
 	}}}
+}
+
+// isExposed reports a value of the caller's own, which may be real, in a run whose files no sandbox hides.
+func isExposed(run *deliver.Run, given deliver.Values, name string) bool {
+	value, _ := given.Get(name)
+	return value.Callers && run.StandInsOnly
+}
+
+// refusing returns a shim that keeps a client from its default server.
+func refusing(program string, g grammar, name string) shim {
+	return shim{program: program, grammar: g, prepare: fmt.Sprintf(
+		`echo "hush: your shell sets %[1]s, so %[2]s was not told of it and nothing was run" >&2
+echo "hint: unset %[1]s, or name the server with the client's own options" >&2; exit 125`, name, program)}
 }
 
 // mayBeLogin spares decrypting every value.
@@ -298,12 +314,16 @@ func mongoSetup(command deliver.Command, given deliver.Values) []setup {
 		return nil
 	}
 	return []setup{{"mongosh connects with " + name, func(run *deliver.Run) error {
-		return shim{
+		s := shim{
 			program: "mongosh", login: name, args: []string{"--nodb", "--eval", "void (db = connect(process.env." + name + "))"},
 			grammar: grammar{
 				text: "--eval=*|*.js|*.mongodb", skips: "--eval|-f|--file", server: "[!-]*|--host*|--port*|--nodb",
 				given: "--eval*|-f|--file*|*.js|*.mongodb", fallback: "--shell",
 			},
-		}.install(run, command)
+		}
+		if isExposed(run, given, name) {
+			s = refusing(s.program, s.grammar, name)
+		}
+		return s.install(run, command)
 	}}}
 }

@@ -45,6 +45,10 @@ func TestAClientFollowsAURLThatTheShellExports(t *testing.T) {
 	s := newShop(t, "DATABASE_URL=postgres://app:FAKE-other-Lm48zRt1@127.0.0.1:1/other\n")
 	person := s.With("PATH="+clients+":"+os.Getenv("PATH"), "DATABASE_URL="+server.URL())
 	gets(t, person.Run("run", "--", "psql", "-Atc", "values(user)"), 0, "app")
+
+	// The files of a stand-ins-only run are not hidden, so they must not hold it.
+	s.open().allowAll("true")
+	gets(t, person.With("AI_AGENT=tester").Run("run", "--", "psql", "-Atc", "values(user)"), 125, "your shell sets DATABASE_URL")
 }
 
 func TestAMonoreposPackagesGetTheirOwnStage(t *testing.T) {
