@@ -2,7 +2,9 @@ package catalog
 
 import (
 	"math"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -14,7 +16,7 @@ import (
 // 6 digits, one repeated character, or a sample file's placeholder.
 func Guessable(value string) bool {
 	return len(value) < 16 && utf8.RuneCountInString(value) < 4 || len(value) < 6 && isNumber(value) ||
-		repeatsOneCharacter(value) || isOrdinaryWord(value) || isStockPassword(value) || isPlaceholder(value)
+		repeatsOneCharacter(value) || isOrdinaryWord(value) || isSpokenWord(value) || isStockPassword(value) || isPlaceholder(value)
 }
 
 // minBits puts a value beyond hours of guessing at the speed of a search.
@@ -26,7 +28,7 @@ func Enumerable(value string) bool {
 		return guessable
 	}
 	size := utf8.RuneCountInString(value)
-	if size < 8 {
+	if size < 8 || mayBeInDictionary(value) {
 		return true
 	}
 	alphabet := 10
@@ -65,23 +67,77 @@ var followers = [26]string{
 	"abcefhilmnoprstuwy", "abcdefgilmnoprstx", "aeio", "aehilnors", "aceipt", "abceilmnoprstw", "aeioz",
 }
 
-// isOrdinaryWord accepts what is spelled like one English word. Twelve letters
-// or more are usually several words run together.
+const (
+	// longWord is the length from which letters are usually several words run together, unless they end as one word does.
+	longWord    = 12
+	longestWord = 18
+)
+
+// isOrdinaryWord accepts a short word whose every pair of letters is common in English.
 func isOrdinaryWord(value string) bool {
-	if len(value) >= 12 {
-		return false
+	return len(value) < longWord && asWord(value, 0) != ""
+}
+
+// isSpokenWord also accepts a compound, which has a rare pair at its seam, and a
+// long word. Random letters often have just one rare pair, but seldom make syllables.
+func isSpokenWord(value string) bool {
+	word := asWord(value, 1)
+	return word != "" && (len(word) < longWord || hasEnding(word, derivations)) && syllables().MatchString(word)
+}
+
+// mayBeInDictionary is wider than isSpokenWord: a wrong yes only keeps a value out of searches.
+func mayBeInDictionary(value string) bool {
+	word := asWord(value, 1)
+	return word != "" && (len(word) < longWord || hasEnding(word, derivations) || hasEnding(word, commonEndings))
+}
+
+// asWord returns value in lower case if it is written as a word, WORD or Word, with at most so many rare pairs of letters.
+func asWord(value string, rare int) string {
+	if value == "" || len(value) > longestWord {
+		return ""
 	}
 	word := strings.ToLower(value)
-	if word == "" || value[1:] != word[1:] && value != strings.ToUpper(value) || !strings.ContainsAny(word, "aeiouy") {
-		return false
+	if value[1:] != word[1:] && value != strings.ToUpper(value) || !strings.ContainsAny(word, "aeiouy") {
+		return ""
 	}
 	for i := range len(word) {
-		if word[i]-'a' >= 26 || i > 0 && strings.IndexByte(followers[word[i-1]-'a'], word[i]) < 0 {
-			return false
+		if word[i]-'a' >= 26 {
+			return ""
+		}
+		if i > 0 && strings.IndexByte(followers[word[i-1]-'a'], word[i]) < 0 {
+			rare--
 		}
 	}
-	return true
+	if rare < 0 {
+		return ""
+	}
+	return word
 }
+
+// Derivations make long words. The common endings are those of many short words too, and so of passphrases.
+const (
+	derivations   = "tion sion ment ness ship ity ities able ible ally ator ance ence ical ional tive sive ous ize ized ism ture ogy"
+	commonEndings = "ing ed er or al ly ive ant ent ncy ate ist ic ary ory ure est ful less ian ies sses phy"
+)
+
+func hasEnding(word, endings string) bool {
+	for ending := range strings.FieldsSeq(endings) {
+		if strings.HasSuffix(word, ending) || strings.HasSuffix(word, ending+"s") {
+			return true
+		}
+	}
+	return false
+}
+
+// syllables matches vowels between the consonants that can start and end an English syllable.
+var syllables = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		start  = `(s?[cpt]h?[lr]?|[bfg][lr]?|dr?|[dstg]w|s[chklmnq]|shr|w[hr]|[grk]h|[kg]n|ps|[hjklmnqrsvwz])`
+		vowels = `([aeiouy]{1,2}|[eiu]ou|eau|[aeo]y[aeiou]|u[aei][aeiou])`
+		end    = `([lrwn]?([bdfgklmnptvxz]|[cst]h?|tch|[cs]k|s[pt]|[cfpx]t|m[bpn]|ght?|ph|ss|ff)?s?)`
+	)
+	return regexp.MustCompile(`^` + start + `?` + vowels + `((` + end + start + `|x)` + vowels + `)*` + end + `$`)
+})
 
 // ReadsAsWords reports whether a value is a number, or mostly spelled like
 // English, so that its letters could well occur in ordinary text.
