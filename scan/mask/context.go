@@ -10,6 +10,8 @@ import (
 // contextSize is how many bytes before a word can say that it is a credential.
 const contextSize = 128
 
+const blank, quotes = " \t\x00", "\"'`"
+
 // around returns the text on both sides of a hit, without escapes. The edges of the stream read as line breaks.
 func (s *scanner) around(h hit) (before, after string) {
 	before = unescape(string(s.raw[max(h.start-contextSize, 0):h.start]))
@@ -31,12 +33,11 @@ func insideWord(before string, text []byte, after string) bool {
 // nameInContext returns a name of a guessable secret if the text around it says that
 // it is a credential: NAME=x, password: x, user:x@, or alone on its line. Else it returns "".
 func nameInContext(before, after string, c *credential) string {
-	const blank, quotes = " \t\x00", "\"'`"
 	if strings.HasSuffix(before, ":") && strings.HasPrefix(after, "@") {
 		return c.names[0]
 	}
 	after = strings.TrimLeft(after, "\x00")
-	if after == "" || after[0] > ' ' && strings.IndexByte(quotes+",;&)]}<", after[0]) < 0 {
+	if !endsValue(after) {
 		return ""
 	}
 	trimmed, next := strings.TrimRight(before, blank), strings.TrimLeft(after, blank)
@@ -44,7 +45,10 @@ func nameInContext(before, after string, c *credential) string {
 	if alone && slices.ContainsFunc([]byte(c.text), isLetter) { // a line of dashes is a rule
 		return c.names[0]
 	}
-	trimmed = strings.TrimRight(trimmed, blank+quotes)
+	if name := nameInCellBefore(before, c); name != "" {
+		return name
+	}
+	trimmed = strings.TrimRight(withoutWrappers(trimmed), blank+quotes)
 	label, _ := labelBefore(strings.ReplaceAll(strings.TrimRight(trimmed, "=:>"), "\x00", ""))
 	switch {
 	case strings.HasSuffix(trimmed, label) && !strings.HasPrefix(label, "--"): // nothing gives it a value
@@ -53,6 +57,44 @@ func nameInContext(before, after string, c *credential) string {
 		return label
 	case varname.Password(label):
 		return c.names[0]
+	}
+	return ""
+}
+
+// endsValue reports whether a value can end before this text. A full stop must end a sentence: app.get() is code.
+func endsValue(after string) bool {
+	after = strings.TrimPrefix(after, ".")
+	return after != "" && (after[0] <= ' ' || strings.IndexByte(quotes+",;&)]}<|", after[0]) >= 0)
+}
+
+// withoutWrappers cuts what a language prints before a string's opening quote: b', Some(" or SecretStr('.
+// A function in lower case, as in getenv("app"), takes a name and not the value.
+func withoutWrappers(before string) string {
+	text := strings.TrimRight(before, quotes)
+	if text == before {
+		return before
+	}
+	if prefix, start := labelBefore(text); prefix == "b" || prefix == "u" {
+		text = text[:start]
+	}
+	for strings.HasSuffix(text, "(") {
+		wrapper, start := labelBefore(text[:len(text)-1])
+		if wrapper == "" || wrapper[0]-'A' >= 26 || strings.Contains(wrapper, ".") {
+			break
+		}
+		text = text[:start]
+	}
+	return text
+}
+
+// nameInCellBefore returns the secret's own name if that fills the cell before, in a table or a tuple.
+// Any other label would do harm, as in a list of fields: "password", "user".
+func nameInCellBefore(before string, c *credential) string {
+	text := strings.TrimRight(before, blank+quotes+",|│")
+	label, _ := labelBefore(text)
+	gap := strings.ReplaceAll(before[len(text):], "\x00", "")
+	if slices.Contains(c.names, label) && (strings.ContainsAny(gap, "|│\t") || strings.HasPrefix(gap, "  ") || strings.Contains(gap, ",") && gap != ", ") {
+		return label
 	}
 	return ""
 }

@@ -22,6 +22,7 @@ type credential struct {
 	from, to int // text[from:to] is the secret part; the rest is masked only along with it
 	rule     rule
 	unheld   bool     // see [Secret.Whole]
+	compact  bool     // it has no public part, so it is worth joining across the rows of a dump
 	binary   bool     // what a value decodes to, where that is not text
 	storedAs string   // the encoding in which it is stored, and so looked for already
 	names    []string // first those whose value is this very text
@@ -62,6 +63,7 @@ func searchable(found []credential, plain map[string]bool) []credential {
 		text := c.text[c.from:c.to]
 		if c.rule == inPieces {
 			secrets++
+			c.compact = true
 		}
 		guessable := !c.unheld && catalog.Guessable(text)
 		switch {
@@ -73,7 +75,7 @@ func searchable(found []credential, plain map[string]bool) []credential {
 			c.rule, c.from, c.to = asWhole, 0, len(c.text)
 			safe++
 		case c.rule == inPieces && catalog.DescribesSecret(text):
-			c.rule = asWhole
+			c.rule, c.compact = asWhole, false
 		}
 		kept = append(kept, c)
 	}

@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"cmp"
 	"encoding/base32"
 	"encoding/base64"
 	"encoding/hex"
@@ -27,6 +28,8 @@ type encoding struct {
 	encode       func(dst, src []byte) []byte
 	group, chars int
 	piece        int  // how many letters of it make a match; 0 if it only counts whole
+	step         int  // the distance between its anchors, if its rows may be shorter than a piece
+	cell         int  // the fewest letters for a byte, if dumps use it
 	common       bool // it is spelled for every credential, not only for short text
 	digits       bool // all its letters are, by isDigit
 	lossy        bool // a byte at each end may be left out, so it is no whole value
@@ -36,10 +39,10 @@ var (
 	inBase64  = encoding{name: "base64", encode: appendBase64, group: 3, chars: 4, piece: encodedPiece, common: true}
 	encodings = []encoding{
 		inBase64,
-		{name: "hex", encode: hex.AppendEncode, digits: true, group: 1, chars: 2, piece: 2 * pieceSize, common: true},
+		{name: "hex", encode: hex.AppendEncode, digits: true, group: 1, chars: 2, cell: 2, piece: 2 * pieceSize, common: true},
 		{encode: appendBase32, group: 5, chars: 8},
-		{encode: appendDecimal, digits: true, group: 1, piece: 2 * pieceSize},
-		{encode: appendPrefixedHex, digits: true, group: 1, chars: 4},
+		{encode: appendDecimal, digits: true, group: 1, cell: 2, piece: 2 * pieceSize},
+		{encode: appendPrefixedHex, digits: true, group: 1, chars: 4, cell: 4, piece: 4 * pieceSize, step: 12},
 		{encode: appendSwappedHex, digits: true, group: 2, chars: 4, piece: 2*pieceSize - 4, lossy: true},
 		{encode: appendDoubled, group: 1, chars: 2, piece: 2 * pieceSize, lossy: true},
 	}
@@ -108,10 +111,13 @@ func (s *speller) addEncoded(c *credential, e encoding, text string) {
 		}
 		f := form{of: c, encoded: true}
 		if c.rule == inPieces && c.to-c.from >= pieceSize && e.piece > 0 && text == c.text {
-			f.piece, f.step = e.piece, e.piece-anchorSizes[0]+1
+			f.piece, f.step = e.piece, cmp.Or(e.step, e.piece-anchorSizes[0]+1)
 			if len(text) > longValue {
 				f.step *= 4
 			}
+		}
+		if f.piece == 0 && c.compact && len(text) >= minUnbounded {
+			f.row = minRow * e.cell
 		}
 		if f.piece == 0 && len(text) > 2*headSize && c.from < headSize/2 {
 			f.spellAll = sync.OnceValue(func() []byte {

@@ -37,6 +37,7 @@ type form struct {
 	from, to int // the letters that are secret; a whole match has them all
 	piece    int // how many characters make a match; 0 if it only counts whole
 	step     int // the distance between the anchors of its pieces
+	row      int // if it only counts whole, the fewest letters in a row of a dump; 0 if rows are not joined
 	encoded  bool
 	escapes  bool // its text has a byte that may start an escape
 	literal  bool // it is the credential as text
@@ -89,6 +90,9 @@ func (s *speller) add(f form, text []byte, from, to int) {
 	letters = appendLetters(letters, text[from:to])
 	f.to = len(letters)
 	f.letters = appendLetters(letters, text[to:])
+	if f.to-f.from < minUnbounded {
+		f.row = 0
+	}
 	if s.sieve != nil && !s.sieve.passes(&f) {
 		return
 	}
@@ -113,7 +117,10 @@ func (s *speller) addLiteral(c *credential) {
 		f.piece = pieceSize
 	}
 	for _, text := range variants(make([]string, 0, 1), c) {
-		f.text = text
+		f.text, f.row = text, 0
+		if f.piece == 0 && c.compact && f.literal && !f.word && text == c.text {
+			f.row = minRow
+		}
 		if f.encoded || f.piece > 0 && len(text) > longValue {
 			f.text = ""
 		}
@@ -142,6 +149,10 @@ func variants(all []string, c *credential) []string {
 	if !c.binary && len(text) < longValue && utf8.RuneCountInString(text) < len(text) {
 		for _, recoded := range inOtherCharsets(text) {
 			all = append(all, unescape(recoded))
+		}
+		// The view folds only ASCII.
+		if c.rule == inPieces && utf8.RuneCountInString(text) >= pieceSize && utf8.ValidString(text) {
+			all = append(all, unescape(strings.ToUpper(text)), unescape(strings.ToLower(text)))
 		}
 	}
 	slices.Sort(all)

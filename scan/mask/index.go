@@ -103,6 +103,9 @@ func (f *form) anchors(add func(table, offset int, forWhole bool)) {
 		table = tableFor(size)
 	}
 	add(table, f.from+min(size-anchorSizes[table], anchorLead), true)
+	if f.row > 0 {
+		f.rowAnchors(func(table, offset int) { add(table, offset, false) })
+	}
 	if f.piece == 0 {
 		return
 	}

@@ -119,6 +119,16 @@ func TestAPassphraseFoldedAtASpace(t *testing.T) {
 	}
 }
 
+func TestAnotherCaseOfAnotherScript(t *testing.T) {
+	const value = "пароль-фейк-2031-Секрет"
+	m := New([]Secret{{Name: "KEY", Value: value}})
+	for _, text := range []string{strings.ToUpper(value), strings.ToLower(value)} {
+		if got := mask(m, "<"+text+">"); got != "<[redacted:KEY]>" {
+			t.Errorf("%s became %q", text, got)
+		}
+	}
+}
+
 func TestAPasswordThatAURLParserSplits(t *testing.T) {
 	m := New([]Secret{{Name: "DB", Value: "postgres://app:FAKEp%40ss/w0rd+x9@db/shop"}})
 	got := mask(m, "netloc='app:FAKEp%40ss', path='/w0rd+x9@db/shop'")
@@ -174,12 +184,16 @@ func TestGuessableSecretsAreMaskedOnlyAsCredentials(t *testing.T) {
 		m := New([]Secret{{Name: "DB_LOGIN", Value: value}, {Name: "DB_NAME", Value: "shop_dev1", Plain: true}})
 		for _, text := range []string{
 			"DB_LOGIN=%s", "password: %s\n", `{"apiKey":"%s"}`, `{\"token\": \"%s\"}`, "mysql://root:%s@db", "%s", "a\n  %s\r\nb", "--password %s x", "\x1b[1mpwd\x1b[0m = %s;",
+			"password=b'%s'", "password=SecretStr('%s')", `DB_LOGIN: Some(Secret("%s"))`, "('DB_LOGIN', '%s')", "| DB_LOGIN | %s |", "│ DB_LOGIN │ %s │", "DB_LOGIN\t%s", "Set DB_LOGIN=%s.",
 		} {
 			if got := mask(m, fmt.Sprintf(text, value)); got != fmt.Sprintf(text, "[redacted:DB_LOGIN]") {
 				t.Errorf("%s is in %q", value, got)
 			}
 		}
-		for _, text := range []string{"src/%s/page.tsx", "the %s is up", "name: %s\n", "key=%s", "token = %s.get()", "password=%s1", "%s %[1]s\n", "no password %s"} {
+		for _, text := range []string{
+			"src/%s/page.tsx", "the %s is up", "name: %s\n", "key=%s", "token = %s.get()", "password=%s1", "%s %[1]s\n", "no password %s",
+			`token = getenv("%s")`, `token = Env.get("%s")`, `["password", "%s"]`, "| password | %s |", "without DB_LOGIN, %s stops", "DB_LOGIN %s",
+		} {
 			if text = fmt.Sprintf(text, value); mask(m, text) != text {
 				t.Errorf("%q became %q", text, mask(m, text))
 			}
@@ -242,7 +256,7 @@ func TestAListingOfAKeyThatIsNotHeldShowsNothingPrivate(t *testing.T) {
 	openSSH, _ := ssh.MarshalPrivateKey(key, "me@example.com")
 	private := string(pem.EncodeToMemory(openSSH))
 	var listing strings.Builder
-	for i, line := range strings.Split(private, "\n") {
+	for i, line := range strings.Split(private, "\n")[:6] { // without its end, so not the whole key
 		fmt.Fprintf(&listing, "id_ed25519:%d:%s\n", i+1, line)
 	}
 	finder := NewFinder([]Secret{{Name: "KEY", Value: private}})

@@ -17,6 +17,9 @@ func (s *scanner) judge(r run) {
 			return
 		}
 	}
+	if f.row > 0 {
+		s.joinRows(r)
+	}
 	if f.piece == 0 {
 		return
 	}

@@ -42,7 +42,11 @@ func (s *sieve) passes(f *form) bool {
 	case f.to-f.from <= pieceSize, f.isShort(), f.piece > 0 && f.isSparse():
 		return true
 	case f.piece == 0: // escapes can take only its ends
-		return s.grams.has(load(f.letters, f.from+maxEaten))
+		found := s.grams.has(load(f.letters, f.from+maxEaten))
+		if f.row > 0 {
+			f.rowAnchors(func(_, offset int) { found = found || s.grams.has(load(f.letters, offset)) })
+		}
+		return found
 	}
 	// The anchors at its ends are at least a gram long, and any other holds one of these.
 	for at := f.from; at < f.to-gram; at += anchorSizes[1] - gram + 1 {
