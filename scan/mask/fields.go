@@ -14,12 +14,14 @@ const maxLabel = 64
 // reader serves JSON, YAML, INI, XML, connection strings, headers and flags.
 func (s *splitter) fields(text string) {
 	manyLines := strings.Contains(text, "\n")
+	spaced := manyLines || strings.HasPrefix(text, "machine ") || strings.HasPrefix(text, "default login ") // .netrc
+	braces := 0
 	for at := 0; at < len(text); at++ {
 		if c := text[at]; c != '=' && c != ':' && c != ' ' && c != '>' {
 			continue
 		}
 		label, start := labelBefore(text[:at])
-		if label == "" || !separates(text[:at], label, text[at:], manyLines) {
+		if label == "" || !separates(text[:at], label, text[at:], spaced) {
 			continue
 		}
 		if len(label) >= 3 && catalog.IsWordy(label) || len(label) > pieceSize && varname.Password(label) {
@@ -29,6 +31,11 @@ func (s *splitter) fields(text string) {
 			s.tokens(text[:at] + " ")
 		}
 		value, rest := readValue(text[:at], text[at:])
+		// In YAML's flow style, the braces that are open close behind the last value.
+		braces += strings.Count(text[:at], "{") - strings.Count(text[:at], "}")
+		for ; braces > 0 && text[at] == ':' && strings.HasSuffix(value, "}") && strings.HasSuffix(strings.TrimSpace(text[:len(text)-len(rest)]), "}"); braces-- {
+			value = strings.TrimSpace(value[:len(value)-1])
+		}
 		if label == "Basic" || label == "Bearer" || label == "Token" {
 			label = "Authorization"
 		}
@@ -61,8 +68,8 @@ func labelBefore(text string) (label string, start int) {
 	return text[start:end], start
 }
 
-// separates reports whether after starts with what parts label from its value.
-func separates(before, label, after string, manyLines bool) bool {
+// separates reports whether after starts with what parts label from its value. If spaced is set, a space may.
+func separates(before, label, after string, spaced bool) bool {
 	if len(after) < 2 {
 		return false
 	}
@@ -78,7 +85,7 @@ func separates(before, label, after string, manyLines bool) bool {
 		return false
 	}
 	return (label == "Basic" || label == "Bearer" || label == "Token") && before == label ||
-		(label[0] == '-' || manyLines && strings.Contains(label, "pass")) && varname.Credential(label)
+		(label[0] == '-' || spaced && strings.Contains(label, "pass")) && varname.Credential(label)
 }
 
 // isPlaceholderTag tells <otp>, <otp> from an element, by the text after the first tag.

@@ -7,7 +7,9 @@ import (
 	"crypto/rsa"
 	"encoding/pem"
 	"errors"
+	"regexp"
 	"strings"
+	"sync"
 
 	"golang.org/x/crypto/ssh"
 )
@@ -26,6 +28,11 @@ func (s *splitter) jwt(at int) {
 	}
 }
 
+// publicMembers are those of a JSON Web Key that its public key has too, and that look random.
+var publicMembers = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"(n|x|y|kid|x5c|x5t|x5t#S256)"\s*:\s*("[^"]*"|\[[^\]]*\])`)
+})
+
 // pem adds the body of each block that is not public, and the credentials in the text around them.
 func (s *splitter) pem(text string) {
 	for {
@@ -38,7 +45,8 @@ func (s *splitter) pem(text string) {
 		body, after, _ := strings.Cut(block, "-----END ")
 		_, text, _ = strings.Cut(after, "-----")
 		body = strings.TrimSpace(strings.NewReplacer(`\\n`, "\n", `\n`, "\n", `\r`, "").Replace(body))
-		if body != "" && !strings.Contains(kind, "CERTIFICATE") && !strings.Contains(kind, "PUBLIC") {
+		public := strings.Contains(kind, "CERTIFICATE") || strings.Contains(kind, "PUBLIC") || strings.HasSuffix(kind, "PARAMETERS")
+		if body != "" && !public && (!strings.HasPrefix(kind, "PGP PRIVATE") || !s.pgpKey(body)) {
 			s.privateKey(kind, body)
 		}
 	}
@@ -58,13 +66,17 @@ func (s *splitter) privateKey(kind, body string) {
 			der.from, der.to, der.binary = first, end, true
 		}
 	}
-	// A listing puts a number or a file's name between the lines.
-	at := 0
+	s.keyLines(body, from, to, !s.unheld)
+}
+
+// keyLines adds the lines that hold some of body[from:to], or all. A listing puts a number or a file's name between them.
+func (s *splitter) keyLines(body string, from, to int, all bool) {
+	at, lines := 0, strings.Fields(body)
 	for _, line := range lines[:min(len(lines), 128)] {
 		at += strings.Index(body[at:], line)
 		// A reader that lacks the key could guess a line with little of its private part.
 		private := min(at+len(line), to) - max(at, from)
-		if len(lines) > 1 && len(line) >= minToken && (!s.unheld || private >= pieceSize) {
+		if len(lines) > 1 && len(line) >= minToken && (all || private >= pieceSize) {
 			s.add(line, asWord)
 		}
 		at += len(line)

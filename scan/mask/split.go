@@ -64,7 +64,9 @@ func (s *splitter) secret(text string) {
 		if label, _, _ := strings.Cut(text, "."); !catalog.Enumerable(label) {
 			s.add(label, inPieces)
 		}
-	case s.decoded(text), !strings.ContainsAny(text, " \n:=/,;|<\""):
+	case s.decoded(text):
+	case !strings.ContainsAny(text, " \n:=/,;|<\""):
+		s.sambaLogin(text)
 	case s.compound(text):
 		s.found[at].rule = asWhole
 	}
@@ -80,6 +82,11 @@ func (s *splitter) compound(text string) bool {
 	case isURL(text):
 		s.urls(text)
 		return true
+	case strings.Contains(text, `"kty"`) && isJSON(text):
+		s.fields(publicMembers().ReplaceAllString(text, ""))
+		return true
+	case s.addressedLogins(text):
+		return true
 	}
 	first, labelled, pairs := len(s.found), s.labelled, s.pairs
 	if rest, isLogin := s.login(text); isLogin {
@@ -89,6 +96,7 @@ func (s *splitter) compound(text string) bool {
 	}
 	if s.labelled == labelled {
 		s.unlabelled(text)
+		s.clientFlags(text)
 	}
 	if strings.Contains(text, "\n") || len(text) > 1024 {
 		return s.labelled > labelled || s.pairs > pairs+1 || isJSON(text)
@@ -130,7 +138,7 @@ func (s *splitter) field(label, value string) {
 		s.labelled++
 		s.secret(value)
 	case catalog.IsPlain(label, value):
-	case role == varname.RoleUnknown && !strings.HasSuffix(strings.ToUpper(label), "ID") && !isURL(value) || catalog.PublicPrefix(value) != "":
+	case role == varname.RoleUnknown && !isPublicID(label, value) && !isURL(value) || catalog.PublicPrefix(value) != "":
 		if len(value) >= minToken {
 			s.secret(value)
 		}
@@ -139,6 +147,13 @@ func (s *splitter) field(label, value string) {
 		s.compound(value)
 		s.depth--
 	}
+}
+
+// isPublicID accepts a label such as clientId. A session's ID is its credential; Oracle's SID is a short name.
+func isPublicID(label, value string) bool {
+	label = strings.ToUpper(label)
+	session := strings.Contains(label, "SESS") || strings.HasSuffix("."+label, ".SID") && len(value) > minToken
+	return strings.HasSuffix(label, "ID") && !session
 }
 
 // tokens adds what looks random in text that has no label.
@@ -191,7 +206,7 @@ func (s *splitter) login(text string) (rest string, ok bool) {
 func cutUser(text string) (user, rest string) {
 	at := strings.IndexAny(text, ":/")
 	if at <= 0 || at > 128 || text[at] == '/' && (text[:at] != strings.ToLower(text[:at]) || at < 2) ||
-		strings.ContainsFunc(text[:at], func(r rune) bool { return !isLabelByte(byte(r)) && r != '@' && r != '+' }) {
+		strings.ContainsFunc(text[:at], func(r rune) bool { return !isLabelByte(byte(r)) && r != '@' && r != '+' && r != '\\' }) {
 		return "", ""
 	}
 	return text[:at], text[at+1:]
@@ -220,11 +235,11 @@ func isURL(text string) bool {
 		!strings.ContainsFunc(scheme, func(r rune) bool { return !isLabelByte(byte(r)) && r != '+' && r != ':' })
 }
 
-// urls reads one URL, or several with commas or spaces between them.
+// urls reads one URL, or several with commas, semicolons or spaces between them.
 func (s *splitter) urls(text string) {
 	start := 0
 	for at := range len(text) {
-		if (text[at] == ',' || text[at] == ' ') && isURL(text[at+1:min(len(text), at+64)]) {
+		if (text[at] == ',' || text[at] == ';' || text[at] == ' ') && isURL(text[at+1:min(len(text), at+64)]) {
 			s.url(text[start:at])
 			start = at + 1
 		}
