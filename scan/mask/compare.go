@@ -35,7 +35,8 @@ func (m match) isFaithful(f *form) bool {
 	case f.of.rule == asWord:
 		return !m.spread && m.lines == 0
 	case m.spread || m.lines > 1+strings.Count(f.text, "\n")+len(f.text)/pieceSize: // a list, as when seq prints 1, 2, 3 and 4
-		return !f.word && (!f.of.unheld && len(f.text) >= pieceSize || !f.isWordy())
+		notProse := m.size >= len(f.letters) // single characters apart, as in od -c
+		return !f.word && ((!f.of.unheld || notProse) && len(f.text) >= pieceSize || !f.isWordy())
 	}
 	return true
 }

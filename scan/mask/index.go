@@ -37,6 +37,7 @@ type index struct {
 // grams of q letters, so looking up one gram in every n-q+1 cannot miss it.
 type table struct {
 	size, stride int
+	always       bool // it has more than the row anchors of literal forms; see [scanner.mayHoldTextRows]
 	grams        filter
 	heads        []uint32 // by hash, the number of the last entry; they count from 1
 	entries      []entry
@@ -71,6 +72,7 @@ func newIndex(credentials []credential, forms []form) *index {
 		f.number = i
 		var filtered [len(anchorSizes)]int
 		f.anchors(func(table, offset int, forWhole bool) {
+			x.tables[table].always = x.tables[table].always || forWhole || f.row == 0 || !f.literal
 			if forWhole {
 				x.tables[table].addForWhole(f, offset)
 			} else {

@@ -1,6 +1,9 @@
 package mask
 
-import "slices"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // A value that only counts whole is still whole in the rows of a dump, with
 // offsets and another column between its parts. The bounds here keep one text from
@@ -31,6 +34,19 @@ func (f *form) rowAnchors(add func(table, offset int)) {
 		add(table, offset)
 	}
 	add(table, first)
+}
+
+// mayHoldTextRows spares other text a pass for the characters of a dump. They stand
+// beside its hex, which has been found by now, or each behind three spaces, as in od -c.
+func (s *scanner) mayHoldTextRows() bool {
+	const cell, spaces = 4, ' '<<8 | ' '
+	// Any six cells hold a whole sample.
+	for raw, at := s.raw, 0; at+cell <= len(raw); at += 5 * cell {
+		if word := binary.LittleEndian.Uint32(raw[at : at+cell]); word>>16 == spaces || uint16(word) == spaces {
+			return true
+		}
+	}
+	return len(s.hits) > 0
 }
 
 // joinRows adds the parts of r's value if all of it is there, on consecutive lines.

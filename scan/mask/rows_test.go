@@ -98,3 +98,15 @@ func TestAShortHeldValueInTheRowsOfADump(t *testing.T) {
 		}
 	}
 }
+
+func TestAPassphraseInADumpButNotInProse(t *testing.T) {
+	finder := NewFinder([]Secret{{Name: "KEY", Value: "fakehorsestaple"}})
+	if got := finder.Mask(dumps[2].print("fakehorsestaple")); got != "0000000   [redacted:KEY]\n" {
+		t.Errorf("got %q", got)
+	}
+	for _, prose := range []string{"a fake horse staple", "a fake horse\nin  a  staple  gun"} {
+		if got := finder.Mask(prose); got != prose {
+			t.Errorf("got %q", got)
+		}
+	}
+}

@@ -76,6 +76,9 @@ func (s *scanner) scan(m *Matcher, final bool) *index {
 	for i := range x.tables {
 		s.recent = s.recent[:0]
 		t := &x.tables[i]
+		if !t.always && (len(t.entries) == 0 || !s.mayHoldTextRows()) {
+			continue
+		}
 		t.search(v.letters, func(e entry, at int) (skipTo int) {
 			f := &x.forms[e.form]
 			end := s.tryAnchor(f, int(e.offset), at)
