@@ -194,7 +194,7 @@ func TestChoosingWhatAgentsGet(t *testing.T) {
 	p.add("", "SESSION_SECRET", "FAKE-session-0123456789")
 	s := p.open().See("Agents get ◇ stand-in").Press("j").See("Agents get ◆ real", "no stand-in:")
 	s.Press("A").See("real (now)").Press("s").See("What agents get for SESSION_SECRET").Press("m").See("Agents get ○ made-up")
-	s.Press("A").See("made-up (now)").Press("enter").Gone("(now)").See("Agents get ○ made-up")
+	s.Press("A").See("▸ m ○ made-up (now)").Press("esc").Gone("(now)")
 	s.Press("a").See("all sets").Gone("Agents get").Press("A").See("each project chooses").Close()
 	switches := must(runner.New(p.Manager).AgentsGet(p.project(), must(p.Resolve(p.project(), nil))))
 	if switches[1].Name != "SESSION_SECRET" || switches[1].Form != terms.MadeUp {
