@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 )
@@ -75,7 +76,7 @@ func (s *scanner) joinRows(r run) {
 	first := len(s.hits)
 	for _, part := range parts {
 		m := s.compare(part)
-		if (m.lacking || m.recased || m.spread && m.size < part.secretSize()) && f.isWordy() {
+		if (m.lacking || m.recased || m.spread && m.size < part.secretSize() || !s.followsOffset(m.start)) && f.isWordy() {
 			s.hits = s.hits[:first]
 			return
 		}
@@ -85,6 +86,14 @@ func (s *scanner) joinRows(r run) {
 	if parts[len(parts)-1].end+reach > s.horizon {
 		s.unsettled = min(s.unsettled, parts[0].start)
 	}
+}
+
+// followsOffset reports whether the line at a place starts as a dump's does. Words also meet on ordinary lines.
+func (s *scanner) followsOffset(at int) bool {
+	const rowWidth, offsetDigits = 100, 6
+	line := s.raw[max(at-rowWidth, 0):at]
+	line = line[bytes.LastIndexByte(line, '\n')+1:]
+	return len(line)-len(bytes.TrimLeft(line, "0123456789abcdef")) >= offsetDigits
 }
 
 // areRows reports whether two parts are near enough, and each fills a row or is an end of the value.

@@ -110,3 +110,13 @@ func TestAPassphraseInADumpButNotInProse(t *testing.T) {
 		}
 	}
 }
+
+func TestWordsOnTwoOrdinaryLinesAreNoValue(t *testing.T) {
+	finder := NewFinder([]Secret{{Name: "KEY", Value: "secret_redis"}})
+	if text := "    DB_PASSWORD=secret\n    REDIS_HOST=redis\n"; finder.Mask(text) != text {
+		t.Errorf("got %q", finder.Mask(text))
+	}
+	if got := finder.Mask(dumps[2].print("REDIS_PASS=secret_redis")); strings.Count(got, "[redacted:KEY]") != 2 {
+		t.Errorf("got %q", got)
+	}
+}
