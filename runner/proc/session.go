@@ -30,13 +30,16 @@ func Anticipate(onTerminal bool) {
 	ownUmask() // it would have to wait for those forks
 	guard := &Guard{}
 	anticipatedGuard.Store(guard)
-	guard.Prepare()
 	if !onTerminal {
+		guard.Prepare()
 		return
 	}
 	spawn := sync.OnceValues(func() (*leader.Leader, error) { return leader.Spawn(nil) })
 	anticipated.Store(&spawn)
-	crash.Go(func() { _, _ = spawn() })
+	crash.Go(func() {
+		_, _ = spawn() // first, since it takes the longer to be ready
+		guard.start.Do(guard.startWatchdog)
+	})
 }
 
 func spawnLeader(order leader.Order) (*leader.Leader, error) {
