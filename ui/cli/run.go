@@ -10,6 +10,7 @@ import (
 
 	"hush/runner"
 	"hush/runner/action"
+	"hush/runner/deliver/dotenv"
 	"hush/runner/nested"
 	"hush/runner/policy"
 	"hush/runner/proc"
@@ -79,6 +80,7 @@ func (c *runCmd) Run(s *session) error {
 		return err
 	}
 	run.Terminal, run.OneOutput, run.OutputFile = caller.Terminal, proc.SharedOutput(), proc.OutputIsDataFile()
+	run.PrivateDotenv = dotenv.IsPrivate(s.project.Dir) || dotenv.IsPrivate(s.project.Folder)
 	var files map[int]*os.File
 	files, run.SameAs, run.Umask = caller.Inherited()
 	screen := caller.Screen

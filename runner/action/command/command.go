@@ -51,6 +51,8 @@ type Request struct {
 	OneOutput bool `json:"one_output,omitempty"`
 	// OutputFile is true if stdout is a file that is no log.
 	OutputFile bool `json:"output_file,omitempty"`
+	// PrivateDotenv is true if the caller can read another run's .env, which may hold real values.
+	PrivateDotenv bool `json:"private_dotenv,omitempty"`
 	// SameAs holds the caller's other descriptors that lead to its own output.
 	SameAs map[int]int `json:"same_as,omitempty"`
 	Umask  *int        `json:"umask,omitempty"`

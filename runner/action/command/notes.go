@@ -91,6 +91,9 @@ func (r *run) explain(e *action.Execution, result action.Result, delivered []pro
 		}
 		notes = append(notes, note)
 	}
+	if failed && r.sandboxed && r.PrivateDotenv && !r.Dotenv {
+		notes = append(notes, problem.Problem{What: "the .env here belongs to another run, so it was hidden from the command"})
+	}
 	if failed && r.sandboxed && !r.inCaller {
 		notes = append(notes, problem.Problem{
 			What: "it ran in hush's sandbox",

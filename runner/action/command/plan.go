@@ -231,7 +231,7 @@ func (d *draft) with(base *action.Plan, choices action.Choices) *action.Plan {
 	if p.Switches.NoProposal == "" {
 		p.Prepare = func() { d.stages() }
 	}
-	r.inCaller = p.StandInsOnly() && !p.Caller.Tool
+	r.inCaller = p.StandInsOnly() && !p.Caller.Tool && !d.PrivateDotenv
 	return p
 }
 

@@ -58,6 +58,8 @@ func (d *draft) noProposal() string {
 		return "it asks to reach outside the sandbox"
 	case p.Caller.Tool && !d.startsSandboxed():
 		return "it would run outside the sandbox"
+	case d.PrivateDotenv && !d.startsSandboxed():
+		return "it could load real values from another run's .env"
 	}
 	return ""
 }

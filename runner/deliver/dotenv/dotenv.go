@@ -60,6 +60,16 @@ func Check(dir string) error {
 	return nil
 }
 
+// IsPrivate reports whether this process can read, as dir's .env, a file that a run keeps from sandboxes.
+func IsPrivate(dir string) bool {
+	folder := New(dir, nil, Quoted).linked()
+	if folder == "" {
+		return false
+	}
+	parent, _ := sandbox.PrivateParent()
+	return filepath.Dir(folder) == parent && safefile.Exists(filepath.Join(folder, envFile))
+}
+
 // linked returns the folder that the link leads into, if it is one of hush's.
 func (f *File) linked() string {
 	target, _ := os.Readlink(f.link)

@@ -108,6 +108,27 @@ func TestDotenvIsSharedByRunsAndGoesWhenHushIsKilled(t *testing.T) {
 	gets(t, s.Run("run", "--dotenv", "--", "true"), 125, "never replaces")
 }
 
+func TestAStandInsOnlyRunDoesNotLoadAnotherRunsDotenv(t *testing.T) {
+	needSandbox(t)
+	s := newShop(t, "").open()
+	s.allowAll("true")
+	s.Write("serve", "#!/bin/sh\ntouch started; exec sleep 60")
+	s.Write("docker", "#!/bin/sh\ncp .env got")
+	server := s.Command(hushtest.Binary(t), "run", "--dotenv", "--", "./serve")
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _, _ = server.Process.Kill(), server.Wait() }()
+	hushtest.Await(t, "the server runs", func() bool { return s.Exec("test", "-e", "started").Exit == 0 })
+
+	gets(t, s.agent.Run("run", "--", "sh", "-c", "cat .env > got"), 1, "belongs to another run")
+	holdsNoSecret(t, s.Read("got"))
+	// Where the sandbox cannot hide it, the person is asked.
+	wait := s.start("run", "--", "./docker")
+	s.answer("n", "Run this command with secrets?")
+	gets(t, wait(), 125, "denied")
+}
+
 func TestImportWaitsForASlowExporter(t *testing.T) {
 	w := hushtest.New(t)
 	w.Write(".env.local", "FROM_FILE=1")
