@@ -19,8 +19,8 @@ import (
 	"hush/vault/safefile"
 )
 
-// A longer import is summed up, and lists only what needs a look.
-const maxListedItems = 50
+// Of more secrets, an import lists only those that need a look.
+const maxListedSecrets = 100
 
 type importCmd struct {
 	File    []string `arg:"" optional:"" help:"Files, a folder, or - for stdin; by default this folder's .env files. With --from-env, the names."`
@@ -167,11 +167,17 @@ func reportImport(s *session, plan *sets.Import, saved sets.Saved) {
 	}
 	s.say("imported %s%s into %s: %d secret, %d plain; %d new, %d replaced", phrase.Count(len(plan.Items), "value"), pick(plan.Path == "", "", " from "+plan.Path), savedIn(saved),
 		len(plan.Items)-plain, plain, len(saved.Added), len(plan.Replaced()))
+	unlisted := 0
 	for _, item := range plan.Items {
-		remarks := []string{handling(item.Plain, item.Hosts), pick(item.Replaces, "replaced", pick(item.Same, "unchanged", "")), item.Warning}
-		if len(plan.Items) <= maxListedItems || item.Plain || item.Replaces || item.Warning != "" {
-			s.say("  %-*s  %s", width, item.Name, strings.Join(slices.DeleteFunc(remarks, func(remark string) bool { return remark == "" }), "; "))
+		if len(plan.Items)-plain > maxListedSecrets && !item.Plain && !item.Replaces && item.Warning == "" {
+			unlisted++
+			continue
 		}
+		remarks := []string{handling(item.Plain, item.Hosts), pick(item.Replaces, "replaced", pick(item.Same, "unchanged", "")), item.Warning}
+		s.say("  %-*s  %s", width, item.Name, strings.Join(slices.DeleteFunc(remarks, func(remark string) bool { return remark == "" }), "; "))
+	}
+	if unlisted > 0 {
+		s.say("  and %s, which `hush list` shows", phrase.Count(unlisted, "more secret"))
 	}
 	for _, note := range plan.Notes {
 		s.say("line %d: %s", note.Line, pick(note.Name == "", "", note.Name+": ")+note.Text)
