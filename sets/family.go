@@ -22,10 +22,10 @@ import (
 // EnvFiles returns the plaintext files in p and its packages, leaving out samples.
 func (p Project) EnvFiles() []string { return plaintext.Find(p.Root(), p.Git) }
 
-// OnlyCode reports a file with nothing to import, such as an .envrc that calls hush.
-func OnlyCode(path string) bool {
+// HoldsNothing reports a file with nothing to import: an empty one, or the likes of an .envrc that calls hush.
+func HoldsNothing(path string) bool {
 	read, err := readSource(path)
-	return err == nil && len(read.file.Entries) == 0 && slices.ContainsFunc(read.file.Notes, dotenv.Note.SkippedCode)
+	return err == nil && len(read.file.Entries) == 0 && (len(bytes.TrimSpace(read.text)) == 0 || slices.ContainsFunc(read.file.Notes, dotenv.Note.SkippedCode))
 }
 
 // ownKeyOf returns the key in [Binding.Own] of the set for a file: "" for .env,
@@ -278,7 +278,7 @@ func (m *Manager) PlanFamily(dir string, plain []string) (plans []*Import, other
 		folder := filepath.Dir(path)
 		inner, _ := locate(folder)
 		switch ours := !inner.Git || inner.Repo == p.Repo; {
-		case !ours || !inFamily(filepath.Base(path)) && OnlyCode(path) || !p.Git && inner.Dir != p.Dir && !isPackage(dir):
+		case !ours || !inFamily(filepath.Base(path)) && HoldsNothing(path) || !p.Git && inner.Dir != p.Dir && !isPackage(dir):
 		case !inFamily(filepath.Base(path)) || inner.Dir != p.Dir && !isPackage(folder):
 			others = append(others, path)
 		case inner.Dir != p.Dir && !slices.Contains(folders, folder):

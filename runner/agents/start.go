@@ -51,7 +51,7 @@ func Prepare(m *sets.Manager, p sets.Project, args, allow []string) (*Launch, er
 	copies := filesHolding(secrets, p)
 	config := &sandbox.Config{Home: home, SocketDir: wire.Dir(home), Empty: sandbox.PlaintextCopies(m, p, copies...), Allow: allow}
 	l := &Launch{spec: proc.Spec{Path: command.Program, Args: args, Env: os.Environ(), Dir: p.Dir, Sandbox: config}}
-	others := slices.DeleteFunc(p.EnvFiles(), func(path string) bool { return slices.Contains(copies, path) })
+	others := slices.DeleteFunc(p.EnvFiles(), func(path string) bool { return slices.Contains(copies, path) || sets.HoldsNothing(path) })
 	l.warn("the agent can read stored secrets in %s", readable(copies, p, config))
 	l.warn("the agent can read %s, in plaintext", readable(others, p, config))
 	l.warn("the agent inherits stored secrets from this shell, in %s", variablesHolding(secrets))

@@ -231,7 +231,7 @@ func (d *doctor) agents() {
 }
 
 func (d *doctor) envFiles() {
-	paths := slices.DeleteFunc(d.project.EnvFiles(), sets.OnlyCode)
+	paths := slices.DeleteFunc(d.project.EnvFiles(), sets.HoldsNothing)
 	if len(paths) == 0 {
 		d.add(".env", fine, "no plaintext .env file in this project", "")
 	}

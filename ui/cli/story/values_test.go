@@ -1,6 +1,7 @@
 package story
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -127,6 +128,29 @@ func TestAStandInsOnlyRunDoesNotLoadAnotherRunsDotenv(t *testing.T) {
 	wait := s.start("run", "--", "./docker")
 	s.answer("n", "Run this command with secrets?")
 	gets(t, wait(), 125, "denied")
+}
+
+func TestALongImportAccountsForEverySecret(t *testing.T) {
+	for secrets, want := range map[int]string{6: "TOKEN_5 ", 150: "and 150 more secrets"} {
+		w := hushtest.New(t)
+		var file strings.Builder
+		for i := range 60 {
+			fmt.Fprintf(&file, "PORT_%d=3000\n", i)
+		}
+		for i := range secrets {
+			fmt.Fprintf(&file, "TOKEN_%d=FAKE7c1d9e2b4a6f%d\n", i, i)
+		}
+		w.Write(".env", file.String())
+		gets(t, w.Run("import"), 0, want)
+	}
+}
+
+func TestAnEmptyDotenvIsNoPlaintext(t *testing.T) {
+	s := newShop(t, "")
+	s.Write(".env", "\n")
+	db.Contains(t, s.Run("doctor").Stdout, "no plaintext .env file")
+	s.Write(".env", "# API_KEY=FAKE7c1d9e2b4a6f8035\n")
+	db.Contains(t, s.Run("doctor").Stdout, ".env is plaintext")
 }
 
 func TestImportWaitsForASlowExporter(t *testing.T) {
