@@ -103,17 +103,15 @@ func start(run *deliver.Run, command deliver.Command) (*proxy, error) {
 	}
 	p.intercepted = &handoff{conns: make(chan net.Conn), addr: listener.Addr(), done: run.Context.Done()}
 	p.front, p.inner = p.newServer(p.serveFront), p.newServer(p.serveIntercepted)
-	if maySkipProxy(command) {
-		run.After(p.hintAtLoopback)
-	}
+	run.After(func() { p.hintAtLoopback(command) })
 	p.inner.ConnContext = withSite
 	crash.Go(func() { _ = p.front.Serve(listener) })
 	crash.Go(func() { _ = p.inner.Serve(p.intercepted) })
 	return p, nil
 }
 
-func (p *proxy) hintAtLoopback() {
-	if p.loopbackBound && !p.loopbackSeen.Load() {
+func (p *proxy) hintAtLoopback(command deliver.Command) {
+	if p.loopbackBound && !p.loopbackSeen.Load() && maySkipProxy(command) {
 		p.run.Hint(problem.New("no request for a secret's loopback host came through hush, and Go and Ruby skip the proxy for loopback",
 			"if that host refused a stand-in, the command needs {}", problem.Do("--real", "NAME")))
 	}

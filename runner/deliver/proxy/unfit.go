@@ -31,10 +31,15 @@ func unfit(command deliver.Command, system string) string {
 	return ""
 }
 
-// maySkipProxy reports whether a command may send HTTP to a loopback host without the proxy.
+// maySkipProxy reports whether a command is likely to run Go or Ruby, which do not use the proxy for a loopback host.
 func maySkipProxy(command deliver.Command) bool {
-	never := []string{"curl", "git", "node", "npm", "npx", "pnpm", "yarn", "pytest", "psql", "pg_dump", "mysql", "mariadb", "redis-cli", "ssh"}
-	return !slices.Contains(never, command.Runtime) && !strings.HasPrefix(command.Runtime, "python")
+	for _, word := range strings.Fields(command.Runtime + " " + strings.Join(command.Args, " ")) {
+		if slices.Contains([]string{"go", "ruby", "bundle", "rails", "rake", "rspec", "make"}, filepath.Base(word)) {
+			return true
+		}
+	}
+	_, err := buildinfo.ReadFile(command.Program)
+	return err == nil
 }
 
 // lastProgram saves reading the same file for each of a command's secrets.

@@ -62,8 +62,8 @@ func TestAGroupOnAnUnusualPortWithNoDriver(t *testing.T) {
 func TestAFailedRunIsToldThatItsLoopbackHostWasBypassed(t *testing.T) {
 	w := hushtest.New(t)
 	w.Stdin("FAKEq7Zr2mXv9LpT4wKd8NcY").Must("add", "ACME_TOKEN", "--host", "localhost")
-	for command, want := range map[string]bool{"true": false, "false": true} {
-		if said := w.Run("run", "--stand-ins", "--", command).Stderr; strings.Contains(said, "skip the proxy") != want {
+	for command, want := range map[string]bool{"true ruby": false, "false": false, "false ruby": true, hushtest.Binary(t) + " --no-such-flag": true} {
+		if said := w.Run(strings.Fields("run --stand-ins -- " + command)...).Stderr; strings.Contains(said, "skip the proxy") != want {
 			t.Errorf("%s: %q", command, said)
 		}
 	}

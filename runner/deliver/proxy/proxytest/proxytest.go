@@ -132,7 +132,7 @@ func (w *World) tunnel(out http.ResponseWriter, r *http.Request) {
 // Start plans and starts a secret's stand-in, and returns what the command gets for it.
 func (w *World) Start(plan deliver.Protocol, secret deliver.Value, beside deliver.Values) string {
 	w.t.Helper()
-	standIn, unfit := plan(secret, deliver.Offer{Beside: beside})
+	standIn, unfit := plan(secret, deliver.Offer{Command: deliver.Command{Runtime: "ruby"}, Beside: beside})
 	if standIn == nil {
 		w.t.Fatalf("no stand-in for %s: %s", secret.Name, unfit)
 	}
