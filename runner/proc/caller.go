@@ -34,6 +34,7 @@ type Caller struct {
 	closed   chan struct{} // nil until attached
 	wanted   bool          // the command should have the keyboard whenever this process may
 	detached bool
+	hungUp   bool   // the terminal has gone, and the command's with it
 	endEarly func() // see catchEarly
 	sawCtrlC bool   // in raw mode, where it signals nobody on this terminal
 
@@ -142,14 +143,22 @@ func (c *Caller) relay() {
 			stall = time.After(lookInterval)
 		}
 		switch {
-		case c.console == nil || c.detached:
+		case c.console == nil || c.detached || c.hungUp:
+		case c.console.gone():
+			c.hungUp = true
+			c.console.release()
+			c.send(Control{HangUp: true})
 		case c.console.held():
 			keys = c.console.keyboard.keys
 		case c.wanted || c.Terminal.Stdin:
 			look = time.After(lookInterval)
 		}
 		select {
-		case typed := <-keys:
+		case typed, open := <-keys:
+			if !open {
+				c.console.release()
+				continue
+			}
 			c.sawCtrlC = c.sawCtrlC || slices.Contains(typed, c.console.saved.Cc[syscall.VINTR])
 			c.send(Control{Keys: typed})
 		case <-stall:
@@ -214,11 +223,7 @@ func (c *Caller) onEvent(event Event) {
 			suspend(syscall.SIGTTIN, true)
 		}
 		if c.claim() == background {
-			// The command will ask again at once, perhaps of a terminal that has gone.
-			time.Sleep(lookInterval)
-			if c.console.gone() {
-				c.send(Control{Signal: syscall.SIGHUP})
-			}
+			time.Sleep(lookInterval) // the command will ask again at once
 		}
 	}
 	c.resume()

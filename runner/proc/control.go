@@ -11,6 +11,7 @@ type Control struct {
 	Resize   *Size          `json:"resize,omitempty"`
 	Keys     []byte         `json:"keys,omitempty"` // typed at the terminal
 	Continue Place          `json:"continue,omitempty"`
+	HangUp   bool           `json:"hang_up,omitempty"` // the terminal has gone
 }
 
 // Place says whether a command that continues has the keyboard.

@@ -15,7 +15,7 @@ const maxLine = 4096 // what a terminal holds of one line
 
 // keyboard reads a raw terminal, and takes no key from it once stopped.
 type keyboard struct {
-	keys     chan []byte
+	keys     chan []byte // closed when the terminal can no longer be read
 	reader   cancelreader.CancelReader
 	stopping chan struct{}
 }
@@ -36,6 +36,7 @@ func readKeys(tty *os.File, typed []byte) *keyboard {
 func (k *keyboard) read() {
 	defer k.reader.Close()
 	defer func() { <-k.stopping }() // Cancel needs the reader open
+	defer close(k.keys)
 	buffer := make([]byte, maxLine)
 	for {
 		n, err := k.reader.Read(buffer)

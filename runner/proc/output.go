@@ -62,7 +62,7 @@ func (o *output) copy() error {
 		}
 	}
 	if o.isTerminal {
-		// If the screen has gone, the caller's SIGHUP tells the command so.
+		// If the screen has gone, the caller's controls tell the command so.
 		_, _ = io.Copy(io.Discard, o)
 		err = nil
 	} else {

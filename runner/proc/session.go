@@ -85,6 +85,8 @@ func (s *session) apply(c Control) {
 	switch {
 	case c.Resize != nil:
 		resize(s.master, *c.Resize)
+	case c.HangUp:
+		_ = s.master.Close()
 	case c.Continue != "":
 		s.leader.Continue(c.Continue == foreground)
 	default:

@@ -252,6 +252,26 @@ func TestClosingTheTerminalHangsUp(t *testing.T) {
 	}
 }
 
+func TestACommandThatOutlivesTheHangUpFindsItsTerminalGone(t *testing.T) {
+	for name, script := range map[string]string{
+		"it restores the modes": `trap "sleep 0.2; stty sane; touch ended; exit 0" HUP; echo ready; while :; do sleep 0.05; done`,
+		"it reads":              `trap "" HUP; echo ready; read line; touch ended`,
+		"it writes":             `trap "" HUP; echo ready; while echo more; do sleep 0.05; done; touch ended`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := scriptOnScreen(t, "exec run sh -c '"+script+"'")
+			s.see("ready")
+			check(s.master.Close())
+			if !eventually(func() bool { _, err := os.Stat(filepath.Join(s.cmd.Dir, "ended")); return err == nil }) {
+				t.Fatal("the command is stuck")
+			}
+			if exit := exitOf(s.cmd); exit != 0 {
+				t.Errorf("exit %d", exit)
+			}
+		})
+	}
+}
+
 func TestNothingOutlivesAKilledHushOnATerminal(t *testing.T) {
 	s := scriptOnScreen(t, leavesTraces)
 	killAndFindNoTrace(t, s.cmd.Process.Pid, s.transcript)

@@ -42,10 +42,9 @@ type job struct {
 }
 
 func lead(link *os.File) {
-	// If hush dies its pty hangs up, and the leader must live to see that in announce.
-	hangUps := make(chan os.Signal, 1)
+	// When its pty hangs up, the leader must live to end the command or to report its end.
 	if !signal.Ignored(syscall.SIGHUP) {
-		signal.Notify(hangUps, syscall.SIGHUP)
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	}
 	fds := receiveFiles(link)
 	var order Order
@@ -79,7 +78,6 @@ func lead(link *os.File) {
 	signals := make(chan os.Signal, 64)
 	signal.Notify(signals, syscall.SIGCHLD, doorbell, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTSTP, syscall.SIGWINCH)
 	j.announce(started)
-	signal.Stop(hangUps)
 	for j.tell(syscall.WUNTRACED | syscall.WNOHANG) {
 		switch sig := <-signals; sig {
 		case syscall.SIGCHLD:
