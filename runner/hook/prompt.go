@@ -22,12 +22,11 @@ const (
 func (c Checker) Prompt(prompt, dir string) (refusal, err error) {
 	masked, err := c.Mask(append([]string{prompt}, attached(prompt, dir)...)...)
 	switch kind := catalog.KeyIn(prompt); {
+	case len(masked.Names) > 0 && masked.Texts[0] == prompt:
+		refusal = problem.New("hush stopped this prompt, because a file that it attaches holds the value of "+vault.Some(masked.Names),
+			"name the file without @, so that the agent reads it masked")
 	case len(masked.Names) > 0:
-		where := "it holds "
-		if masked.Texts[0] == prompt {
-			where = "a file that it attaches holds "
-		}
-		refusal = problem.New("hush stopped this prompt, because "+where+"the value of "+vault.Some(masked.Names),
+		refusal = problem.New("hush stopped this prompt, because it holds the value of "+vault.Some(masked.Names),
 			"give the agent the name alone; {} stores a new value", problem.Do("add", "NAME"))
 	case kind != "":
 		refusal = problem.New("hush stopped this prompt, because it holds a key ("+kind+")",

@@ -143,7 +143,7 @@ func TestAPromptWithASecretIsStopped(t *testing.T) {
 		`see @a\\ log now`:                      "a file that it attaches holds",
 		"密钥是ghp_FAKE4eC39HqLyjWDarjtT1zdp7dc0":  "holds a key",
 		`t%3Dghp_FAKE4eC39HqLyjWDarjtT1zdp7dc0`: "holds a key",
-		"see @link":                             "a file that it attaches holds",
+		"see @link":                             "API_KEY; name the file without @",
 		"T=ghp_FAKE4eC39HqLyjWDarjtT1zdp7dc0.":  "holds a key (ghp_••••••); store it with `hush add NAME`",
 		`-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAKE`:                                      "holds a key",
 		"an orange, me@example.test, npm_package_config_database_port and re_render_the_whole_page_v2":      "{}",
