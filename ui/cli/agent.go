@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"path/filepath"
 	"syscall"
 
 	"hush/runner"
 	"hush/runner/agents"
 	"hush/runner/proc"
+	"hush/ui/agent/setup"
 )
 
 type agentCmd struct {
@@ -31,7 +33,7 @@ func (c *agentCmd) Run(s *session) error {
 	if err != nil {
 		return runner.FailureOf(err)
 	}
-	s.notices(launch.Warnings)
+	s.notices(append(launch.Warnings, setupWarnings(s.vault.Vault.Home, c.Command[0])...))
 	caller := proc.NewCaller()
 	defer caller.Close()
 	agent, err := launch.Start(caller)
@@ -47,4 +49,20 @@ func (c *agentCmd) Run(s *session) error {
 		proc.Interrupt(caller.SawCtrlC())
 	}
 	return exitCode(exit)
+}
+
+// setupWarnings names a known agent that lacks its hook or tools, since the sandbox does not mask what it reads.
+func setupWarnings(home, program string) []string {
+	machine, err := setup.Local(home)
+	if err != nil {
+		return nil
+	}
+	client, err := machine.Find(filepath.Base(program))
+	if err != nil {
+		return nil
+	}
+	if status, err := client.Status(); err == nil && status != setup.Registered {
+		return []string{client.Title + ": " + string(status) + "; fix: " + client.Fix(status)}
+	}
+	return nil
 }

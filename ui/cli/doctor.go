@@ -220,12 +220,8 @@ func (d *doctor) agents() {
 			d.failed("agents", err)
 		case status == setup.Registered:
 			d.add("agents", fine, text, "")
-		case status == setup.Disabled:
-			d.add("agents", warning, text, "switch hush on in "+client.Title)
-		case status == setup.Untrusted:
-			d.add("agents", warning, text, "start "+client.Title+", and trust hush's hooks when it asks, or with /hooks")
 		default:
-			d.add("agents", warning, text, "hush setup "+client.Name)
+			d.add("agents", warning, text, client.Fix(status))
 		}
 	}
 }

@@ -24,6 +24,17 @@ const (
 // Complete reports whether setup has nothing left to write.
 func (s Status) Complete() bool { return s == Registered || s == Disabled || s == Untrusted }
 
+// Fix returns what takes a client from a status to [Registered].
+func (c Client) Fix(status Status) string {
+	switch status {
+	case Disabled:
+		return "switch hush on in " + c.Title
+	case Untrusted:
+		return "trust hush's hooks when " + c.Title + " asks, or there with /hooks"
+	}
+	return "hush setup " + c.Name
+}
+
 // Status reads the client's user-level file. It is an error if the file is broken.
 func (c Client) Status() (Status, error) {
 	config, err := open(c.Config)

@@ -84,3 +84,12 @@ server.listen(0, "127.0.0.1", () => console.log("http://127.0.0.1:" + server.add
 	_, _ = fmt.Sscan(term.Screen(), &url)
 	gets(t, s.Exec("curl", "-sS", url), 0, "served")
 }
+
+func TestAnAgentThatLacksItsHookIsNamedAsItStarts(t *testing.T) {
+	needSandbox(t)
+	s := newShop(t, "")
+	s.Write("codex", "#!/bin/sh\n")
+	gets(t, s.Run("agent", "./codex"), 0, "not set up; fix: hush setup codex")
+	s.Must("setup", "codex")
+	gets(t, s.Run("agent", "./codex"), 0, "skips the hook until you trust it")
+}
