@@ -199,6 +199,8 @@ func (p param) schema() *jsonschema.Schema {
 		schema = &jsonschema.Schema{Type: "object", AdditionalProperties: element}
 	case flag:
 		schema = &jsonschema.Schema{Type: "boolean"}
+	case seconds:
+		schema = &jsonschema.Schema{Type: "number"}
 	}
 	schema.Description = p.about
 	return schema
