@@ -1,10 +1,13 @@
 package queue
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"strconv"
+	"syscall"
 	"time"
 
 	"hush/runner"
@@ -23,6 +26,7 @@ type relay struct {
 	// Once a command runs here: what stops it, and how it ended.
 	stopHere  func()
 	endedHere chan done
+	lost      error // why output could not be written, unless its reader had gone
 }
 
 // run returns errClosed if the window went away before anything started.
@@ -116,6 +120,10 @@ func (r *relay) launch(ctx context.Context, payload []byte) {
 // finish joins the window's last word with that of a command that ran here, which does not outlive its stand-ins.
 func (r *relay) finish(ending done) (runner.Result, error) {
 	if r.endedHere == nil {
+		if r.lost != nil {
+			ending.Result.Note("cannot write the command's output: " + r.lost.Error())
+			ending.Result.Exit = cmp.Or(ending.Result.Exit, proc.ExitCode(r.lost))
+		}
 		return ending.unpack()
 	}
 	r.stopHere()
@@ -152,6 +160,9 @@ func (r *relay) receive(kind wire.Kind, payload []byte) {
 	}
 	if to != nil {
 		if _, err := to.Write(payload); err != nil {
+			if kind != wire.Screen && !errors.Is(err, syscall.EPIPE) && !errors.Is(err, io.ErrClosedPipe) {
+				r.lost = err
+			}
 			_ = r.window.WriteFrame(wire.Closed, []byte{byte(kind)})
 		}
 	}

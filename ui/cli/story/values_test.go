@@ -153,6 +153,15 @@ func TestAnEmptyDotenvIsNoPlaintext(t *testing.T) {
 	db.Contains(t, s.Run("doctor").Stdout, ".env is plaintext")
 }
 
+func TestOutputThatAnAgentCannotWriteFailsItsRun(t *testing.T) {
+	s := newShop(t, "").open()
+	s.Write("say", "#!/bin/sh\necho hello")
+	wait := s.start("run", "--", "./say")
+	s.answer("a", "./say")
+	gets(t, wait(), 0, "hello")
+	gets(t, s.agent.Exec("sh", "-c", "ulimit -f 0; hush run -- ./say > said.log"), 125, "file too large")
+}
+
 func TestImportWaitsForASlowExporter(t *testing.T) {
 	w := hushtest.New(t)
 	w.Write(".env.local", "FROM_FILE=1")
