@@ -66,7 +66,7 @@ type Spec struct {
 	Background func() []mask.Secret
 
 	// EndGroup ends what the command leaves running in its process group. Without
-	// it that happens only after Stop, SIGTERM or SIGHUP.
+	// it that happens only after Stop or SIGTERM.
 	EndGroup bool
 }
 
@@ -193,7 +193,7 @@ func (p *Process) signal(sig syscall.Signal) {
 	if p.hasExited() { // the group's number may be another's by now
 		return
 	}
-	if sig == syscall.SIGTERM || sig == syscall.SIGHUP {
+	if sig == syscall.SIGTERM { // SIGHUP may mean reload, and nohup is there to outlive it
 		p.deadline.Store(new(time.Now().Add(stopGrace)))
 	}
 	_ = syscall.Kill(-p.pid, sig)

@@ -216,6 +216,17 @@ func TestIgnoredHangupStaysIgnored(t *testing.T) {
 	out.see("survived")
 }
 
+func TestAChildUnderNohupOutlivesAHangUp(t *testing.T) {
+	cmd, out := detached(t, `exec run sh -c '(trap "" HUP; exec sh -c "echo pid \$\$.; exec sleep 60 >/dev/null 2>&1") & wait'`)
+	child := out.pid()
+	check(cmd.Process.Signal(syscall.SIGHUP))
+	if exit := exitOf(cmd); exit != 129 {
+		t.Errorf("exit %d", exit)
+	}
+	awaitState(t, child, "S")
+	check(syscall.Kill(child, syscall.SIGKILL))
+}
+
 func TestFilesArePrivateAndRemoved(t *testing.T) {
 	var out bytes.Buffer
 	spec := script(`echo "$KEY"; ls -ld "${KEY%/*}" "$KEY" | cut -c 1-10; cat "$KEY"`)
