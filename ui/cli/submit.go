@@ -41,12 +41,16 @@ func (s *session) submit(request runner.Request, streams runner.Streams) (runner
 		s.notice(line)
 	}
 	streams.OnNotice = s.notice
-	result, err := queue.Submit(ctx, runner.New(s.vault), request, queue.Client{
+	gate := runner.New(s.vault)
+	result, err := queue.Submit(ctx, gate, request, queue.Client{
 		Streams: streams,
 		Ask:     func(prompt runner.Prompt) (string, error) { return askValue("Value of " + prompt.Name) },
 		OnState: func(state queue.State) {
 			switch state {
 			case queue.NoWindow:
+				if damaged := gate.Rules().Problem; damaged != "" {
+					s.notice(damaged)
+				}
 				wait("waiting for approval, but no window is open: ask the person to run `hush` in a terminal")
 			case queue.Waiting:
 				wait("waiting for approval in the hush window")

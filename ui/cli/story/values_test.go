@@ -162,6 +162,12 @@ func TestOutputThatAnAgentCannotWriteFailsItsRun(t *testing.T) {
 	gets(t, s.agent.Exec("sh", "-c", "ulimit -f 0; hush run -- ./say > said.log"), 125, "file too large")
 }
 
+func TestARunThatWaitsForADamagedPolicySaysSo(t *testing.T) {
+	s := newShop(t, "")
+	s.Write(s.HushHome()+"/policy.json", "")
+	s.StartCommand(s.Command("hush", "run", "--", "true"), 500, 10).See("policy.json", "no window is open")
+}
+
 func TestImportWaitsForASlowExporter(t *testing.T) {
 	w := hushtest.New(t)
 	w.Write(".env.local", "FROM_FILE=1")
