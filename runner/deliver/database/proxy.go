@@ -5,9 +5,12 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
+	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"hush/runner/deliver"
 	"hush/vault/problem"
@@ -68,10 +71,30 @@ func (p *Proxy) Dial() (net.Conn, error) {
 		if failure, ok := errors.AsType[*net.OpError](err); ok {
 			err = failure.Err
 		}
-		return nil, p.fail(fmt.Sprintf("cannot reach %s at %s: %v", p.kind.Name, p.Address(), err), "check that the server is running, and the address stored for "+p.secret.Name)
+		return nil, p.Unreached(err)
 	}
 	return bound(conn).closeWith(p.Run.Context), nil
 }
+
+// downError is for a server that is not there now, and may be soon.
+type downError struct{ error }
+
+func (e downError) Unwrap() error { return e.error }
+
+// IsDown reports an error that a client must take for a failed connection, so that it tries again.
+func IsDown(err error) bool { return errors.As(err, new(downError)) }
+
+// Unreached is the error for a server that takes no connection now.
+func (p *Proxy) Unreached(why error) error {
+	return downError{p.fail(fmt.Sprintf("cannot reach %s at %s: %v", p.kind.Name, p.Address(), why), "check that the server is running, and the address stored for "+p.secret.Name)}
+}
+
+// HungUp reports a connection that the other side ended, as a container's published port does while its server starts.
+func HungUp(err error) bool {
+	return slices.ContainsFunc([]error{io.EOF, io.ErrUnexpectedEOF, syscall.ECONNRESET, syscall.EPIPE}, func(end error) bool { return errors.Is(err, end) })
+}
+
+var errHungUp = errors.New("it closed the connection")
 
 // Secure starts TLS with the server, and verifies it as the stored values ask.
 func (p *Proxy) Secure(server net.Conn) (net.Conn, error) {
@@ -81,6 +104,9 @@ func (p *Proxy) Secure(server net.Conn) (net.Conn, error) {
 		if err = secured.Handshake(); err == nil {
 			return secured, nil
 		}
+	}
+	if HungUp(err) {
+		return nil, p.Unreached(errHungUp)
 	}
 	return nil, p.fail(fmt.Sprintf("TLS with %s failed, so the password was not sent: %v", p.Address(), err), "check the server's certificate, and the CA and TLS mode stored for "+p.secret.Name)
 }
@@ -121,6 +147,9 @@ func (p *Proxy) WrongPassword() error {
 
 // LoginFailed is the error for a login that ended in any other way.
 func (p *Proxy) LoginFailed(why error) error {
+	if HungUp(why) {
+		return p.Unreached(errHungUp)
+	}
 	return p.fail(p.Scrub(fmt.Sprintf("cannot log in to %s at %s: %v", p.kind.Name, p.Address(), why)), "check the server, and the address stored for "+p.secret.Name)
 }
 

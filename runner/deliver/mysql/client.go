@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net"
 	"slices"
+	"strings"
 
 	"hush/runner/deliver/database"
 )
@@ -17,7 +18,9 @@ const (
 	badHandshake   = 1043
 	databaseDenied = 1044
 	accessDenied   = 1045
+	shuttingDown   = 1053
 	unknownError   = 1105
+	cannotConnect  = 2003 // a client's own
 )
 
 func (p *proxy) serve(conn net.Conn) {
@@ -47,13 +50,13 @@ func (p *proxy) session(client *link) *failure {
 	}
 	conn, err := p.Dial()
 	if err != nil {
-		return p.describe(err)
+		return p.describe(err, asked)
 	}
 	defer conn.Close()
 	server := &link{Conn: conn}
 	id, welcome, err := p.login(server, asked)
 	if err != nil {
-		return p.describe(err)
+		return p.describe(err, asked)
 	}
 	p.serverIDs.Store(sent.id, id)
 	defer p.serverIDs.Delete(sent.id)
@@ -101,10 +104,21 @@ func (p *proxy) proves(asked hello, nonce []byte) bool {
 	})
 }
 
+// downCode is what the client would report if nothing listened. MariaDB's library drops
+// the text of such a code, which is worth it only for mysqladmin: any other means "alive" to it.
+func (h hello) downCode() uint16 {
+	if strings.Contains(h.attributes, "libmariadb") && !strings.Contains(h.attributes, "mysqladmin") {
+		return shuttingDown
+	}
+	return cannotConnect
+}
+
 // describe keeps the server's own code, by which tools learn that they must create a database.
-func (p *proxy) describe(err error) *failure {
+func (p *proxy) describe(err error, asked hello) *failure {
 	said, fromServer := errors.AsType[*failure](err)
 	switch {
+	case database.IsDown(err):
+		return &failure{asked.downCode(), "08S01", database.Line(err)}
 	case !fromServer:
 		return &failure{unknownError, "HY000", database.Line(err)}
 	case said.code == accessDenied:

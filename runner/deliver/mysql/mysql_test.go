@@ -177,6 +177,14 @@ func connect(t *testing.T, address, user, password, name string) *link {
 
 func storedAt(address string) string { return "mysql://app:" + db.Password + "@" + address + "/shop" }
 
+func TestAServerThatIsDownIsAFailureToConnect(t *testing.T) {
+	_, given := db.StartURL(t, Plan, storedAt("127.0.0.1:"+delivertest.FreePort(t)))
+	standIn, _ := given.User.Password()
+	if said := parseFailure([]byte(logIn(t, given.Host, "app", standIn, "shop"))); said.code != 2003 || said.state != "08S01" {
+		t.Errorf("the client got %+v", *said)
+	}
+}
+
 func TestRefusalsComeBeforeAnyDial(t *testing.T) {
 	address, dials := db.Mock(t, func(net.Conn) {})
 	run, given := db.StartURL(t, Plan, storedAt(address))

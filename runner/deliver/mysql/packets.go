@@ -30,13 +30,14 @@ const (
 	withTLS          = 1 << 11
 	secureConnection = 1 << 15
 	pluginAuth       = 1 << 19
+	withAttributes   = 1 << 20
 	longAuth         = 1 << 21
 
 	// passed are the flags that every server since MySQL 5.5 has, from long passwords to
 	// multiple results. Those that change a packet's form, such as compression, are left out.
 	passed = 1<<0 | 1<<1 | 1<<2 | 1<<4 | 1<<7 | 1<<8 | 1<<10 | 1<<12 | 1<<13 | 1<<16 | 1<<17 | 1<<18
 	// offered is what a client is told.
-	offered = passed | withDatabase | protocol41 | withTLS | secureConnection | pluginAuth | longAuth
+	offered = passed | withDatabase | protocol41 | withTLS | secureConnection | pluginAuth | withAttributes | longAuth
 )
 
 var errMalformed = errors.New("it does not speak the protocol")
@@ -138,6 +139,8 @@ type hello struct {
 	charset                byte
 	user, database, plugin string
 	proof                  []byte
+	// attributes name the client's library and program. They are not passed on.
+	attributes string
 }
 
 const tlsRequestSize = 32
@@ -175,6 +178,7 @@ func parseHello(payload []byte) (h hello, err error) {
 	if h.flags&pluginAuth != 0 {
 		h.plugin = f.text()
 	}
+	h.attributes = string(f.rest)
 	if f.short || h.flags&protocol41 == 0 {
 		return h, errMalformed
 	}

@@ -27,6 +27,7 @@ const (
 	protocolViolation = "08P01"
 	notAuthorized     = "28000"
 	invalidPassword   = "28P01"
+	cannotConnectNow  = "57P03"
 )
 
 func (p *proxy) serve(client net.Conn) {
@@ -171,6 +172,8 @@ func routes(options string) bool {
 func (p *proxy) describe(err error) *pgproto3.ErrorResponse {
 	said, fromServer := errors.AsType[*pgconn.PgError](err)
 	switch {
+	case database.IsDown(err):
+		return fatal(cannotConnectNow, err)
 	case !fromServer:
 		return fatal(cannotConnect, err)
 	case said.Code == invalidPassword || strings.Contains(said.Message, "authentication failed"):

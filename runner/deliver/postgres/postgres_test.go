@@ -226,7 +226,7 @@ func TestRefusalsComeBeforeAnyDial(t *testing.T) {
 
 func TestAServerThatFails(t *testing.T) {
 	run, given := db.StartURL(t, Plan, storedAt("127.0.0.1:"+delivertest.FreePort(t)))
-	db.Contains(t, query(t, given.String(), whoAmI), "08001", "check that the server is running")
+	db.Contains(t, query(t, given.String(), whoAmI), "57P03", "check that the server is running")
 	db.Contains(t, run.Notes(), "cannot reach PostgreSQL")
 
 	echo, _ := db.Mock(t, func(conn net.Conn) {

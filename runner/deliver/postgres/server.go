@@ -98,6 +98,9 @@ func (p *proxy) login(name string, params map[string]string) (*pgconn.HijackedCo
 	if said, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return nil, said
 	}
+	if database.HungUp(err) {
+		return nil, p.LoginFailed(err)
+	}
 	_, why, _ := strings.Cut(err.Error(), "(127.0.0.1): ") // the blank address, which was never dialled
 	return nil, p.LoginFailed(errors.New(cmp.Or(why, "the connection ended")))
 }

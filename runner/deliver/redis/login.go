@@ -58,11 +58,17 @@ func (s *session) admit(useTLS bool) (command, net.Conn) {
 		case s.check(l) != nil:
 			reply = errorReply("WRONGPASS", database.Line(s.check(l)))
 		default:
-			var server net.Conn
-			if server, failure = s.connect(useTLS); failure == nil {
+			server, code, err := s.connect(useTLS)
+			if err == nil {
 				return c, server
 			}
+			if database.IsDown(err) {
+				// Libraries try again after LOADING, and redis-cli fails only if the connection ends.
+				database.Refuse(s.client, errorReply("LOADING", database.Line(err)))
+				return c, nil
+			}
 			database.Extend(s.client)
+			failure = errorReply(code, database.Line(err))
 			reply = failure
 		}
 		if _, err := s.client.Write(reply); err != nil {
@@ -81,14 +87,14 @@ func (p *proxy) check(l login) error {
 	return nil
 }
 
-// connect returns a connection that has logged in, or else the reply for the client.
-func (p *proxy) connect(useTLS bool) (_ net.Conn, failure []byte) {
+// connect returns a connection that has logged in, or else an error and its code.
+func (p *proxy) connect(useTLS bool) (_ net.Conn, code string, _ error) {
 	if err := p.Use(p.Database); err != nil {
-		return nil, errorReply("NOPERM", database.Line(err))
+		return nil, "NOPERM", err
 	}
 	conn, err := p.Dial()
 	if err != nil {
-		return nil, errorReply("ERR", database.Line(err))
+		return nil, "ERR", err
 	}
 	server, code := conn, "ERR"
 	if useTLS {
@@ -99,9 +105,9 @@ func (p *proxy) connect(useTLS bool) (_ net.Conn, failure []byte) {
 	}
 	if err != nil {
 		_ = conn.Close()
-		return nil, errorReply(code, database.Line(err))
+		return nil, code, err
 	}
-	return server, nil
+	return server, "", nil
 }
 
 // authenticate is the only place that sends the password. The reply is never
@@ -123,7 +129,7 @@ func (p *proxy) authenticate(server net.Conn) (code string, err error) {
 	case strings.HasPrefix(reply, "-WRONGPASS"), strings.HasPrefix(reply, "-ERR invalid password"):
 		return "WRONGPASS", p.WrongPassword()
 	case strings.HasPrefix(reply, "-ERR max number of clients"):
-		return "ERR", p.LoginFailed(errors.New("it has too many clients"))
+		return "ERR", p.Unreached(errors.New("it has too many clients"))
 	}
 	return "ERR", p.LoginFailed(errors.New("it did not accept AUTH"))
 }
