@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"hush/runner/terms"
+	"hush/vault/problem"
 	"hush/vault/secret"
 )
 
@@ -49,4 +50,9 @@ type Command struct {
 	Program, Runtime string
 	Args             []string
 	Dir              string
+}
+
+// StoreAnew is the step that replaces the value. Its text names the set, since a tool's wording has no flags.
+func (v Value) StoreAnew(how string) problem.Step {
+	return problem.Next(how+" in set "+v.Set+" with {}", problem.Do("add", v.Stored+" --set "+v.Set))
 }

@@ -3,11 +3,13 @@ package agent
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"hush/runner/deliver"
 	"hush/runner/deliver/clients"
 	"hush/runner/policy"
+	"hush/runner/terms"
 	"hush/sets"
 	"hush/sets/catalog"
 	"hush/vault"
@@ -41,8 +43,12 @@ func (c *call) provision() (r reply, err error) {
 	if err != nil {
 		return r, err
 	}
+	var used []string // the names that the call depends on, among other words
 	for _, need := range provision.Needs {
 		r.row("%s", describeNeed(need))
+		if !need.Optional {
+			used = append(used, need.StoredAs)
+		}
 	}
 	words[0] = installedCLI(words[0], service, project.Dir)
 	command, notFound := policy.Inspect(words, project.Dir, os.Getenv("PATH"))
@@ -62,9 +68,10 @@ func (c *call) provision() (r reply, err error) {
 			if missing != "" {
 				service.Name = command.Runtime
 			}
-			missing, r = "", reply{}
+			missing, r, used = "", reply{}, nil
 			for _, line := range told {
 				r.row("%s", line)
+				used = append(used, strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" ,;:", r) })...)
 			}
 		case missing == "":
 			r.status = fmt.Sprintf("missing: %s needs %s, and no stored value is one", command.Runtime, needs)
@@ -96,6 +103,12 @@ func (c *call) provision() (r reply, err error) {
 	case needs != "" && !canOpen:
 		obstacle = "the key is locked, so hush cannot tell whether the values suit " + command.Runtime
 	}
+	var withheld []string
+	if missing == "" && obstacle == "" && denied == nil {
+		if withheld, obstacle = c.withheld(project, provision.Layers, used); withheld != nil {
+			r.next("the person can change that with A in the window's Secrets pane; the call below asks them for the real value")
+		}
+	}
 	switch {
 	case missing != "":
 		r.status = fmt.Sprintf("in another set: %s needs %s, which this project's sets lack; ask the person if you are unsure which to use", service.Name, missing)
@@ -109,9 +122,31 @@ func (c *call) provision() (r reply, err error) {
 		return r, nil
 	}
 	for _, way := range ways[:min(len(ways), maxWays)] {
-		r.next("%s", suggest("hush_run", arguments{Command: words[0], Args: words[1:], Sets: way.Sets, Stage: way.Stage, Cwd: c.Cwd}))
+		r.next("%s", suggest("hush_run", arguments{Command: words[0], Args: words[1:], Sets: way.Sets, Stage: way.Stage, Real: withheld, Cwd: c.Cwd}))
 	}
 	return r, nil
+}
+
+// withheld returns those of names for which agents get nothing that works, and says so with any reasons.
+func (c *call) withheld(project sets.Project, layers sets.Layers, names []string) (withheld []string, obstacle string) {
+	if !c.sets.Vault.Keys.Unprompted() {
+		return nil, ""
+	}
+	var parts []string
+	switches, _ := c.gate.AgentsGet(project, layers) // a set that does not open is told of where it is used
+	for _, s := range switches {
+		if slices.Contains(names, s.Name) && (s.Form == terms.Nothing || s.Form == terms.MadeUp) {
+			withheld = append(withheld, s.Name)
+			if s.NoStandIn != "" {
+				s.Name += " (no stand-in: " + s.NoStandIn + ")"
+			}
+			parts = append(parts, s.Name)
+		}
+	}
+	if withheld == nil {
+		return nil, ""
+	}
+	return withheld, "agents do not get " + strings.Join(parts, ", ")
 }
 
 // installedCLI returns the program to run for a service's name, as gh is for github.

@@ -20,8 +20,10 @@ import (
 	"hush/runner/terms"
 )
 
+var databases = []deliver.Protocol{postgres.Plan, mysql.Plan, redis.Plan, database.Either{Postgres: postgres.Kind(), MySQL: mysql.Kind()}.Plan, database.Other}
+
 // Protocols are asked in turn for each secret's stand-in.
-var Protocols = []deliver.Protocol{postgres.Plan, mysql.Plan, redis.Plan, database.Either{Postgres: postgres.Kind(), MySQL: mysql.Kind()}.Plan, aws.Plan, ssh.Plan, httpkey.Plan}
+var Protocols = slices.Concat(databases, []deliver.Protocol{aws.Plan, ssh.Plan, httpkey.Plan})
 
 // Deliveries plan the ways in which values reach a command besides its
 // variables. They start in this order, once each variable has its value or its

@@ -3,15 +3,21 @@ package command
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"hush/runner/action"
+	"hush/runner/deliver"
+	"hush/runner/deliver/database"
 	"hush/runner/deliver/httpkey"
 	"hush/runner/terms"
 	"hush/scan/mask"
 	"hush/vault"
 	"hush/vault/problem"
 )
+
+// maxWithheldLogins leaves room in a result for its other notes.
+const maxWithheldLogins = 4
 
 // tellOfValues gives the notices for values that are not what the requester may expect.
 func (r *run) tellOfValues(e *action.Execution) {
@@ -51,6 +57,30 @@ func (r *run) tellOfValues(e *action.Execution) {
 	}
 }
 
+// withheldLogins says why the command has no login for a database. It may use another without a word, and succeed.
+func (r *run) withheldLogins() (notes []problem.Problem) {
+	for _, g := range r.forms {
+		if !r.forAgent || g.form != terms.Nothing || g.unfit == database.NoHost || !r.isLogin(g.Value) {
+			continue
+		}
+		note := problem.Problem{What: g.Name + ", a database login, is withheld; no stand-in: " + g.unfit}
+		if g.standIn != nil {
+			note.What = g.Name + ", a database login, is withheld; the person can give its stand-in with A in the window's Secrets pane"
+		} else if g.unfit == database.NeedsEncoding {
+			note.Next = g.StoreAnew("store it percent-encoded")
+		}
+		notes = append(notes, note)
+	}
+	return notes[:min(len(notes), maxWithheldLogins)]
+}
+
+func (r *run) isLogin(value deliver.Value) bool {
+	return slices.ContainsFunc(databases, func(protocol deliver.Protocol) bool {
+		standIn, unfit := protocol(value, deliver.Offer{Beside: r.offers.beside(value)})
+		return standIn != nil || unfit != ""
+	})
+}
+
 // hasFailed leaves out a command that was ended from outside.
 func hasFailed(result action.Result) bool {
 	return result.Exit != 0 && result.Signal == 0 && !result.Stopped
@@ -71,6 +101,7 @@ func (r *run) explain(e *action.Execution, result action.Result, delivered []pro
 			parts = append(parts, kind.label+": "+vault.Some(names))
 		}
 	}
+	notes = append(notes, r.withheldLogins()...)
 	var hostless []string
 	for _, g := range r.forms {
 		if failed && r.forAgent && g.form == terms.Nothing && g.unfit == httpkey.NoHosts {

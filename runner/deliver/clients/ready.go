@@ -2,11 +2,13 @@ package clients
 
 import (
 	"context"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 
 	"hush/runner/deliver"
+	"hush/runner/deliver/database"
 	"hush/scan/git"
 	"hush/sets"
 	"hush/vault"
@@ -26,7 +28,7 @@ func Ready(ctx context.Context, v *vault.Vault, layers sets.Layers, command deli
 		entries := opened[stored.Set]
 		at, found := slices.BinarySearchFunc(entries, stored.Name, func(entry vault.Entry, name string) int { return strings.Compare(entry.Name, name) })
 		if found {
-			given = append(given, deliver.Value{Name: stored.Name, Plain: stored.Plain, Hosts: stored.Hosts, Text: entries[at].Value})
+			given = append(given, deliver.Value{Name: stored.Name, Stored: stored.Name, Set: stored.Set.Name, Plain: stored.Plain, Hosts: stored.Hosts, Text: entries[at].Value})
 		}
 	}
 	setups := setupsFor(command.Runtime, command, given)
@@ -44,7 +46,20 @@ func Ready(ctx context.Context, v *vault.Vault, layers sets.Layers, command deli
 	for _, setup := range setups {
 		told = append(told, setup.text)
 	}
+	if client, ok := databaseClient(command.Runtime); ok && told == nil {
+		return nil, client.unreadable(given)
+	}
 	return told, nil
+}
+
+// unreadable is the error for a URL of the client's kind whose host cannot be told from its password.
+func (c client) unreadable(given deliver.Values) error {
+	for _, value := range given {
+		if _, unfit := c.kind.Plan(value, deliver.Offer{Beside: given}); unfit == database.NeedsEncoding && strings.Contains(value.Text.Reveal(), "://") {
+			return value.StoreAnew("store it percent-encoded").For(fmt.Errorf("%s cannot connect with %s: %s", c.program, value.Name, unfit))
+		}
+	}
+	return nil
 }
 
 // remoteOf returns the address that a git command names, or else its folder's origin.

@@ -63,8 +63,15 @@ func parseURL(scheme, rest string) *ConnString {
 		c.address = c.address[at+1:]
 	}
 	c.parseTail(tail)
-	c.unclear = strings.Contains(tail, "#") || strings.Contains(c.path, "@") || at >= 0 && strings.Contains(tail, "@")
+	c.unclear = strings.Contains(tail, "#") || strings.Contains(c.path, "@") || at >= 0 && strings.Contains(tail, "@") ||
+		strings.Contains(c.address, ":") && slices.ContainsFunc(c.params, param.mayEndLogin)
 	return c
+}
+
+// mayEndLogin reports an @ that may be the one before the host, where the ? was a password's own.
+func (p param) mayEndLogin() bool {
+	key := canonical(p.key)
+	return strings.Contains(p.raw, "@") && key != "user" && key != "password"
 }
 
 func parseGoDSN(scheme, rest string) *ConnString {

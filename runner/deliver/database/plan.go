@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"net"
 	"slices"
+	"strings"
 
 	"hush/runner/deliver"
 	"hush/runner/terms"
@@ -65,6 +66,15 @@ func (k *Kind) Plan(secret deliver.Value, offer deliver.Offer) (deliver.StandIn,
 	}
 	target.Database = cmp.Or(target.Database, k.Database)
 	return &standIn{kind: k, secret: secret, vars: vars, target: target}, ""
+}
+
+// Other is the [deliver.Protocol] that gives the true reason for another database's URL: hosts would not help it.
+func Other(secret deliver.Value, _ deliver.Offer) (deliver.StandIn, string) {
+	scheme, _, isURL := strings.Cut(secret.Text.Reveal(), "://")
+	if isURL && slices.Contains([]string{"mongodb", "mssql", "sqlserver", "sqlsrv", "oracle"}, kindNamed(scheme)) {
+		return nil, "only PostgreSQL, MySQL and Redis logins have one"
+	}
+	return nil, ""
 }
 
 type standIn struct {

@@ -12,6 +12,12 @@ import (
 	"hush/vault/secret"
 )
 
+// Reasons for no stand-in that others tell apart.
+const (
+	NoHost        = "no host is stored with it"
+	NeedsEncoding = "its password has characters that need percent-encoding"
+)
+
 // settings are what the stored values say of a database, by canonical key.
 type settings map[string]string
 
@@ -105,7 +111,7 @@ func (s settings) target(kind *Kind) (_ Target, unfit string) {
 	case strings.Contains(s["host"], ",") || s["hostaddr"] != "" || mentions(t.Driver, "sentinel", "cluster", "replication", "loadbalance", "srv") || strings.HasPrefix(t.Host, "clustercfg."):
 		return t, "it names several servers"
 	case host == "":
-		return t, "no host is stored with it"
+		return t, NoHost
 	case t.User == "" && !kind.Anonymous:
 		return t, "no user is stored with it"
 	case t.Port == "":

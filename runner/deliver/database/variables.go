@@ -163,7 +163,7 @@ func (v *variables) target(k *Kind) (Target, string) {
 		return v.settings.target(k)
 	}
 	if v.conn.unclear {
-		return Target{}, "its password has characters that need percent-encoding"
+		return Target{}, NeedsEncoding
 	}
 	for _, p := range v.conn.params {
 		if key := canonical(p.key); key != "password" && !strings.HasPrefix(key, "allow") && mentions(key, "password", "secret", "token", "apikey") {

@@ -1,0 +1,43 @@
+package story
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"hush/runner"
+	db "hush/runner/deliver/database/databasetest"
+	"hush/runner/terms"
+	"hush/sets"
+	"hush/ui/hushtest"
+)
+
+// told checks that a tool's result has each text, and no secret.
+func told(t *testing.T, reply hushtest.Reply, texts ...string) string {
+	t.Helper()
+	gets(t, hushtest.Result{Stdout: reply.Text}, 0, texts...)
+	return reply.Text
+}
+
+func TestAWithheldDatabaseLoginIsExplained(t *testing.T) {
+	s := newShop(t, "DATABASE_URL=mysql+pymysql://stg:FAKE-stg?w5Zu8Hq@127.0.0.1:1/blog\nMONGO_URL=mongodb://app:FAKE-Lm48zRt1@127.0.0.1:1/blog\n"+
+		"REDIS_URL=redis://:FAKE-Xk92pQw7@127.0.0.1:1,127.0.0.1:2\nDB_PASSWORD=FAKE-Bn3cHy6J\n").open()
+	gets(t, s.allowAll("true"), 0, "DATABASE_URL, a database login, is withheld; no stand-in: its password has characters that need percent-encoding",
+		"MONGO_URL, a database login, is withheld; no stand-in: only PostgreSQL")
+
+	agent := s.With("PATH=" + db.Fenced(t, "mariadb", "redis-cli") + ":" + os.Getenv("PATH")).MCP()
+	provision := func(tool string) hushtest.Reply { return agent.Call("hush_provision", hushtest.Args{"tool": tool}) }
+	told(t, provision("mariadb"), "mariadb cannot connect with DATABASE_URL", "percent-encoded in set shop")
+	told(t, provision("redis-cli"), "but agents do not get REDIS_URL (no stand-in: it names several servers)", `"real":["REDIS_URL"]`)
+
+	s.Stdin("mysql+pymysql://stg:FAKE-stg%3Fw5Zu8Hq@127.0.0.1:1/blog").Must("add", "DATABASE_URL")
+	told(t, provision("mariadb"), "ready")
+	if err := runner.New(sets.Open(s.HushHome())).SetAgentsGet(s.Dir, "DATABASE_URL", terms.Nothing); err != nil {
+		t.Fatal(err)
+	}
+	text := told(t, agent.Call("hush_run", hushtest.Args{"command": "true"}), "exit 0", "can give its stand-in with A")
+	if strings.Contains(text, "DB_PASSWORD, a database") {
+		t.Errorf("a password alone is no login:\n%s", text)
+	}
+	told(t, provision("mariadb"), "but agents do not get DATABASE_URL\n")
+}
