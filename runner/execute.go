@@ -119,8 +119,11 @@ func (c *confirmer) question(further *Plan) *question {
 	crash.Go(func() {
 		c.execution.Notice(action.WaitingFor + further.Summary)
 		verdict, err := c.ask(c.running, further)
-		if err != nil && c.running.Err() == nil {
-			c.execution.Notice(further.Summary + ": " + problem.Of(err).What)
+		if c.running.Err() == nil {
+			c.execution.Notice(action.DoneWaiting + further.Summary)
+			if err != nil {
+				c.execution.Notice(further.Summary + ": " + problem.Of(err).What)
+			}
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()

@@ -14,8 +14,11 @@ import (
 	"hush/vault/problem"
 )
 
-// WaitingFor starts the notice that a running command waits for a card.
-const WaitingFor = "waiting for approval in the hush window: "
+// These start the notices that a running command waits for a card, and that it has stopped waiting.
+const (
+	WaitingFor  = "waiting for approval in the hush window: "
+	DoneWaiting = "no longer waiting: "
+)
 
 // Streams connect a request to its caller. All that reaches them is masked.
 // Any field may be nil.

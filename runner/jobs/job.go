@@ -73,13 +73,22 @@ func (t *Table) start(request runner.Request, key [sha256.Size]byte) *job {
 		j.finish(queue.Submit(ctx, t.gate, request, queue.Client{
 			Fallback: t.fallback,
 			OnState:  func(state queue.State) { j.update(func() { j.State = state }) },
-			Streams: runner.Streams{
-				Stdout: j, Stderr: j, Begin: j.begin,
-				OnNotice: func(line string) { j.update(func() { j.Notices = append(j.Notices, line) }) },
-			},
+			Streams:  runner.Streams{Stdout: j, Stderr: j, Begin: j.begin, OnNotice: j.notice},
 		}))
 	}))
 	return j
+}
+
+// notice keeps a line for every report, but that of a card only while it waits.
+func (j *job) notice(line string) {
+	j.update(func() {
+		card, done := strings.CutPrefix(line, action.DoneWaiting)
+		if !done {
+			j.Notices = append(j.Notices, line)
+		} else if i := slices.Index(j.Notices, action.WaitingFor+card); i >= 0 {
+			j.Notices = slices.Delete(j.Notices, i, i+1)
+		}
+	})
 }
 
 // begin and stop share the lock, so a job is either stopped before it starts or known to have started.

@@ -41,3 +41,27 @@ func TestAWithheldDatabaseLoginIsExplained(t *testing.T) {
 	}
 	told(t, provision("mariadb"), "but agents do not get DATABASE_URL\n")
 }
+
+// serve starts a job that in each round N waits for the file goN, calls the API and says "round N".
+func (s *shop) serve(agent *hushtest.Client) (job func(hushtest.Args) hushtest.Reply) {
+	s.Write("serve.sh", `echo up; for n in 1 2 3; do until [ -e go$n ]; do sleep 0.02; done
+curl -sS -H "Authorization: Bearer $STRIPE_SECRET_KEY" `+s.api+`; echo round $n; done`)
+	started := told(s.t, agent.Call("hush_run", hushtest.Args{"command": "sh", "args": []string{"serve.sh"}, "until": "up"}), "running · id ")
+	id := strings.Fields(started)[3]
+	return func(with hushtest.Args) hushtest.Reply {
+		with["id"] = id
+		return agent.Call("hush_job", with)
+	}
+}
+
+func TestAJobWaitsForApprovalOnlyWhileTheCardDoes(t *testing.T) {
+	s := newShop(t, "").open()
+	s.allowAll("true")
+	job := s.serve(s.MCP())
+	s.Write("go1", "")
+	hushtest.Await(t, "the job tells of the card", func() bool { return strings.Contains(job(hushtest.Args{"wait": 0}).Text, "waiting for approval") })
+	s.answer("a", "Use this secret?")
+	if text := told(t, job(hushtest.Args{"until": "round 1"}), "running", "accepted"); strings.Contains(text, "waiting") {
+		t.Errorf("the card was answered:\n%s", text)
+	}
+}
