@@ -11,6 +11,7 @@ import (
 	"hush/runner/httpcall"
 	"hush/runner/nested"
 	"hush/runner/proc"
+	"hush/sets"
 	"hush/vault/problem"
 )
 
@@ -58,7 +59,7 @@ type Launch struct {
 	Outer nested.Choice `json:"outer"`
 }
 
-// Result is what came of a request. It holds no value.
+// Result is what came of a request. It shows no value.
 type Result struct {
 	// Exit is a command's exit code, or 128+n after signal n.
 	Exit int `json:"exit"`
@@ -77,6 +78,8 @@ type Result struct {
 	// Saved names what was added or captured, in SavedIn.
 	Saved   []string `json:"saved,omitempty"`
 	SavedIn string   `json:"saved_in,omitempty"`
+	// Dependents still contain a value that was replaced. They are for the window to offer, and never leave its process.
+	Dependents []sets.Dependent `json:"-"`
 
 	// Notes are shown after the output. Some have a next step.
 	Notes []problem.Problem `json:"notes,omitempty"`

@@ -30,6 +30,7 @@ type Pane struct {
 	shell *kit.Shell
 	gate  *runner.Gate
 	queue *queue.Queue
+	app   *app.App
 
 	waiting  []int // the ids of the requests that wait, oldest first
 	running  int
@@ -38,6 +39,7 @@ type Pane struct {
 	problem  error
 	card     *card
 	ticking  bool
+	offered  map[int]bool // the ended requests whose dependents the person has been asked about
 
 	rules     rules.Rules
 	grants    []rules.Grant
@@ -47,7 +49,7 @@ type Pane struct {
 
 // New returns the pane for the window's queue.
 func New(a *app.App) *Pane {
-	p := &Pane{shell: a.Shell, gate: a.Gate, queue: a.Queue}
+	p := &Pane{shell: a.Shell, gate: a.Gate, queue: a.Queue, app: a, offered: map[int]bool{}}
 	p.ID, p.Text, p.Row = row.id, row.text, row.line
 	crash.Go(p.follow)
 	a.OnChange(p.readRules)
@@ -104,6 +106,11 @@ func (p *Pane) refresh() {
 	for _, ended := range slices.Backward(p.queue.Ended()) {
 		if !slices.ContainsFunc(running, func(r row) bool { return r.id() == requestID(ended.ID) }) {
 			rows = append(rows, endedRow{ended})
+		}
+		// Never over a dialog, whose y would become this one's.
+		if len(ended.Result.Dependents) > 0 && !p.offered[ended.ID] && p.shell.Top() == nil {
+			p.offered[ended.ID] = true
+			p.app.OfferUpdates(ended.Result.Dependents, p.refresh)
 		}
 	}
 	p.grants = slices.DeleteFunc(p.grants, rules.Grant.Lapsed)

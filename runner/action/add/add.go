@@ -148,6 +148,17 @@ func (r *Request) save(e *action.Execution) (action.Result, error) {
 	e.Record("")
 	result := action.Result{Saved: r.names(), SavedIn: saved.Set.Name}
 	result.Note(saved.Notices...)
+	result.Dependents = e.Manager.Dependents(e.Plan.Project, saved)
+	var names []string
+	for _, dependent := range result.Dependents {
+		names = append(names, dependent.Name+" of set "+dependent.Set.Name)
+	}
+	if names != nil {
+		result.Notes = append(result.Notes, problem.Problem{
+			What: "the old value is still inside " + vault.Some(names),
+			Next: problem.Next("ask the person whether they had the window put the new value there too; if not, replace each with {}", problem.Do("add", "NAME --set SET")),
+		})
+	}
 	return result, nil
 }
 

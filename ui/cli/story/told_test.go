@@ -65,3 +65,13 @@ func TestAJobWaitsForApprovalOnlyWhileTheCardDoes(t *testing.T) {
 		t.Errorf("the card was answered:\n%s", text)
 	}
 }
+
+func TestAValueReplacedOnACardOffersItsDependents(t *testing.T) {
+	s := newShop(t, "DB_PASSWORD=FAKE-old-Lm48zRt1\nDATABASE_URL=postgres://app:FAKE-old-Lm48zRt1@127.0.0.1:1/shop\n").open()
+	call := s.MCP().Go("hush_add_secret", hushtest.Args{"key": "DB_PASSWORD"})
+	s.window.See("waiting, press 4").Press("4", "enter")
+	s.rest("replaces the stored value").Type("FAKE-new-Xk92pQw7").Press("enter")
+	told(t, call.Wait(), "saved DB_PASSWORD", "the old value is still inside DATABASE_URL of set shop")
+	s.window.See("Update these too?", "DATABASE_URL").Press("y").See("Updated 1 more value").Gone("Update these too?")
+	s.Must("run", "--", "sh", "-c", `[ "$DATABASE_URL" = "postgres://app:$DB_PASSWORD@127.0.0.1:1/shop" ]`)
+}
