@@ -85,8 +85,8 @@ func (c *confirmer) confirm(ctx context.Context, further *Plan) (verdict string,
 		return "allowed by grant " + grant.ID(), nil
 	}
 	if c.ask == nil {
-		return "", c.refuse(further, action.Fail(action.Refused, "no grant covers "+further.Summary+", and no hush window is open to ask",
-			"ask the person to run {} in a terminal, then try again", problem.Do("")))
+		return "", c.refuse(further, action.Fail(action.Refused, "no grant covers "+further.Summary+", and this command cannot ask: no hush window was open when it started",
+			"ask the person to run {} in a terminal if it is still closed, then start the command again", problem.Do("")))
 	}
 	q := c.question(further)
 	select {

@@ -115,7 +115,7 @@ func TestAFirstUse(t *testing.T) {
 	gets(t, wait(), 0, "window closed before the person answered")
 
 	// With no window the command still starts, and the use is refused.
-	gets(t, s.agent.Run(s.curl("")...), 0, "no hush window is open")
+	gets(t, s.agent.Run(s.curl("")...), 0, "no hush window was open when it started", "start the command again")
 }
 
 func TestUsesAtSeveralPlacesShareACard(t *testing.T) {
