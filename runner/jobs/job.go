@@ -11,6 +11,7 @@ import (
 	"hush/runner/action"
 	"hush/runner/queue"
 	"hush/vault/crash"
+	"hush/vault/problem"
 )
 
 // Report is where a job stands. All its text is masked.
@@ -137,7 +138,10 @@ func (j *job) finish(result runner.Result, err error) {
 	}
 	j.update(func() {
 		j.Done, j.Result = true, result
-		j.Notices = slices.DeleteFunc(j.Notices, func(line string) bool { return strings.HasPrefix(line, action.WaitingFor) })
+		j.Notices = slices.DeleteFunc(j.Notices, func(line string) bool {
+			noted := slices.ContainsFunc(result.Notes, func(note problem.Problem) bool { return strings.HasSuffix(note.What, line) })
+			return noted || strings.HasPrefix(line, action.WaitingFor)
+		})
 		if err != nil {
 			j.Failure = runner.FailureOf(err)
 		}

@@ -35,6 +35,13 @@ func (r *run) tellOfValues(e *action.Execution) {
 	if len(differing) > 0 && !e.Plan.Caller.Tool {
 		e.Notice(fmt.Sprintf("already set, and kept in place of the stored value: %s (--override reverses that)", vault.Some(differing)))
 	}
+	// A server's job may never get to its notes. They replace these when it does.
+	if line := r.formsLine(false); line != "" && e.Plan.Caller.Tool {
+		for _, note := range r.withheldLogins() {
+			e.Notice(note.What)
+		}
+		e.Notice(line)
+	}
 	if !r.StandIns {
 		return
 	}
@@ -55,6 +62,20 @@ func (r *run) tellOfValues(e *action.Execution) {
 	for _, line := range reasons {
 		e.Notice(strings.Replace(line, "%s", vault.Some(byReason[line]), 1))
 	}
+}
+
+// formsLine names the secrets that the command does not have as they are.
+func (r *run) formsLine(withStandIns bool) string {
+	var parts []string
+	for _, kind := range []struct {
+		form  terms.Form
+		label string
+	}{{terms.StandIn, "stand-ins"}, {terms.MadeUp, "made-up"}, {terms.Nothing, "withheld"}} {
+		if names := r.forms.names(kind.form); len(names) > 0 && (kind.form != terms.StandIn || withStandIns) {
+			parts = append(parts, kind.label+": "+vault.Some(names))
+		}
+	}
+	return strings.Join(parts, "; ")
 }
 
 // withheldLogins says why the command has no login for a database. It may use another without a word, and succeed.
@@ -92,15 +113,6 @@ func (r *run) explain(e *action.Execution, result action.Result, delivered []pro
 		notes = append(notes, note.Map(e.Mask))
 	}
 	failed := hasFailed(result)
-	var parts []string
-	for _, kind := range []struct {
-		form  terms.Form
-		label string
-	}{{terms.StandIn, "stand-ins"}, {terms.MadeUp, "made-up"}, {terms.Nothing, "withheld"}} {
-		if names := r.forms.names(kind.form); len(names) > 0 && (kind.form != terms.StandIn || failed) {
-			parts = append(parts, kind.label+": "+vault.Some(names))
-		}
-	}
 	notes = append(notes, r.withheldLogins()...)
 	var hostless []string
 	for _, g := range r.forms {
@@ -111,8 +123,8 @@ func (r *run) explain(e *action.Execution, result action.Result, delivered []pro
 	if len(hostless) > 0 {
 		notes = append(notes, problem.Problem{What: "a key that is sent over HTTP gets a stand-in once the person gives it its hosts; these secrets have none: " + vault.Some(hostless)})
 	}
-	if len(parts) > 0 && r.forAgent {
-		note := problem.Problem{What: strings.Join(parts, "; ")}
+	if line := r.formsLine(failed); line != "" && r.forAgent {
+		note := problem.Problem{What: line}
 		askReal := problem.Next("only if the command needs a real value, ask the person with {}", problem.Do("--real", "NAME"))
 		switch withheld := r.forms.include(terms.Nothing); {
 		case failed && withheld:

@@ -142,7 +142,8 @@ func (p *Proxy) NoTLS() error {
 
 // WrongPassword is the error for a stored password that the server refuses.
 func (p *Proxy) WrongPassword() error {
-	return p.fail(p.Address()+" refused the user and password stored for "+p.secret.Name, "store the right ones with {}, and start the command again", problem.Do("add", p.secret.Stored+" --set "+p.secret.Set))
+	store := p.secret.StoreAnew("store the right ones")
+	return p.fail(p.Address()+" refused the user and password stored for "+p.secret.Name, store.Text+", and start the command again", store.Ops...)
 }
 
 // LoginFailed is the error for a login that ended in any other way.

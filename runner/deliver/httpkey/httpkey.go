@@ -4,6 +4,7 @@ package httpkey
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -99,7 +100,7 @@ func (s *standIn) value() string { return strings.TrimSpace(s.secret.Text.Reveal
 func (s *standIn) Start(run *deliver.Run) error {
 	value := s.value()
 	if value == "" {
-		return problem.New(s.secret.Name+" has no value to stand in for", "give it one with {}", problem.Do("add", s.secret.Stored))
+		return s.secret.StoreAnew("give it one").For(errors.New(s.secret.Name + " has no value to stand in for"))
 	}
 	if s.webhook {
 		hook := newWebhook(s, value)

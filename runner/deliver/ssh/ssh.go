@@ -69,7 +69,7 @@ func (k *key) Places() (places []deliver.Place) {
 
 func (k *key) Start(run *deliver.Run) error {
 	if k.signer == nil {
-		return problem.New(k.secret.Name+" has no value to stand in for", "give it one with {}", problem.Do("add", k.secret.Stored))
+		return k.secret.StoreAnew("give it one").For(errors.New(k.secret.Name + " has no value to stand in for"))
 	}
 	dir, err := run.Dir()
 	if err != nil {

@@ -75,3 +75,24 @@ func TestAValueReplacedOnACardOffersItsDependents(t *testing.T) {
 	s.window.See("Update these too?", "DATABASE_URL").Press("y").See("Updated 1 more value").Gone("Update these too?")
 	s.Must("run", "--", "sh", "-c", `[ "$DATABASE_URL" = "postgres://app:$DB_PASSWORD@127.0.0.1:1/shop" ]`)
 }
+
+func TestARunningJobNamesWhatItLacks(t *testing.T) {
+	s := newShop(t, "").open()
+	s.allowAll("true")
+	job := s.serve(s.MCP())
+	for _, with := range []hushtest.Args{{"wait": 0}, {"stop": true}} {
+		if text := job(with).Text; strings.Count(text, "made-up: SESSION_SECRET; withheld: ENCRYPTION_KEY") != 1 {
+			t.Errorf("%v:\n%s", with, text)
+		}
+	}
+}
+
+func TestARefusedLoginNamesItsSet(t *testing.T) {
+	server := db.Redis(t)
+	s := newShop(t, "REDIS_URL="+server.URL()+"\n")
+	s.Stdin("redis://:FAKE-wrong-Lm48zRt1@127.0.0.1:"+server.Port).Must("add", "REDIS_URL", "--set", "shop-test")
+	s.open().allowAll("true")
+	call := s.With("PATH="+db.Fenced(t, "redis-cli")+":"+os.Getenv("PATH")).MCP().Go("hush_run", hushtest.Args{"command": "redis-cli", "args": []string{"ping"}, "stage": "test"})
+	s.answer("y", "Use this secret?")
+	told(t, call.Wait(), "next: store the right ones in set shop-test with hush_add_secret")
+}
