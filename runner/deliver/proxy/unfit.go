@@ -33,7 +33,7 @@ func unfit(command deliver.Command, system string) string {
 
 // maySkipProxy reports whether a command is likely to run Go or Ruby, which do not use the proxy for a loopback host.
 func maySkipProxy(command deliver.Command) bool {
-	for _, word := range strings.Fields(command.Runtime + " " + strings.Join(command.Args, " ")) {
+	for word := range strings.FieldsSeq(command.Runtime + " " + strings.Join(command.Args, " ")) {
 		if slices.Contains([]string{"go", "ruby", "bundle", "rails", "rake", "rspec", "make"}, filepath.Base(word)) {
 			return true
 		}
