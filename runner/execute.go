@@ -85,8 +85,8 @@ func (c *confirmer) confirm(ctx context.Context, further *Plan) (verdict string,
 		return "allowed by grant " + grant.ID(), nil
 	}
 	if c.ask == nil {
-		return "", c.refuse(further, action.Fail(action.Refused, "no grant covers "+further.Summary+", and no hush window is open to ask",
-			"ask the person to run {} in a terminal, then try again", problem.Do("")))
+		return "", c.refuse(further, action.Fail(action.Refused, "no grant covers "+further.Summary+", and this command cannot ask: no hush window was open when it started",
+			"ask the person to run {} in a terminal if it is still closed, then start the command again", problem.Do("")))
 	}
 	q := c.question(further)
 	select {
@@ -119,8 +119,11 @@ func (c *confirmer) question(further *Plan) *question {
 	crash.Go(func() {
 		c.execution.Notice(action.WaitingFor + further.Summary)
 		verdict, err := c.ask(c.running, further)
-		if err != nil && c.running.Err() == nil {
-			c.execution.Notice(further.Summary + ": " + problem.Of(err).What)
+		if c.running.Err() == nil {
+			c.execution.Notice(action.DoneWaiting + further.Summary)
+			if err != nil {
+				c.execution.Notice(further.Summary + ": " + problem.Of(err).What)
+			}
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()

@@ -11,6 +11,7 @@ import (
 	"hush/runner/action"
 	"hush/runner/queue"
 	"hush/vault/crash"
+	"hush/vault/problem"
 )
 
 // Report is where a job stands. All its text is masked.
@@ -73,13 +74,22 @@ func (t *Table) start(request runner.Request, key [sha256.Size]byte) *job {
 		j.finish(queue.Submit(ctx, t.gate, request, queue.Client{
 			Fallback: t.fallback,
 			OnState:  func(state queue.State) { j.update(func() { j.State = state }) },
-			Streams: runner.Streams{
-				Stdout: j, Stderr: j, Begin: j.begin,
-				OnNotice: func(line string) { j.update(func() { j.Notices = append(j.Notices, line) }) },
-			},
+			Streams:  runner.Streams{Stdout: j, Stderr: j, Begin: j.begin, OnNotice: j.notice},
 		}))
 	}))
 	return j
+}
+
+// notice keeps a line for every report, but that of a card only while it waits.
+func (j *job) notice(line string) {
+	j.update(func() {
+		card, done := strings.CutPrefix(line, action.DoneWaiting)
+		if !done {
+			j.Notices = append(j.Notices, line)
+		} else if i := slices.Index(j.Notices, action.WaitingFor+card); i >= 0 {
+			j.Notices = slices.Delete(j.Notices, i, i+1)
+		}
+	})
 }
 
 // begin and stop share the lock, so a job is either stopped before it starts or known to have started.
@@ -128,7 +138,10 @@ func (j *job) finish(result runner.Result, err error) {
 	}
 	j.update(func() {
 		j.Done, j.Result = true, result
-		j.Notices = slices.DeleteFunc(j.Notices, func(line string) bool { return strings.HasPrefix(line, action.WaitingFor) })
+		j.Notices = slices.DeleteFunc(j.Notices, func(line string) bool {
+			noted := slices.ContainsFunc(result.Notes, func(note problem.Problem) bool { return strings.HasSuffix(note.What, line) })
+			return noted || strings.HasPrefix(line, action.WaitingFor)
+		})
 		if err != nil {
 			j.Failure = runner.FailureOf(err)
 		}

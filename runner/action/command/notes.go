@@ -3,15 +3,21 @@ package command
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"hush/runner/action"
+	"hush/runner/deliver"
+	"hush/runner/deliver/database"
 	"hush/runner/deliver/httpkey"
 	"hush/runner/terms"
 	"hush/scan/mask"
 	"hush/vault"
 	"hush/vault/problem"
 )
+
+// maxWithheldLogins leaves room in a result for its other notes.
+const maxWithheldLogins = 4
 
 // tellOfValues gives the notices for values that are not what the requester may expect.
 func (r *run) tellOfValues(e *action.Execution) {
@@ -28,6 +34,13 @@ func (r *run) tellOfValues(e *action.Execution) {
 	}
 	if len(differing) > 0 && !e.Plan.Caller.Tool {
 		e.Notice(fmt.Sprintf("already set, and kept in place of the stored value: %s (--override reverses that)", vault.Some(differing)))
+	}
+	// A server's job may never get to its notes. They replace these when it does.
+	if line := r.formsLine(false); line != "" && e.Plan.Caller.Tool {
+		for _, note := range r.withheldLogins() {
+			e.Notice(note.What)
+		}
+		e.Notice(line)
 	}
 	if !r.StandIns {
 		return
@@ -51,6 +64,44 @@ func (r *run) tellOfValues(e *action.Execution) {
 	}
 }
 
+// formsLine names the secrets that the command does not have as they are.
+func (r *run) formsLine(withStandIns bool) string {
+	var parts []string
+	for _, kind := range []struct {
+		form  terms.Form
+		label string
+	}{{terms.StandIn, "stand-ins"}, {terms.MadeUp, "made-up"}, {terms.Nothing, "withheld"}} {
+		if names := r.forms.names(kind.form); len(names) > 0 && (kind.form != terms.StandIn || withStandIns) {
+			parts = append(parts, kind.label+": "+vault.Some(names))
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+// withheldLogins says why the command has no login for a database. It may use another without a word, and succeed.
+func (r *run) withheldLogins() (notes []problem.Problem) {
+	for _, g := range r.forms {
+		if !r.forAgent || g.form != terms.Nothing || g.unfit == database.NoHost || !r.isLogin(g.Value) {
+			continue
+		}
+		note := problem.Problem{What: g.Name + ", a database login, is withheld; no stand-in: " + g.unfit}
+		if g.standIn != nil {
+			note.What = g.Name + ", a database login, is withheld; the person can give its stand-in with A in the window's Secrets pane"
+		} else if g.unfit == database.NeedsEncoding {
+			note.Next = g.StoreAnew("store it percent-encoded")
+		}
+		notes = append(notes, note)
+	}
+	return notes[:min(len(notes), maxWithheldLogins)]
+}
+
+func (r *run) isLogin(value deliver.Value) bool {
+	return slices.ContainsFunc(databases, func(protocol deliver.Protocol) bool {
+		standIn, unfit := protocol(value, deliver.Offer{Beside: r.offers.beside(value)})
+		return standIn != nil || unfit != ""
+	})
+}
+
 // hasFailed leaves out a command that was ended from outside.
 func hasFailed(result action.Result) bool {
 	return result.Exit != 0 && result.Signal == 0 && !result.Stopped
@@ -62,15 +113,7 @@ func (r *run) explain(e *action.Execution, result action.Result, delivered []pro
 		notes = append(notes, note.Map(e.Mask))
 	}
 	failed := hasFailed(result)
-	var parts []string
-	for _, kind := range []struct {
-		form  terms.Form
-		label string
-	}{{terms.StandIn, "stand-ins"}, {terms.MadeUp, "made-up"}, {terms.Nothing, "withheld"}} {
-		if names := r.forms.names(kind.form); len(names) > 0 && (kind.form != terms.StandIn || failed) {
-			parts = append(parts, kind.label+": "+vault.Some(names))
-		}
-	}
+	notes = append(notes, r.withheldLogins()...)
 	var hostless []string
 	for _, g := range r.forms {
 		if failed && r.forAgent && g.form == terms.Nothing && g.unfit == httpkey.NoHosts {
@@ -80,8 +123,8 @@ func (r *run) explain(e *action.Execution, result action.Result, delivered []pro
 	if len(hostless) > 0 {
 		notes = append(notes, problem.Problem{What: "a key that is sent over HTTP gets a stand-in once the person gives it its hosts; these secrets have none: " + vault.Some(hostless)})
 	}
-	if len(parts) > 0 && r.forAgent {
-		note := problem.Problem{What: strings.Join(parts, "; ")}
+	if line := r.formsLine(failed); line != "" && r.forAgent {
+		note := problem.Problem{What: line}
 		askReal := problem.Next("only if the command needs a real value, ask the person with {}", problem.Do("--real", "NAME"))
 		switch withheld := r.forms.include(terms.Nothing); {
 		case failed && withheld:
