@@ -39,7 +39,11 @@ func (s *Store) Ensure() (*identity.Identity, error) {
 // home needs a different one. The record that it replaces is kept beside the new one.
 func (s *Store) Adopt(id *identity.Identity) error {
 	public, err := s.Public()
-	differs := err == nil && !id.Owns(public)
+	if errors.Is(err, errNewer) {
+		return err
+	}
+	recorded := err == nil
+	differs := recorded && !id.Owns(public)
 	otherKey := func() error {
 		// A key that has sealed nothing may have been made only because the real one was lost.
 		unused := s.supplied == "" && s.Needed != nil && !s.Needed()
@@ -52,8 +56,14 @@ func (s *Store) Adopt(id *identity.Identity) error {
 		return err
 	}
 	if !differs {
-		if err := s.Check(); err == nil || s.supplied != "" {
+		switch err := s.Check(); {
+		case err == nil || s.supplied != "":
 			return err
+		case recorded && !errors.Is(err, errDamaged) && !errors.Is(err, errItemGone):
+			// It is only locked or out of reach, and a new record might protect it less.
+			kind, _ := s.Kind()
+			s.notify("the backup's key is already here, and stays " + kind.Where() + "; if you can no longer unlock it, move " + s.Path() + " away and restore again")
+			return nil
 		}
 	}
 	s.Forget()
@@ -65,6 +75,8 @@ func (s *Store) Adopt(id *identity.Identity) error {
 		err := os.Link(s.Path(), aside)
 		if err == nil && differs {
 			s.notify("the backup's key takes the place of this machine's, which no set here used; that one is kept as " + aside)
+		} else if err == nil {
+			s.notify("this machine's key was damaged or gone, so the backup's takes its place; the old file is kept as " + aside)
 		}
 		if errors.Is(err, os.ErrNotExist) {
 			return true, nil

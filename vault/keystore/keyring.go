@@ -96,7 +96,7 @@ func explainKeyring(err error) error {
 		return problem.With(err, "unlock the keyring from the desktop, and allow hush if it asks; {} keeps the key while it is open; "+
 			"for a first key, "+Switch+"=off does without a keyring", problem.InWindow("unlock"))
 	case errors.Is(err, keyring.ErrKeyNotFound):
-		return problem.New("the OS keyring did not hand over the hush key: its item is gone", restoreHint, restoreOp())
+		return problem.With(errItemGone, restoreHint, restoreOp())
 	}
 	return problem.With(fmt.Errorf("%w: %w", ErrUnreachable, err), wayOut, problem.Do("key lock"))
 }

@@ -58,6 +58,10 @@ var (
 	ErrUnreachable = errors.New("the OS keyring cannot be reached")
 	// ErrWrongPassphrase is worth another try.
 	ErrWrongPassphrase = errors.New("wrong passphrase")
+
+	errDamaged  = errors.New("is damaged")
+	errNewer    = errors.New("was written by a newer hush")
+	errItemGone = errors.New("the OS keyring did not hand over the hush key: its item is gone")
 )
 
 // Question is something to ask the person.

@@ -251,11 +251,31 @@ func TestAdopt(t *testing.T) {
 	if err := occupied.Adopt(other); !errors.Is(err, ErrOtherKey) {
 		t.Errorf("got %v, want ErrOtherKey", err)
 	}
+}
+
+func TestAdoptReplacesOnlyADamagedRecord(t *testing.T) {
+	s, id := fresh(t)
 	check(t, s.MoveToPassphrase("forgotten"))
-	check(t, Open(s.home).Adopt(id))
-	wantKey(t, Open(s.home), File, id)
-	if kept, _ := filepath.Glob(s.Path() + ".before-*"); len(kept) != 1 {
-		t.Errorf("kept %q", kept)
+	sealed, err := os.ReadFile(s.Path())
+	check(t, err)
+	for text, replaced := range map[string]bool{
+		string(sealed): false,
+		"# hush identity: 1\n# store: keyring\n# item: far\n# public: " + string(id.Public()) + "\n": false,
+		"# hush identity: 2\n":           false,
+		string(sealed[:len(sealed)-200]): true,
+		"oops\n":                         true,
+	} {
+		s := Open(t.TempDir())
+		s.Prompt = func(q Question) (string, error) { return "a wrong guess", nil }
+		check(t, os.WriteFile(s.Path(), []byte(text), 0o600))
+		if err := s.Adopt(id); !errors.Is(err, errNewer) {
+			check(t, err)
+		}
+		now, _ := os.ReadFile(s.Path())
+		kept, _ := filepath.Glob(s.Path() + ".before-*")
+		if string(now) != text != replaced || len(kept) > 0 != replaced {
+			t.Errorf("%.40q became %.40q, beside %q", text, now, kept)
+		}
 	}
 }
 

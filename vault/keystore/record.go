@@ -57,7 +57,7 @@ func (s *Store) readRecord() (record, error) {
 		}
 	}
 	if version, _ := strconv.Atoi(fields["hush identity"]); version > 1 {
-		return record{}, problem.New(s.Path()+" was written by a newer hush", "upgrade hush")
+		return record{}, problem.With(fmt.Errorf("%s %w", s.Path(), errNewer), "upgrade hush")
 	}
 	rec := record{kind: Kind(fields["store"]), item: fields["item"], plugin: fields["plugin"], program: fields["program"], body: body.String()}
 	rec.public, err = identity.ParsePublic(fields["public"])
@@ -90,7 +90,7 @@ func (s *Store) lost() error {
 }
 
 func (s *Store) damaged() error {
-	return problem.New("the hush key in "+s.Path()+" is damaged", restoreHint, restoreOp())
+	return problem.With(fmt.Errorf("the hush key in %s %w", s.Path(), errDamaged), restoreHint, restoreOp())
 }
 
 func restoreOp() problem.Op { return problem.Do("restore", "FILE") }

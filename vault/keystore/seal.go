@@ -44,10 +44,10 @@ func unsealWithPassphrase(body string, ask prompt) (string, error) {
 		if err == nil {
 			return secret, nil
 		} else if !errors.Is(err, age.ErrIncorrectIdentity) {
-			return "", problem.New("the sealed hush key is damaged", restoreHint, restoreOp())
+			return "", problem.With(fmt.Errorf("the sealed hush key %w", errDamaged), restoreHint, restoreOp())
 		}
 	}
-	return "", problem.With(ErrWrongPassphrase, "try again; if it is lost, "+restoreHint, restoreOp())
+	return "", problem.With(ErrWrongPassphrase, "try again; if it is lost, move the file named identity out of hush's home, and "+restoreHint, restoreOp())
 }
 
 func (s *Store) underPlugin(identityFile string) place {

@@ -125,3 +125,18 @@ func TestTheOnlyAdminGetsBackInAfterLosingTheHome(t *testing.T) {
 	p.gets("X_A=FAKE-alpha")
 	p.says(p.Must("key", "show").Stdout, key)
 }
+
+func TestARestoreLeavesALockedKeyLocked(t *testing.T) {
+	t.Parallel()
+	p := newTeam(t, "X_A=FAKE-alpha")
+	backup, key := p.backup(), filepath.Join(p.HushHome(), "identity")
+	p.Stdin("FAKE forgotten\n").Must("key", "lock")
+	locked := p.Read(key)
+	p.says(p.Stdin("FAKE passphrase\n").Must("restore", backup).Stderr, "move "+key+" away and restore again")
+	if p.Read(key) != locked {
+		t.Fatal("the locked key was replaced")
+	}
+	p.Exec("mv", key, key+".forgotten")
+	p.says(p.Stdin("FAKE passphrase\n").Must("restore", backup).Stderr, "your key is back")
+	p.gets("X_A=FAKE-alpha")
+}
