@@ -138,8 +138,8 @@ func (v *Vault) Pick(set *Set, conflict Conflict, keep *Choice) error {
 				return err
 			}
 			line = *keep.line
-			if keep.RetiredKey && line.Kind == setfile.Secret && line.Rotate == "" {
-				line.Rotate = "a removed member"
+			if keep.RetiredKey {
+				line = exposed(line)
 			}
 		}
 		picked, err := o.succeed(line, value)

@@ -306,3 +306,43 @@ func (m *machine) replay(when string, driver bool, command []string) {
 		command = []string{"rebase", "--continue"}
 	}
 }
+
+func TestAGoneFileIsTheLastCommitWithTheChangesSince(t *testing.T) {
+	t.Parallel()
+	for _, how := range []string{"deleted", "deleted in a commit", "edited and deleted", "re-keyed and deleted"} {
+		t.Run(how, func(t *testing.T) {
+			t.Parallel()
+			want := values{"A": "FAKE-a", "B": "FAKE-b"}
+			m := team(t, want)
+			m.ok(second(m.AddCI("leaver", m.set())))
+			m.ok(second(m.AddCI("ci", m.set())))
+			m.commit()
+			m.git("checkout", "-qb", "feature")
+			m.step("UNMERGED", "FAKE-unmerged")
+			m.git("checkout", "-q", "main")
+			m.git("branch", "-qD", "feature")
+			m.git("revert", "--no-edit", m.step("REVERTED", "FAKE-reverted"))
+			m.expel("leaver")
+			m.commit()
+			switch how {
+			case "re-keyed and deleted":
+				m.expel("ci")
+			case "edited and deleted":
+				m.git("revert", "--no-edit", m.step("A", "FAKE-bad"))
+				want["B"], want["C"] = "FAKE-b2", "FAKE-c"
+				m.edit(put(want))
+			}
+			file := m.file()
+			m.ok(os.RemoveAll(filepath.Dir(m.repo.SetsDir())))
+			if how == "deleted in a commit" {
+				m.commit()
+			}
+			m.has(want)
+			m.ok(m.Share(m.set(), m.repo))
+			same(t, []string{m.file()}, file)
+
+			m.ok(m.WriteBack(m.set()))
+			same(t, []string{m.secret("REVERTED").Rotate}, "a removed member")
+		})
+	}
+}

@@ -250,13 +250,21 @@ func (o *opened) reseal(lines ...*setfile.Line) (sealed []*setfile.Line, err err
 			continue
 		}
 		if line.KeyID != o.keys[0].ID {
-			if line, err = o.seal(*line, value); err != nil {
+			if line, err = o.seal(exposed(*line), value); err != nil {
 				return nil, err
 			}
 		}
 		sealed = append(sealed, line)
 	}
 	return sealed, nil
+}
+
+// exposed marks a line that was sealed under a retired key as one to rotate.
+func exposed(line setfile.Line) setfile.Line {
+	if line.Kind == setfile.Secret && line.Length() > 0 && line.Rotate == "" {
+		line.Rotate = "a removed member"
+	}
+	return line
 }
 
 func (o *opened) seal(line setfile.Line, value string) (*setfile.Line, error) {

@@ -114,10 +114,18 @@ func (v *Vault) readAbsent(repo Repo, name, id string) *Set {
 	if err == nil {
 		err = v.parseTrusted(set, data)
 	}
-	set.Err = err
-	if err == nil {
-		set.useOwnCopy("is not in this checkout, so hush uses its own copy; `hush sets share " + name + "` writes it back")
-		set.Path = filepath.Join(repo.SetsDir(), set.Name+extension)
+	if set.Err = err; err != nil {
+		return set
+	}
+	set.useOwnCopy("is not in this checkout, so hush uses its own copy; `hush sets share " + name + "` writes it back")
+	set.Path = filepath.Join(repo.SetsDir(), set.Name+extension)
+	if file := overCommitted(set); file != set.trusted {
+		// Commands get what writing it back would give, which is checked as any file is.
+		last := sharedSet(repo, set.Name, id)
+		if v.readAgainstTrusted(last, file.Bytes()) == nil && last.ID == id && !last.OwnCopy {
+			last.OwnCopy, last.current, last.Notices = true, true, append(set.Notices, last.Notices...)
+			return last
+		}
 	}
 	return set
 }

@@ -157,11 +157,11 @@ func (v *Vault) restoreOwnCopy(set *Set) error {
 		if own.Err != nil {
 			return own.Err
 		}
-		data := own.file.In(setfile.Format2).Bytes()
+		file := own.trusted
 		if fresh.OwnCopy && !fresh.ReadOnly {
-			data = overCommitted(own)
+			file = overCommitted(own)
 		}
-		if err := writeSet(set.Repo, own.Path, data); err != nil {
+		if err := writeSet(set.Repo, own.Path, file.In(setfile.Format2).Bytes()); err != nil {
 			return err
 		}
 		v.Record(audit.Event{Action: "write back", Set: own.Name, Project: set.Repo.ID})

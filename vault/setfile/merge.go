@@ -8,7 +8,7 @@ import (
 // sides changed a name the result keeps what each has, for the reader to
 // compare. base is empty for a file that both sides added.
 func Merge(base, ours, theirs *File) *File {
-	base, ours, theirs = base.compacted(), ours.compacted(), theirs.compacted()
+	base, ours, theirs = base.Compacted(), ours.Compacted(), theirs.Compacted()
 	merged := &File{Format: max(ours.Format, theirs.Format)}
 	headers, _ := mergeOne(base.Headers, ours.Headers, theirs.Headers, func(a, b *Header) bool { return a.ID == b.ID })
 	for _, header := range headers {
@@ -47,8 +47,8 @@ func mergeOne[T any](base, ours, theirs []T, equal func(a, b T) bool) (merged []
 	return slices.Concat(ours, theirs), true
 }
 
-// compacted returns the file without what earlier merges left behind in it.
-func (f *File) compacted() *File {
+// Compacted returns the file without what earlier merges left behind in it.
+func (f *File) Compacted() *File {
 	if heads := f.Heads(); len(heads) == 1 {
 		return f.Standing(heads...)
 	}
