@@ -122,7 +122,7 @@ func (m *Manager) lookUp(p Project, ref Ref) *vault.Set {
 	case is(library):
 		if shared != nil && shared.ID == library.ID {
 			// A backup from before the set was shared has brought it back into the library.
-			library.Notices = append(library.Notices, fmt.Sprintf("set %q has been shared since your library's copy was made; to follow it, use the set project:%[1]s", ref.Name))
+			library.Notices = append(library.Notices, fmt.Sprintf("set %q has been shared since your library's copy was made; to follow it, run `hush run --set project:%[1]s -- true` once", ref.Name))
 		}
 		return library
 	}

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"hush/vault"
 	"hush/vault/secret"
 )
 
@@ -74,10 +75,30 @@ func TestALibraryCopyFromBeforeTheSetWasShared(t *testing.T) {
 	w.add("shop", "shop", "A", "FAKE-new")
 	w.ok(os.RemoveAll(w.Vault.TrustedDir()))
 	w.ok(os.WriteFile(set.Path, early, 0o600))
-	w.says(w.secret("shop", "A").Set.Notices, "use the set project:shop")
+	w.says(w.secret("shop", "A").Set.Notices, "--set project:shop ")
 	w.use("shop", false, "project:shop")
 	w.holds(w.secret("shop", "A").Set, values{"A": "FAKE-new"})
 	w.holds(w.find("shop", "shop"), values{"A": "FAKE-new"})
+}
+
+func TestARestoredCopyOfAStageYieldsToTheSharedOne(t *testing.T) {
+	w := newWorld(t)
+	w.repo("shop")
+	base := w.imports("shop/.env", "A=FAKE-a").Set
+	stage := w.imports("shop/.env.test", "A=FAKE-old\nGONE=FAKE-gone").Set
+	w.ok(w.Share(w.in("shop"), base))
+	backup := filepath.Join(w.root, "backup.age")
+	w.ok(w.Backup(backup, "FAKE passphrase"))
+	w.ok(w.Share(w.in("shop"), stage))
+	w.ok(second(w.Vault.Edit(w.find("shop", "shop-test"), func(d *vault.Draft) error { return d.Delete("GONE") })))
+	w.add("shop", "shop-test", "A", "FAKE-new")
+	w.ok(os.RemoveAll(w.Vault.Home))
+	w.ok(second(w.Restore(backup, "FAKE passphrase")))
+
+	layers := w.selects(command("pytest"), "test: shop shop-test")
+	w.says(layers.Notices(), "stage test, from set shop-test")
+	same(t, layers.Names(), "A")
+	w.holds(layers.Secrets[0].Set, values{"A": "FAKE-new"})
 }
 
 func TestADamagedSetStopsOnlyItsOwnUses(t *testing.T) {

@@ -228,7 +228,8 @@ func (s *selection) withStage(name string) (all, own []*vault.Set) {
 			continue
 		}
 		set := candidate.open()
-		if set == nil || slices.ContainsFunc(all, func(other *vault.Set) bool { return other.Path == set.Path }) {
+		// A restored library copy has the id of the shared set that it became, which comes first.
+		if set == nil || slices.ContainsFunc(all, func(other *vault.Set) bool { return other.Path == set.Path || set.ID != "" && other.ID == set.ID }) {
 			continue
 		}
 		at := len(all)
