@@ -75,6 +75,16 @@ func TestAKeyForCIIsShownOnce(t *testing.T) {
 	s.Press("esc").Lacks("AGE-SECRET").See("ci member")
 }
 
+func TestASupersededVersionComesLastInAConflict(t *testing.T) {
+	admin, _ := team(t)
+	for _, value := range []string{"FAKE-1", "FAKE-22", "FAKE-333"} {
+		admin.add("shop", "TRIAL", value)
+		admin.commit()
+	}
+	admin.stopsAt("revert", "--no-edit", "HEAD~")
+	admin.open().Press("2").See("! conflict").Press("f").See("1. A secret value, 8 bytes", "2. Superseded: A secret value, 6 bytes")
+}
+
 func TestPickingInAConflict(t *testing.T) {
 	admin, teammate := team(t)
 	admin.add("shop", "DATABASE_URL", "FAKE-ours")

@@ -42,6 +42,9 @@ type Choice struct {
 	RetiredKey bool
 	// UsedHere marks the version that this machine had before the merge.
 	UsedHere bool
+	// Earlier marks a version that another choice replaced. A revert may have
+	// brought it back, or a text merge across formats only failed to drop it.
+	Earlier bool
 }
 
 func (c Conflict) String() string {
@@ -51,6 +54,9 @@ func (c Conflict) String() string {
 		return "two headers with different member lists"
 	case RetiredKey:
 		return name + " is sealed under a retired key"
+	}
+	if slices.ContainsFunc(c.Choices, func(choice Choice) bool { return choice.Earlier || choice.line.Absent() }) {
+		return name + " was changed on two branches (or on one, if git merged as text)"
 	}
 	return name + " was changed on two branches"
 }
@@ -84,7 +90,11 @@ func (s *Set) settle(lines []*setfile.Line, trusted *setfile.Line) *setfile.Line
 	}
 	conflict := Conflict{Name: publicName(lines[0])}
 	for _, line := range lines {
-		choice := Choice{secretOf(line), line.Kind == setfile.Deleted, line.Kind == setfile.AlwaysAsk, line.KeyID != live && !line.Absent(), trusted != nil && trusted.Version == line.Version}
+		choice := Choice{
+			Secret: secretOf(line), Deleted: line.Kind == setfile.Deleted, AlwaysAsk: line.Kind == setfile.AlwaysAsk,
+			RetiredKey: line.KeyID != live && !line.Absent(), UsedHere: trusted != nil && trusted.Version == line.Version,
+			Earlier: slices.ContainsFunc(lines, func(other *setfile.Line) bool { return other.KeyID == live && other.Follows(line) }),
+		}
 		if line.Absent() {
 			choice.By, choice.At = "a revert or cherry-pick", lines[len(lines)-1].At
 		}

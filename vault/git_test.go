@@ -12,6 +12,7 @@ import (
 
 	"hush/vault"
 	"hush/vault/keystore"
+	"hush/vault/setfile"
 )
 
 // withoutDriver makes the next git command merge as a clone does in which hush has never run.
@@ -345,4 +346,33 @@ func TestAGoneFileIsTheLastCommitWithTheChangesSince(t *testing.T) {
 			same(t, []string{m.secret("REVERTED").Rotate}, "a removed member")
 		})
 	}
+}
+
+// The lines of this merge are those of a revert on the format 1 side, so hush cannot choose.
+func TestATextMergeAcrossFormatsStopsAndNamesTheEarlierVersion(t *testing.T) {
+	t.Parallel()
+	m := team(t, values{"A": "FAKE-a", "B": "FAKE-b", "C": "FAKE-c"})
+	commitInFormat1 := func() {
+		m.write(string(sure(setfile.Parse([]byte(m.file()))).In(setfile.Format1).Bytes()))
+		m.commit()
+	}
+	commitInFormat1()
+	m.git("checkout", "-qb", "old")
+	m.remove("C")
+	commitInFormat1()
+	m.git("checkout", "-q", "main")
+	m.step("A", "FAKE-a2")
+	_, _ = m.withoutDriver().tryGit("merge", "old")
+	m.refuses("C was changed on two branches (or on one, if git merged as text)")
+	for _, conflict := range m.set().Conflicts {
+		for _, choice := range conflict.Choices {
+			same(t, []bool{choice.Earlier}, choice.Length == len("FAKE-a"))
+		}
+	}
+
+	// The way out that the changelog gives.
+	m.git("merge", "--abort")
+	m.ok(second(m.Trust(m.set())))
+	m.git("merge", "--no-edit", "old")
+	m.has(values{"A": "FAKE-a2", "B": "FAKE-b"})
 }

@@ -24,8 +24,16 @@ func (d *Dialogs) showConflict(set *vault.Set, conflict vault.Conflict) {
 		}
 	}
 	var choices []kit.Choice
-	for i, version := range conflict.Choices {
-		label := fmt.Sprintf("%d. %s%s", i+1, summary(conflict, version), phrase.If(version.UsedHere, ", last used here"))
+	var latest, earlier []vault.Choice
+	for _, version := range conflict.Choices {
+		if version.Earlier {
+			earlier = append(earlier, version)
+		} else {
+			latest = append(latest, version)
+		}
+	}
+	for i, version := range append(latest, earlier...) {
+		label := fmt.Sprintf("%d. %s%s%s", i+1, phrase.If(version.Earlier, "Superseded: "), summary(conflict, version), phrase.If(version.UsedHere, ", last used here"))
 		choices = append(choices, kit.Choice{Label: label, Note: changed(version), Do: func() {
 			d.showVersion(set, conflict, version, keep(&version))
 		}})
@@ -35,7 +43,8 @@ func (d *Dialogs) showConflict(set *vault.Set, conflict vault.Conflict) {
 			d.shell.Confirm("Delete secret", "Delete "+name+" from "+set.Name+"? Its values can be restored for 30 days.", "delete", keep(nil))
 		}})
 	}
-	d.shell.Pick("Conflict in "+set.Name, "After a merge, "+conflict.String()+". The set cannot be used until you pick what to keep. Choose one to see or reveal it first.", choices)
+	d.shell.Pick("Conflict in "+set.Name, "After a merge, "+conflict.String()+". The set cannot be used until you pick what to keep. Choose one to see or reveal it first."+
+		phrase.If(earlier != nil, " Keep a superseded version only if a revert was meant to bring it back."), choices)
 }
 
 // changed gives the second, since two versions may be moments apart.
