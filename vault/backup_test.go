@@ -81,13 +81,17 @@ func TestRestoreMendsADamagedSetAndKeepsItsNewerValues(t *testing.T) {
 	t.Parallel()
 	m := library(t, values{"A": "FAKE-a", "B": "FAKE-b"})
 	path := m.backup()
-	m.edit(put(values{"B": "FAKE-b2", "C": "FAKE-c"}))
+	m.edit(put(values{"B": "FAKE-b2", "C": "FAKE-c", "D": "FAKE-d"}))
 	m.replace("A secret", "A plain")
+	m.replace(m.line("D"), m.line("D")[:40]+"\n")
 	damaged := m.file()
 	restored, err := m.Restore(path, passphrase)
 	m.ok(err)
 	same(t, restored.Sets, "shop")
 	m.has(values{"A": "FAKE-a", "B": "FAKE-b2", "C": "FAKE-c"})
+	if !strings.Contains(restored.Notices[0], "changed since: A; lost, and not in the backup: D;") {
+		t.Errorf("the notice is %q", restored.Notices[0])
+	}
 	if !slices.Contains(slices.Collect(maps.Values(m.files(m.LibraryDir()))), damaged) {
 		t.Error("the damaged file was not kept")
 	}

@@ -2,13 +2,16 @@ package vault
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hush/vault/identity"
 	"hush/vault/safefile"
 	"hush/vault/setfile"
+	"hush/vault/varname"
 )
 
 // damagedCopy returns the library's file for the backup's set, if this home's key does not open it.
@@ -48,6 +51,34 @@ func (v *Vault) mend(here *Set, damaged []byte, backedUp *Set, old, id *identity
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("set %q was mended: it has the lines that were intact, and the backup's values for the rest; the old file is %s", backedUp.Name, aside),
-		safefile.Write(backedUp.Path, setfile.New(header, backedUp.standing.With(intact...).Lines).Framed())
+	mended := setfile.New(header, backedUp.standing.With(intact...).Lines)
+	return fmt.Sprintf("set %q was mended, and keeps the lines that were intact%s; the old file is %s", backedUp.Name, toEnterAgain(mended, intact, damaged), aside),
+		safefile.Write(backedUp.Path, mended.Framed())
+}
+
+// toEnterAgain names all that a mended set does not have from the damaged file.
+func toEnterAgain(mended *setfile.File, intact []*setfile.Line, damaged []byte) (text string) {
+	kept := map[string]bool{}
+	for _, line := range intact {
+		kept[line.Name] = true
+	}
+	var taken, lost []string
+	for _, line := range mended.Lines {
+		if !kept[line.Name] && line.Kind != setfile.Deleted {
+			kept[line.Name], taken = true, append(taken, cmp.Or(publicName(line), ownLine))
+		}
+	}
+	for row := range strings.Lines(string(damaged)) {
+		name, rest, _ := strings.Cut(row, " ")
+		if kind, _, _ := strings.Cut(rest, " version="); (kind == string(setfile.Secret) || kind == string(setfile.Plain)) && varname.Valid(name) && !kept[name] {
+			lost = append(lost, name)
+		}
+	}
+	if taken != nil {
+		text = "; from the backup, so enter again what has changed since: " + strings.Join(taken, ", ")
+	}
+	if lost != nil {
+		text += "; lost, and not in the backup: " + strings.Join(lost, ", ")
+	}
+	return text
 }
