@@ -182,11 +182,17 @@ func (l Layers) Filled() (names []string) {
 	return names
 }
 
-// SetNames returns the sets' names in order.
+// SetNames returns the sets' names in order, as [Manager.Find] tells two of one name apart.
 func (l Layers) SetNames() []string {
 	names := make([]string, len(l.Sets))
 	for i, set := range l.Sets {
 		names[i] = set.Name
+		switch twin := slices.ContainsFunc(l.Sets, func(other *vault.Set) bool { return other.Name == set.Name && other.Shared != set.Shared }); {
+		case twin && set.Shared:
+			names[i] = "project:" + set.Name
+		case twin:
+			names[i] = "library:" + set.Name
+		}
 	}
 	return names
 }

@@ -59,6 +59,8 @@ func TestARepositoryCannotTakeALibrarySetsName(t *testing.T) {
 	w.add("other", "dev", "A", "FAKE-library")
 	w.uses("shop")
 	w.fails(second(w.Find(w.in("shop"), "dev")), "library:dev or project:dev")
+	w.use("shop", false, "library:dev", "project:dev")
+	w.uses("shop", "library:dev", "project:dev")
 	for _, where := range []string{"library", "project"} {
 		w.use("shop", false, where+":dev")
 		w.holds(w.find("shop", "dev"), values{"A": "FAKE-" + where})

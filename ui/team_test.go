@@ -171,8 +171,8 @@ func TestForgettingAnAbandonedBranch(t *testing.T) {
 	admin, _ := team(t)
 	admin.add("shop", "TRIAL", "FAKE-trial")
 	admin.git("checkout", "--", ".")
-	s := admin.open().Press("2").See("behind").Press("f").See("Accept the revert of TRIAL").Press("enter")
-	s.See("as the latest?").Press("y").See("Accepted the revert")
+	s := admin.open().Press("2").See("behind").Press("f").See("Accept what this checkout has for TRIAL").Press("enter")
+	s.See("as the latest?").Press("y").See("Accepted this checkout")
 	if behind := admin.set("shop").Behind; behind != nil {
 		t.Errorf("it is still behind on %v", behind)
 	}

@@ -31,12 +31,12 @@ func (d *Dialogs) Fixes(set *vault.Set) (fixes []kit.Choice) {
 		add("Write your trusted copy back: the file is not in this checkout", func() { d.writeBack(set, "") })
 	case len(set.Behind) > 0:
 		names := vault.Some(set.Behind)
-		add("Accept the revert of "+names, func() {
-			d.shell.Confirm("Accept the revert", "Take what this checkout has for "+names+" as the latest? The later values can be restored for 30 days.", "accept it", func() {
-				d.settle(set, "Accepted the revert.", func() error { return d.app.Sets.Vault.AcceptRevert(set) })
+		add("Accept what this checkout has for "+names, func() {
+			d.shell.Confirm("Accept this checkout", "Take what this checkout has for "+names+" as the latest? The later values can be restored for 30 days.", "accept it", func() {
+				d.settle(set, "Accepted this checkout.", func() error { return d.app.Sets.Vault.AcceptRevert(set) })
 			})
 		})
-		add("Undo it: write the later "+names+" back", func() { d.writeBack(set, "This undoes the revert for the whole team.") })
+		add("Write the later "+names+" into this checkout", func() { d.writeBack(set, "Once you commit it, the whole team gets the later values.") })
 	}
 	if errors.Is(set.Err, vault.ErrUntrusted) || set.ReadOnly {
 		add("Trust the repository's file and its admins instead", func() {
@@ -81,7 +81,7 @@ func whyBehind(set *vault.Set) string {
 	case set.ReadOnly:
 		return "This checkout has an older member list than hush has seen, so hush uses its own copy. On an old branch, pull or merge: nothing more is needed."
 	case len(set.Behind) > 0:
-		return "This checkout has older values than hush has seen, and commands get them. On an old branch, pull or merge: nothing more is needed."
+		return "This checkout has older values than hush has seen, and commands get them. After a revert, accept it. If the later ones are on another branch, nothing is needed."
 	}
 	return ""
 }
