@@ -12,6 +12,7 @@ import (
 
 	"hush/vault"
 	"hush/vault/keystore"
+	"hush/vault/setfile"
 )
 
 // withoutDriver makes the next git command merge as a clone does in which hush has never run.
@@ -305,4 +306,73 @@ func (m *machine) replay(when string, driver bool, command []string) {
 		}
 		command = []string{"rebase", "--continue"}
 	}
+}
+
+func TestAGoneFileIsTheLastCommitWithTheChangesSince(t *testing.T) {
+	t.Parallel()
+	for _, how := range []string{"deleted", "deleted in a commit", "edited and deleted", "re-keyed and deleted"} {
+		t.Run(how, func(t *testing.T) {
+			t.Parallel()
+			want := values{"A": "FAKE-a", "B": "FAKE-b"}
+			m := team(t, want)
+			m.ok(second(m.AddCI("leaver", m.set())))
+			m.ok(second(m.AddCI("ci", m.set())))
+			m.commit()
+			m.git("checkout", "-qb", "feature")
+			m.step("UNMERGED", "FAKE-unmerged")
+			m.git("checkout", "-q", "main")
+			m.git("branch", "-qD", "feature")
+			m.git("revert", "--no-edit", m.step("REVERTED", "FAKE-reverted"))
+			m.expel("leaver")
+			m.commit()
+			switch how {
+			case "re-keyed and deleted":
+				m.expel("ci")
+			case "edited and deleted":
+				m.git("revert", "--no-edit", m.step("A", "FAKE-bad"))
+				want["B"], want["C"] = "FAKE-b2", "FAKE-c"
+				m.edit(put(want))
+			}
+			file := m.file()
+			m.ok(os.RemoveAll(filepath.Dir(m.repo.SetsDir())))
+			if how == "deleted in a commit" {
+				m.commit()
+			}
+			m.has(want)
+			m.ok(m.Share(m.set(), m.repo))
+			same(t, []string{m.file()}, file)
+
+			m.ok(m.WriteBack(m.set()))
+			same(t, []string{m.secret("REVERTED").Rotate}, "a removed member")
+		})
+	}
+}
+
+// The lines of this merge are those of a revert on the format 1 side, so hush cannot choose.
+func TestATextMergeAcrossFormatsStopsAndNamesTheEarlierVersion(t *testing.T) {
+	t.Parallel()
+	m := team(t, values{"A": "FAKE-a", "B": "FAKE-b", "C": "FAKE-c"})
+	commitInFormat1 := func() {
+		m.write(string(sure(setfile.Parse([]byte(m.file()))).In(setfile.Format1).Bytes()))
+		m.commit()
+	}
+	commitInFormat1()
+	m.git("checkout", "-qb", "old")
+	m.remove("C")
+	commitInFormat1()
+	m.git("checkout", "-q", "main")
+	m.step("A", "FAKE-a2")
+	_, _ = m.withoutDriver().tryGit("merge", "old")
+	m.refuses("C was changed on two branches (or on one, if git merged as text)")
+	for _, conflict := range m.set().Conflicts {
+		for _, choice := range conflict.Choices {
+			same(t, []bool{choice.Earlier}, choice.Length == len("FAKE-a"))
+		}
+	}
+
+	// The way out that the changelog gives.
+	m.git("merge", "--abort")
+	m.ok(second(m.Trust(m.set())))
+	m.git("merge", "--no-edit", "old")
+	m.has(values{"A": "FAKE-a2", "B": "FAKE-b"})
 }
