@@ -171,7 +171,7 @@ func TestForgettingAnAbandonedBranch(t *testing.T) {
 	admin, _ := team(t)
 	admin.add("shop", "TRIAL", "FAKE-trial")
 	admin.git("checkout", "--", ".")
-	s := admin.open().Press("2").See("behind").Press("f").See("Accept what this checkout has for TRIAL").Press("enter")
+	s := admin.open().Press("2").See("behind").Press("f").See("Accept this checkout's TRIAL, as after a revert").Press("enter")
 	s.See("as the latest?").Press("y").See("Accepted this checkout")
 	if behind := admin.set("shop").Behind; behind != nil {
 		t.Errorf("it is still behind on %v", behind)

@@ -31,7 +31,7 @@ func (d *Dialogs) Fixes(set *vault.Set) (fixes []kit.Choice) {
 		add("Write your trusted copy back: the file is not in this checkout", func() { d.writeBack(set, "") })
 	case len(set.Behind) > 0:
 		names := vault.Some(set.Behind)
-		add("Accept what this checkout has for "+names, func() {
+		add("Accept this checkout's "+names+", as after a revert", func() {
 			d.shell.Confirm("Accept this checkout", "Take what this checkout has for "+names+" as the latest? The later values can be restored for 30 days.", "accept it", func() {
 				d.settle(set, "Accepted this checkout.", func() error { return d.app.Sets.Vault.AcceptRevert(set) })
 			})
