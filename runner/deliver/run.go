@@ -33,6 +33,8 @@ type Run struct {
 	Use func(ctx context.Context, use Use) error
 	// Redact takes out of text about a place the parts of a login that are stored as secrets.
 	Redact func(text string) string
+	// Unheld returns the secrets of the run's sets that the command does not get as they are.
+	Unheld func() []mask.Secret
 	// Stdin replaces the caller's, unless it is nil.
 	Stdin io.Reader
 	// Program replaces the file to execute, unless it is empty.
@@ -59,6 +61,7 @@ type Run struct {
 // NewRun returns a run whose command has the environment env so far. It takes the map over.
 func NewRun(env map[string]string, guard *proc.Guard) *Run {
 	r := &Run{Redact: func(text string) string { return text }, env: env, guard: guard, shared: map[reflect.Type]io.Closer{}}
+	r.Unheld = func() []mask.Secret { return nil }
 	r.Context, r.end = context.WithCancel(context.Background())
 	return r
 }

@@ -158,6 +158,14 @@ func (r *run) prepare(e *action.Execution, guard *proc.Guard) (*deliver.Run, err
 	real := r.forms.names(terms.Real)
 	prepared.Own, prepared.StandInsOnly = e.Own, r.inCaller
 	prepared.Redact = r.forms.redactLogins
+	prepared.Unheld = func() (secrets []mask.Secret) {
+		for _, value := range r.offers.values {
+			if r.offers.isSecret(value) && !has(real, value.Name) {
+				secrets = append(secrets, mask.Secret{Name: value.Name, Value: value.Text.Reveal()})
+			}
+		}
+		return secrets
+	}
 	prepared.Use = func(ctx context.Context, u deliver.Use) error { return r.allowUse(ctx, e, u) }
 	r.tellOfValues(e)
 	if r.forAgent {

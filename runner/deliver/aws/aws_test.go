@@ -193,6 +193,10 @@ func TestADownloadKeepsItsLengthAndEncoding(t *testing.T) {
 	if body := reply.Text(); len(body) != len(content) || reply.ContentLength != int64(len(content)) || strings.Contains(body, "FAKE") || reply.Header.Get("Content-Encoding") != "br" {
 		t.Errorf("got %d bytes, %v", len(body), reply.Header)
 	}
+	w.Open(call{"s3", "HEAD", "/b/k", "", ""}.signed(pair)) // on the same connection, so the download has ended
+	if notes := w.Notes(); !strings.Contains(notes, "has a marker in place of") {
+		t.Errorf("got %q", notes)
+	}
 }
 
 func TestPlan(t *testing.T) {

@@ -108,8 +108,9 @@ func (s *standIn) Start(run *deliver.Run) error {
 	}
 	key := &key{standIn: s, text: imitate(value)}
 	run.After(func() {
-		if host := key.refusedAt.Load(); host != nil && !key.used.Load() {
-			run.Note(problem.New(*host+" refused a request, and the stand-in for "+s.secret.Name+" was in none",
+		// A client such as git waits to be refused, and may then log in with another secret.
+		if req := key.refused.Load(); req != nil && !key.used.Load() && !req.HostWasUsed() {
+			run.Note(problem.New(req.Address()+" refused a request, and the stand-in for "+s.secret.Name+" was in none",
 				"if your own shell expanded $"+s.secret.Name+", run the command in sh -c '…'; if it signs with the key or encodes it, it needs {}", problem.Do("--real", s.secret.Name)))
 		}
 	})

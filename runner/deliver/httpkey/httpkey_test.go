@@ -151,19 +151,20 @@ func TestTheUsualPlaceGoesByTheStoredName(t *testing.T) {
 }
 
 func TestAnUnusedStandInIsNamedOnlyAfterARefusal(t *testing.T) {
-	for requests, named := range map[string]bool{"": false, "wrong": true, "wrong right": false} {
+	for requests, named := range map[string]bool{"": false, "wrong": true, "wrong right": false, "wrong other": false} {
 		w := proxytest.New(t, func(out http.ResponseWriter, r *http.Request) {
 			if r.Header.Get("Authorization") != value {
 				out.WriteHeader(http.StatusUnauthorized)
 			}
 		})
 		tokens := map[string]string{"right": w.Start(Plan, stored("KEY", value, host), nil), "wrong": imitate(value)}
+		tokens["other"] = w.Start(Plan, stored("OTHER", "FAKEother8Hq5Vb1Xz7Rm4", host), nil)
 		for token := range strings.FieldsSeq(requests) {
 			req := proxytest.Must(http.NewRequest(http.MethodGet, "https://"+host, nil))
 			req.Header.Set("Authorization", tokens[token])
 			w.Open(req)
 		}
-		if notes := w.Notes(); strings.Contains(notes, "--real KEY") != named || len(w.Uses()) != strings.Count(requests, "right") {
+		if notes := w.Notes(); strings.Contains(notes, "--real KEY") != named || len(w.Uses()) != strings.Count(requests, " ") {
 			t.Errorf("%q: notes %q, uses %v", requests, notes, w.Uses())
 		}
 	}

@@ -15,8 +15,8 @@ type key struct {
 	*standIn
 	text string
 
-	used      atomic.Bool
-	refusedAt atomic.Pointer[string] // a host that answered 401 to a request without the stand-in
+	used    atomic.Bool
+	refused atomic.Pointer[proxy.Request] // one without the stand-in, that was answered with 401
 }
 
 func (k *key) Apply(req *proxy.Request) error {
@@ -89,7 +89,7 @@ func (k *key) watch(req *proxy.Request) {
 	}
 	req.OnReply = func(status int) {
 		if status == http.StatusUnauthorized {
-			k.refusedAt.Store(new(req.Address()))
+			k.refused.Store(req)
 		}
 	}
 }

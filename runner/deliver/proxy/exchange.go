@@ -7,14 +7,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 	"net/http/httputil"
 	"net/url"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
-	"time"
 
+	"hush/vault"
 	"hush/vault/problem"
 )
 
@@ -53,11 +53,16 @@ func (p *proxy) exchange(w http.ResponseWriter, req *http.Request, s *site) {
 	relay.ModifyResponse = func(from *http.Response) error { return reply.prepare(from, request.Download) }
 	relay.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, err error) {
 		status, why := http.StatusForbidden, err
-		if !request.refused {
+		if request.sent.Load() {
+			status, why = http.StatusBadGateway, problem.New(fmt.Sprintf("the request was sent to %s, but its reply was lost: %s", s, err), "check whether it took effect before sending it again")
+		} else if !request.refused {
 			status, why = http.StatusBadGateway, problem.New(fmt.Sprintf("the request to %s failed: %s", s, err), "check that the host is up, and trusted by your own CA settings")
 		}
 		if !errors.Is(err, context.Canceled) {
 			p.note(s, why)
+		}
+		if request.sent.Load() && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)) {
+			panic(http.ErrAbortHandler) // as the host did, so that hush's text is not taken for its reply
 		}
 		if reply.from == nil { // else the body may still be on its way to the host
 			discardBody(w, req)
@@ -73,6 +78,12 @@ func (p *proxy) exchange(w http.ResponseWriter, req *http.Request, s *site) {
 	}
 	relay.ServeHTTP(reply, req)
 	reply.finish()
+	if len(reply.masked) > 0 && request.Download {
+		p.note(s, problem.New("a download from "+s.String()+" has a marker in place of "+vault.Some(reply.masked), "do not upload it again, or use it as data"))
+	}
+	if reply.upload != nil && reply.from != nil {
+		reply.upload.discardRest(w)
+	}
 }
 
 func (p *proxy) send(req *Request, out *http.Request) (*http.Response, error) {
@@ -90,7 +101,8 @@ func (p *proxy) send(req *Request, out *http.Request) (*http.Response, error) {
 	} else {
 		out.Header.Set("Accept-Encoding", "identity")
 	}
-	reply, err := p.route.Relay(out)
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { req.sent.Store(true) }}
+	reply, err := p.route.Relay(out.WithContext(httptrace.WithClientTrace(out.Context(), trace)))
 	if err == nil && !req.used && req.OnReply != nil {
 		req.OnReply(reply.StatusCode)
 	}
@@ -122,30 +134,6 @@ func (p *proxy) newRelay(destination url.URL) *httputil.ReverseProxy {
 			refuse(w, req, http.StatusBadGateway, err.Error())
 		},
 	}
-}
-
-// discardBody reads an upload that will not be sent. Many clients read no answer
-// until they have sent it all, and would see only a broken connection.
-func discardBody(w http.ResponseWriter, req *http.Request) {
-	if req.ProtoMajor != 1 || req.ContentLength == 0 || req.Header.Get("Expect") != "" {
-		return
-	}
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(discardTimeout))
-	_, _ = io.Copy(io.Discard, req.Body)
-}
-
-// An upload is a request's body, which knows whether it was read to its end.
-type upload struct {
-	io.ReadCloser
-	ended atomic.Bool
-}
-
-func (u *upload) Read(p []byte) (int, error) {
-	n, err := u.ReadCloser.Read(p)
-	if err == io.EOF {
-		u.ended.Store(true)
-	}
-	return n, err
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)

@@ -61,6 +61,7 @@ type proxy struct {
 	credentials []Credential
 	patterns    map[string]bool // the hosts of all credentials
 	sites       map[target]*site
+	matcher     func() *mask.Matcher // for replies, which can hold any of the run's secrets
 }
 
 // Add routes the run's command through the proxy for a credential's hosts.
@@ -72,6 +73,8 @@ func Add(run *deliver.Run, command deliver.Command, credential Credential) error
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.credentials = append(p.credentials, credential)
+	credentials := p.credentials
+	p.matcher = sync.OnceValue(func() *mask.Matcher { return mask.New(mask.Whole(append(secretsOf(credentials), run.Unheld()...))) })
 	clear(p.sites)
 	for _, pattern := range credential.Hosts() {
 		if p.patterns[pattern] {

@@ -28,6 +28,7 @@ type maskedReply struct {
 	upload *upload      // nil unless an HTTP/1 request has a body
 	stream *mask.Writer // nil unless the body is masked as it passes
 	live   liveWriter
+	masked []string // the names of the secrets in the body
 }
 
 // prepare makes the host's reply one that can be masked, or fails. See [Request.Download].
@@ -70,7 +71,7 @@ func (r *maskedReply) prepare(reply *http.Response, download bool) error {
 	}
 	body, err := io.ReadAll(reply.Body)
 	reply.Body.Close()
-	body, _ = r.site.matcher().Mask(body)
+	body, r.masked = r.site.matcher().Mask(body)
 	reply.Body, reply.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	reply.Header.Set("Content-Length", strconv.Itoa(len(body)))
 	return err
@@ -91,6 +92,13 @@ func (r *maskedReply) Header() http.Header { return r.client.Header() }
 func (r *maskedReply) WriteHeader(status int) {
 	header := r.Header()
 	r.maskHeader(header)
+	for name, values := range header {
+		// S3 sends these in lower case, and boto3 makes keys of them as they come.
+		if strings.HasPrefix(name, "X-Amz-Meta-") {
+			delete(header, name)
+			header[strings.ToLower(name)] = values
+		}
+	}
 	if header["Content-Type"] == nil && status >= http.StatusOK {
 		header["Content-Type"] = nil // keeps net/http from guessing one
 	}
@@ -122,7 +130,7 @@ func (r *maskedReply) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 func (r *maskedReply) finish() {
 	if r.stream != nil {
 		r.stream.Close()
-		r.stream = nil
+		r.masked, r.stream = r.stream.Names(), nil
 		r.live.pad()
 	}
 	if r.from != nil && len(r.from.Trailer) > 0 {

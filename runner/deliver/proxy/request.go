@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"hush/runner/deliver"
 	"hush/scan/mask"
@@ -38,6 +39,7 @@ type Request struct {
 	run           *deliver.Run
 	site          *site
 	used, refused bool
+	sent          atomic.Bool // it has had a connection to the host
 	// These are as the command sent them, before any value went in.
 	head, path string
 	reading    bool
@@ -154,6 +156,9 @@ func (r *Request) SetBody(body []byte) {
 // Address is the host, with its port unless that is 443.
 func (r *Request) Address() string { return r.site.String() }
 
+// HostWasUsed reports whether any request to the host has held a stand-in so far.
+func (r *Request) HostWasUsed() bool { return r.site.used.Load() }
+
 // Describe returns the use of a secret in this request. standIn is left out of its text.
 func (r *Request) Describe(secret deliver.Value, standIn string) deliver.Use {
 	path := strings.ReplaceAll(r.path, standIn, mask.Marker(secret.Name))
@@ -169,6 +174,7 @@ func (r *Request) Use(use deliver.Use) error {
 	use.Request = fmt.Sprintf("%.200s", r.site.mask(use.Request))
 	use.Place.Field = r.site.mask(use.Place.Field)
 	r.used = true
+	r.site.used.Store(true)
 	// net/http sees that a client has given up only once its body has been read.
 	// Unseen, the request would be sent when the person answers, and its retry too.
 	if r.ProtoMajor == 1 && r.Header.Get("Expect") == "" && (r.ContentLength > 0 || r.BodyType() != "") {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"hush/runner/deliver"
 	"hush/runner/httpcall/outbound"
@@ -40,8 +41,9 @@ func (t target) hostHeader() string { return outbound.Authority(t.scheme, t.host
 type site struct {
 	target
 	credentials []Credential
-	secrets     func() []mask.Secret
+	secrets     func() []mask.Secret // those of its credentials
 	matcher     func() *mask.Matcher
+	used        atomic.Bool // a request to it has held a stand-in
 }
 
 // site returns nil for a target that no credential may be sent to.
@@ -62,7 +64,7 @@ func (p *proxy) site(to target) *site {
 		}
 	}
 	if bound != nil {
-		s = newSite(to, bound)
+		s = &site{target: to, credentials: bound, secrets: sync.OnceValue(func() []mask.Secret { return secretsOf(bound) }), matcher: p.matcher}
 	}
 	if len(p.sites) == maxSites {
 		clear(p.sites)
@@ -77,16 +79,11 @@ func serverSpeaksFirst(port string) bool {
 	return slices.Contains([]string{"21", "25", "110", "143", "465", "587", "990", "993", "995", "1025", "2525"}, port)
 }
 
-func newSite(to target, credentials []Credential) *site {
-	s := &site{target: to, credentials: credentials}
-	s.secrets = sync.OnceValue(func() (secrets []mask.Secret) {
-		for _, credential := range credentials {
-			secrets = append(secrets, credential.Masked()...)
-		}
-		return mask.Whole(secrets)
-	})
-	s.matcher = sync.OnceValue(func() *mask.Matcher { return mask.New(s.secrets()) })
-	return s
+func secretsOf(credentials []Credential) (secrets []mask.Secret) {
+	for _, credential := range credentials {
+		secrets = append(secrets, credential.Masked()...)
+	}
+	return secrets
 }
 
 func (s *site) mask(text string) string {

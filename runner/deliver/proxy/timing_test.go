@@ -116,6 +116,47 @@ func TestARefusalOutlastsALargeUpload(t *testing.T) {
 	}
 }
 
+func TestAnEarlyAnswerOutlastsALargeUpload(t *testing.T) {
+	answered := make(chan struct{})
+	defer close(answered)
+	w := newWorld(t, func(out http.ResponseWriter, _ *http.Request) {
+		_ = http.NewResponseController(out).EnableFullDuplex()
+		out.Header().Set("Content-Length", "0")
+		out.WriteHeader(http.StatusPreconditionFailed)
+		out.(http.Flusher).Flush()
+		<-answered
+	})
+	body, conn := make([]byte, 32<<20), w.secure()
+	fmt.Fprintf(conn, "PUT / HTTP/1.1\r\nHost: %s\r\nAuthorization: %s\r\nContent-Length: %d\r\n\r\n", shopHost, w.standIn, len(body))
+	if _, err := conn.Write(body); err != nil {
+		t.Fatal(err)
+	}
+	if reply := readReply(conn.Reader); reply.StatusCode != http.StatusPreconditionFailed {
+		t.Errorf("got %s", reply.Status)
+	}
+}
+
+func TestALostReplyIsNotTakenForARequestThatWasNotSent(t *testing.T) {
+	w := newWorld(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	conn := w.secure()
+	fmt.Fprintf(conn, "POST / HTTP/1.1\r\nHost: %s\r\nAuthorization: %s\r\n\r\n", shopHost, w.standIn)
+	if reply, _ := conn.Reader.ReadString('\n'); reply != "" {
+		t.Errorf("got %q", reply)
+	}
+	if notes := w.Notes(); !strings.Contains(notes, "was sent to") {
+		t.Errorf("got %q", notes)
+	}
+}
+
+func TestS3MetadataKeepsItsLowerCase(t *testing.T) {
+	w := newWorld(t, func(out http.ResponseWriter, _ *http.Request) { out.Header()["x-amz-meta-colour"] = []string{"red"} })
+	conn := w.secure()
+	fmt.Fprintf(conn, "HEAD / HTTP/1.1\r\nHost: %s\r\nConnection: close\r\n\r\n", shopHost)
+	if reply, _ := io.ReadAll(conn.Reader); !strings.Contains(string(reply), "x-amz-meta-colour: red") {
+		t.Errorf("got %q", reply)
+	}
+}
+
 // Its retry would otherwise be done twice.
 func TestARequestThatIsGivenUpWhileItWaitsIsNotSent(t *testing.T) {
 	for _, rest := range []string{"Content-Length: 2\r\n\r\n{}", "Content-Type: application/json\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n\r\n"} {

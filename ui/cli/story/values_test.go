@@ -2,6 +2,8 @@ package story
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -166,6 +168,18 @@ func TestARunThatWaitsForADamagedPolicySaysSo(t *testing.T) {
 	s := newShop(t, "")
 	s.Write(s.HushHome()+"/policy.json", "")
 	s.StartCommand(s.Command("hush", "run", "--", "true"), 500, 10).See("policy.json", "no window is open")
+}
+
+func TestAReplyHandsBackNoOtherSecret(t *testing.T) {
+	const other = "FAKE3e5a7c9b1d2f4068Lm48zRt1"
+	api := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, _ *http.Request) { fmt.Fprint(reply, "config: "+other) }))
+	defer api.Close()
+	s := newShop(t, "ACME_URL="+api.URL+"\nACME_TOKEN=FAKE7c1d9e2b4a6f8035\nSIGNING_KEY="+other+"\n").open()
+	s.allowAll("true")
+	wait := s.start("run", "--", "sh", "-c", `curl -sS -H "Authorization: Bearer $ACME_TOKEN" "$ACME_URL" > got`)
+	s.answer("y", "Use this secret?")
+	gets(t, wait(), 0)
+	db.Contains(t, s.Read("got"), "config: [redacted:SIGNING_KEY]")
 }
 
 func TestImportWaitsForASlowExporter(t *testing.T) {
