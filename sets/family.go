@@ -71,6 +71,8 @@ type source struct {
 	raw dotenv.File
 	// below holds the values of the files that this one is loaded over.
 	below map[string]string
+	// given are the sets that every stage gets already, from files that may be gone.
+	given Layers
 }
 
 func readSource(path string) (*source, error) {
@@ -120,8 +122,10 @@ func canonicalKey(key string) string {
 }
 
 // readFamily reads a folder's family, and returns a failed import for each file that it had to leave out.
-func readFamily(dir string) (found family, failed []*Import) {
+func (m *Manager) readFamily(dir string) (found family, failed []*Import) {
 	found = family{}
+	p, _ := m.Project(dir) // the plan reports an error
+	given := Layer(m.Bound(p))
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
@@ -135,6 +139,9 @@ func readFamily(dir string) (found family, failed []*Import) {
 		if err != nil {
 			failed = append(failed, &Import{Path: path, Err: err})
 			continue
+		}
+		if _, name := splitOwnKey(read.key); name != "" {
+			read.given = given
 		}
 		found[canonicalKey(read.key)] = read
 	}
@@ -174,7 +181,10 @@ func (f family) expanded(framework dotenv.Framework, keys []string) map[string]s
 			files[at] = from.raw
 		}
 		for _, entry := range from.raw.Entries {
-			inFolder[entry.Name] = true
+			// Where this file is not loaded, such a name has its stored value, and is not empty.
+			if _, given := from.given.Secret(entry.Name); !given {
+				inFolder[entry.Name] = true
+			}
 		}
 		noted[from] = map[dotenv.Note]bool{}
 		for _, note := range from.file.Notes {
@@ -286,7 +296,7 @@ func (m *Manager) PlanFamily(dir string, plain []string) (plans []*Import, other
 		}
 	}
 	for _, folder := range folders {
-		found, failed := readFamily(folder)
+		found, failed := m.readFamily(folder)
 		found.settle(stage.LoaderIn(folder))
 		for _, key := range slices.Sorted(maps.Keys(found)) {
 			if len(found[key].file.Entries) == 0 {
@@ -311,7 +321,7 @@ func (m *Manager) PlanFile(t Target, path string) (*Import, error) {
 	}
 	dir := filepath.Dir(path)
 	if t.Set == "" && inFamily(filepath.Base(path)) {
-		siblings, _ := readFamily(dir)
+		siblings, _ := m.readFamily(dir)
 		siblings[canonicalKey(read.key)] = read
 		siblings.settle(stage.LoaderIn(dir))
 	} else if loader := loaderOf(path); loader != stage.Usual {

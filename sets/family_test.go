@@ -2,6 +2,7 @@ package sets
 
 import (
 	"maps"
+	"os"
 	"strings"
 	"testing"
 
@@ -221,6 +222,15 @@ func TestAFileThatNeedsTheEnvironmentIsNotOfferedForDeletion(t *testing.T) {
 			t.Errorf("notes are %v, and deletable is %v", plan.Notes, plan.Deletable())
 		}
 	}
+}
+
+func TestAReferenceToANameOfADeletedFileIsNotEmptied(t *testing.T) {
+	w := newWorld(t)
+	w.importFamily("shop", values{"package.json": `{"dependencies": {"vite": "1"}}`, ".env": "HOST=dev.test", ".env.test": "HOST=ci.test"})
+	w.ok(os.Remove(w.write("shop/.env", "")))
+	plans, _ := w.importFamily("shop", values{".env.local": "CDN=https://${HOST}/cdn"})
+	w.holds(w.find("shop", "shop-local"), values{"CDN": "https://${HOST}/cdn"})
+	same(t, []bool{plans[0].Deletable()}, false)
 }
 
 func TestRailsKeysAreImportedByTheirFiles(t *testing.T) {
