@@ -111,6 +111,17 @@ func TestReadersGetEachValueAsText(t *testing.T) {
 	}
 }
 
+func TestNodeGetsNoValueThatItWouldMisread(t *testing.T) {
+	dir, env := t.TempDir(), map[string]string{"A": "it's", "B": `it's "$x"`}
+	if content, left := format([]string{"A", "B"}, env, SyntaxFor([]string{"npm"}, nil, dir)); content != "A=\"it's\"\n" || len(left) != 1 {
+		t.Errorf("got %q, without %v", content, left)
+	}
+	_ = os.WriteFile(filepath.Join(dir, "compose.yaml"), nil, 0o600)
+	if _, left := format([]string{"A", "B"}, env, SyntaxFor([]string{"npm"}, nil, dir)); left != nil {
+		t.Errorf("Compose would lack %v", left)
+	}
+}
+
 func TestWithNoMakefileEachValueHasOneLine(t *testing.T) {
 	if content, _ := format([]string{"A"}, map[string]string{"A": "a&b"}, SyntaxFor(nil, nil, t.TempDir())); content != "A='a&b'\n" {
 		t.Errorf("got %q", content)

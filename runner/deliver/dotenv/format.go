@@ -2,6 +2,8 @@ package dotenv
 
 import (
 	"bytes"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,6 +20,8 @@ const (
 	Quoted Syntax = iota
 	// Make suits its include as well, but not the likes of `export $(cat .env)`.
 	Make
+	// Node is Quoted without escapes, which Node's readers do not undo.
+	Node
 	// Raw is for `docker run --env-file`, which takes each line as it is.
 	Raw
 )
@@ -35,8 +39,15 @@ func SyntaxFor(programs, args []string, dir string) Syntax {
 		return Raw
 	case isIncluded(dir):
 		return Make // a script may start it
+	case has("node", "bun", "npm", "npx", "pnpm", "yarn", "tsx", "nodemon", "dotenv", "env-cmd") && !strings.Contains(line, "compose") && !hasComposeFile(dir):
+		return Node
 	}
 	return Quoted
+}
+
+func hasComposeFile(dir string) bool {
+	found, _ := fs.Glob(os.DirFS(dir), "*compose*.y*ml")
+	return found != nil
 }
 
 func isIncluded(dir string) bool {
@@ -88,8 +99,8 @@ func (s Syntax) write(name, value string) (lines string, ok bool) {
 		return line(value), oneLine
 	}
 	quoted, ok := quote(value)
-	if s == Quoted {
-		return line(quoted), ok
+	if s != Make {
+		return line(quoted), ok && (s == Quoted || len(quoted) == len(value)+len(`""`))
 	}
 	// Make keeps quotes, and a shell would run a bare value. A reference suits both.
 	variable, text := forMake(name, value)
