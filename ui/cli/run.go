@@ -73,7 +73,7 @@ func (c *runCmd) Run(s *session) error {
 	if !run.Optional && run.Keep == "" {
 		proc.Anticipate(caller.Terminal != nil)
 	}
-	if _, homeless := vault.Home(); homeless != nil && c.Optional && len(c.Set) == 0 {
+	if _, homeless := vault.Home(); homeless != nil && c.Optional && len(c.Set) == 0 && c.Capture == "" {
 		return become(c.Command)
 	}
 	if err := s.open(); err != nil {

@@ -89,7 +89,7 @@ func (r *Request) Plan(p *action.Planner) error {
 // isBare reports a command for which hush has nothing to add.
 func (r *Request) isBare(p *action.Planner) bool {
 	unbound := len(p.Sets) == 0 && !p.Project.Binding.GivesAny()
-	return unbound && (r.Optional || r.Keep != "") || r.Keep == p.Project.Folder
+	return unbound && (r.Optional && r.Capture == "" || r.Keep != "") || r.Keep == p.Project.Folder
 }
 
 func (d *draft) checkNames() error {
