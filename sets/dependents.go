@@ -95,19 +95,28 @@ func (m *Manager) Dependents(p Project, saved Saved) (found []Dependent) {
 	return found
 }
 
-// related returns set as it is now and, if p uses it for more than one stage, p's other sets.
+// related returns set as it is now and, if p uses it for more than one stage, p's other
+// sets. If p does not use it, they are those of the projects that do.
 func (m *Manager) related(p Project, set *vault.Set) []*vault.Set {
 	set, err := m.Vault.Reload(set)
 	if err != nil {
 		return nil
 	}
-	if !p.Binding.Uses(set) {
-		return []*vault.Set{set}
+	bindings := p.bindings
+	if p.Binding.Uses(set) {
+		bindings = []Binding{p.Binding}
 	}
-	others := m.Bound(p)
-	stages, _ := m.Stages(p)
-	for _, s := range stages {
-		others = append(others, s.Sets...)
+	var others []*vault.Set
+	for _, binding := range bindings {
+		if !binding.Uses(set) {
+			continue
+		}
+		user := p.Other(binding)
+		others = append(others, m.Bound(user)...)
+		stages, _ := m.Stages(user)
+		for _, s := range stages {
+			others = append(others, s.Sets...)
+		}
 	}
 	all := []*vault.Set{set}
 	for _, other := range others {

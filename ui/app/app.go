@@ -48,7 +48,7 @@ type App struct {
 
 // Scope says whose secrets the Secrets pane lists. The zero Scope is this project's.
 type Scope struct {
-	Stage   string // of this project
+	Stage   string // of this project, or of Folder's
 	Folder  string // of another project
 	SetID   string
 	AllSets bool

@@ -19,12 +19,10 @@ import (
 // Snapshot is one reading of the vault. It needs no key and holds no value.
 type Snapshot struct {
 	serial   int
-	Project  sets.Project
+	View                  // of this project
 	All      []*vault.Set // the library, this repository's sets, then other repositories'
 	ByID     map[string]*vault.Set
 	Bindings []sets.Binding
-	Gives    sets.Layers     // what a command in this project gets
-	Stages   []sets.Stage    // none, if no stage has a set
 	Moved    map[string]bool // project folders that are no longer there
 	Key      keystore.Kind
 	KeyLost  bool // or damaged
@@ -32,6 +30,11 @@ type Snapshot struct {
 	Public   identity.PublicKey
 	BackedUp time.Time
 	Err      error
+
+	// What concerns other projects is read when it is first shown, on the window's goroutine.
+	manager *sets.Manager
+	views   map[string]View
+	uses    map[*vault.Set][]sets.Use
 }
 
 func (a *App) read() Snapshot {
@@ -66,7 +69,8 @@ func (a *App) read() Snapshot {
 		_, err := os.Stat(binding.Folder)
 		s.Moved[binding.Folder] = err != nil
 	}
-	s.readStages(m)
+	s.manager, s.views, s.uses = m, map[string]View{}, map[*vault.Set][]sets.Use{}
+	s.View = s.readView(project)
 	s.Key, errKey = m.Vault.Keys.Kind()
 	s.KeyLost = errKey != nil
 	s.Public, _ = m.Vault.Keys.Public()
@@ -141,15 +145,12 @@ func (s *Snapshot) Former() (sets.Binding, bool) {
 	return sets.Binding{}, false
 }
 
-// Users returns the folders of the projects that use a set.
-func (s *Snapshot) Users(set *vault.Set) (folders []string) {
-	for _, binding := range s.Bindings {
-		isStage := binding.Folder == s.Project.Binding.Folder && s.StageOf(set) != ""
-		if binding.Uses(set) || isStage {
-			folders = append(folders, binding.Folder)
-		}
+// Uses returns the projects' uses of a set.
+func (s *Snapshot) Uses(set *vault.Set) []sets.Use {
+	if _, read := s.uses[set]; !read {
+		s.uses[set] = s.manager.Uses(s.Project, set)
 	}
-	return folders
+	return s.uses[set]
 }
 
 // Outsider reports a shared set that the person has yet to join.
@@ -173,7 +174,7 @@ func (s *Snapshot) Writable() []*vault.Set {
 // Audience says whom a change to set reaches.
 func (s *Snapshot) Audience(set *vault.Set) string {
 	text := "No project uses this set."
-	if n := len(s.Users(set)); n == 1 {
+	if n := len(s.Uses(set)); n == 1 {
 		text = "One project uses this set."
 	} else if n > 1 {
 		text = fmt.Sprintf("%d projects use this set.", n)

@@ -19,22 +19,17 @@ type Pane struct {
 	kit.List[sets.Binding]
 	app   *app.App
 	shell *kit.Shell
-
-	layered string // the project that layers is for
-	layers  sets.Layers
 }
-
-func projectID(binding sets.Binding) string { return fmt.Sprint(binding.Folder, binding.Here) }
 
 // New returns the pane.
 func New(a *app.App) *Pane {
 	p := &Pane{app: a, shell: a.Shell}
-	p.ID = projectID
+	p.ID = app.ProjectID
 	p.Text = func(binding sets.Binding) string {
 		return phrase.Tilde(binding.Folder) + " " + p.app.Now.SetNames(binding)
 	}
 	p.Row = p.row
-	a.SelectProject = func(binding sets.Binding) { p.Select(projectID(binding)) }
+	a.SelectProject = func(binding sets.Binding) { p.Select(app.ProjectID(binding)) }
 	a.OnChange(p.fill)
 	p.fill()
 	return p
@@ -42,14 +37,13 @@ func New(a *app.App) *Pane {
 
 // fill lists this project first, even before it uses a set.
 func (p *Pane) fill() {
-	p.layered = ""
 	p.Set(append([]sets.Binding{p.app.Now.Here()}, slices.DeleteFunc(slices.Clone(p.app.Now.Bindings), p.isHere)...))
 }
 
 // Focused goes to the project that this one may have been, where the reminder leads.
 func (p *Pane) Focused() {
 	if former, moved := p.app.Now.Former(); moved {
-		p.Select(projectID(former))
+		p.Select(app.ProjectID(former))
 	}
 }
 
@@ -95,14 +89,10 @@ func (p *Pane) Detail(sheet *kit.Sheet) (title, badge string) {
 		}
 		sheet.Row(kit.Dim.Of(fmt.Sprint(i+1, " "))+kit.Plain.Of(p.app.Now.NameOf(ref)), size)
 	}
-	if p.isHere(binding) {
-		p.layered, p.layers = projectID(binding), p.app.Now.Gives
-		describeStages(sheet, p.app.Now.Stages)
-	} else if p.layered != projectID(binding) {
-		p.layered, p.layers = projectID(binding), sets.Layer(p.app.Now.Bound(binding))
-	}
+	view := p.app.Now.ViewOf(binding)
+	describeStages(sheet, view.Stages)
 	sheet.Heading("WHAT A COMMAND GETS")
-	app.ListSome(sheet, p.layers.Secrets, func(secret sets.Layered) {
+	app.ListSome(sheet, view.Gives.Secrets, func(secret sets.Layered) {
 		from := kit.Dim.Of(secret.Set.Name)
 		if len(secret.Shadows) > 0 {
 			from += kit.Waiting.Of(" over " + vault.Some(sets.Layers{Sets: secret.Shadows}.SetNames()))

@@ -17,14 +17,10 @@ func (p *Pane) showsProject() bool { return !p.scope.AllSets && p.scope.SetID ==
 
 // readAgentsGet finds out what agents get for each secret that is shown.
 func (p *Pane) readAgentsGet() (work, then func()) {
-	project, other, layers, wanted := p.app.Now.Project, p.scope.Folder, p.layers, p.showsProject()
+	project, layers, wanted := p.view.Project, p.layers, p.showsProject()
 	var found []action.Switch
 	work = func() {
-		var err error
-		if other != "" {
-			project, err = p.app.Sets.Project(other)
-		}
-		if !wanted || err != nil {
+		if !wanted {
 			return
 		}
 		p.app.KeyInUse.RLock()
@@ -100,7 +96,7 @@ func (p *Pane) agentsGetKey(row secretRow) kit.Binding {
 }
 
 func (p *Pane) chooseForm(gets action.Switch) {
-	folder := cmp.Or(p.scope.Folder, p.app.Now.Project.Folder)
+	folder := p.view.Project.Folder
 	var choices []kit.Choice
 	for _, form := range []terms.Form{terms.StandIn, terms.Real, terms.MadeUp, terms.Nothing} {
 		glyph, _, _ := cardtext.Form(form)

@@ -27,13 +27,16 @@ func (p *Pane) AddSecret(name string) {
 		p.editSecret(&stored)
 		return
 	}
-	p.newSecret(name, nil)
+	p.newSecret(p.app.Now.Project, name, nil)
 }
 
-func (p *Pane) newSecret(suggested string, into *vault.Set) {
+func (p *Pane) newSecret(project sets.Project, suggested string, into *vault.Set) {
+	if p.app.Now.Moved[project.Folder] {
+		project = p.app.Now.Project
+	}
 	name := nameField(suggested, "The variable's name, such as STRIPE_SECRET_KEY. A pasted NAME=value fills both fields.")
 	value := valueField("Value", "Type or paste it. A paste of several lines is kept whole.").Require()
-	where, chosen := p.setField(into)
+	where, chosen := p.setField(project, into)
 	hosts := hostsField(nil, "Well-known names get theirs.")
 	note := kit.TextField("Note", "", noteHelp)
 	kind := kit.OptionField("Kind", "secret", kindHelp, "secret", "plain")
@@ -53,7 +56,7 @@ func (p *Pane) newSecret(suggested string, into *vault.Set) {
 			Name: name.Trimmed(), Value: secret.New(value.Value()), Plain: kind.Value() == "plain",
 			Hosts: splitHosts(hosts), Note: note.Trimmed(), MustBeNew: true,
 		}
-		to, err := p.app.Target(p.app.Dir, chosen())
+		to, err := p.app.Target(project.Dir, chosen())
 		if err != nil {
 			return app.Outcome{}, err
 		}
@@ -78,9 +81,9 @@ func (p *Pane) selectSecret(set *vault.Set, name string) {
 }
 
 // setField offers the sets that can be written to. A nil one is the project's own.
-func (p *Pane) setField(first *vault.Set) (field *kit.Field, chosen func() *vault.Set) {
+func (p *Pane) setField(project sets.Project, first *vault.Set) (field *kit.Field, chosen func() *vault.Set) {
 	options, byLabel := []string{ownSet}, map[string]*vault.Set{}
-	if own := p.app.Now.LookUp(p.app.Now.Project.Binding.Own[""]); own != nil && !own.Shared {
+	if own := p.app.Now.LookUp(project.Binding.Own[""]); own != nil && !own.Shared {
 		options = nil
 		if first == nil {
 			first = own
@@ -104,7 +107,7 @@ func (p *Pane) editSecret(row secretRow) {
 	note := kit.TextField("Note", row.Note, noteHelp)
 	kind := kit.OptionField("Kind", app.Kind(row.Plain), kindHelp, "secret", "plain")
 	form := &kit.Form{Title: "Edit " + row.Name + " in " + row.Set.Name, Fields: []*kit.Field{value, name, hosts, note, kind}, Keys: generateInto(value)}
-	warned, project := false, p.app.Now.Project
+	warned, project := false, p.view.Project
 	p.app.Ask(form, func() (app.Outcome, error) {
 		edited := vault.Secret{Name: name.Trimmed(), Plain: kind.Value() == "plain", Hosts: splitHosts(hosts), Note: note.Value()}
 		change, err := p.app.Sets.Revise(row.Set, row.Secret, vault.Entry{Secret: edited, Value: secret.New(value.Value())}, warned)
@@ -143,7 +146,7 @@ func (p *Pane) transfer(row secretRow, move bool) {
 	p.app.PickSet(verb+" "+row.Name+" to", row.Set, func(to *vault.Set) {
 		_, taken := to.Secret(row.Name)
 		text := fmt.Sprintf("%s %s to %s.", done, row.Name, to.Name)
-		if binding := p.app.Now.Project.Binding; move && binding.Uses(row.Set) && !binding.Uses(to) {
+		if move && p.view.Owns(row.Set) && !p.view.Owns(to) {
 			text += " This project does not use that set."
 		}
 		text += cmp.Or(app.CommitHint(to), phrase.If(move, app.CommitHint(row.Set)))

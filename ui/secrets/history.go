@@ -51,7 +51,7 @@ func (p *Pane) pickEarlier(title string, in []*vault.Set, changes int, wanted fu
 }
 
 func (p *Pane) offerEarlier(set *vault.Set, earlier vault.Earlier) {
-	project := p.app.Now.Project
+	project := p.view.Project
 	p.shell.Show(&kit.Page{
 		Title: "Restore " + earlier.Name + "?", Escape: "no",
 		Body: func(sheet *kit.Sheet) {

@@ -4,6 +4,7 @@ package secrets
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"hush/runner/action"
@@ -54,6 +55,7 @@ type Pane struct {
 	recent   *activity.Recent
 
 	scope           app.Scope
+	view            app.View        // of the scope's project; for sets, of this one
 	layers          sets.Layers     // of scope; for all sets, a name can repeat
 	offered         bool            // the secrets that look like settings have been counted
 	agentsGet       []action.Switch // by name
@@ -88,6 +90,7 @@ func (p *Pane) atHome() bool { return p.scope == app.Scope{} }
 // resolve returns what the scope holds. A scope that is gone gives way to this project.
 func (p *Pane) resolve() sets.Layers {
 	now := &p.app.Now
+	p.view = now.View
 	if p.scope.AllSets {
 		all := sets.Layers{Sets: now.All}
 		for _, set := range now.All {
@@ -98,23 +101,25 @@ func (p *Pane) resolve() sets.Layers {
 	if set := now.ByID[p.scope.SetID]; set != nil {
 		return sets.Layer([]*vault.Set{set})
 	}
-	if stage, ok := now.Stage(p.scope.Stage); ok && stage.Err == nil {
+	if at := slices.IndexFunc(now.Bindings, func(binding sets.Binding) bool { return binding.Folder == p.scope.Folder }); at >= 0 {
+		p.view = now.ViewOf(now.Bindings[at])
+	} else if p.scope.Folder != "" {
+		p.scope = app.Scope{}
+	}
+	if stage, ok := p.view.Stage(p.scope.Stage); ok && stage.Err == nil {
 		return stage.Gives
 	}
-	for _, binding := range now.Bindings {
-		if binding.Folder == p.scope.Folder {
-			return sets.Layer(now.Bound(binding))
-		}
-	}
-	p.scope = app.Scope{}
-	return now.Gives
+	p.scope = app.Scope{Folder: p.scope.Folder}
+	return p.view.Gives
 }
 
 // target returns the set for a new secret, or nil for the project's own.
 func (p *Pane) target() *vault.Set {
 	candidates := p.layers.Sets
-	if stage, ok := p.app.Now.Stage(p.scope.Stage); ok {
+	if stage, ok := p.view.Stage(p.scope.Stage); ok {
 		candidates = stage.Sets
+	} else if p.scope.Folder != "" {
+		candidates = p.app.Now.Bound(p.view.Project.Binding)
 	}
 	if p.atHome() || p.scope.AllSets || len(candidates) == 0 {
 		return nil
@@ -181,7 +186,7 @@ func (p *Pane) Title() (name, badge string) {
 	case set != nil:
 		badge = "set " + set.Name
 	case p.scope.Stage != "":
-		badge = "stage " + p.scope.Stage
+		badge = phrase.If(p.scope.Folder != "", kit.CutStart(filepath.Base(p.scope.Folder), 12)+", ") + "stage " + p.scope.Stage
 	case p.scope.Folder != "":
 		badge = kit.CutStart(phrase.Tilde(p.scope.Folder), 20)
 	}
@@ -233,14 +238,14 @@ func (p *Pane) valueOf(row secretRow) reveal.Source {
 func (p *Pane) Keys() []kit.Binding {
 	row, ok := p.Selected()
 	none := kit.DisabledIf(!ok || row.Set == nil, "no secret is selected")
-	noStage := kit.DisabledIf(len(p.app.Now.Stages) == 0, "this project has no stage: import .env.test or the like")
-	notStage := kit.DisabledIf(!p.atHome() && p.scope.Stage == "", "show a stage first")
+	noStage := kit.DisabledIf(len(p.view.Stages) == 0, "this project has no stage: import .env.test or the like")
+	notStage := kit.DisabledIf(!p.showsProject(), "show a stage first")
 	target, missing := p.target(), ""
 	if ok && row.Set == nil && p.waiting[row.Name] == nil {
 		missing = row.Name
 	}
 	keys := []kit.Binding{
-		{Key: "n", Label: "new", Help: "add a secret", Footer: true, Do: func() { p.newSecret(missing, target) }},
+		{Key: "n", Label: "new", Help: "add a secret", Footer: true, Do: func() { p.newSecret(p.view.Project, missing, target) }},
 		{Key: "e", Label: "edit", Help: "edit: value, name, hosts, note, plain", Footer: true, Off: none, Do: func() { p.editSecret(row) }},
 		{Key: "c", Label: "copy", Help: "copy the value, for a while", Footer: true, Off: none, Do: func() { p.revealer.Copy(row.Set, row.Name, p.valueOf(row)) }},
 		{Key: "r", Label: "reveal", Help: "reveal the value, for a while", Footer: true, Off: none, Do: func() { p.revealer.Show(row.Set, row.Name, p.valueOf(row)) }},

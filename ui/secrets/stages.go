@@ -11,9 +11,9 @@ import (
 	"hush/vault"
 )
 
-// stageChoices lists this project's stages, but for one.
+// stageChoices lists the shown project's stages, but for one.
 func (p *Pane) stageChoices(except string, picked func(sets.Stage)) (choices []kit.Choice) {
-	for _, stage := range p.app.Now.Stages {
+	for _, stage := range p.view.Stages {
 		if stage.Name == except {
 			continue
 		}
@@ -32,12 +32,12 @@ func (p *Pane) stageChoices(except string, picked func(sets.Stage)) (choices []k
 
 func (p *Pane) pickStage() {
 	p.shell.Pick("Show a stage", "Tests get test, and other commands development. `hush run --stage NAME` picks one.",
-		p.stageChoices("", func(stage sets.Stage) { p.show(app.Scope{Stage: stage.Name}) }))
+		p.stageChoices("", func(stage sets.Stage) { p.show(app.Scope{Folder: p.scope.Folder, Stage: stage.Name}) }))
 }
 
 // compareStages compares the stage that is shown with another.
 func (p *Pane) compareStages() {
-	name, shown := cmp.Or(p.scope.Stage, p.app.Now.Gives.Stage, stage.Development), p.layers
+	name, shown := cmp.Or(p.scope.Stage, p.view.Gives.Stage, stage.Development), p.layers
 	p.shell.Pick("Compare "+name+" with", "", p.stageChoices(name, func(other sets.Stage) {
 		p.app.Compare(name, shown, other.Name, other.Gives)
 	}))

@@ -102,16 +102,17 @@ func (p *Pane) Detail(sheet *kit.Sheet) (title, badge string) {
 		sheet.Text(kit.Plain, set.Description)
 		sheet.Gap()
 	}
-	users := p.app.Now.Users(set)
-	for i := range users {
-		users[i] = phrase.Tilde(users[i])
+	var users []string
+	stage := p.app.Now.StageOf(set)
+	for _, use := range p.app.Now.Uses(set) {
+		users, stage = append(users, phrase.Tilde(use.Binding.Folder)), cmp.Or(stage, use.Stage)
 	}
 	if len(users) == 0 {
 		sheet.Fact("Used by", kit.Plain, "no project; space uses it here")
 	} else {
 		sheet.Fact("Used by", kit.Plain, vault.Some(users))
 	}
-	if stage := p.app.Now.StageOf(set); stage != "" {
+	if stage != "" {
 		sheet.Fact("Stage", kit.Plain, stage)
 	}
 	if set.AlwaysAsk {

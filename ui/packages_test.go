@@ -1,0 +1,67 @@
+package ui_test
+
+import (
+	"testing"
+
+	"hush/ui/scenario"
+)
+
+// monorepo returns someone at the root of a repository whose package api has stages.
+func monorepo(t *testing.T) *person {
+	p := newPerson(t, "admin")
+	p.git("init")
+	p.write(".env", "ROOT_TOKEN=FAKE-root-token\n")
+	p.write("api/package.json", "{}")
+	p.write("api/.env", "DB_PASSWORD=FAKE-password\nDB_NAME=dev\nDATABASE_URL=postgres://app:${DB_PASSWORD}@localhost/${DB_NAME}\n")
+	p.write("api/.env.local", "FLAG=local\n")
+	p.write("api/.env.development", "DEBUG_TOKEN=FAKE-debug-token\n")
+	p.write("api/.env.test", "DB_NAME=test\n")
+	plans, _, err := p.PlanFamily(p.dir, nil)
+	check(t, err)
+	for _, plan := range plans {
+		must(p.Import(plan, false))
+	}
+	return p
+}
+
+func openPackage(p *person) *scenario.Session {
+	return p.open().Resize(140, 40).Press("3", "j", "o").See("DB_PASSWORD")
+}
+
+func pick(s *scenario.Session, name string) *scenario.Session {
+	return s.Press("/").Type(name).Press("enter").See("▸ " + name)
+}
+
+func TestAPackagesStagesFollowAChangedValue(t *testing.T) {
+	for _, fromAllSets := range []bool{false, true} {
+		p := monorepo(t)
+		s := openPackage(p)
+		if fromAllSets {
+			s.Press("a")
+		}
+		pick(s, "DB_PASSWORD").Press("e").Type("FAKE-new-one").Press("tab", "enter").See("Update these too?", "DATABASE_URL api-test")
+		s.Press("y").See("Updated 2 more values.")
+		p.holds("api-test", "DATABASE_URL", "postgres://app:FAKE-new-one@localhost/test")
+	}
+}
+
+func TestAPackagesStageIsInUse(t *testing.T) {
+	p := monorepo(t)
+	p.add("api-staging", "DB_NAME", "FAKE-made-by-name")
+	for _, stage := range []string{"test", "staging"} {
+		s := pick(p.open().Press("2"), "api-"+stage).See("Used by ~/shop/api", "Stage "+stage)
+		s.Press("d").See("One project uses").Close()
+	}
+}
+
+func TestAPackageIsShownWithItsStages(t *testing.T) {
+	s := monorepo(t).open().Resize(140, 40).Press("3", "j").See("STAGES", "test api-test", "DEBUG_TOKEN api-development")
+	s.Press("o").See("DEBUG_TOKEN api-development").Press("s").See("Show a stage").Press("G", "enter").See("api, stage test", "DB_NAME api-test")
+	s.Press("C", "enter").See("test and development", "≠ DB_NAME").Press("esc")
+	s.Press("n").Type("SEED_TOKEN").Press("enter").Type("FAKE-seed").Press("tab", "enter").See("Added SEED_TOKEN to api-test.").Lacks("does not use")
+}
+
+func TestMovingIntoAStageStaysInTheProject(t *testing.T) {
+	s := shop(t).open().Press("m", "enter").See("Moved DATABASE_URL to shop-prod.")
+	s.Lacks("does not use")
+}
