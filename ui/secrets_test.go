@@ -42,6 +42,8 @@ func TestAPastedLineOfAnEnvFileShowsNoValue(t *testing.T) {
 	s := p.open().See("no backup yet").Press("n").Lacks("no backup yet").Paste("A=FAKE-one\rB=FAKE-two\r").See("→ paste a value").Lacks("FAKE")
 	s.Paste("export API_TOKEN='FAKE token'\r").See("Name API_TOKEN", "10 characters").Lacks("FAKE").Press("enter").See("Added API_TOKEN")
 	p.holds("shop", "API_TOKEN", "FAKE token")
+	s.Press("n").Paste("TLS_KEY=\"FAKE-one\rFAKE-two\"\r").See("2 lines").Press("enter").See("Added TLS_KEY")
+	p.holds("shop", "TLS_KEY", "FAKE-one\nFAKE-two")
 }
 
 func TestGeneratingIntoAnotherSet(t *testing.T) {

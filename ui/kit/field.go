@@ -64,7 +64,7 @@ func (f *Field) Trimmed() string { return strings.TrimSpace(f.Value()) }
 
 func (f *Field) press(key Key) error {
 	if key.Name == Paste && f.Pasted != nil {
-		if taken, err := f.Pasted(key.Text); taken {
+		if taken, err := f.Pasted(lineFeeds(key.Text)); taken {
 			return err
 		}
 	}

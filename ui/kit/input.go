@@ -69,15 +69,20 @@ func (in *Input) pasted(text string) string {
 	if !in.Secret {
 		return strings.Join(strings.Fields(text[:min(len(text), maxShownPaste)]), " ")
 	}
-	// Terminals send a pasted line feed as a carriage return.
-	if !strings.Contains(text, "\n") {
-		text = strings.ReplaceAll(text, "\r", "\n")
-	}
+	text = lineFeeds(text)
 	// Only a value of one line loses the line break that was copied with it.
 	if line := strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"); !strings.Contains(in.Value()+line, "\n") {
 		return line
 	}
 	return text
+}
+
+// lineFeeds undoes a terminal's sending each pasted line feed as a carriage return.
+func lineFeeds(paste string) string {
+	if strings.Contains(paste, "\n") {
+		return paste
+	}
+	return strings.ReplaceAll(paste, "\r", "\n")
 }
 
 // View returns the text around the cursor, styled, in at most width cells.
