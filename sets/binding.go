@@ -27,6 +27,8 @@ type Binding struct {
 	Own map[string]Ref `json:"own,omitempty"`
 	// Stages are the ids of its own sets for stages, less those that the person has deleted. One that is not there is lost.
 	Stages []string `json:"stages,omitempty"`
+	// Deleted holds, by the name of each set that was deleted from Sets, the names that came after it.
+	Deleted map[string][]string `json:"deleted,omitempty"`
 }
 
 // Ref names a set by id. Name is where to look first, and may be out of date.
@@ -41,6 +43,17 @@ func (b Binding) Uses(set *vault.Set) bool { return slices.ContainsFunc(b.Sets, 
 // GivesAny reports whether the binding has a set, if only for a stage.
 func (b Binding) GivesAny() bool {
 	return len(b.Sets) > 0 || len(b.Own) > 0 && b.Own[""].ID == "" && b.Own[personal].ID == ""
+}
+
+// Place adds a set to refs: last, but before its own personal set and any that is named in later.
+func (b Binding) Place(refs []Ref, set *vault.Set, later ...string) []Ref {
+	at := slices.IndexFunc(refs, func(ref Ref) bool {
+		return ref.Name == set.Name+"-"+personal || b.Own[""].ID == set.ID && ref.ID == b.Own[personal].ID || slices.Contains(later, ref.Name)
+	})
+	if at < 0 {
+		at = len(refs)
+	}
+	return slices.Insert(refs, at, RefOf(set))
 }
 
 // RefOf returns the reference to a set.

@@ -3,6 +3,7 @@ package sets
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -82,7 +83,10 @@ func redirect(bindings []Binding, to map[string]Ref) {
 
 // Unmake takes back the making of a set, unless it has come into use or its
 // secrets have changed since made was read.
-func (m *Manager) Unmake(made *vault.Set) error {
+func (m *Manager) Unmake(made *vault.Set) error { return m.unmake(made, nil) }
+
+// unmake allows for the uses that the set was made with.
+func (m *Manager) unmake(made *vault.Set, uses []Use) error {
 	now, errSet := m.Vault.Reload(made)
 	bindings, err := m.Bindings()
 	err = cmp.Or(errSet, err)
@@ -90,7 +94,10 @@ func (m *Manager) Unmake(made *vault.Set) error {
 		return err
 	}
 	same := slices.EqualFunc(now.Secrets, made.Secrets, func(a, b vault.Secret) bool { return a.Name == b.Name && a.At.Equal(b.At) })
-	if !same || slices.ContainsFunc(bindings, func(binding Binding) bool { return binding.Uses(now) }) {
+	newUser := func(binding Binding) bool {
+		return binding.Uses(now) && !slices.ContainsFunc(uses, func(use Use) bool { return use.Binding.Folder == binding.Folder })
+	}
+	if !same || slices.ContainsFunc(bindings, newUser) {
 		return problem.New("set "+made.Name+" has been changed or put to use meanwhile, so it was kept", "delete it if you no longer want it")
 	}
 	_, err = m.Remove(now)
@@ -111,8 +118,11 @@ func (m *Manager) Remove(set *vault.Set) (undo func() error, err error) {
 					bindings[i].Stages = slices.DeleteFunc(bindings[i].Stages, func(id string) bool { return id == ref.ID })
 				}
 			}
-			if binding.Uses(set) {
+			delete(binding.Deleted, set.Name) // of an earlier set with this name
+			if at := slices.IndexFunc(binding.Sets, refersTo(set)); at >= 0 {
 				before = append(before, binding)
+				bindings[i].Deleted = map[string][]string{set.Name: namesOf(binding.Sets[at+1:])}
+				maps.Copy(bindings[i].Deleted, binding.Deleted)
 				bindings[i].Sets = slices.DeleteFunc(slices.Clone(binding.Sets), refersTo(set))
 			}
 		}
@@ -123,8 +133,10 @@ func (m *Manager) Remove(set *vault.Set) (undo func() error, err error) {
 			return err
 		}
 		return m.editBindings(func(bindings []Binding) ([]Binding, error) {
+			m.ownAgain(bindings, set)
 			for _, old := range before {
 				if i := indexOf(bindings, old.Folder, old.Here); i >= 0 {
+					delete(bindings[i].Deleted, set.Name)
 					at := slices.IndexFunc(old.Sets, refersTo(set))
 					bindings[i].Sets = distinct(slices.Insert(bindings[i].Sets, min(at, len(bindings[i].Sets)), old.Sets[at]))
 				}
@@ -132,4 +144,56 @@ func (m *Manager) Remove(set *vault.Set) (undo func() error, err error) {
 			return bindings, nil
 		})
 	}, err
+}
+
+// Revived is a set that [Manager.Revive] brought back, and where it is in use.
+type Revived struct {
+	Set  *vault.Set
+	Uses []Use
+	Undo func() error
+}
+
+// Revive restores a deleted set, and puts it back in its place in each project.
+// One whose name has been taken meanwhile gets another, and no place.
+func (m *Manager) Revive(p Project, deleted vault.DeletedSet) (Revived, error) {
+	set, err := m.Vault.RestoreSet(deleted)
+	if err != nil {
+		return Revived{}, err
+	}
+	err = m.editBindings(func(bindings []Binding) ([]Binding, error) {
+		m.ownAgain(bindings, set)
+		for i, binding := range bindings {
+			if later, was := binding.Deleted[set.Name]; was && set.Name == deleted.Name {
+				bindings[i].Sets = binding.Place(binding.Sets, set, later...)
+				delete(binding.Deleted, set.Name)
+			}
+		}
+		p = p.bound(bindings)
+		return bindings, nil
+	})
+	if err != nil {
+		return Revived{}, err
+	}
+	uses := m.Uses(p, set)
+	for _, use := range uses {
+		if use.Binding.Uses(set) {
+			m.recordUse(use.Binding.Folder, use.Binding.Sets)
+		}
+	}
+	return Revived{set, uses, func() error { return m.unmake(set, uses) }}, nil
+}
+
+// ownAgain makes a set the own one of the projects that had it. It goes by name, since a restored set has a new id.
+func (m *Manager) ownAgain(bindings []Binding, set *vault.Set) {
+	for i, binding := range bindings {
+		for key, ref := range binding.Own {
+			if ref.Name != set.Name || ref.ID != set.ID && m.lookUp(Project{}.Other(binding), ref) != nil || set.ID == "" {
+				continue
+			}
+			binding.Own[key] = RefOf(set)
+			if _, forStage := splitOwnKey(key); forStage != "" && !slices.Contains(binding.Stages, set.ID) {
+				bindings[i].Stages = append(bindings[i].Stages, set.ID)
+			}
+		}
+	}
 }

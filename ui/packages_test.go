@@ -1,6 +1,7 @@
 package ui_test
 
 import (
+	"path/filepath"
 	"testing"
 
 	"hush/ui/scenario"
@@ -64,4 +65,41 @@ func TestAPackageIsShownWithItsStages(t *testing.T) {
 func TestMovingIntoAStageStaysInTheProject(t *testing.T) {
 	s := shop(t).open().Press("m", "enter").See("Moved DATABASE_URL to shop-prod.")
 	s.Lacks("does not use")
+}
+
+func TestARestoredSetReturnsToItsPlace(t *testing.T) {
+	p := monorepo(t)
+	root := p.dir
+	for _, deleted := range [][]string{{"api"}, {"shop"}, {"api-local", "api"}, {"api", "api-local"}} {
+		for _, name := range deleted {
+			must(p.Remove(p.set(name)))
+		}
+		p.dir = root
+		s := p.open().Press("2")
+		for i, name := range deleted { // oldest first
+			s.Press("H").See("Deleted sets").Type("jj"[:len(deleted)-1-i]).Press("enter").See("Restored set " + name + ". It is back in use in ~/shop")
+		}
+		s.Close()
+		p.dir = filepath.Join(root, "api")
+		p.uses("shop api api-local")
+		if own := p.project().Binding.Own[""]; own.ID != p.set("api").ID {
+			t.Fatalf("after %v, the project's own set is %v", deleted, own)
+		}
+	}
+	s := p.open().Press("2", "j", "d", "y").See("Deleted set api.").Press("H").See("Deleted sets").Press("enter").See("back in use")
+	s.Press("u").See("Undone: Restored")
+	p.uses("shop api-local")
+	s.Press("u").See("Undone: Deleted")
+	p.uses("shop api api-local")
+	p.add("", "SEED_TOKEN", "FAKE-seed")
+	p.holds("api", "SEED_TOKEN", "FAKE-seed")
+	s.Press("H").See("Deleted sets").Press("enter").See("Restored set api-2. No project uses it.")
+}
+
+func TestASetIsUsedBeforeItsPersonalSet(t *testing.T) {
+	p := monorepo(t)
+	p.dir = filepath.Join(p.dir, "api")
+	p.use("api-local")
+	p.open().Press("2", "j", "space").See("now uses api.")
+	p.uses("api api-local")
 }

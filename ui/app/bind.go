@@ -19,9 +19,9 @@ func (a *App) Rebind(binding sets.Binding, text string, added []*vault.Set, chan
 	})
 }
 
-// Bind adds a set at the end of a project's sets.
+// Bind adds a set to a project's sets.
 func (a *App) Bind(binding sets.Binding, set *vault.Set) {
-	a.Rebind(binding, " now uses "+set.Name+".", []*vault.Set{set}, func(refs []sets.Ref) []sets.Ref { return append(refs, sets.RefOf(set)) })
+	a.Rebind(binding, " now uses "+set.Name+".", []*vault.Set{set}, func(refs []sets.Ref) []sets.Ref { return binding.Place(refs, set) })
 }
 
 // Unbind drops a set from a project's sets.

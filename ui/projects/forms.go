@@ -33,7 +33,7 @@ func sameSet(a, b sets.Ref) bool { return a.ID == b.ID && (a.ID != "" || a.Name 
 
 func (p *Pane) chooseSetFor(binding sets.Binding) {
 	bind := func(set *vault.Set) { p.app.Bind(binding, set) }
-	p.shell.Pick("Add a set to "+phrase.Tilde(binding.Folder), "It goes last, so its values win.", append(p.app.SetChoices(binding.Uses, bind), p.app.NewSetChoice(bind)))
+	p.shell.Pick("Add a set to "+phrase.Tilde(binding.Folder), "It goes last and wins, except over its own personal set.", append(p.app.SetChoices(binding.Uses, bind), p.app.NewSetChoice(bind)))
 }
 
 func (p *Pane) chooseToDrop(binding sets.Binding) {

@@ -90,15 +90,31 @@ func (p *Pane) deletedSets() {
 	}, func() {
 		var choices []kit.Choice
 		for _, gone := range deleted {
-			choices = append(choices, kit.Choice{Label: gone.Name, Note: "deleted " + phrase.Ago(gone.At), Do: func() {
-				p.app.Change(func() (app.Outcome, error) {
-					set, err := p.app.Sets.Vault.RestoreSet(gone)
-					return p.app.Made("Restored", set), err
-				})
-			}})
+			choices = append(choices, kit.Choice{Label: gone.Name, Note: "deleted " + phrase.Ago(gone.At), Do: func() { p.revive(gone) }})
 		}
 		p.app.PickFromHistory("Deleted sets", choices)
 	})
+}
+
+func (p *Pane) revive(gone vault.DeletedSet) {
+	project := p.app.Now.Project
+	p.app.Change(func() (app.Outcome, error) {
+		revived, err := p.app.Sets.Revive(project, gone)
+		result, reach := p.app.Made("Restored", revived.Set), " No project uses it."
+		if len(revived.Uses) > 0 {
+			reach = " It is back in use in " + folders(revived.Uses) + "."
+		}
+		result.Text, result.Undo = result.Text+reach, revived.Undo
+		return result, err
+	})
+}
+
+func folders(uses []sets.Use) string {
+	names := make([]string, len(uses))
+	for i, use := range uses {
+		names[i] = phrase.Tilde(use.Binding.Folder)
+	}
+	return vault.Some(names)
 }
 
 func (p *Pane) compare(first *vault.Set) {

@@ -102,15 +102,14 @@ func (p *Pane) Detail(sheet *kit.Sheet) (title, badge string) {
 		sheet.Text(kit.Plain, set.Description)
 		sheet.Gap()
 	}
-	var users []string
-	stage := p.app.Now.StageOf(set)
-	for _, use := range p.app.Now.Uses(set) {
-		users, stage = append(users, phrase.Tilde(use.Binding.Folder)), cmp.Or(stage, use.Stage)
+	uses, stage := p.app.Now.Uses(set), p.app.Now.StageOf(set)
+	for _, use := range uses {
+		stage = cmp.Or(stage, use.Stage)
 	}
-	if len(users) == 0 {
+	if len(uses) == 0 {
 		sheet.Fact("Used by", kit.Plain, "no project; space uses it here")
 	} else {
-		sheet.Fact("Used by", kit.Plain, vault.Some(users))
+		sheet.Fact("Used by", kit.Plain, folders(uses))
 	}
 	if stage != "" {
 		sheet.Fact("Stage", kit.Plain, stage)
