@@ -1,11 +1,14 @@
 package runner
 
 import (
+	"slices"
+
 	"hush/runner/action"
 	"hush/runner/action/command"
 	"hush/runner/rules"
 	"hush/runner/terms"
 	"hush/sets"
+	"hush/vault"
 )
 
 // Rules returns the person's stored choices, which the caller must not change.
@@ -54,6 +57,42 @@ func (g *Gate) AgentsGet(project sets.Project, layers sets.Layers) ([]action.Swi
 func (g *Gate) SetAgentsGet(project, name string, form terms.Form) error {
 	return g.rules.Edit("agents get "+string(form)+" for "+name, func(r *rules.Rules) error {
 		setForms(r, project, map[string]terms.Form{name: form})
+		return nil
+	})
+}
+
+// CarryAgentsGet gives a renamed secret the choice of its old name, in each project that uses
+// its set. The old name keeps it too, for other stages. undo is nil if there was nothing to carry.
+func (g *Gate) CarryAgentsGet(p sets.Project, set *vault.Set, from, to string) (undo func() error, err error) {
+	// Another set may hold the new name, so a stricter choice for it stays.
+	looseness := []terms.Form{terms.Nothing, terms.MadeUp, terms.StandIn, terms.Real, ""}
+	chosen := g.Rules().AgentsGet
+	before, after := map[string]terms.Form{}, map[string]terms.Form{}
+	for _, use := range g.sets.Uses(p, set) {
+		folder := use.Binding.Folder
+		if forms := chosen[folder]; slices.Index(looseness, forms[from]) < slices.Index(looseness, forms[to]) {
+			before[folder], after[folder] = forms[to], forms[from]
+		}
+	}
+	if len(after) == 0 {
+		return nil, nil
+	}
+	undo = func() error { return g.swapForms("agents get for "+to+" what they got before", to, after, before) }
+	return undo, g.swapForms("agents get for "+to+" what they got for "+from, to, before, after)
+}
+
+// swapForms changes a name's form in the projects where it still is the old one. An empty form is no choice.
+func (g *Gate) swapForms(what, name string, old, next map[string]terms.Form) error {
+	return g.rules.Edit(what, func(r *rules.Rules) error {
+		for project, form := range next {
+			switch {
+			case r.AgentsGet[project][name] != old[project]:
+			case form == "":
+				delete(r.AgentsGet[project], name)
+			default:
+				setForms(r, project, map[string]terms.Form{name: form})
+			}
+		}
 		return nil
 	})
 }

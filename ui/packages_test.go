@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"hush/runner"
+	"hush/runner/terms"
 	"hush/ui/scenario"
 )
 
@@ -102,4 +104,22 @@ func TestASetIsUsedBeforeItsPersonalSet(t *testing.T) {
 	p.use("api-local")
 	p.open().Press("2", "j", "space").See("now uses api.")
 	p.uses("api api-local")
+}
+
+func TestWhatAgentsGetFollowsARename(t *testing.T) {
+	p := monorepo(t)
+	gate, api := runner.New(p.Manager), filepath.Join(p.dir, "api")
+	check(t, gate.SetAgentsGet(p.dir, "ROOT_TOKEN", terms.MadeUp))
+	check(t, gate.SetAgentsGet(api, "ROOT_TOKEN", terms.Real))
+	check(t, gate.SetAgentsGet(api, "ROOT_TOKEN_2", terms.Nothing))
+	gets := func(atRoot terms.Form) {
+		t.Helper()
+		if got := gate.Rules().AgentsGet; got[p.dir]["ROOT_TOKEN_2"] != atRoot || got[p.dir]["ROOT_TOKEN"] != terms.MadeUp || got[api]["ROOT_TOKEN_2"] != terms.Nothing {
+			t.Fatalf("agents get %v", got)
+		}
+	}
+	s := p.open().Press("e", "tab").Type("_2").Press("enter").See("Saved ROOT_TOKEN_2.")
+	gets(terms.MadeUp)
+	s.Press("u").See("Undone")
+	gets("")
 }

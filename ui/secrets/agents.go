@@ -6,6 +6,7 @@ import (
 
 	"hush/runner/action"
 	"hush/runner/terms"
+	"hush/sets"
 	"hush/ui/app"
 	"hush/ui/cardtext"
 	"hush/ui/kit"
@@ -112,4 +113,19 @@ func (p *Pane) chooseForm(gets action.Switch) {
 		choices = append(choices, choice)
 	}
 	p.shell.Pick("What agents get for "+gets.Name, "This holds for every stage of this project. Your own commands get the real value.", choices)
+}
+
+// carryAgentsGet makes what agents get follow a rename, as a part of its outcome.
+func (p *Pane) carryAgentsGet(result *app.Outcome, project sets.Project, row secretRow, name string) {
+	undo, err := p.app.Gate.CarryAgentsGet(project, row.Set, row.Name, name)
+	if err != nil {
+		result.Notices = append(result.Notices, "choose again with A what agents get for it: "+kit.Explain(err))
+	} else if rename := result.Undo; undo != nil {
+		result.Undo = func() error {
+			if err := rename(); err != nil {
+				return err
+			}
+			return undo()
+		}
+	}
 }

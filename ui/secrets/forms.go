@@ -116,6 +116,9 @@ func (p *Pane) editSecret(row secretRow) {
 			return app.Outcome{Text: "Nothing changed.", Transient: true}, err
 		}
 		result := app.Changed("Saved "+edited.Name+"."+app.CommitHint(row.Set), change.Change)
+		if err == nil && edited.Name != row.Name {
+			p.carryAgentsGet(&result, project, row, edited.Name)
+		}
 		dependents := p.app.Sets.Dependents(project, change)
 		result.Then = func() {
 			p.Select(rowID(row.Set, edited.Name))
