@@ -64,11 +64,6 @@ func TestAPackageIsShownWithItsStages(t *testing.T) {
 	s.Press("n").Type("SEED_TOKEN").Press("enter").Type("FAKE-seed").Press("tab", "enter").See("Added SEED_TOKEN to api-test.").Lacks("does not use")
 }
 
-func TestMovingIntoAStageStaysInTheProject(t *testing.T) {
-	s := shop(t).open().Press("m", "enter").See("Moved DATABASE_URL to shop-prod.")
-	s.Lacks("does not use")
-}
-
 func TestARestoredSetReturnsToItsPlace(t *testing.T) {
 	p := monorepo(t)
 	root := p.dir

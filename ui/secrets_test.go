@@ -89,7 +89,7 @@ func TestUndoGoesBackStepByStepAndWaitsForASave(t *testing.T) {
 
 func TestMovingAndDuplicating(t *testing.T) {
 	p := shop(t)
-	s := p.open().Press("m").See("Move DATABASE_URL to").Press("enter").See("Moved DATABASE_URL to shop-prod. This project does not use that set.")
+	s := p.open().Press("m").See("Move DATABASE_URL to").Press("enter").See("Moved DATABASE_URL to shop-prod. That set is for stage production alone.")
 	p.holds("shop", "DATABASE_URL", "")
 	s.Press("D", "enter").See("shop-prod already has STRIPE_SECRET_KEY").Press("y").See("Duplicated")
 	p.holds("shop-prod", "STRIPE_SECRET_KEY", "sk_test_FAKE_stripe_value")

@@ -121,7 +121,7 @@ func TestUndoTakesBackWhatWasDoneLast(t *testing.T) {
 func TestASetIsMadeWhereOneIsAskedFor(t *testing.T) {
 	p := newPerson(t, "admin")
 	p.add("", "API_TOKEN", "FAKE-token")
-	s := p.open().Press("m").See("▸ A new set…").Press("enter").Type("personal").Press("enter").See("Moved API_TOKEN to personal.")
+	s := p.open().Press("m").See("▸ A new set…").Press("enter").Type("personal").Press("enter").See("Moved API_TOKEN to personal. This project does not use that set.")
 	p.holds("personal", "API_TOKEN", "FAKE-token")
 	s.Press("3", "a", "G", "enter").Type("local").Press("enter").See("now uses local.")
 	p.uses("shop local")

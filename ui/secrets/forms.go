@@ -149,7 +149,11 @@ func (p *Pane) transfer(row secretRow, move bool) {
 	p.app.PickSet(verb+" "+row.Name+" to", row.Set, func(to *vault.Set) {
 		_, taken := to.Secret(row.Name)
 		text := fmt.Sprintf("%s %s to %s.", done, row.Name, to.Name)
-		if move && p.view.Owns(row.Set) && !p.view.Owns(to) {
+		switch stage := p.view.StageOf(to); {
+		case !move || !p.view.Owns(row.Set) || p.view.Project.Binding.Uses(to):
+		case stage != "":
+			text += " That set is for stage " + stage + " alone."
+		default:
 			text += " This project does not use that set."
 		}
 		text += cmp.Or(app.CommitHint(to), phrase.If(move, app.CommitHint(row.Set)))
