@@ -6,6 +6,7 @@ import (
 
 	"hush/runner/action"
 	"hush/runner/terms"
+	"hush/sets"
 	"hush/ui/app"
 	"hush/ui/cardtext"
 	"hush/ui/kit"
@@ -17,14 +18,10 @@ func (p *Pane) showsProject() bool { return !p.scope.AllSets && p.scope.SetID ==
 
 // readAgentsGet finds out what agents get for each secret that is shown.
 func (p *Pane) readAgentsGet() (work, then func()) {
-	project, other, layers, wanted := p.app.Now.Project, p.scope.Folder, p.layers, p.showsProject()
+	project, layers, wanted := p.view.Project, p.layers, p.showsProject()
 	var found []action.Switch
 	work = func() {
-		var err error
-		if other != "" {
-			project, err = p.app.Sets.Project(other)
-		}
-		if !wanted || err != nil {
+		if !wanted {
 			return
 		}
 		p.app.KeyInUse.RLock()
@@ -100,7 +97,7 @@ func (p *Pane) agentsGetKey(row secretRow) kit.Binding {
 }
 
 func (p *Pane) chooseForm(gets action.Switch) {
-	folder := cmp.Or(p.scope.Folder, p.app.Now.Project.Folder)
+	folder := p.view.Project.Folder
 	var choices []kit.Choice
 	for _, form := range []terms.Form{terms.StandIn, terms.Real, terms.MadeUp, terms.Nothing} {
 		glyph, _, _ := cardtext.Form(form)
@@ -116,4 +113,19 @@ func (p *Pane) chooseForm(gets action.Switch) {
 		choices = append(choices, choice)
 	}
 	p.shell.Pick("What agents get for "+gets.Name, "This holds for every stage of this project. Your own commands get the real value.", choices)
+}
+
+// carryAgentsGet makes what agents get follow a rename, as a part of its outcome.
+func (p *Pane) carryAgentsGet(result *app.Outcome, project sets.Project, row secretRow, name string) {
+	undo, err := p.app.Gate.CarryAgentsGet(project, row.Set, row.Name, name)
+	if err != nil {
+		result.Notices = append(result.Notices, "choose again with A what agents get for it: "+kit.Explain(err))
+	} else if rename := result.Undo; undo != nil {
+		result.Undo = func() error {
+			if err := rename(); err != nil {
+				return err
+			}
+			return undo()
+		}
+	}
 }
