@@ -33,9 +33,10 @@ const maxRereads = 3
 
 // Options adjust a scan. The zero value suits a folder with no vault.
 type Options struct {
-	Have       []string        // the stored names
-	Progress   func(files int) // called ten times a second, from one goroutine
-	MaxEntries int             // files and folders to list; 0 is a million
+	Have       []string            // the stored names
+	Packages   map[string][]string // further ones, for the code in each of these folders
+	Progress   func(files int)     // called ten times a second, from one goroutine
+	MaxEntries int                 // files and folders to list; 0 is a million
 }
 
 // Needs reads the code under root. A spent budget gives a report whose Partial
@@ -71,11 +72,34 @@ func Needs(ctx context.Context, root string, opts Options) (Report, error) {
 	}
 	slices.Sort(s.nested)
 	report := Report{Files: files, Unread: result.Unread, Nested: s.nested, Partial: result.Partial}
-	report.gather(reads.Link(s.facts), s.examples, s.packages, opts.Have)
+	supplied := suppliedBy(root, opts)
+	found := slices.DeleteFunc(reads.Link(s.facts), func(read reads.Read) bool { return supplied(read.File, read.Name) })
+	examples := slices.DeleteFunc(s.examples, func(v Variable) bool { return supplied(v.Places[0].File, v.Name) })
+	report.gather(found, examples, s.packages, opts.Have)
 	if report.Partial != "" {
 		report.Unused = []string{} // what was not reached may read them
 	}
 	return report, nil
+}
+
+// suppliedBy returns whether a name that a file needs comes from its package's own sets, and from those alone.
+func suppliedBy(root string, opts Options) func(file, name string) bool {
+	type given struct{ folder, name string }
+	all, have := map[given]bool{}, newStored(opts.Have)
+	for folder, names := range opts.Packages {
+		folder, _ = filepath.Rel(root, folder)
+		for _, name := range names {
+			all[given{folder, name}] = !have.names[name]
+		}
+	}
+	return func(file, name string) bool {
+		for folder := path.Dir(file); len(all) > 0 && folder != "."; folder = path.Dir(folder) {
+			if all[given{folder, name}] {
+				return true
+			}
+		}
+		return false
+	}
 }
 
 // survey is what the workers of one scan have found.

@@ -59,3 +59,16 @@ func (b Binding) mayHaveStage(set *vault.Set) bool {
 		return ok && canBeStage(suffix)
 	})
 }
+
+// PackageNames returns, by folder, the filled names that each project inside p gets at a stage.
+func (m *Manager) PackageNames(p Project, stageName string) map[string][]string {
+	names := map[string][]string{}
+	for _, binding := range p.bindings {
+		if sub, inside := within(p.Folder, binding.Folder); inside && sub != "." && !binding.Here {
+			inner := p.Other(binding)
+			layers, _ := m.Select(inner, Choice{Stage: stageName}) // what it cannot get is missing
+			names[inner.Dir] = append(layers.Filled(), layers.Withheld...)
+		}
+	}
+	return names
+}

@@ -57,24 +57,34 @@ type storedQuestion struct {
 	Stage string   `json:"stage,omitempty"`
 }
 
-// Stored returns the names that a project's code can count on, asking the window if the home is hidden.
-func Stored(m *sets.Manager, project sets.Project, choice sets.Choice) ([]string, error) {
+// Names are those that a project's code can count on.
+type Names struct {
+	All      []string            `json:"all"`
+	Packages map[string][]string `json:"packages"` // see [sets.Manager.PackageNames]
+}
+
+// Stored returns a project's names, asking the window if the home is hidden.
+func Stored(m *sets.Manager, project sets.Project, choice sets.Choice) (names Names, err error) {
 	if wire.HomeHidden(m.Vault.Home) {
-		return Ask[[]string](m.Vault.Home, storedQuery, storedQuestion{project.Dir, choice.Sets, choice.Stage})
+		return Ask[Names](m.Vault.Home, storedQuery, storedQuestion{project.Dir, choice.Sets, choice.Stage})
+	}
+	if len(choice.Sets) == 0 {
+		names.Packages = m.PackageNames(project, choice.Stage)
 	}
 	layers, err := m.Select(project, choice)
 	if errors.Is(err, sets.ErrUnbound) && choice.Stage == "" {
-		return nil, nil
+		return names, nil
 	}
-	return append(layers.Filled(), layers.Withheld...), err
+	names.All = append(layers.Filled(), layers.Withheld...)
+	return names, err
 }
 
 // HandleStored has a window answer [Stored].
 func HandleStored(q *Queue, m *sets.Manager) {
-	Handle(q, storedQuery, func(_ int, asked storedQuestion) ([]string, error) {
+	Handle(q, storedQuery, func(_ int, asked storedQuestion) (Names, error) {
 		project, err := m.Project(asked.Dir)
 		if err != nil {
-			return nil, err
+			return Names{}, err
 		}
 		return Stored(m, project, sets.Choice{Sets: asked.Sets, Stage: asked.Stage})
 	})

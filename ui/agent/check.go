@@ -49,7 +49,7 @@ func (c *call) checkRepo() (r reply, err error) {
 	if err != nil {
 		return r, err
 	}
-	report, err := scan.Needs(c.ctx, path, scan.Options{Have: have})
+	report, err := scan.Needs(c.ctx, path, scan.Options{Have: have.All, Packages: have.Packages})
 	if err != nil {
 		return r, err
 	}

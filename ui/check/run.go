@@ -123,7 +123,7 @@ func (j job) run(ctx context.Context) (found result, err error) {
 		defer cancel()
 	}
 	if j.scope == "" {
-		found.needs, err = scan.Needs(ctx, j.project.Root(), scan.Options{Have: j.names, Progress: j.progress})
+		found.needs, err = scan.Needs(ctx, j.project.Root(), scan.Options{Have: j.names, Packages: j.manager.PackageNames(j.project, ""), Progress: j.progress})
 		return found, err
 	}
 	secrets, err := j.secrets(&found)

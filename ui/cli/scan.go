@@ -31,7 +31,7 @@ func (c *scanCmd) Run(s *session) error {
 		return err
 	}
 	report, err := withProgress(func(ctx context.Context, progress func(int)) (scan.Report, error) {
-		return scan.Needs(ctx, c.Path, scan.Options{Have: have, Progress: progress})
+		return scan.Needs(ctx, c.Path, scan.Options{Have: have.All, Packages: have.Packages, Progress: progress})
 	})
 	if err != nil {
 		return err
@@ -47,12 +47,12 @@ func (c *scanCmd) Run(s *session) error {
 	return err
 }
 
-func (c *scanCmd) stored(s *session) ([]string, error) {
+func (c *scanCmd) stored(s *session) (queue.Names, error) {
 	if _, err := vault.Home(); err != nil && len(c.Set) == 0 && c.Stage == "" {
-		return nil, nil // no home, and so no vault
+		return queue.Names{}, nil // no home, and so no vault
 	}
 	if err := s.openAt(sets.FolderOf(c.Path)); err != nil {
-		return nil, err
+		return queue.Names{}, err
 	}
 	return queue.Stored(s.vault, s.project, sets.Choice{Sets: c.Set, Stage: c.Stage})
 }
