@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"hush/vault/gittest"
 )
 
 func must(t testing.TB, err error) {
@@ -76,6 +78,7 @@ func TestOrderAndWhatIsMissing(t *testing.T) {
 }
 
 func TestProjectBoundaries(t *testing.T) {
+	gittest.Need(t)
 	const no = "process.env.NO"
 	root := tree(t, map[string]string{
 		".git/HEAD": "", ".gitignore": "ignored/\n", "root.js": "process.env.ROOT",

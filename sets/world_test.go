@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"hush/vault"
+	"hush/vault/gittest"
 	"hush/vault/secret"
 )
 
@@ -45,6 +46,7 @@ func (w *world) write(name, text string) string {
 
 func (w *world) git(dir string, args ...string) {
 	w.t.Helper()
+	gittest.Need(w.t)
 	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "maintenance.auto=false"}, args...)...)
 	cmd.Dir, cmd.Env = w.dir(dir), []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
 	if out, err := cmd.CombinedOutput(); err != nil {

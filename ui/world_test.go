@@ -15,6 +15,7 @@ import (
 	"hush/ui/app"
 	"hush/ui/scenario"
 	"hush/vault"
+	"hush/vault/gittest"
 	"hush/vault/identity"
 	"hush/vault/secret"
 )
@@ -154,6 +155,7 @@ func (p *person) git(args ...string) {
 }
 
 func (p *person) tryGit(args ...string) ([]byte, error) {
+	gittest.Need(p.t)
 	git := exec.Command("git", append([]string{"-c", "user.name=tester", "-c", "user.email=tester@example.com", "-c", "init.defaultBranch=main"}, args...)...)
 	git.Dir, git.Env = p.dir, append(os.Environ(), "HUSH_HOME="+p.Vault.Home)
 	return git.CombinedOutput()

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"hush/vault"
+	"hush/vault/gittest"
 	"hush/vault/secret"
 )
 
@@ -110,6 +111,7 @@ func (m *machine) git(args ...string) string {
 }
 
 func (m *machine) tryGit(args ...string) (string, error) {
+	gittest.Need(m.t)
 	cmd := exec.Command("git", append([]string{"-C", m.repo.Dir, "-c", "maintenance.auto=false"}, args...)...)
 	cmd.Env = append(os.Environ(), "HUSH_HOME="+m.Home)
 	out, err := cmd.CombinedOutput()

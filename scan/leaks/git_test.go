@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"hush/scan/git"
+	"hush/vault/gittest"
 )
 
 type repository struct {
@@ -30,6 +31,7 @@ func newRepository(t *testing.T) repository {
 }
 
 func (r repository) try(args ...string) (string, error) {
+	gittest.Need(r)
 	cmd := exec.Command("git", args...)
 	cmd.Dir = r.dir
 	out, err := cmd.CombinedOutput()
@@ -92,6 +94,7 @@ func TestHistory(t *testing.T) {
 }
 
 func TestNoRepository(t *testing.T) {
+	gittest.Need(t)
 	newRepository(t)
 	dir := t.TempDir()
 	t.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(dir))

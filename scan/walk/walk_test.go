@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"hush/vault/gittest"
 )
 
 func must(t *testing.T, err error) {
@@ -53,6 +55,7 @@ func visited(t *testing.T, root string, opts Options) (files []string, result Re
 }
 
 func TestIgnoresWhatGitIgnores(t *testing.T) {
+	gittest.Need(t)
 	random := rand.New(rand.NewPCG(5, 5))
 	pick := func(from ...string) string { return from[random.IntN(len(from))] }
 	files := map[string]string{}
@@ -92,6 +95,7 @@ func TestIgnoresWhatGitIgnores(t *testing.T) {
 }
 
 func TestRulesFromAbove(t *testing.T) {
+	gittest.Need(t)
 	root := tree(t, map[string]string{
 		".gitignore": "*.log\n/app/out\nworktrees/\n",
 		"app/a.js":   "", "app/a.log": "", "app/out/b.js": "", "worktrees/w/a.js": "",
@@ -171,6 +175,7 @@ func TestTimeBudgetIsPartialAndCancellingIsAnError(t *testing.T) {
 }
 
 func TestTrackedFilesAreNotIgnored(t *testing.T) {
+	gittest.Need(t)
 	root := tree(t, map[string]string{
 		".gitignore": "*.js\nconfig/\ntmp/\n", "app/kept.js": "", "app/made.js": "",
 		"app/config/deep/kept.py": "", "app/config/deep/local.py": "", "app/config/other/a.py": "", "app/tmp/a.py": "",
@@ -188,6 +193,7 @@ func TestTrackedFilesAreNotIgnored(t *testing.T) {
 }
 
 func TestRulesFromOutsideTheTree(t *testing.T) {
+	gittest.Need(t)
 	home := tree(t, map[string]string{
 		".gitconfig": "[core]\nexcludesFile = ~/ignore\nignoreCase = true\n", "ignore": "global.js\n", "main/.gitignore": "CASE.js\nv[[:digit:]].js\n",
 	})
@@ -205,6 +211,7 @@ func TestRulesFromOutsideTheTree(t *testing.T) {
 }
 
 func TestIgnoreFilesApplyWithNoRepository(t *testing.T) {
+	gittest.Need(t)
 	root := tree(t, map[string]string{"a/.gitignore": "made/\n*.log", "a/made/a.js": "", "a/b/a.log": "", "a/b/a.js": "", "a.log": ""})
 	if got, _ := visited(t, root, Options{GitIgnore: true}); fmt.Sprint(got) != "[a.log a/.gitignore a/b/a.js]" {
 		t.Errorf("visited %q", got)

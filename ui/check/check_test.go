@@ -13,6 +13,7 @@ import (
 	"hush/runner/policy"
 	"hush/ui"
 	"hush/ui/scenario"
+	"hush/vault/gittest"
 )
 
 type project struct {
@@ -37,6 +38,7 @@ func (p project) write(name, text string) {
 }
 
 func (p project) git(args ...string) {
+	gittest.Need(p.t)
 	git := exec.Command("git", append([]string{"-c", "user.name=tester", "-c", "user.email=tester@example.com"}, args...)...)
 	git.Dir = p.Dir
 	gatetest.Must(p.t, git.Run())

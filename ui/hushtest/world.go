@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"hush/runner/wire"
+	"hush/vault/gittest"
 )
 
 // Patience is how long a test waits for something that should happen.
@@ -133,6 +134,9 @@ type Result struct {
 // Exec runs any program to its end, with no terminal.
 func (w *World) Exec(program string, args ...string) Result {
 	w.t.Helper()
+	if program == "git" {
+		gittest.Need(w.t)
+	}
 	var stdout, stderr bytes.Buffer
 	cmd := w.Command(program, args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(w.stdin), &stdout, &stderr
