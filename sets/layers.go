@@ -182,6 +182,9 @@ func (l Layers) Filled() (names []string) {
 	return names
 }
 
+// Supplied returns the names that code can count on: the filled ones, and those left to its own loader.
+func (l Layers) Supplied() []string { return append(l.Filled(), l.Withheld...) }
+
 // SetNames returns the sets' names in order, as [Manager.Find] tells two of one name apart.
 func (l Layers) SetNames() []string {
 	names := make([]string, len(l.Sets))

@@ -67,7 +67,7 @@ func (m *Manager) PackageNames(p Project, stageName string) map[string][]string 
 		if sub, inside := within(p.Folder, binding.Folder); inside && sub != "." && !binding.Here {
 			inner := p.Other(binding)
 			layers, _ := m.Select(inner, Choice{Stage: stageName}) // what it cannot get is missing
-			names[inner.Dir] = append(layers.Filled(), layers.Withheld...)
+			names[inner.Dir] = layers.Supplied()
 		}
 	}
 	return names

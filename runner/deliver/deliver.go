@@ -4,6 +4,7 @@ package deliver
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"hush/runner/terms"
@@ -55,4 +56,9 @@ type Command struct {
 // StoreAnew is the step that replaces the value. Its text names the set, since a tool's wording has no flags.
 func (v Value) StoreAnew(how string) problem.Step {
 	return problem.Next(how+" in set "+v.Set+" with {}", problem.Do("add", v.Stored+" --set "+v.Set))
+}
+
+// Blank is the error for an empty value, which nothing can stand in for.
+func (v Value) Blank() error {
+	return v.StoreAnew("give it one").For(errors.New(v.Name + " has no value to stand in for"))
 }

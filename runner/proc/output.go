@@ -69,6 +69,11 @@ func (o *output) copy() error {
 		_ = o.from.Close() // the command's next write gets SIGPIPE
 	}
 	o.open = false
+	return LostOutput(err)
+}
+
+// LostOutput returns the error for a failed write of a command's output, or nil if only its reader has gone.
+func LostOutput(err error) error {
 	if err == nil || errors.Is(err, syscall.EPIPE) || errors.Is(err, io.ErrClosedPipe) {
 		return nil
 	}

@@ -3,11 +3,9 @@ package queue
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"os"
 	"strconv"
-	"syscall"
 	"time"
 
 	"hush/runner"
@@ -121,7 +119,7 @@ func (r *relay) launch(ctx context.Context, payload []byte) {
 func (r *relay) finish(ending done) (runner.Result, error) {
 	if r.endedHere == nil {
 		if r.lost != nil {
-			ending.Result.Note("cannot write the command's output: " + r.lost.Error())
+			ending.Result.Note(r.lost.Error())
 			ending.Result.Exit = cmp.Or(ending.Result.Exit, proc.ExitCode(r.lost))
 		}
 		return ending.unpack()
@@ -160,8 +158,8 @@ func (r *relay) receive(kind wire.Kind, payload []byte) {
 	}
 	if to != nil {
 		if _, err := to.Write(payload); err != nil {
-			if kind != wire.Screen && !errors.Is(err, syscall.EPIPE) && !errors.Is(err, io.ErrClosedPipe) {
-				r.lost = err
+			if kind != wire.Screen {
+				r.lost = cmp.Or(proc.LostOutput(err), r.lost)
 			}
 			_ = r.window.WriteFrame(wire.Closed, []byte{byte(kind)})
 		}

@@ -75,7 +75,7 @@ func Stored(m *sets.Manager, project sets.Project, choice sets.Choice) (names Na
 	if errors.Is(err, sets.ErrUnbound) && choice.Stage == "" {
 		return names, nil
 	}
-	names.All = append(layers.Filled(), layers.Withheld...)
+	names.All = layers.Supplied()
 	return names, err
 }
 

@@ -36,11 +36,13 @@ func (r *run) tellOfValues(e *action.Execution) {
 		e.Notice(fmt.Sprintf("already set, and kept in place of the stored value: %s (--override reverses that)", vault.Some(differing)))
 	}
 	// A server's job may never get to its notes. They replace these when it does.
-	if line := r.formsLine(false); line != "" && e.Plan.Caller.Tool {
+	if e.Plan.Caller.Tool {
 		for _, note := range r.withheldLogins() {
 			e.Notice(note.What)
 		}
-		e.Notice(line)
+		if line := r.formsLine(false); line != "" {
+			e.Notice(line)
+		}
 	}
 	if !r.StandIns {
 		return
@@ -90,9 +92,11 @@ func (r *run) withheldLogins() (notes []problem.Problem) {
 		} else if g.unfit == database.NeedsEncoding {
 			note.Next = g.StoreAnew("store it percent-encoded")
 		}
-		notes = append(notes, note)
+		if notes = append(notes, note); len(notes) == maxWithheldLogins {
+			break
+		}
 	}
-	return notes[:min(len(notes), maxWithheldLogins)]
+	return notes
 }
 
 func (r *run) isLogin(value deliver.Value) bool {

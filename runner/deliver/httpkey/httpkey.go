@@ -4,7 +4,6 @@ package httpkey
 
 import (
 	"cmp"
-	"errors"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -100,7 +99,7 @@ func (s *standIn) value() string { return strings.TrimSpace(s.secret.Text.Reveal
 func (s *standIn) Start(run *deliver.Run) error {
 	value := s.value()
 	if value == "" {
-		return s.secret.StoreAnew("give it one").For(errors.New(s.secret.Name + " has no value to stand in for"))
+		return s.secret.Blank()
 	}
 	if s.webhook {
 		hook := newWebhook(s, value)

@@ -323,7 +323,7 @@ func TestLoopbackGoesDirectUnlessItIsBound(t *testing.T) {
 }
 
 func TestALoopbackHostThatWasBypassedIsHintedAt(t *testing.T) {
-	bypassed, used, remote := newWorld(t, echo), newWorld(t, echo), newWorld(t, echo, shopHost)
+	bypassed, used, remote := newWorldFor(t, "ruby", echo), newWorldFor(t, "ruby", echo), newWorldFor(t, "ruby", echo, shopHost)
 	used.Open(used.request(used.At("localhost")))
 	for w, want := range map[*world]bool{bypassed: true, used: false, remote: false} {
 		if w.Notes() != "" || strings.Contains(fmt.Sprint(w.Hints()), "skip the proxy") != want {

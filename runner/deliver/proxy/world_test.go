@@ -27,10 +27,16 @@ type world struct {
 
 func newWorld(t testing.TB, handler http.HandlerFunc, bound ...string) *world {
 	t.Helper()
+	return newWorldFor(t, "", handler, bound...)
+}
+
+func newWorldFor(t testing.TB, runtime string, handler http.HandlerFunc, bound ...string) *world {
+	t.Helper()
 	if bound == nil {
 		bound = []string{"*.shop.test", "localhost"}
 	}
 	w := &world{World: proxytest.New(t, handler), t: t}
+	w.Runtime = runtime
 	w.standIn = w.Start(httpkey.Plan, key("KEY", value, bound...), nil)
 	return w
 }

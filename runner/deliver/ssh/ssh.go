@@ -69,7 +69,7 @@ func (k *key) Places() (places []deliver.Place) {
 
 func (k *key) Start(run *deliver.Run) error {
 	if k.signer == nil {
-		return k.secret.StoreAnew("give it one").For(errors.New(k.secret.Name + " has no value to stand in for"))
+		return k.secret.Blank()
 	}
 	dir, err := run.Dir()
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"encoding/pem"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -19,6 +18,7 @@ import (
 	"hush/runner/deliver"
 	"hush/runner/deliver/delivertest"
 	"hush/runner/deliver/ssh/sshtest"
+	"hush/vault/gittest"
 	"hush/vault/problem"
 	"hush/vault/secret"
 )
@@ -57,9 +57,7 @@ func admits(s *sshtest.Server, run *delivertest.Run, options string) bool {
 }
 
 func TestGitPush(t *testing.T) {
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("git is not installed")
-	}
+	gittest.Need(t)
 	k := sshtest.NewKey()
 	server, run := sshtest.Start(t, k), delivertest.NewRun(t)
 	start(t, run, k, "127.0.0.1")

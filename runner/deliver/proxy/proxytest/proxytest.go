@@ -36,6 +36,8 @@ import (
 type World struct {
 	*delivertest.Run
 	Server *httptest.Server
+	// Runtime is that of the command that stand-ins are planned for.
+	Runtime string
 	// Client is the command, once [World.Start] has been called.
 	Client *http.Client
 	// CA signs the server's certificates.
@@ -132,7 +134,7 @@ func (w *World) tunnel(out http.ResponseWriter, r *http.Request) {
 // Start plans and starts a secret's stand-in, and returns what the command gets for it.
 func (w *World) Start(plan deliver.Protocol, secret deliver.Value, beside deliver.Values) string {
 	w.t.Helper()
-	standIn, unfit := plan(secret, deliver.Offer{Command: deliver.Command{Runtime: "ruby"}, Beside: beside})
+	standIn, unfit := plan(secret, deliver.Offer{Command: deliver.Command{Runtime: w.Runtime}, Beside: beside})
 	if standIn == nil {
 		w.t.Fatalf("no stand-in for %s: %s", secret.Name, unfit)
 	}
